@@ -1,0 +1,40 @@
+#include "format/layout.h"
+
+#define NUMBER(member) FIELD_NUMBER, offsetof(struct record, member)
+#define BYTES(member) FIELD_BYTES, offsetof(struct record, member)
+
+enum { MAX_FIELDS = 8 };
+
+static const struct field layouts[][MAX_FIELDS] = {
+    [RECORD_PROCESS] = {{NUMBER(process.pid)},
+                        {NUMBER(process.parent_pid)},
+                        {NUMBER(process.mode)},
+                        {NUMBER(process.interval_ns)},
+                        {BYTES(process.host)},
+                        {BYTES(process.program)},
+                        {BYTES(process.command)}},
+    [RECORD_SPAN] = {{NUMBER(span.start_ns)},
+                     {NUMBER(span.duration_ns)},
+                     {NUMBER(span.cpu_ns)},
+                     {NUMBER(span.dropped)},
+                     {NUMBER(span.unwritten)}},
+    [RECORD_MODULE] = {{NUMBER(module.id)},
+                       {NUMBER(module.load_bias)},
+                       {NUMBER(module.file_size)},
+                       {NUMBER(module.modified_s)},
+                       {BYTES(module.path)},
+                       {BYTES(module.build_id)}},
+    [RECORD_THREAD] = {{NUMBER(thread.tid)}, {BYTES(thread.name)}},
+    [RECORD_LABELS] = {{NUMBER(labels.id)}, {BYTES(labels.pairs)}},
+    [RECORD_METHOD] = {{NUMBER(method.id)}, {BYTES(method.name)}, {BYTES(method.file)}},
+    [RECORD_CODE] = {{NUMBER(code.address)}, {NUMBER(code.size)}, {BYTES(code.name)}},
+    [RECORD_NOTE] = {{BYTES(note.text)}},
+    [RECORD_END] = {{NUMBER(end.how)}, {NUMBER(end.code)}},
+};
+
+const struct field *layout_of(uint64_t type)
+{
+    if (type >= sizeof layouts / sizeof *layouts || layouts[type][0].kind == FIELD_END)
+        return NULL;
+    return layouts[type];
+}

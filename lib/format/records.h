@@ -1,0 +1,177 @@
+/* What a profile can say. docs/format.md gives the bytes; encoder.h and decoder.h translate.
+ * The numbers in this file are in users' profiles: add new ones, never change one. */
+#ifndef FORMAT_RECORDS_H
+#define FORMAT_RECORDS_H
+
+#include "format/cursor.h"
+
+/* A frame is a module's id in the top 16 bits and an address below. The address is the one in the
+ * module's ELF file, and lies inside the instruction: a return address is stored minus one. */
+enum {
+    MODULE_NONE = 0,         /* generated code, by its address in memory; see code_record */
+    MODULE_MANAGED = 0xfffe, /* a virtual machine's method: its id << 16 | the line */
+    MODULE_GAP = 0xffff,     /* the frames left out of the middle of a very deep stack */
+};
+
+enum { FRAME_ADDRESS_BITS = 48, FRAME_LINE_BITS = 16 };
+
+/* The most frames in a sample: 1,024 and the gap's marker. */
+enum { STACK_MAX_FRAMES = 1025 };
+
+static inline uint32_t frame_module(uint64_t frame)
+{
+    return (uint32_t)(frame >> FRAME_ADDRESS_BITS);
+}
+
+static inline uint64_t frame_address(uint64_t frame)
+{
+    return frame & ((UINT64_C(1) << FRAME_ADDRESS_BITS) - 1);
+}
+
+static inline uint64_t frame_at(uint32_t module, uint64_t address)
+{
+    return (uint64_t)module << FRAME_ADDRESS_BITS | frame_address(address);
+}
+
+static inline uint32_t frame_method(uint64_t frame)
+{
+    return (uint32_t)(frame >> FRAME_LINE_BITS);
+}
+
+static inline uint32_t frame_line(uint64_t frame)
+{
+    return (uint16_t)frame;
+}
+
+enum sample_flag {
+    SAMPLE_KERNEL = 1,   /* the time was spent in the kernel, on behalf of this stack */
+    SAMPLE_CUT = 2,      /* the stack does not reach its thread's first frame */
+    SAMPLE_WAITING = 4,  /* the thread was blocked; the weight may span many intervals */
+    SAMPLE_UNWALKED = 8, /* the virtual machine could not give its own frames */
+};
+
+enum sample_clock { CLOCKED_BY_ITIMER, CLOCKED_BY_TIMER, CLOCKED_BY_PERF, CLOCKED_BY_WALL };
+
+/* Times and weights are stored in whole microseconds. */
+struct sample_record {
+    uint64_t time_ns; /* since the epoch; the weight is the time that led up to it */
+    uint64_t weight_ns;
+    uint32_t tid;
+    uint32_t labels; /* a labels_record's id, or 0 */
+    uint32_t node;   /* the innermost frame, or 0 for no stack; the encoder works it out */
+    uint8_t flags;   /* enum sample_flag */
+    uint8_t clock;   /* enum sample_clock */
+};
+
+/* A chunk's stacks form a tree. Its nodes are numbered from 1 as they appear; 0 is the root. */
+struct node_record {
+    uint32_t id;
+    uint32_t parent;
+    uint64_t frame;
+};
+
+enum profile_mode { MODE_AUTO, MODE_ITIMER, MODE_WALL };
+
+/* Every chunk has one of these and one span, somewhere before its samples. */
+struct process_record {
+    uint64_t pid;
+    uint64_t parent_pid;
+    uint64_t mode; /* enum profile_mode */
+    uint64_t interval_ns;
+    struct bytes host;
+    struct bytes program; /* the last part of argv[0] */
+    struct bytes command; /* the arguments, with NULs between; empty in most chunks */
+};
+
+/* The stretch of the process's life that a chunk accounts for. */
+struct span_record {
+    uint64_t start_ns; /* since the epoch */
+    uint64_t duration_ns;
+    uint64_t cpu_ns;    /* used while sampling was on, by the kernel's count */
+    uint64_t dropped;   /* samples that found the ring full */
+    uint64_t unwritten; /* samples in earlier chunks that could not be written */
+};
+
+struct module_record {
+    uint64_t id;
+    uint64_t load_bias;
+    uint64_t file_size; /* with modified_s, tells a changed file that has no build id; else 0 */
+    uint64_t modified_s;
+    struct bytes path; /* absolute, or "[vdso]" */
+    struct bytes build_id;
+};
+
+struct thread_record {
+    uint64_t tid;
+    struct bytes name;
+};
+
+struct labels_record {
+    uint64_t id;
+    struct bytes pairs; /* key, NUL, value, NUL, and so on */
+};
+
+struct method_record {
+    uint64_t id;
+    struct bytes name;
+    struct bytes file;
+};
+
+/* Names generated code, for this chunk and the image's later ones, over any earlier name. */
+struct code_record {
+    uint64_t address;
+    uint64_t size;
+    struct bytes name;
+};
+
+/* A sentence on something that made the profile worse than was asked for. */
+struct note_record {
+    struct bytes text;
+};
+
+enum ending {
+    ENDED_BY_EXIT,     /* code: the status */
+    ENDED_BY_SIGNAL,   /* code: the signal */
+    ENDED_BY_EXEC,     /* the process may go on as another image */
+    ENDED_BY_STOP,     /* sampler_stop */
+    ENDED_BY_ROTATION, /* the image goes on in the next file */
+};
+
+/* Written just before the end, which can still fail: a later chunk of the image takes it back. */
+struct end_record {
+    uint64_t how; /* enum ending */
+    uint64_t code;
+};
+
+enum record_type {
+    RECORD_PROCESS = 1,
+    RECORD_SPAN,
+    RECORD_MODULE,
+    RECORD_THREAD,
+    RECORD_LABELS,
+    RECORD_METHOD,
+    RECORD_CODE,
+    RECORD_NOTE,
+    RECORD_END,
+    RECORD_SAMPLE, /* one on disk holds all of a chunk's samples and nodes, and comes last */
+    RECORD_NODE,   /* never on disk by itself */
+};
+
+struct record {
+    enum record_type type;
+    union {
+        struct process_record process;
+        struct span_record span;
+        struct module_record module;
+        struct thread_record thread;
+        struct labels_record labels;
+        struct method_record method;
+        struct code_record code;
+        struct note_record note;
+        struct end_record end;
+        struct sample_record sample;
+        struct node_record node;
+    };
+};
+
+#endif

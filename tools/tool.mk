@@ -1,0 +1,14 @@
+# The reader, build/sampler.
+
+TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
+TOOL_FLAGS := -Itools
+TOOL_LIBS := -ldw -lelf -liberty -lz -lm
+
+build/obj/tool/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(TOOL_FLAGS) -c $< -o $@
+
+# The library looks for this symbol, so as not to profile the tool by accident.
+build/sampler: $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--defsym=sampler_is_the_reader=main \
+	    -Wl,--export-dynamic-symbol=sampler_is_the_reader $^ $(TOOL_LIBS) -o $@

@@ -88,6 +88,7 @@ struct bytes chunk_pack(struct chunk_packer *packer, struct chunk_header header,
     sink_fixed(&head, header.run, 4);
     sink_fixed(&head, header.image, 8);
     sink_fixed(&head, header.sequence, 4);
+    sink_fixed(&head, header.samples, 4);
     sink_fixed(&head, body.size, 4);
     sink_fixed(&head, contents.size, 4);
     sink_fixed(&head, crc_of(out, (uint32_t)body.size), 4);
@@ -106,6 +107,7 @@ enum chunk_status chunk_read_header(struct bytes bytes, struct chunk_header *hea
     header->run = (uint32_t)cursor_fixed(&cursor, 4);
     header->image = cursor_fixed(&cursor, 8);
     header->sequence = (uint32_t)cursor_fixed(&cursor, 4);
+    header->samples = (uint32_t)cursor_fixed(&cursor, 4);
     header->stored_size = (uint32_t)cursor_fixed(&cursor, 4);
     header->contents_size = (uint32_t)cursor_fixed(&cursor, 4);
     header->crc = (uint32_t)cursor_fixed(&cursor, 4);

@@ -12,7 +12,7 @@
 enum {
     FORMAT_VERSION = 1,
     CHUNK_MAGIC_BYTES = sizeof CHUNK_MAGIC - 1,
-    CHUNK_HEADER_BYTES = 40,
+    CHUNK_HEADER_BYTES = 44,
     CHUNK_MAX_CONTENTS = 16 << 20, /* what a reader accepts, stored or inflated */
     CHUNK_PACKER_BYTES = 160 << 10,
 };
@@ -25,6 +25,7 @@ struct chunk_header {
     uint32_t run;      /* shared by a process and its descendants */
     uint64_t image;    /* new with each fork, exec and sampler_start */
     uint32_t sequence; /* counts the image's chunks in this file, from 0 */
+    uint32_t samples;  /* lets a file be counted without inflating it */
     uint32_t stored_size;
     uint32_t contents_size;
     uint32_t crc;
@@ -38,7 +39,7 @@ struct chunk_packer {
 };
 
 /* Signal-safe. Makes a chunk in `out`, which holds CHUNK_BOUND(contents.size), and returns it, or
- * no bytes on failure. Only the run, the image and the sequence of `header` are read. */
+ * no bytes on failure. The version, the sizes and the CRC of `header` are not read. */
 struct bytes chunk_pack(struct chunk_packer *packer, struct chunk_header header,
                         struct bytes contents, uint8_t *out);
 

@@ -1,0 +1,56 @@
+#include "base/memory.h"
+
+#include <string.h>
+
+#include "base/message.h"
+
+enum { BLOCK_BYTES = 64 << 10, FIRST_CAPACITY = 8 };
+
+struct arena_block {
+    struct arena_block *older;
+    char bytes[];
+};
+
+static void *or_exit(void *memory)
+{
+    if (!memory) {
+        complain("out of memory");
+        exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return or_exit(calloc(count ? count : 1, size));
+}
+
+char *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+    if (size >= arena->left) {
+        const size_t room = size < BLOCK_BYTES ? BLOCK_BYTES : size + 1;
+        struct arena_block *block = allocate(1, sizeof *block + room);
+        block->older = arena->newest;
+        *arena = (struct arena){block, room};
+    }
+    arena->left -= size + 1;
+    return memcpy(arena->newest->bytes + arena->left, data, size);
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->newest) {
+        struct arena_block *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+    arena->left = 0;
+}
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    if (items && wanted <= *capacity)
+        return items;
+    *capacity = 2 * *capacity > wanted ? 2 * *capacity : wanted + FIRST_CAPACITY;
+    return or_exit(reallocarray(items, *capacity, item_size));
+}

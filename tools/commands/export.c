@@ -1,0 +1,63 @@
+#include "export/export.h"
+
+#include <unistd.h>
+
+#include "base/message.h"
+#include "commands/options.h"
+#include "commands/output.h"
+#include "commands/reading.h"
+
+static const struct option options[] = {
+    {"format", 0, "FORMAT", "folded"},
+    {"output", 'o', "FILE", "write here, not to stdout"},
+    {0},
+};
+
+static const struct exporter *choose_exporter(const char *format, const char *path)
+{
+    if (!format) {
+        complain("export needs --format: %s", options[0].help);
+        return NULL;
+    }
+    const struct exporter *exporter = exporter_find(format);
+    if (exporter && exporter->is_binary && output_is_stdout(path) && isatty(STDOUT_FILENO)) {
+        complain("%s is not text; name a file with -o, or use a pipe", format);
+        return NULL;
+    }
+    return exporter;
+}
+
+static bool write_to(const char *path, const struct exporter *exporter,
+                     const struct profile *profile)
+{
+    FILE *out = output_open(path);
+
+    if (!out)
+        return false;
+    const bool is_written = exporter->write(profile, out);
+    return output_close(out, path) && is_written;
+}
+
+static int run(const struct arguments *arguments)
+{
+    const char *path = option_value(arguments, "output");
+    const struct exporter *exporter = choose_exporter(option_value(arguments, "format"), path);
+    struct profile profile;
+
+    if (!exporter)
+        return STATUS_WRONG_USAGE;
+    int status = read_profiles(&profile, arguments, exporter->keep);
+    if (status == STATUS_DONE && !write_to(path, exporter, &profile))
+        status = STATUS_FAILED;
+    profile_free(&profile);
+    return status;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "--format FORMAT [PROFILE...]",
+    .summary = "Write the profile in another tool's format",
+    .options = options,
+    .reads_profiles = true,
+    .run = run,
+};

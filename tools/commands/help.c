@@ -1,0 +1,45 @@
+#include "commands/help.h"
+
+#include "base/text.h"
+#include "commands/reading.h"
+
+enum { OPTION_COLUMNS = 22 };
+
+static void print_options(const char *heading, const struct option *option)
+{
+    printf("\n%s:\n", heading);
+    for (; option->name; option++) {
+        const struct phrase letter = phrase_of(option->letter ? "-%c, " : "", option->letter);
+        const struct phrase usage =
+            phrase_of("%s--%s %s", letter.text, option->name, option->value ? option->value : "");
+        printf("  %-*s %s\n", OPTION_COLUMNS, usage.text, option->help);
+    }
+}
+
+void print_general_help(FILE *out)
+{
+    fputs("usage: sampler COMMAND [OPTIONS] [ARGUMENTS]\n\n"
+          "A sampling profiler. Record a program, then see where its time went:\n\n"
+          "    sampler record -- ./program      or: LD_PRELOAD=libsampler.so ./program\n"
+          "    sampler report\n\n"
+          "Commands:\n",
+          out);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n`sampler COMMAND --help` lists a command's options, `sampler --version` gives the\n"
+          "version, and `man sampler` has the rest.\n",
+          out);
+}
+
+void print_command_help(const struct command *command)
+{
+    printf("usage: sampler %s [OPTIONS] %s\n\n%s.\n", command->name, command->operands,
+           command->summary);
+    if (command->reads_profiles)
+        puts("A PROFILE is a file, a folder (its *.prof) or - for stdin. Several are merged.\n"
+             "With none, the newest *.prof in this folder is read.");
+    if (command->options->name)
+        print_options("Options", command->options);
+    if (command->reads_profiles)
+        print_options("Filters and names", reading_options);
+}

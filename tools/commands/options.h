@@ -1,0 +1,21 @@
+/* Parses a command's arguments by its table of options. */
+#ifndef COMMANDS_OPTIONS_H
+#define COMMANDS_OPTIONS_H
+
+#include "commands/command.h"
+
+/* Takes "--name VALUE", "--name=VALUE", "-n VALUE" and "-nVALUE" among the operands, up to "--".
+ * Every command has --help. `words` ends with NULL. */
+bool arguments_parse(struct arguments *arguments, const struct command *command, char **words);
+void arguments_free(struct arguments *arguments);
+
+/* The last value given, "" for an option that takes none, or NULL if it was not given. */
+const char *option_value(const struct arguments *arguments, const char *name);
+
+/* Every value given, in an array that the caller frees. */
+text_array option_values(const struct arguments *arguments, const char *name);
+
+/* Reads a percentage, "2.5" or "2.5%". Leaves `percent` alone if the option was not given. */
+bool option_percent(const struct arguments *arguments, const char *name, double *percent);
+
+#endif

@@ -1,0 +1,29 @@
+#include "commands/output.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/message.h"
+
+bool output_is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+FILE *output_open(const char *path)
+{
+    FILE *out = output_is_stdout(path) ? stdout : fopen(path, "we");
+
+    if (!out)
+        complain("cannot write %s: %s", path, strerror(errno));
+    return out;
+}
+
+bool output_close(FILE *out, const char *path)
+{
+    if (out == stdout)
+        return true;
+    const bool has_failed = ferror(out);
+    return (fclose(out) == 0 && !has_failed) ||
+           complain("cannot write %s: %s", path, strerror(errno));
+}

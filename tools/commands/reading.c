@@ -1,0 +1,139 @@
+#include "commands/reading.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "commands/options.h"
+#include "format/duration.h"
+#include "import/inputs.h"
+#include "model/filter.h"
+#include "model/summary.h"
+#include "symbols/symbols.h"
+
+const struct option reading_options[] = {
+    {"thread", 0, "NAME|TID", "only this thread; a name may have * and ?"},
+    {"process", 0, "NAME|PID", "only this process; a name may have * and ?"},
+    {"label", 0, "KEY=VALUE", "only samples with this label"},
+    {"from", 0, "TIME", "start 5s after the start, or -5s before the end"},
+    {"to", 0, "TIME", "stop there, counted in the same way"},
+    {"focus", 0, "FUNCTION", "only stacks that have this function"},
+    {"ignore", 0, "FUNCTION", "only stacks that do not"},
+    {"symbols", 0, "DIR", "also look here for binaries and debug files"},
+    {"debuginfod", 0, NULL, "download debug files from $DEBUGINFOD_URLS"},
+    {0},
+};
+
+/* A value of --from or --to. */
+struct moment {
+    bool is_given, is_from_end;
+    uint64_t ns;
+};
+
+struct reading {
+    struct moment from, to;
+    struct filter filter;
+    struct symbol_options symbols;
+    struct inputs inputs;
+};
+
+static bool parse_moment(const struct arguments *arguments, const char *name, struct moment *moment)
+{
+    const char *text = option_value(arguments, name);
+
+    if (!text)
+        return true;
+    *moment = (struct moment){.is_given = true, .is_from_end = *text == '-'};
+    const char *problem =
+        strcmp(text, "0") == 0 ? NULL : duration_parse(text + moment->is_from_end, &moment->ns);
+    return !problem || complain("--%s \"%s\" %s", name, text, problem);
+}
+
+static bool parse_reading(struct reading *reading, const struct arguments *arguments)
+{
+    reading->filter = (struct filter){.threads = option_values(arguments, "thread"),
+                                      .processes = option_values(arguments, "process"),
+                                      .labels = option_values(arguments, "label"),
+                                      .focus = option_values(arguments, "focus"),
+                                      .ignore = option_values(arguments, "ignore")};
+    reading->symbols = (struct symbol_options){option_values(arguments, "symbols"),
+                                               option_value(arguments, "debuginfod") != NULL};
+    FOR_EACH (label, &reading->filter.labels) {
+        if (!strchr(*label, '='))
+            return complain("--label takes KEY=VALUE, not \"%s\"", *label);
+    }
+    FOR_EACH (folder, &reading->symbols.folders) {
+        if (access(*folder, R_OK) != 0)
+            return complain("--symbols %s: %s", *folder, strerror(errno));
+    }
+    if (!parse_moment(arguments, "from", &reading->from) ||
+        !parse_moment(arguments, "to", &reading->to))
+        return false;
+
+    const struct moment from = reading->from, to = reading->to;
+    return !(from.is_given && to.is_given && from.is_from_end == to.is_from_end &&
+             (from.is_from_end ? from.ns < to.ns : from.ns > to.ns)) ||
+           complain("--from is later than --to");
+}
+
+static uint64_t time_of(struct moment moment, const struct profile *extent)
+{
+    return moment.is_from_end ? extent->end_ns - MIN(moment.ns, extent->end_ns)
+                              : extent->start_ns + moment.ns;
+}
+
+/* The start and the end are known only once all is read, so this takes a pass of its own. */
+static bool set_window(struct profile *profile, struct reading *reading)
+{
+    struct profile extent;
+
+    if (!reading->from.is_given && !reading->to.is_given)
+        return true;
+    profile_init(&extent);
+    extent.from_ns = UINT64_MAX;
+    const bool ok = inputs_read(&reading->inputs, &extent) &&
+                    (!extent.has_untimed_samples ||
+                     complain("--from and --to need the time of each sample, which only sampler's "
+                              "own profiles have"));
+    if (reading->from.is_given)
+        profile->from_ns = time_of(reading->from, &extent);
+    if (reading->to.is_given)
+        profile->to_ns = time_of(reading->to, &extent);
+    profile_free(&extent);
+    return ok;
+}
+
+static int load(struct profile *profile, struct reading *reading)
+{
+    if (!set_window(profile, reading) || !inputs_read(&reading->inputs, profile))
+        return STATUS_FAILED;
+    symbols_resolve(profile, &reading->symbols);
+    const bool is_finished = profile_finish(profile, &reading->filter);
+    if (is_finished)
+        summary_add_warnings(profile);
+    progress_clear();
+    FOR_EACH (warning, &profile->warnings)
+        complain("%s", warning->text);
+    return is_finished ? STATUS_DONE : STATUS_WRONG_USAGE;
+}
+
+int read_some_profiles(struct profile *profile, const struct arguments *arguments, size_t first,
+                       size_t count, unsigned keep)
+{
+    struct reading reading = {0};
+    int status = STATUS_WRONG_USAGE;
+
+    profile_init(profile);
+    if (parse_reading(&reading, arguments)) {
+        profile->keep = keep | filter_needs(&reading.filter);
+        status = inputs_find(&reading.inputs, arguments->operands.items + first, count)
+                     ? load(profile, &reading)
+                     : STATUS_FAILED;
+    }
+    filter_free(&reading.filter);
+    array_free(&reading.symbols.folders);
+    inputs_free(&reading.inputs);
+    return status;
+}

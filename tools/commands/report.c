@@ -1,0 +1,81 @@
+#include "views/report.h"
+
+#include "base/message.h"
+#include "commands/options.h"
+#include "commands/reading.h"
+#include "model/function_name.h"
+#include "views/groups.h"
+
+static const struct option options[] = {
+    {"tree", 0, NULL, "the whole call tree"},
+    {"flat", 0, NULL, "every function, by its own time"},
+    {"callers", 0, "FUNCTION", "the paths that lead to a function"},
+    {"callees", 0, "FUNCTION", "where a function's time goes"},
+    {"by", 0, "WHAT", "thread, process, program, host, module, line, label:KEY"},
+    {"min", 0, "PERCENT", "leave out rows with a smaller share"},
+    {"json", 0, NULL, "for programs to read, with whole names"},
+    {0},
+};
+
+static const char *const view_options[] = {
+    [VIEW_TREE] = "tree",
+    [VIEW_FLAT] = "flat",
+    [VIEW_CALLERS] = "callers",
+    [VIEW_CALLEES] = "callees",
+};
+
+static bool choose_view(const struct arguments *arguments, enum report_view *chosen)
+{
+    for (enum report_view view = VIEW_TREE; view < LENGTH(view_options); view++) {
+        if (!option_value(arguments, view_options[view]))
+            continue;
+        if (*chosen != VIEW_OVERVIEW)
+            return complain("--%s and --%s are different views; choose one", view_options[*chosen],
+                            view_options[view]);
+        *chosen = view;
+    }
+    return true;
+}
+
+static int show(const struct profile *profile, const struct arguments *arguments,
+                struct report report)
+{
+    bool *functions = NULL;
+    bool is_found = true;
+
+    if (report.view == VIEW_CALLERS || report.view == VIEW_CALLEES) {
+        report.functions = functions = allocate(profile->functions.count, sizeof *functions);
+        is_found =
+            function_find(profile, option_value(arguments, view_options[report.view]), functions);
+    }
+    if (is_found)
+        (option_value(arguments, "json") ? print_json_report : print_report)(profile, &report);
+    free(functions);
+    return is_found ? STATUS_DONE : STATUS_WRONG_USAGE;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct report report = {.by = option_value(arguments, "by"), .least_percent = -1};
+    const struct grouping *grouping = report.by ? grouping_find(report.by) : NULL;
+    struct profile profile;
+
+    if ((report.by && !grouping) || !choose_view(arguments, &report.view) ||
+        !option_percent(arguments, "min", &report.least_percent))
+        return STATUS_WRONG_USAGE;
+
+    int status = read_profiles(&profile, arguments, grouping ? grouping->keep : 0);
+    if (status == STATUS_DONE)
+        status = show(&profile, arguments, report);
+    profile_free(&profile);
+    return status;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "[PROFILE...]",
+    .summary = "Show where the time went",
+    .options = options,
+    .reads_profiles = true,
+    .run = run,
+};

@@ -1,0 +1,25 @@
+#include "export/export.h"
+
+#include <string.h>
+
+#include "base/message.h"
+#include "base/text.h"
+
+static const struct exporter *const exporters[] = {
+    &folded_exporter,
+    NULL,
+};
+
+const struct exporter *exporter_find(const char *name)
+{
+    struct guess guess = {.typed = name};
+
+    for (const struct exporter *const *exporter = exporters; *exporter; exporter++) {
+        if (strcmp((*exporter)->name, name) == 0)
+            return *exporter;
+        guess_consider(&guess, (*exporter)->name);
+    }
+    complain("there is no format called %s%s", name,
+             guess.best ? guess_phrase(&guess, "").text : "; `sampler export --help` lists them");
+    return NULL;
+}

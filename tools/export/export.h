@@ -1,0 +1,22 @@
+/* Writes a finished profile in other tools' formats. Each is a file here and a row in export.c. */
+#ifndef EXPORT_EXPORT_H
+#define EXPORT_EXPORT_H
+
+#include <stdio.h>
+
+#include "model/profile.h"
+
+struct exporter {
+    const char *name;
+    unsigned keep;  /* the enum keep that it needs */
+    bool is_binary; /* and so not for a terminal */
+    /* The caller checks `out` for errors. */
+    bool (*write)(const struct profile *profile, FILE *out);
+};
+
+extern const struct exporter folded_exporter;
+
+/* Complains and gives NULL if there is none of that name. */
+const struct exporter *exporter_find(const char *name);
+
+#endif

@@ -1,0 +1,169 @@
+#include "import/code_map.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define JIT_MODULE "[jit]"
+#define NAME_GENERATED "[generated code]"
+
+/* A range is filed under the finest grid whose cells are as large as it is, so it touches at most
+ * two cells, and a search looks at one cell of each grid. */
+enum { FINEST_GRID_BITS = 8, GRID_STEP_BITS = 4 };
+
+static struct code_bucket bucket_at(uint64_t address, unsigned grid_bits)
+{
+    return (struct code_bucket){(address >> grid_bits) << 8 | grid_bits, NOT_FOUND};
+}
+
+void code_map_add(struct code_map *map, const struct code_record *code)
+{
+    unsigned bits = FINEST_GRID_BITS;
+
+    if (code->size == 0 || (code->address | code->size) >> FRAME_ADDRESS_BITS)
+        return;
+    while (code->size > UINT64_C(1) << bits)
+        bits += GRID_STEP_BITS;
+
+    const char *name = arena_copy(&map->names, code->name.data, code->name.size);
+    const uint64_t last = code->address + code->size - 1;
+    for (uint64_t cell = code->address >> bits; cell <= last >> bits; cell++) {
+        const struct code_bucket key = bucket_at(cell << bits, bits);
+        const uint32_t id = table_intern(&map->buckets, &key, place);
+        struct code_bucket *bucket = &map->buckets.items[id];
+        array_push(&map->ranges,
+                   (struct code_range){code->address, code->size, name, bucket->newest});
+        bucket->newest = (uint32_t)map->ranges.count - 1;
+    }
+    map->has_news = true;
+}
+
+static const char *name_at(const struct code_map *map, uint64_t address)
+{
+    uint32_t newest = NOT_FOUND;
+
+    for (unsigned bits = FINEST_GRID_BITS; bits <= FRAME_ADDRESS_BITS; bits += GRID_STEP_BITS) {
+        const struct code_bucket key = bucket_at(address, bits);
+        const uint32_t bucket = table_find(&map->buckets, &key, place);
+        uint32_t id = bucket == NOT_FOUND ? NOT_FOUND : map->buckets.items[bucket].newest;
+        while (id != NOT_FOUND &&
+               address - map->ranges.items[id].start >= map->ranges.items[id].size)
+            id = map->ranges.items[id].older;
+        if (id != NOT_FOUND && (newest == NOT_FOUND || id > newest))
+            newest = id;
+    }
+    return newest == NOT_FOUND ? NULL : map->ranges.items[newest].name;
+}
+
+/* Cuts ":123" off the end of `text` and returns the number, or 0. */
+static uint32_t cut_number(char *text)
+{
+    char *colon = strrchr(text, ':');
+
+    if (!colon || !isdigit((uint8_t)colon[1]) || colon[1 + strspn(colon + 1, "0123456789")])
+        return 0;
+    *colon = '\0';
+    return (uint32_t)strtoul(colon + 1, NULL, 10);
+}
+
+/* V8 writes "JS:*name file:line:column". The sign is the tier, and all tiers are one function. */
+static bool parse_javascript(struct profile *profile, char *line, struct function *function)
+{
+    static const char *const tags[] = {
+        "JS:", "LazyCompile:", "Function:", "Script:", "Eval:", "InterpretedFunction:"};
+    char *name = NULL;
+
+    for (size_t i = 0; i < LENGTH(tags); i++) {
+        if (text_starts_with(line, tags[i]))
+            name = line + strlen(tags[i]);
+    }
+    if (!name)
+        return false;
+    name += strspn(name, "*~^+");
+
+    /* Names ("get size") and paths can both have spaces, but a path mostly shows its start. */
+    char *space = strstr(name, " /");
+    space = space ? space : strstr(name, " file:");
+    space = space ? space : strrchr(name, ' ');
+    if (space) {
+        *space = '\0';
+        const uint32_t last = cut_number(space + 1), before_last = cut_number(space + 1);
+        function->line = before_last ? before_last : last;
+        function->file = space + 1 + (text_starts_with(space + 1, "file://") ? 7 : 0);
+    }
+    function->name =
+        *name ? name
+              : profile_text(profile, phrase_of("(anonymous %s:%u)", text_base_name(function->file),
+                                                function->line)
+                                          .text);
+    return true;
+}
+
+/* CPython writes "py::name:file". */
+static void parse_python(char *line, struct function *function)
+{
+    char *name = line + strlen("py::"), *colon = strchr(name, ':');
+
+    function->name = name;
+    if (colon) {
+        *colon = '\0';
+        function->file = colon + 1;
+    }
+}
+
+static uint32_t frame_named(struct profile *profile, const char *text)
+{
+    struct function function = {.module = JIT_MODULE, .file = "", .kind = FUNCTION_GENERATED};
+    char *line = memcpy(allocate(strlen(text) + 1, 1), text, strlen(text));
+
+    if (text_starts_with(line, "py::"))
+        parse_python(line, &function);
+    else if (!parse_javascript(profile, line, &function))
+        function.name = *line ? line : NAME_GENERATED;
+
+    /* A map says where a function starts, but not which of its lines an address belongs to. */
+    const struct frame frame = {function.file, profile_function(profile, function), 0, 0};
+    const uint32_t id = profile_frame(profile, frame);
+    free(line);
+    return id;
+}
+
+uint32_t code_map_locate(struct code_map *map, struct profile *profile, uint64_t address)
+{
+    const char *name = name_at(map, address);
+
+    if (name)
+        return profile_location(profile, (struct location){.frame = frame_named(profile, name)});
+
+    /* This location is not shared with other processes, since its frame may yet change. */
+    const struct nameless_code code = {address, (uint32_t)profile->locations.count};
+    const size_t known = map->nameless.count;
+    const uint32_t id = table_intern(&map->nameless, &code, address);
+    if (id == known) {
+        const uint32_t frame = frame_named(profile, NAME_GENERATED);
+        array_push(&profile->locations, (struct location){.address = address, .frame = frame});
+    }
+    return map->nameless.items[id].location;
+}
+
+void code_map_catch_up(struct code_map *map, struct profile *profile)
+{
+    if (!map->has_news)
+        return;
+    FOR_EACH (code, &map->nameless) {
+        const char *name = name_at(map, code->address);
+        if (name)
+            profile->locations.items[code->location].frame = frame_named(profile, name);
+    }
+    table_free(&map->nameless);
+    map->has_news = false;
+}
+
+void code_map_free(struct code_map *map)
+{
+    array_free(&map->ranges);
+    table_free(&map->buckets);
+    table_free(&map->nameless);
+    arena_free(&map->names);
+}

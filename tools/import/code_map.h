@@ -1,0 +1,43 @@
+/* Names one process's generated code from the lines of its perf map, later ones over earlier.
+ * A map of zeros is an empty one. */
+#ifndef IMPORT_CODE_MAP_H
+#define IMPORT_CODE_MAP_H
+
+#include "model/profile.h"
+
+struct code_range {
+    uint64_t start, size;
+    const char *name;
+    uint32_t older; /* the next range in its bucket, or NOT_FOUND */
+};
+
+struct code_bucket {
+    uint64_t place;
+    uint32_t newest;
+};
+
+struct nameless_code {
+    uint64_t address;
+    uint32_t location;
+};
+
+struct code_map {
+    ARRAY(struct code_range) ranges;
+    TABLE(struct code_bucket) buckets;
+    TABLE(struct nameless_code) nameless;
+    struct arena names;
+    bool has_news;
+};
+
+void code_map_add(struct code_map *map, const struct code_record *code);
+
+/* The location for an address, which may have no name yet. */
+uint32_t code_map_locate(struct code_map *map, struct profile *profile, uint64_t address);
+
+/* Code can run before its line is read, so this gives the locations that had no name one more
+ * chance. Call it when a chunk's lines have been added. */
+void code_map_catch_up(struct code_map *map, struct profile *profile);
+
+void code_map_free(struct code_map *map);
+
+#endif

@@ -1,0 +1,31 @@
+#include "import/import.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/message.h"
+
+static const struct importer *const importers[] = {
+    &native_importer,
+    NULL,
+};
+
+bool import_source(struct profile *profile, const struct source *source)
+{
+    char head[IMPORT_HEAD_BYTES];
+
+    rewind(source->file);
+    const size_t size = fread(head, 1, sizeof head, source->file);
+    if (ferror(source->file))
+        return complain("cannot read %s: %s", source->name, strerror(errno));
+    rewind(source->file);
+
+    for (const struct importer *const *importer = importers; *importer; importer++) {
+        if ((*importer)->recognises((struct bytes){head, size})) {
+            if (profile->file_count++ == 0)
+                profile->source = profile_text(profile, source->name);
+            return (*importer)->read(profile, source);
+        }
+    }
+    return complain("%s is not a profile", source->name);
+}

@@ -1,0 +1,152 @@
+/* sampler's own format. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "format/decoder.h"
+#include "import/chunk_stream.h"
+#include "import/native_chunk.h"
+#include "import/process_life.h"
+
+/* The magic may come later, in a file whose start is damaged. */
+static bool recognises(struct bytes head)
+{
+    return memcmp(head.data, CHUNK_MAGIC, MIN(head.size, CHUNK_MAGIC_BYTES)) == 0 ||
+           memmem(head.data, head.size, CHUNK_MAGIC, CHUNK_MAGIC_BYTES);
+}
+
+static size_t longest_text(const struct record *record)
+{
+    switch (record->type) {
+    case RECORD_PROCESS:
+        return MAX(record->process.command.size,
+                   MAX(record->process.host.size, record->process.program.size));
+    case RECORD_MODULE:
+        return record->module.path.size;
+    case RECORD_THREAD:
+        return record->thread.name.size;
+    case RECORD_LABELS:
+        return record->labels.pairs.size;
+    case RECORD_METHOD:
+        return MAX(record->method.name.size, record->method.file.size);
+    case RECORD_CODE:
+        return record->code.name.size;
+    case RECORD_NOTE:
+        return record->note.text.size;
+    default:
+        return 0;
+    }
+}
+
+enum verdict { WELL_FORMED, MALFORMED, TOO_DEEP, NAME_TOO_LONG };
+
+/* A chunk is judged whole before any of it is believed. */
+static enum verdict judge(struct bytes contents)
+{
+    struct decoder decoder = decoder_over(contents);
+    enum verdict verdict = WELL_FORMED;
+    ARRAY(uint16_t) depths = {0};
+
+    array_push(&depths, 0);
+    for (struct record record; verdict == WELL_FORMED && decoder_next(&decoder, &record);) {
+        if (record.type == RECORD_NODE) {
+            const uint16_t depth = depths.items[record.node.parent] + 1;
+            array_push(&depths, depth);
+            verdict = depth > STACK_MAX_FRAMES ? TOO_DEEP : WELL_FORMED;
+        } else if (longest_text(&record) > MAX_NAME_BYTES) {
+            verdict = NAME_TOO_LONG;
+        }
+    }
+    array_free(&depths);
+    return decoder_failed(&decoder) ? MALFORMED : verdict;
+}
+
+static bool read_chunks(struct native_reader *reader, struct chunk_stream *stream)
+{
+    const char *name = stream->source->name;
+    struct chunk_header header;
+    struct bytes contents;
+
+    while (chunk_stream_next(stream, &header, &contents)) {
+        const enum verdict verdict = judge(contents);
+        if (verdict == TOO_DEEP)
+            return complain("%s has a stack deeper than the limit of %d frames", name,
+                            STACK_MAX_FRAMES);
+        if (verdict == NAME_TOO_LONG)
+            return complain("%s has a name longer than the limit of %d bytes", name,
+                            MAX_NAME_BYTES);
+        if (verdict == MALFORMED)
+            stream->damaged_bytes += CHUNK_HEADER_BYTES + (uint64_t)header.stored_size;
+        else
+            native_read_chunk(reader, &header, contents);
+        if (reader->profile->stacks.count > MAX_STACKS)
+            return complain("%s passes the limit of %d distinct stacks", name, MAX_STACKS);
+        progress_show("reading", text_base_name(name),
+                      (double)stream->offset / (double)stream->source->size);
+    }
+    return !stream->error || complain("cannot read %s: %s", name, strerror(stream->error));
+}
+
+/* Returns whether any of the file's processes is still running. */
+static bool look_for_unended(const struct native_reader *reader)
+{
+    bool any_is_running = false;
+
+    FOR_EACH (image, &reader->images) {
+        struct process *process = &reader->profile->processes.items[image->process];
+        if (process->state == PROCESS_UNKNOWN)
+            process->state = process_look_up(process);
+        any_is_running |= process->state == PROCESS_RUNNING;
+    }
+    return any_is_running;
+}
+
+static bool source_has_grown(const struct source *source)
+{
+    return fseeko(source->file, 0, SEEK_END) == 0 && ftello(source->file) > (off_t)source->size;
+}
+
+static bool account_for_flaws(const struct native_reader *reader, const struct chunk_stream *stream)
+{
+    const bool is_growing = look_for_unended(reader) || source_has_grown(stream->source);
+    const char *name = stream->source->name;
+    const double size = (double)stream->source->size;
+
+    if (reader->images.count == 0 && stream->newer_version)
+        return complain("%s is in version %u of the format, and this sampler reads up to version "
+                        "%d; use a newer one",
+                        name, stream->newer_version, FORMAT_VERSION);
+    if (reader->images.count == 0 && !is_growing && !stream->source->is_one_of_many)
+        return complain("%s is %s: it has no whole chunk to read", name,
+                        stream->damaged_bytes ? "damaged" : "cut short");
+
+    if (stream->damaged_bytes > 0)
+        profile_warn(reader->profile, "%s is damaged%s: %s of %s (%.1f%%) had to be skipped", name,
+                     stream->newer_version ? ", or partly in a newer format" : "",
+                     in_digits((double)stream->damaged_bytes).text, counted(size, "byte").text,
+                     percent_of((double)stream->damaged_bytes, size));
+    if (stream->cut_bytes > 0 && !is_growing)
+        profile_warn(reader->profile,
+                     "%s is cut short: its last %s (%.1f%%), and whatever came after, are missing "
+                     "from the figures",
+                     name, counted((double)stream->cut_bytes, "byte").text,
+                     percent_of((double)stream->cut_bytes, size));
+    if (reader->missing_chunks > 0)
+        profile_warn(reader->profile, "%s is missing %s, each of up to half a second of a process",
+                     name, counted((double)reader->missing_chunks, "chunk").text);
+    return true;
+}
+
+static bool read_native(struct profile *profile, const struct source *source)
+{
+    struct native_reader reader = {.profile = profile};
+    struct chunk_stream stream = {.source = source};
+    const bool ok = read_chunks(&reader, &stream) && account_for_flaws(&reader, &stream);
+
+    chunk_stream_free(&stream);
+    native_reader_free(&reader);
+    return ok;
+}
+
+const struct importer native_importer = {recognises, read_native};

@@ -1,0 +1,279 @@
+#include "import/native_chunk.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "format/decoder.h"
+
+#define MANAGED_MODULE "[jvm]"
+
+static struct process *process_of(const struct native_reader *reader)
+{
+    return &reader->profile->processes.items[reader->image->process];
+}
+
+static void define(struct native_reader *reader, enum record_type type, uint64_t id,
+                   uint32_t meaning)
+{
+    const struct definition key = {id, reader->image->process, type, 0};
+    const uint32_t found = table_intern(&reader->definitions, &key, type);
+
+    reader->definitions.items[found].meaning = meaning;
+}
+
+/* 0 if it was never defined. */
+static uint32_t meaning_of(const struct native_reader *reader, enum record_type type, uint64_t id)
+{
+    const struct definition key = {id, reader->image->process, type, 0};
+    const uint32_t found = id ? table_find(&reader->definitions, &key, type) : NOT_FOUND;
+
+    return found == NOT_FOUND ? 0 : reader->definitions.items[found].meaning;
+}
+
+static const char *command_line(struct profile *profile, struct bytes arguments)
+{
+    char *line = memcpy(allocate(arguments.size + 1, 1), arguments.data, arguments.size);
+
+    while (arguments.size > 0 && line[arguments.size - 1] == '\0')
+        arguments.size--;
+    for (size_t i = 0; i < arguments.size; i++)
+        line[i] = (char)(line[i] ? line[i] : ' ');
+    const char *text = profile_text(profile, line);
+    free(line);
+    return text;
+}
+
+static void read_process(struct native_reader *reader, const struct process_record *record)
+{
+    struct profile *profile = reader->profile;
+    struct process *process = process_of(reader);
+
+    process->pid = (uint32_t)record->pid;
+    process->parent_pid = (uint32_t)record->parent_pid;
+    process->host = profile_bytes(profile, record->host);
+    process->program = profile_bytes(profile, record->program);
+    if (record->command.size > 0)
+        process->command = command_line(profile, record->command);
+    reader->interval_ns = record->interval_ns;
+    profile->interval_ns = MAX(profile->interval_ns, record->interval_ns);
+    profile->is_wall_clock |= record->mode == MODE_WALL;
+}
+
+static void read_span(struct native_reader *reader, const struct span_record *span)
+{
+    struct profile *profile = reader->profile;
+    struct process *process = process_of(reader);
+    const uint64_t end_ns = span->start_ns + span->duration_ns;
+
+    profile_cover(profile, span->start_ns, end_ns);
+    if (!process->start_ns || span->start_ns < process->start_ns)
+        process->start_ns = span->start_ns;
+    process->end_ns = MAX(process->end_ns, end_ns);
+    reader->end_ns = end_ns;
+    if (end_ns >= profile->from_ns && span->start_ns <= profile->to_ns) {
+        process->cpu_ns += (double)span->cpu_ns;
+        process->lost_samples += (double)span->dropped + (double)span->unwritten;
+    }
+}
+
+static uint32_t read_module(struct profile *profile, const struct module_record *record)
+{
+    const struct phrase build_id = in_hexadecimal(record->build_id.data, record->build_id.size);
+
+    return profile_module(profile, (struct module){profile_bytes(profile, record->path),
+                                                   build_id.text, record->file_size,
+                                                   record->modified_s, record->load_bias});
+}
+
+static const char *take_text(struct profile *profile, struct cursor *cursor)
+{
+    const char *text = profile_bytes(profile, (struct bytes){cursor->at, cursor->left});
+
+    cursor_take(cursor, MIN(strlen(text) + 1, cursor->left));
+    return text;
+}
+
+static uint32_t read_labels(struct profile *profile, struct bytes pairs)
+{
+    struct cursor cursor = cursor_over(pairs);
+    uint32_t labels = 0;
+
+    for (int count = 0; cursor.left > 0 && count < MAX_LABELS; count++) {
+        const char *key = take_text(profile, &cursor);
+        labels = profile_with_label(profile, labels, key, take_text(profile, &cursor));
+    }
+    return labels;
+}
+
+static uint32_t read_method(struct profile *profile, const struct method_record *method)
+{
+    if (method->name.size == 0)
+        return 0;
+    return profile_function(profile, (struct function){.name = profile_bytes(profile, method->name),
+                                                       .module = MANAGED_MODULE,
+                                                       .file = profile_bytes(profile, method->file),
+                                                       .kind = FUNCTION_GENERATED});
+}
+
+static void read_thread(struct native_reader *reader, const struct thread_record *record)
+{
+    struct profile *profile = reader->profile;
+    const uint32_t id = profile_thread(profile, reader->image->process, (uint32_t)record->tid);
+
+    if (record->name.size > 0)
+        profile->threads.items[id].name = profile_bytes(profile, record->name);
+}
+
+static uint32_t locate_method(struct native_reader *reader, uint64_t frame)
+{
+    struct profile *profile = reader->profile;
+    const uint32_t function = meaning_of(reader, RECORD_METHOD, frame_method(frame));
+
+    if (!function)
+        return profile_named_location(profile, NAME_UNKNOWN);
+    const struct frame line = {profile->functions.items[function].file, function, frame_line(frame),
+                               0};
+    return profile_location(profile, (struct location){.frame = profile_frame(profile, line)});
+}
+
+static uint32_t locate(struct native_reader *reader, uint64_t frame)
+{
+    struct profile *profile = reader->profile;
+
+    if (frame_module(frame) == MODULE_GAP)
+        return profile_named_location(profile, NAME_GAP);
+    if (frame_module(frame) == MODULE_MANAGED)
+        return locate_method(reader, frame);
+    if (frame_module(frame) == MODULE_NONE)
+        return code_map_locate(&reader->image->code, profile, frame_address(frame));
+
+    const uint32_t module = meaning_of(reader, RECORD_MODULE, frame_module(frame));
+    return module ? profile_location(profile, (struct location){frame_address(frame), module, 0})
+                  : profile_named_location(profile, NAME_UNKNOWN);
+}
+
+static uint32_t mark_if(struct profile *profile, bool wanted, uint32_t stack, const char *marker)
+{
+    return wanted ? profile_stack(profile, stack, profile_named_location(profile, marker)) : stack;
+}
+
+static uint32_t stack_of(struct native_reader *reader, uint32_t node_id, uint8_t flags)
+{
+    struct profile *profile = reader->profile;
+    struct chunk_node *node = &reader->nodes.items[node_id];
+    const bool is_cut = flags & SAMPLE_CUT, is_unwalked = flags & SAMPLE_UNWALKED;
+    uint32_t *stack = &node->stacks[is_cut + 2 * is_unwalked];
+
+    if (node_id == 0)
+        return mark_if(profile, is_unwalked, mark_if(profile, is_cut, 0, NAME_CUT), NAME_UNWALKED);
+    if (*stack == 0) {
+        const uint32_t caller = stack_of(reader, node->parent, flags);
+        *stack = profile_stack(profile, caller, locate(reader, node->frame));
+    }
+    return *stack;
+}
+
+static void read_sample(struct native_reader *reader, const struct sample_record *record)
+{
+    struct profile *profile = reader->profile;
+    const bool is_waiting = record->flags & SAMPLE_WAITING;
+    struct sample sample = {
+        .time_ns = record->time_ns, .ns = (double)record->weight_ns, .count = 1};
+
+    if (record->clock < CLOCK_KINDS)
+        profile->samples_by_clock[record->clock]++;
+    /* Stacks that no sample in the window has need no names. */
+    if (record->time_ns >= profile->from_ns && (record->time_ns <= profile->to_ns || is_waiting)) {
+        sample.stack = stack_of(reader, record->node, record->flags);
+        sample.stack = mark_if(profile, is_waiting || record->flags & SAMPLE_KERNEL, sample.stack,
+                               is_waiting ? NAME_WAITING : NAME_KERNEL);
+        sample.thread = profile_thread(profile, reader->image->process, record->tid);
+        sample.labels = meaning_of(reader, RECORD_LABELS, record->labels);
+    }
+    if (is_waiting && reader->interval_ns > 0)
+        sample.count = fmax(1, round(sample.ns / (double)reader->interval_ns));
+    profile_add(profile, sample);
+}
+
+static void read_record(struct native_reader *reader, const struct record *record)
+{
+    struct profile *profile = reader->profile;
+
+    switch (record->type) {
+    case RECORD_PROCESS:
+        read_process(reader, &record->process);
+        break;
+    case RECORD_SPAN:
+        read_span(reader, &record->span);
+        break;
+    case RECORD_MODULE:
+        define(reader, RECORD_MODULE, record->module.id, read_module(profile, &record->module));
+        break;
+    case RECORD_THREAD:
+        read_thread(reader, &record->thread);
+        break;
+    case RECORD_LABELS:
+        define(reader, RECORD_LABELS, record->labels.id,
+               read_labels(profile, record->labels.pairs));
+        break;
+    case RECORD_METHOD:
+        define(reader, RECORD_METHOD, record->method.id, read_method(profile, &record->method));
+        break;
+    case RECORD_CODE:
+        code_map_add(&reader->image->code, &record->code);
+        break;
+    case RECORD_NOTE:
+        profile_warn(profile, "while recording: %s", profile_bytes(profile, record->note.text));
+        break;
+    case RECORD_END:
+        reader->has_ending = true;
+        reader->ending = record->end;
+        break;
+    case RECORD_NODE:
+        array_push(&reader->nodes,
+                   (struct chunk_node){.frame = record->node.frame, .parent = record->node.parent});
+        break;
+    case RECORD_SAMPLE:
+        read_sample(reader, &record->sample);
+        break;
+    }
+}
+
+void native_read_chunk(struct native_reader *reader, const struct chunk_header *header,
+                       struct bytes contents)
+{
+    const struct image key = {.process =
+                                  profile_process(reader->profile, header->run, header->image)};
+    const uint32_t id = table_intern(&reader->images, &key, process);
+    struct image *image = reader->image = &reader->images.items[id];
+    struct decoder decoder = decoder_over(contents);
+
+    if (header->sequence > image->next_sequence)
+        reader->missing_chunks += header->sequence - image->next_sequence;
+    image->next_sequence = header->sequence + 1;
+    reader->has_ending = false;
+    reader->nodes.count = 0;
+    array_push(&reader->nodes, (struct chunk_node){0});
+
+    for (struct record record; decoder_next(&decoder, &record);)
+        read_record(reader, &record);
+    code_map_catch_up(&image->code, reader->profile);
+
+    /* Rotated files can come in any order, and only an image's last chunk says how it ended. */
+    struct process *process = process_of(reader);
+    if (reader->end_ns >= process->end_ns) {
+        process->state = reader->has_ending ? PROCESS_ENDED : PROCESS_UNKNOWN;
+        process->ending = reader->ending;
+    }
+}
+
+void native_reader_free(struct native_reader *reader)
+{
+    FOR_EACH (image, &reader->images)
+        code_map_free(&image->code);
+    table_free(&reader->images);
+    table_free(&reader->definitions);
+    array_free(&reader->nodes);
+}

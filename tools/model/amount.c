@@ -1,0 +1,27 @@
+#include "model/amount.h"
+
+#include <math.h>
+
+static const double Z_95 = 1.959964;
+
+double amount_variance(struct amount part, struct amount whole)
+{
+    if (whole.ns <= 0)
+        return 0;
+    const double share = part.ns / whole.ns, rest = 1 - share;
+    const double rest_squares = fmax(whole.squares - part.squares, 0);
+
+    return (rest * rest * part.squares + share * share * rest_squares) / (whole.ns * whole.ns);
+}
+
+/* The distance to the farther end of Wilson's interval, which stays honest near 0% and 100%. */
+double amount_margin(struct amount part, struct amount whole)
+{
+    if (whole.ns <= 0)
+        return 0;
+    const double pull = Z_95 * Z_95 * whole.squares / (whole.ns * whole.ns);
+    const double half_width = sqrt(Z_95 * Z_95 * amount_variance(part, whole) + pull * pull / 4);
+    const double shift = pull * fabs(0.5 - part.ns / whole.ns);
+
+    return 100 * (half_width + shift) / (1 + pull);
+}

@@ -1,0 +1,179 @@
+#include "model/call_tree.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+/* Where a stack ends in the tree, so that each is walked once. */
+struct placed_stack {
+    uint32_t stack;
+    uint32_t call;
+};
+
+struct builder {
+    const struct profile *profile;
+    struct tree_shape shape;
+    call_tree tree;
+    TABLE(struct placed_stack) placed;
+    id_array stacks, frames; /* scratch */
+};
+
+static bool is_start_up(const struct function *function)
+{
+    static const char *const names[] = {"_start", "clone", "clone3", "start_thread"};
+    const bool in_libc = text_starts_with(function->module, "libc.so");
+
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        if (strcmp(function->name + (in_libc ? 2 * text_starts_with(function->name, "__") : 0),
+                   names[i]) == 0)
+            return true;
+    }
+    return text_starts_with(function->name, "__libc_start_") ||
+           text_starts_with(function->module, "libsampler.so") ||
+           (in_libc && function->kind == FUNCTION_UNNAMED);
+}
+
+/* The call that is reached from `parent` by one more frame. */
+static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame_id)
+{
+    const struct frame *frame = &builder->profile->frames.items[frame_id];
+    const struct tree_shape *shape = &builder->shape;
+
+    if (parent == 0 && shape->roots && !shape->roots[frame->function])
+        return 0;
+    if (parent == 0 && shape->hides_start_up &&
+        is_start_up(function_of(builder->profile, frame_id)))
+        return 0;
+    if (shape->joins_recursion && builder->tree.items[parent].function == frame->function)
+        return parent;
+
+    const struct call call = {.parent = parent, .function = frame->function, .is_inlined = true};
+    const uint32_t id = table_intern(&builder->tree, &call, function);
+    builder->tree.items[id].is_inlined &= frame->inlined_into != 0;
+    return id;
+}
+
+static uint32_t place_inverted(struct builder *builder, uint32_t stack)
+{
+    uint32_t call = 0;
+
+    profile_frames(builder->profile, stack, &builder->frames);
+    FOR_EACH (frame, &builder->frames)
+        call = descend(builder, call, *frame);
+    return call;
+}
+
+static uint32_t place(struct builder *builder, uint32_t stack)
+{
+    const struct profile *profile = builder->profile;
+    struct placed_stack placed = {.stack = stack};
+
+    for (; placed.stack; placed.stack = profile->stacks.items[placed.stack].caller) {
+        const uint32_t known = table_find(&builder->placed, &placed, stack);
+        if (known != NOT_FOUND) {
+            placed.call = builder->placed.items[known].call;
+            break;
+        }
+        array_push(&builder->stacks, placed.stack);
+    }
+    while (builder->stacks.count > 0) {
+        placed.stack = builder->stacks.items[--builder->stacks.count];
+        for (uint32_t frame = leaf_of(profile, placed.stack); frame;
+             frame = profile->frames.items[frame].inlined_into)
+            array_push(&builder->frames, frame);
+        while (builder->frames.count > 0)
+            placed.call =
+                descend(builder, placed.call, builder->frames.items[--builder->frames.count]);
+        table_intern(&builder->placed, &placed, stack);
+    }
+    return placed.call;
+}
+
+static int smaller_call_first(const void *a, const void *b, void *tree)
+{
+    const struct call *calls = tree;
+    const unsigned first = *(const unsigned *)a, second = *(const unsigned *)b;
+    const int order = ORDER(calls[first].total.ns, calls[second].total.ns);
+
+    return order ? order : ORDER(second, first);
+}
+
+static void sum_and_link(call_tree *tree)
+{
+    id_array order = {0};
+
+    for (uint32_t id = (uint32_t)tree->count - 1; id > 0; id--) {
+        struct call *call = &tree->items[id];
+        amount_add(&call->total, call->self);
+        amount_add(&tree->items[call->parent].total, call->total);
+        array_push(&order, id);
+    }
+    array_sort(&order, smaller_call_first, tree->items);
+    FOR_EACH (id, &order) {
+        struct call *parent = &tree->items[tree->items[*id].parent];
+        tree->items[*id].next_sibling = parent->first_child;
+        parent->first_child = *id;
+    }
+    array_free(&order);
+}
+
+call_tree call_tree_of(const struct profile *profile, struct tallies tallies,
+                       struct tree_shape shape)
+{
+    struct builder builder = {.profile = profile, .shape = shape};
+
+    array_push(&builder.tree, (struct call){0});
+    FOR_EACH (tally, &tallies) {
+        const uint32_t call = (shape.is_inverted ? place_inverted : place)(&builder, tally->stack);
+        if (call)
+            amount_add(&builder.tree.items[call].self, tally->amount);
+    }
+    sum_and_link(&builder.tree);
+    table_free(&builder.placed);
+    array_free(&builder.stacks);
+    array_free(&builder.frames);
+    return builder.tree;
+}
+
+static int hotter_function_first(const void *a, const void *b, void *functions)
+{
+    const struct function_total *first = a, *second = b;
+    const struct function *names = functions;
+
+    if (first->self.ns != second->self.ns)
+        return ORDER(second->self.ns, first->self.ns);
+    if (first->total.ns != second->total.ns)
+        return ORDER(second->total.ns, first->total.ns);
+    return strcmp(names[first->function].name, names[second->function].name);
+}
+
+function_totals function_totals_of(const struct profile *profile, struct tallies tallies)
+{
+    call_tree tree = call_tree_of(profile, tallies, (struct tree_shape){0});
+    TABLE(struct function_total) rows = {0};
+    unsigned *row_of_call = allocate(tree.count, sizeof *row_of_call);
+    unsigned *times_on_path = allocate(tree.count, sizeof *times_on_path);
+
+    /* Depth first, so as to know whether a function is already on the path. */
+    for (uint32_t id = tree.items[0].first_child; id;) {
+        const struct call *call = &tree.items[id];
+        const struct function_total blank = {.function = call->function};
+        const uint32_t row = row_of_call[id] = table_intern(&rows, &blank, function);
+
+        amount_add(&rows.items[row].self, call->self);
+        if (times_on_path[row]++ == 0)
+            amount_add(&rows.items[row].total, call->total);
+        uint32_t next = call->first_child;
+        for (; !next && id; id = tree.items[id].parent) {
+            times_on_path[row_of_call[id]]--;
+            next = tree.items[id].next_sibling;
+        }
+        id = next;
+    }
+    free(row_of_call);
+    free(times_on_path);
+    table_free(&tree);
+    free(rows.index.slots);
+    array_sort(&rows, hotter_function_first, profile->functions.items);
+    return (function_totals){rows.items, rows.count, rows.capacity};
+}

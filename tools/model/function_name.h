@@ -1,0 +1,20 @@
+/* Function names as people write them: shorter than the demangler's, and matched leniently. */
+#ifndef MODEL_FUNCTION_NAME_H
+#define MODEL_FUNCTION_NAME_H
+
+#include "model/profile.h"
+
+struct short_name {
+    char text[512];
+};
+
+/* The name without its return type, template arguments and parameters:
+ * "void std::vector<int>::push_back(int const&)" gives "std::vector::push_back". */
+struct short_name function_short_name(const struct function *function);
+
+/* Sets the flag, in an array with one for each function, of those that `typed` means: the first of
+ * these to match anything is the whole name or the symbol, the short name, its end after "::" or
+ * ".", and a shell pattern. If none does, it complains and offers the nearest name. */
+bool function_find(const struct profile *profile, const char *typed, bool *flags);
+
+#endif

@@ -1,0 +1,251 @@
+/* The one model between all importers and all views: any number of files, merged.
+ *
+ *     tally → stack → location → frame → function        tally → thread → process
+ *
+ * Importers fill it through the calls below, symbols/ names the locations that have no frame yet,
+ * and profile_finish (filter.h) completes it. From then on it is only read.
+ *
+ * Things refer to each other by id, an index into their table. Id 0 is a blank that stands for
+ * "none", so it can be followed without a check. No text is NULL, and equal texts have the same
+ * address. Memory grows with the distinct stacks, and with more only as far as `keep` asks. */
+#ifndef MODEL_PROFILE_H
+#define MODEL_PROFILE_H
+
+#include "base/table.h"
+#include "format/records.h"
+#include "model/amount.h"
+
+/* Importers refuse what passes these. */
+enum {
+    MAX_NAME_BYTES = 1 << 20,
+    MAX_STACK_DEPTH = 1 << 14,
+    MAX_STACKS = 1 << 24,
+    MAX_LABELS = 256,             /* in one set */
+    MAX_INFLATED_BYTES = 1 << 28, /* of a file that has to be read whole */
+};
+
+/* What one count weighs in a file that has counts but no times, such as folded stacks. */
+#define NOMINAL_NS 1e6
+
+/* Frames that are not code. They are known by name, so they survive an export and an import. */
+#define NAME_KERNEL "[kernel]"
+#define NAME_WAITING "[waiting]"
+#define NAME_CUT "[stack cut]"
+#define NAME_GAP "[frames left out]"
+#define NAME_UNWALKED "[not walked by the VM]"
+#define NAME_UNKNOWN "[unknown]"
+
+/* A binary. */
+struct module {
+    const char *path;
+    const char *build_id; /* in hexadecimal */
+    uint64_t file_size;   /* with modified_s, stands in for a missing build id; else 0 */
+    uint64_t modified_s;
+    uint64_t load_bias; /* in the first process that had it */
+};
+
+enum function_kind {
+    FUNCTION_NATIVE,
+    FUNCTION_UNNAMED,   /* code with no symbol, named after its place: lua5.4+0x16b20 */
+    FUNCTION_GENERATED, /* a virtual machine's method, or a JIT's code */
+    FUNCTION_MARKER,    /* one of the NAME_ frames */
+};
+
+struct function {
+    const char *name;   /* demangled, and whole */
+    const char *module; /* the last part of its binary's path */
+    const char *file;   /* where it is defined */
+    const char *symbol; /* as the linker knows it, if that is not `name` */
+    uint32_t line;
+    uint8_t kind;  /* enum function_kind */
+    uint8_t flags; /* the enum sample_flag that a marker stands for */
+};
+
+/* A line of a function. In a function that is not the innermost, it is the line of the call. */
+struct frame {
+    const char *file;
+    uint32_t function;
+    uint32_t line;
+    uint32_t inlined_into; /* the next frame outwards at the same address */
+};
+
+/* An instruction, or just a frame when the address is not known. */
+struct location {
+    uint64_t address; /* in the module's ELF file */
+    uint32_t module;
+    uint32_t frame; /* the innermost */
+};
+
+/* Stacks form a tree, and a caller's id is lower than its callees'. */
+struct stack {
+    uint32_t caller;
+    uint32_t location;
+    uint16_t depth; /* in locations */
+    uint8_t flags;  /* enum sample_flag, from all the markers in it */
+};
+
+enum process_state { PROCESS_UNKNOWN, PROCESS_ENDED, PROCESS_RUNNING, PROCESS_VANISHED };
+
+/* One program in one process: an exec makes another, with the same pid. */
+struct process {
+    uint64_t image; /* any pair of numbers that tells it from the others */
+    uint32_t run;
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint32_t before_exec, after_exec; /* its neighbours in the life of the process */
+    const char *host;
+    const char *program;
+    const char *command;
+    uint64_t start_ns, end_ns; /* since the epoch */
+    enum process_state state;
+    struct end_record ending; /* if the state is PROCESS_ENDED */
+    double lost_samples;
+    double cpu_ns; /* by the kernel's count */
+    bool is_filtered_out;
+    struct amount amount;
+};
+
+struct thread {
+    uint32_t process;
+    uint32_t tid;
+    const char *name; /* the last that it had */
+    struct amount amount;
+};
+
+/* A set of labels is a list, in the order of the keys; the id of its head is the id of the set. */
+struct label {
+    const char *key;
+    const char *value;
+    uint32_t next;
+};
+
+struct sample {
+    uint64_t time_ns; /* since the epoch, or 0 if not known; `ns` is the time that led up to it */
+    double ns;
+    double count; /* how many samples it stands for */
+    uint32_t stack;
+    uint32_t thread;
+    uint32_t labels;
+};
+
+/* The sum of the samples that are alike. What `keep` does not ask for is 0. */
+struct tally {
+    uint32_t stack;
+    uint32_t thread;
+    uint32_t labels;
+    uint32_t slice;
+    struct amount amount;
+};
+
+struct warning {
+    const char *text;
+};
+
+enum keep {
+    KEEP_THREADS = 1, /* in tallies; each thread's own amount is always there */
+    KEEP_LABELS = 2,  /* in tallies */
+    KEEP_SLICES = 4,  /* in tallies: up to MAX_SLICES runs of samples, each of about equal time */
+    KEEP_SAMPLES = 8, /* every sample, with its thread and labels, in order of time */
+};
+
+enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_BY_WALL + 1 };
+
+struct profile {
+    /* Set by the owner, before anything is added. */
+    unsigned keep;           /* enum keep */
+    uint64_t from_ns, to_ns; /* samples with a time outside these are dropped */
+
+    struct text_pool texts;
+    TABLE(struct module) modules;
+    TABLE(struct function) functions;
+    TABLE(struct frame) frames;
+    TABLE(struct location) locations;
+    TABLE(struct stack) stacks;
+    TABLE(struct process) processes;
+    TABLE(struct thread) threads;
+    TABLE(struct label) labels;
+    TABLE(struct tally) tallies; /* no blank */
+    ARRAY(struct sample) samples;
+    TABLE(struct warning) warnings; /* no blank */
+
+    /* Set by importers, as far as they know. */
+    const char *source; /* the first file's name */
+    size_t file_count;
+    uint64_t start_ns, end_ns; /* see profile_cover */
+    uint64_t interval_ns;      /* as asked; the longest, if files differ */
+    bool is_wall_clock;
+    bool has_bare_counts; /* some weights are multiples of NOMINAL_NS, and not real time */
+    double samples_by_clock[CLOCK_KINDS];
+
+    /* Kept by profile_add. */
+    bool has_untimed_samples;
+    double read_ns; /* all that was added, before any filter */
+    double sliced_ns, slice_ns;
+
+    /* Set by profile_finish. */
+    bool is_filtered;
+    struct amount total;
+    struct amount in_kernel, cut, unwalked; /* parts of the total */
+    double lost_samples;
+};
+
+void profile_init(struct profile *profile);
+void profile_free(struct profile *profile);
+
+/* The profile's own copy of a text. Bytes end at their first NUL. */
+const char *profile_text(struct profile *profile, const char *text);
+const char *profile_bytes(struct profile *profile, struct bytes bytes);
+
+/* Each gives the id of the thing, and adds it if it is new. Texts are copied; NULL means "". */
+uint32_t profile_module(struct profile *profile, struct module module);
+uint32_t profile_function(struct profile *profile, struct function function);
+uint32_t profile_frame(struct profile *profile, struct frame frame);
+uint32_t profile_location(struct profile *profile, struct location location);
+uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t location);
+uint32_t profile_process(struct profile *profile, uint32_t run, uint64_t image);
+uint32_t profile_thread(struct profile *profile, uint32_t process, uint32_t tid);
+
+/* The location of a frame that is only a name. */
+uint32_t profile_named_location(struct profile *profile, const char *name);
+
+/* The set `labels` with one more label, or with a new value for its key. */
+uint32_t profile_with_label(struct profile *profile, uint32_t labels, const char *key,
+                            const char *value);
+
+/* Counts a sample, or the part of it that lies between from_ns and to_ns. */
+void profile_add(struct profile *profile, struct sample sample);
+
+/* Widens the stretch of time that the profile accounts for. */
+void profile_cover(struct profile *profile, uint64_t start_ns, uint64_t end_ns);
+
+/* Records a way in which the profile is less than true or complete, for the user to be told. */
+void profile_warn(struct profile *profile, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Replaces the contents of `frames` with the stack's, inlined ones too, innermost first. */
+void profile_frames(const struct profile *profile, uint32_t stack, id_array *frames);
+
+/* The value of a key in a set of labels, or NULL. */
+const char *profile_label(const struct profile *profile, uint32_t labels, const char *key);
+
+static inline const struct function *function_of(const struct profile *profile, uint32_t frame)
+{
+    return &profile->functions.items[profile->frames.items[frame].function];
+}
+
+/* The innermost frame of a stack. */
+static inline uint32_t leaf_of(const struct profile *profile, uint32_t stack)
+{
+    return profile->locations.items[profile->stacks.items[stack].location].frame;
+}
+
+/* The same, but for [kernel] and [waiting] it is the frame that led there. */
+static inline uint32_t code_leaf_of(const struct profile *profile, uint32_t stack)
+{
+    const uint32_t leaf = leaf_of(profile, stack), caller = profile->stacks.items[stack].caller;
+    const bool is_state = function_of(profile, leaf)->flags & (SAMPLE_KERNEL | SAMPLE_WAITING);
+
+    return is_state && caller ? leaf_of(profile, caller) : leaf;
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Finds the files that describe a module, and only those that are provably the same build. */
+#ifndef SYMBOLS_BINARY_H
+#define SYMBOLS_BINARY_H
+
+#include "symbols/elf_file.h"
+#include "symbols/symbols.h"
+
+#define VDSO_PATH "[vdso]"
+
+struct binary {
+    ARRAY(struct elf_file) files; /* the binary, its debug file, its MiniDebugInfo: any or none */
+    Elf *code;                    /* the one with the instructions, or NULL */
+    Elf *debug;                   /* the one with DWARF, or NULL */
+    struct phrase problem;        /* why the module's own path would not do, in words after it */
+};
+
+struct catalogued_file {
+    const char *build_id;
+    const char *path;
+};
+
+/* Set `options` and leave the rest zero. */
+struct binary_finder {
+    const struct symbol_options *options;
+    bool has_catalogue;
+    ARRAY(struct catalogued_file) catalogue; /* of the user's folders */
+    struct arena texts;
+};
+
+struct binary binary_open(struct binary_finder *finder, const struct module *module);
+void binary_close(struct binary *binary);
+
+void binary_finder_free(struct binary_finder *finder);
+
+#endif

@@ -1,0 +1,19 @@
+/* The bounds of functions, from the unwind tables that even a stripped binary keeps. */
+#ifndef SYMBOLS_EH_FRAME_H
+#define SYMBOLS_EH_FRAME_H
+
+#include "symbols/elf_file.h"
+
+struct eh_frame {
+    Elf *elf;
+    uint64_t header_address;
+    struct bytes table; /* the sorted one in .eh_frame_hdr */
+};
+
+/* `elf` may be NULL, or have no tables. */
+struct eh_frame eh_frame_of(Elf *elf);
+
+/* Whether the address is in a function, and if so where that starts. */
+bool eh_frame_find(const struct eh_frame *frames, uint64_t address, uint64_t *start);
+
+#endif

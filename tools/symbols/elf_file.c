@@ -1,0 +1,95 @@
+#include "symbols/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct elf_file elf_file_adopt(int descriptor)
+{
+    if (descriptor < 0)
+        return (struct elf_file){0};
+    elf_version(EV_CURRENT);
+    Elf *elf = dwelf_elf_begin(descriptor);
+    if (elf && elf_kind(elf) == ELF_K_ELF)
+        return (struct elf_file){elf, descriptor};
+    elf_end(elf);
+    close(descriptor);
+    errno = ENOEXEC;
+    return (struct elf_file){0};
+}
+
+struct elf_file elf_file_open(const char *path)
+{
+    struct stat status;
+
+    /* A path in a profile might name a pipe or a device. */
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        errno = ENOEXEC;
+        return (struct elf_file){0};
+    }
+    return elf_file_adopt(open(path, O_RDONLY | O_CLOEXEC));
+}
+
+struct elf_file elf_file_of_bytes(struct bytes bytes)
+{
+    const int descriptor = memfd_create("elf", MFD_CLOEXEC);
+
+    if (descriptor >= 0 && write(descriptor, bytes.data, bytes.size) != (ssize_t)bytes.size) {
+        close(descriptor);
+        return (struct elf_file){0};
+    }
+    return elf_file_adopt(descriptor);
+}
+
+void elf_file_close(struct elf_file file)
+{
+    if (file.elf) {
+        elf_end(file.elf);
+        close(file.descriptor);
+    }
+}
+
+struct phrase elf_build_id(Elf *elf)
+{
+    const void *id;
+    const ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+
+    return in_hexadecimal(id, size > 0 ? (size_t)size : 0);
+}
+
+Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *found =
+            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (found && strcmp(found, name) == 0 && header->sh_type != SHT_NOBITS)
+            return section;
+    }
+    return NULL;
+}
+
+struct cursor elf_bytes_at(Elf *elf, uint64_t address)
+{
+    struct bytes file;
+    GElf_Phdr segment;
+
+    file.data = elf_rawfile(elf, &file.size);
+    for (int i = 0; file.data && gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz)
+            continue;
+        struct cursor cursor = cursor_over(file);
+        cursor_take(&cursor, segment.p_offset);
+        cursor = cursor_over(cursor_take(&cursor, segment.p_filesz));
+        cursor_take(&cursor, address - segment.p_vaddr);
+        return cursor;
+    }
+    return (struct cursor){.at = (const uint8_t *)"", .failed = true};
+}

@@ -1,0 +1,11 @@
+/* Turns the addresses in one binary into frames, from all that its files say. */
+#ifndef SYMBOLS_NAMER_H
+#define SYMBOLS_NAMER_H
+
+#include "symbols/binary.h"
+
+/* Gives a frame to each of the locations, which are in order of address. */
+void name_locations(struct profile *profile, const struct binary *binary, const char *module_name,
+                    const unsigned *locations, size_t count);
+
+#endif

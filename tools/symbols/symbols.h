@@ -1,0 +1,16 @@
+/* Gives names, lines and inlined frames to a profile's addresses. docs/names.md has the rules. */
+#ifndef SYMBOLS_SYMBOLS_H
+#define SYMBOLS_SYMBOLS_H
+
+#include "model/profile.h"
+
+struct symbol_options {
+    text_array folders; /* searched for binaries and debug files, besides the usual places */
+    bool may_download;  /* from the servers in $DEBUGINFOD_URLS */
+};
+
+/* Gives a frame to every location that has none. Each binary is opened once, and each address is
+ * looked up once. What cannot be named gets a stand-in, and the profile a warning. */
+void symbols_resolve(struct profile *profile, const struct symbol_options *options);
+
+#endif

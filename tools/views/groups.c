@@ -1,0 +1,147 @@
+#include "views/groups.h"
+
+#include <string.h>
+
+#include "base/message.h"
+#include "model/summary.h"
+
+#define LABEL_PREFIX "label:"
+
+static const char *or_none(const char *text)
+{
+    static const char none[] = "(none)";
+
+    return text && *text ? text : none;
+}
+
+static const struct process *process_of(const struct profile *profile, const struct tally *tally)
+{
+    return &profile->processes.items[profile->threads.items[tally->thread].process];
+}
+
+static struct group by_thread(const struct profile *profile, const struct tally *tally,
+                              const char *key)
+{
+    const struct thread *thread = &profile->threads.items[tally->thread];
+
+    (void)key;
+    return (struct group){or_none(thread->name), thread->tid, .owner = thread->process};
+}
+
+static struct group group_of_process(const struct profile *profile, const struct process *process)
+{
+    return (struct group){or_none(process->program), process->pid,
+                          .owner = (uint32_t)(process - profile->processes.items)};
+}
+
+static struct group by_process(const struct profile *profile, const struct tally *tally,
+                               const char *key)
+{
+    (void)key;
+    return group_of_process(profile, process_of(profile, tally));
+}
+
+static struct group by_program(const struct profile *profile, const struct tally *tally,
+                               const char *key)
+{
+    (void)key;
+    return (struct group){.name = or_none(process_of(profile, tally)->program)};
+}
+
+static struct group by_host(const struct profile *profile, const struct tally *tally,
+                            const char *key)
+{
+    (void)key;
+    return (struct group){.name = or_none(process_of(profile, tally)->host)};
+}
+
+static struct group by_module(const struct profile *profile, const struct tally *tally,
+                              const char *key)
+{
+    const struct function *leaf = function_of(profile, leaf_of(profile, tally->stack));
+
+    (void)key;
+    return (struct group){.name =
+                              leaf->kind == FUNCTION_MARKER ? leaf->name : or_none(leaf->module)};
+}
+
+static struct group by_line(const struct profile *profile, const struct tally *tally,
+                            const char *key)
+{
+    const struct frame *frame = &profile->frames.items[code_leaf_of(profile, tally->stack)];
+
+    (void)key;
+    return (struct group){or_none(frame->file), frame->line, .owner = frame->function};
+}
+
+static struct group by_label(const struct profile *profile, const struct tally *tally,
+                             const char *key)
+{
+    return (struct group){.name = or_none(profile_label(profile, tally->labels, key))};
+}
+
+static const struct grouping groupings[] = {
+    {"thread", KEEP_THREADS, "tid", by_thread},
+    {"process", KEEP_THREADS, "pid", by_process},
+    {"program", KEEP_THREADS, NULL, by_program},
+    {"host", KEEP_THREADS, NULL, by_host},
+    {"module", 0, NULL, by_module},
+    {"line", 0, "line", by_line},
+    {LABEL_PREFIX "KEY", KEEP_LABELS, NULL, by_label},
+};
+
+const struct grouping *grouping_find(const char *typed)
+{
+    const bool is_label = text_starts_with(typed, LABEL_PREFIX) && typed[strlen(LABEL_PREFIX)];
+    struct guess guess = {.typed = typed};
+
+    for (const struct grouping *way = groupings; way < groupings + LENGTH(groupings); way++) {
+        if (is_label ? way->group_of == by_label : strcmp(way->name, typed) == 0)
+            return way;
+        guess_consider(&guess, way->name);
+    }
+    complain("cannot split a profile by %s%s", typed,
+             guess.best ? guess_phrase(&guess, "").text
+                        : "; `sampler report --help` lists the ways");
+    return NULL;
+}
+
+static int larger_group_first(const void *a, const void *b, void *unused)
+{
+    const struct group *first = a, *second = b;
+
+    (void)unused;
+    if (first->amount.ns != second->amount.ns)
+        return ORDER(second->amount.ns, first->amount.ns);
+    return first->number != second->number ? ORDER(first->number, second->number)
+                                           : strcmp(first->name, second->name);
+}
+
+group_table groups_of(const struct profile *profile, const char *typed)
+{
+    const struct grouping *way = grouping_find(typed);
+    const char *key = way->group_of == by_label ? typed + strlen(LABEL_PREFIX) : NULL;
+    group_table groups = {0};
+
+    FOR_EACH (tally, &profile->tallies) {
+        const struct group group = way->group_of(profile, tally, key);
+        const uint32_t id = table_intern(&groups, &group, owner);
+        amount_add(&groups.items[id].amount, tally->amount);
+        array_push(&groups.items[id].tallies, *tally);
+    }
+    /* A process with no samples still has an ending to show. */
+    FOR_EACH (process, &profile->processes) {
+        const struct group group = group_of_process(profile, process);
+        if (way->group_of == by_process && summary_lists_process(profile, process))
+            table_intern(&groups, &group, owner);
+    }
+    array_sort(&groups, larger_group_first, NULL);
+    return groups;
+}
+
+void groups_free(group_table *groups)
+{
+    FOR_EACH (group, groups)
+        array_free(&group->tallies);
+    table_free(groups);
+}

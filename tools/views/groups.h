@@ -1,0 +1,36 @@
+/* `--by`: a profile split into parts that add up to the whole. Each way is a row in groups.c. */
+#ifndef VIEWS_GROUPS_H
+#define VIEWS_GROUPS_H
+
+#include "model/call_tree.h"
+
+struct group {
+    const char *name; /* a thread's, a program's, a file's and so on */
+    uint32_t number;  /* the tid, pid or line; 0 if there is none */
+    uint32_t owner;   /* the process, or a line's function */
+    struct amount amount;
+    ARRAY(struct tally) tallies;
+};
+
+typedef TABLE(struct group) group_table;
+
+struct grouping {
+    const char *name;        /* as the user types it; "label:KEY" takes any key */
+    unsigned keep;           /* the enum keep that it needs */
+    const char *number_name; /* what a group's number is, or NULL */
+    struct group (*group_of)(const struct profile *, const struct tally *, const char *key);
+};
+
+/* Complains and gives NULL if there is no such way. */
+const struct grouping *grouping_find(const char *typed);
+
+/* Largest first. */
+group_table groups_of(const struct profile *profile, const char *typed);
+void groups_free(group_table *groups);
+
+static inline struct tallies group_tallies(const struct group *group)
+{
+    return (struct tallies){group->tallies.items, group->tallies.count};
+}
+
+#endif

@@ -1,0 +1,108 @@
+#include "views/terminal.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "model/function_name.h"
+
+enum { PIPE_COLUMNS = 120, PIPE_ROWS = 48, FEWEST_COLUMNS = 40, MOST_COLUMNS = 10000 };
+
+static bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+
+    return value && *value;
+}
+
+const struct terminal *terminal(void)
+{
+    static struct terminal known;
+    struct winsize size = {0};
+
+    if (known.columns)
+        return &known;
+    const char *wanted = getenv("COLUMNS"), *kind = getenv("TERM");
+    long columns = wanted ? strtol(wanted, NULL, 10) : 0;
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    if (columns <= 0)
+        columns = size.ws_col ? size.ws_col : PIPE_COLUMNS;
+    known.columns = (int)MIN(MAX(columns, FEWEST_COLUMNS), MOST_COLUMNS);
+    known.rows = size.ws_row ? size.ws_row : PIPE_ROWS;
+    known.has_colour =
+        isatty(STDOUT_FILENO) && !is_set("NO_COLOR") && !(kind && strcmp(kind, "dumb") == 0);
+    return &known;
+}
+
+int print_styled(enum style style, const char *text, int columns)
+{
+    static const char *const codes[] = {
+        [STYLE_BOLD] = "1",  [STYLE_FAINT] = "2", [STYLE_RED] = "31",
+        [STYLE_BLUE] = "34", [STYLE_CYAN] = "36",
+    };
+    const bool is_coloured = terminal()->has_colour && style != STYLE_PLAIN;
+
+    if (columns < 2 && text_width(text) > columns)
+        return 0;
+    if (is_coloured)
+        printf("\033[%sm", codes[style]);
+    const int used = text_print(stdout, text, columns);
+    if (is_coloured)
+        fputs("\033[m", stdout);
+    return used;
+}
+
+const char *glyph(const char *unicode, const char *ascii)
+{
+    return text_is_unicode() ? unicode : ascii;
+}
+
+void print_percent(double part_ns, double whole_ns)
+{
+    printf("%*.1f%%", PERCENT_COLUMNS - 1, percent_of(part_ns, whole_ns));
+}
+
+void print_share(struct amount part, struct amount whole)
+{
+    const struct phrase margin =
+        phrase_of(" %s%.1f", glyph("±", "+-"), fmin(amount_margin(part, whole), 99.9));
+
+    print_percent(part.ns, whole.ns);
+    const int used = print_styled(STYLE_FAINT, margin.text, ANY_WIDTH);
+    printf("%*s", SHARE_COLUMNS - PERCENT_COLUMNS - used, "");
+}
+
+void print_waiting(struct amount part, struct amount whole)
+{
+    if (whole.waiting_ns > 0) {
+        putchar(' ');
+        print_percent(part.waiting_ns, whole.ns);
+    }
+}
+
+const char *waiting_heading(struct amount whole)
+{
+    return whole.waiting_ns > 0 ? " waiting" : "";
+}
+
+void print_bar(double fraction, int columns)
+{
+    char bar[sizeof "█" * 64] = "", *end = bar;
+
+    for (long i = lround(fraction * MIN(columns, 64)); i > 0; i--)
+        end = stpcpy(end, glyph("█", "#"));
+    print_styled(STYLE_RED, bar, ANY_WIDTH);
+}
+
+int print_function(const struct function *function, int columns)
+{
+    return print_styled(function->kind == FUNCTION_MARKER ? STYLE_CYAN : STYLE_PLAIN,
+                        function_short_name(function).text, columns);
+}
+
+struct phrase in_profile_units(const struct profile *profile, double ns)
+{
+    return profile->has_bare_counts ? in_digits(ns / NOMINAL_NS) : in_time_units(ns);
+}

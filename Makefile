@@ -22,10 +22,11 @@ FORMAT_SOURCES := $(wildcard lib/format/*.c)
 .SECONDARY:
 .PHONY: all clean
 
+include lib/library.mk
 include tools/tool.mk
 include tests/tests.mk
 
-all: build/sampler
+all: build/libsampler.so build/$(SONAME) build/sampler
 
 clean:
 	rm -rf build

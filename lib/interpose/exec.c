@@ -1,0 +1,99 @@
+/* The calls that start another program. Inside glibc they bypass execve, so each needs a wrapper.
+ */
+#include <alloca.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "runtime/handover.h"
+#include "runtime/next.h"
+
+static int take_back(struct handover handover, int result)
+{
+    handover_take_back(handover);
+    return result;
+}
+
+EXPORTED int execve(const char *path, char *const arguments[], char *const variables[])
+{
+    const struct handover handover = handover_to_successor(variables);
+
+    return take_back(handover, NEXT(execve)(path, arguments, variables));
+}
+
+EXPORTED int execvpe(const char *name, char *const arguments[], char *const variables[])
+{
+    const struct handover handover = handover_to_successor(variables);
+
+    return take_back(handover, NEXT(execvpe)(name, arguments, variables));
+}
+
+EXPORTED int fexecve(int file, char *const arguments[], char *const variables[])
+{
+    const struct handover handover = handover_to_successor(variables);
+
+    return take_back(handover, NEXT(fexecve)(file, arguments, variables));
+}
+
+EXPORTED int execveat(int folder, const char *path, char *const arguments[],
+                      char *const variables[], int flags)
+{
+    const struct handover handover = handover_to_successor(variables);
+
+    return take_back(handover, NEXT(execveat)(folder, path, arguments, variables, flags));
+}
+
+EXPORTED int execv(const char *path, char *const arguments[])
+{
+    return execve(path, arguments, environ);
+}
+
+EXPORTED int execvp(const char *name, char *const arguments[])
+{
+    return execvpe(name, arguments, environ);
+}
+
+static int exec_list(__typeof__(execve) *exec, const char *program, const char *first, va_list rest,
+                     bool ends_with_variables)
+{
+    size_t count = 0;
+    va_list counted;
+
+    va_copy(counted, rest);
+    for (const char *argument = first; argument; argument = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+
+    char **arguments = alloca((count + 1) * sizeof *arguments); /* a vfork child must not malloc */
+    arguments[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        arguments[i] = va_arg(rest, char *);
+    return exec(program, arguments, ends_with_variables ? va_arg(rest, char **) : environ);
+}
+
+#define DEFINE_EXEC_LIST(name, exec, ends_with_variables)                                          \
+    EXPORTED int name(const char *program, const char *first, ...)                                 \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        const int result = exec_list(exec, program, first, rest, ends_with_variables);             \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+DEFINE_EXEC_LIST(execl, execve, false)
+DEFINE_EXEC_LIST(execle, execve, true)
+DEFINE_EXEC_LIST(execlp, execvpe, false)
+
+#define DEFINE_SPAWN(name)                                                                         \
+    EXPORTED int name(pid_t *pid, const char *program, const posix_spawn_file_actions_t *actions,  \
+                      const posix_spawnattr_t *attributes, char *const arguments[],                \
+                      char *const variables[])                                                     \
+    {                                                                                              \
+        const struct handover handover = handover_to_child(variables);                             \
+        return take_back(handover,                                                                 \
+                         NEXT(name)(pid, program, actions, attributes, arguments, variables));     \
+    }
+
+DEFINE_SPAWN(posix_spawn)
+DEFINE_SPAWN(posix_spawnp)

@@ -1,0 +1,67 @@
+/* A daemon closes every descriptor and gives up its privileges, in either order, and then the file
+ * cannot be opened again. So it is reopened before the second, or is spared by it. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "runtime/next.h"
+#include "signal/drain.h"
+#include "signal/output.h"
+#include "signal/session.h"
+
+static void reopen_while_allowed(void)
+{
+    if (!session_is_ours())
+        return;
+    const uint64_t mask = sys_block_signals();
+    drain_secure_output();
+    sys_restore_signals(mask);
+}
+
+#define DEFINE_DROP(name, parameters, arguments)                                                   \
+    EXPORTED int name parameters                                                                   \
+    {                                                                                              \
+        reopen_while_allowed();                                                                    \
+        return NEXT(name) arguments;                                                               \
+    }
+
+DEFINE_DROP(setuid, (uid_t user), (user))
+DEFINE_DROP(seteuid, (uid_t effective), (effective))
+DEFINE_DROP(setreuid, (uid_t real, uid_t effective), (real, effective))
+DEFINE_DROP(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
+DEFINE_DROP(chroot, (const char *root), (root))
+
+/* Our descriptor, if it is among these and could not be had again; else -1. */
+static int irreplaceable_among(unsigned first, unsigned last)
+{
+    if (!output_may_be_among(first, last))
+        return -1;
+    const int saved_errno = errno;
+    const bool replaceable = faccessat(AT_FDCWD, output_path(), R_OK | W_OK, AT_EACCESS) == 0;
+    errno = saved_errno;
+    return replaceable ? -1 : output_descriptor();
+}
+
+EXPORTED int close(int number)
+{
+    return irreplaceable_among((unsigned)number, (unsigned)number) >= 0 ? 0 : NEXT(close)(number);
+}
+
+EXPORTED int close_range(unsigned first, unsigned last, int flags)
+{
+    const int spared = irreplaceable_among(first, last);
+
+    if (spared < 0)
+        return NEXT(close_range)(first, last, flags);
+    if (first < (unsigned)spared && NEXT(close_range)(first, (unsigned)spared - 1, flags) != 0)
+        return -1;
+    return last > (unsigned)spared ? NEXT(close_range)((unsigned)spared + 1, last, flags) : 0;
+}
+
+EXPORTED void closefrom(int first)
+{
+    const int spared = irreplaceable_among(first < 0 ? 0 : (unsigned)first, ~0u);
+
+    for (; first < spared; first++)
+        sys(close, first);
+    NEXT(closefrom)(spared < 0 ? first : spared + 1);
+}

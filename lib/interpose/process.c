@@ -1,0 +1,47 @@
+/* The ways to end or fork a process that skip the atexit and pthread_atfork hooks. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/control.h"
+#include "runtime/load.h"
+#include "runtime/next.h"
+#include "signal/session.h"
+
+EXPORTED void _exit(int status)
+{
+    session_announce_end(ENDED_BY_EXIT, status & 0xff);
+    NEXT(_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORTED void _Exit(int status)
+{
+    _exit(status);
+}
+
+EXPORTED void quick_exit(int status)
+{
+    library_note_quick_exit(status);
+    NEXT(quick_exit)(status);
+    __builtin_unreachable();
+}
+
+/* The parent leaves through glibc's own _exit. */
+EXPORTED int daemon(int keep_folder, int keep_descriptors)
+{
+    session_announce_end(ENDED_BY_EXIT, 0);
+    return NEXT(daemon)(keep_folder, keep_descriptors);
+}
+
+EXPORTED pid_t _Fork(void)
+{
+    if (!session_is_ours())
+        return NEXT(_Fork)();
+    control_before_fork();
+    const pid_t child = NEXT(_Fork)();
+    if (child == 0)
+        control_after_fork_in_child();
+    else
+        control_after_fork_in_parent();
+    return child;
+}

@@ -1,0 +1,83 @@
+/* The calls that block signals. SIGPROF is blocked only in the program's view: see host_sigprof.h.
+ */
+#include "runtime/libunwind_loader.h"
+#include "runtime/next.h"
+#include "signal/derive.h"
+#include "signal/host_sigprof.h"
+#include "signal/session.h"
+
+#define SIGPROF_BIT SIGNAL_BIT(SIGPROF)
+
+/* Whether the kernel should block SIGPROF after all: in a vfork child, which is not sampled, and
+ * in the program's own SIGPROF handler, which may put back the mask that it found. */
+static bool blocks_in_earnest(int how)
+{
+    return !session_is_ours() ||
+           (how == SIG_SETMASK && sys_change_mask(SIG_BLOCK, 0) & SIGPROF_BIT);
+}
+
+static void track(int how, uint64_t given, uint64_t before)
+{
+    const bool named = given & SIGPROF_BIT, was_blocked = host_sigprof_is_blocked(before);
+
+    if (how == SIG_BLOCK)
+        host_sigprof_set_blocked(named || was_blocked, before, before | given);
+    else if (how == SIG_UNBLOCK)
+        host_sigprof_set_blocked(!named && was_blocked, before, before & ~given);
+    else
+        host_sigprof_set_blocked(named, before, given);
+
+    host_sigprof_step_back();
+    if (!current_thread->blocks_sigprof && host_sigprof_is_held())
+        host_sigprof_poke(current_thread);
+}
+
+static int change_mask(int how, const sigset_t *set, sigset_t *old)
+{
+    if (!current_thread)
+        return NEXT(pthread_sigmask)(how, set, old);
+
+    const uint64_t given = set ? *signal_bits(set) : 0;
+    const bool concerns_us = set && (given & SIGPROF_BIT || current_thread->blocks_sigprof);
+    const bool tracked = concerns_us && !blocks_in_earnest(how);
+    sigset_t passed = {0}, before;
+
+    *signal_bits(&passed) = tracked && how != SIG_UNBLOCK ? given & ~SIGPROF_BIT : given;
+    const int error = NEXT(pthread_sigmask)(how, set ? &passed : NULL, &before);
+    if (error)
+        return error;
+    const uint64_t mask = *signal_bits(&before);
+    if (old)
+        *signal_bits(old) = mask | (host_sigprof_is_blocked(mask) ? SIGPROF_BIT : 0);
+    if (tracked)
+        track(how, given, mask);
+    return 0;
+}
+
+EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+    return change_mask(how, set, old);
+}
+
+EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+    /* libunwind blocks signals around its mutex. In our handler they are blocked already; called by
+     * the program, it must keep our handler out too. */
+    if (derive_in_progress())
+        return 0;
+    const int error = libunwind_holds(__builtin_return_address(0))
+                          ? NEXT(pthread_sigmask)(how, set, old)
+                          : change_mask(how, set, old);
+    if (error)
+        errno = error;
+    return error ? -1 : 0;
+}
+
+EXPORTED int sigpending(sigset_t *pending)
+{
+    const int result = NEXT(sigpending)(pending);
+
+    if (result == 0 && host_sigprof_is_held())
+        *signal_bits(pending) |= SIGPROF_BIT;
+    return result;
+}

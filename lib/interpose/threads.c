@@ -1,0 +1,82 @@
+/* A new thread needs its clock, and a stack for our handler, before it runs the program's code. */
+#include <pthread.h>
+#include <threads.h>
+
+#include "runtime/load.h"
+#include "runtime/next.h"
+#include "runtime/threads.h"
+#include "signal/session.h"
+
+/* These end in a jump, which leaves no frame of ours on the thread's stack. */
+static void *start_posix_thread(void *argument)
+{
+    struct thread *thread = argument;
+
+    threads_enter(thread);
+    return thread->routine.posix(thread->argument);
+}
+
+static int start_c11_thread(void *argument)
+{
+    struct thread *thread = argument;
+
+    threads_enter(thread);
+    return thread->routine.c11(thread->argument);
+}
+
+static size_t stack_size_for(const pthread_attr_t *attributes)
+{
+    pthread_attr_t defaults;
+    size_t size = 0;
+
+    if (attributes) {
+        pthread_attr_getstacksize(attributes, &size);
+    } else if (pthread_attr_init(&defaults) == 0) {
+        pthread_attr_getstacksize(&defaults, &size);
+        pthread_attr_destroy(&defaults);
+    }
+    return size;
+}
+
+static struct thread *prepare(const pthread_attr_t *attributes, void *argument)
+{
+    sigset_t own_mask;
+    struct thread *thread = library_is_loaded() && session_is_ours()
+                                ? threads_prepare(stack_size_for(attributes))
+                                : NULL;
+
+    if (!thread)
+        return NULL;
+    thread->argument = argument;
+    if (attributes && pthread_attr_getsigmask_np(attributes, &own_mask) == 0)
+        thread->blocks_sigprof = false; /* not inherited, then */
+    return thread;
+}
+
+/* If the thread cannot start, what we took for it may be just what was missing: try without. */
+EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
+                            void *(*routine)(void *), void *argument)
+{
+    struct thread *thread = prepare(attributes, argument);
+
+    if (thread) {
+        thread->routine.posix = routine;
+        if (NEXT(pthread_create)(id, attributes, start_posix_thread, thread) == 0)
+            return 0;
+        threads_release(thread);
+    }
+    return NEXT(pthread_create)(id, attributes, routine, argument);
+}
+
+EXPORTED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
+{
+    struct thread *thread = prepare(NULL, argument);
+
+    if (thread) {
+        thread->routine.c11 = routine;
+        if (NEXT(thrd_create)(id, start_c11_thread, thread) == thrd_success)
+            return thrd_success;
+        threads_release(thread);
+    }
+    return NEXT(thrd_create)(id, routine, argument);
+}

@@ -1,0 +1,182 @@
+#include "runtime/control.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "runtime/actions.h"
+#include "runtime/identity.h"
+#include "runtime/run.h"
+#include "runtime/threads.h"
+#include "signal/clock.h"
+#include "signal/drain.h"
+#include "signal/host_sigprof.h"
+#include "signal/message.h"
+#include "signal/modules.h"
+#include "signal/notes.h"
+#include "signal/output.h"
+#include "signal/rule_cache.h"
+#include "signal/session.h"
+
+enum { TIGHT_ADDRESS_SPACE = 256 << 20 };
+
+/* SAMPLER_START=manual, which sampler_start may follow. */
+static bool awaits_start;
+
+static void complain(const char *name, const char *value, const char *problem, const char *instead)
+{
+    message(name, "=\"", value, "\" ", problem, "; ", instead);
+}
+
+static void report_no_file(int error)
+{
+    message("cannot write ", output_path(), " (SAMPLER_OUTPUT): ", message_for_error(error),
+            "; not profiling");
+}
+
+static bool allocate_buffers(void)
+{
+    struct rlimit limit;
+    const bool tight = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < TIGHT_ADDRESS_SPACE;
+
+    if (!tight && drain_allocate(false))
+        return true;
+    note_raise(NOTE_SMALL_RING);
+    return drain_allocate(true);
+}
+
+static void begin_image(enum session_state state)
+{
+    struct process_record process = identity_of_process();
+
+    process.mode = session.mode;
+    process.interval_ns = session.interval_ns;
+    session.leads_run = run_is_led_by(process.pid);
+    drain_begin_image(&process);
+    drain_count_cpu(state == SESSION_RUNNING && session.begins_at == 0);
+    /* From here on the file is a profile, and shows whose it is. */
+    if (session.leads_run)
+        drain_flush(NULL);
+
+    threads_lock();
+    session.state = state;
+    if (state == SESSION_RUNNING)
+        clock_start_all();
+    threads_unlock();
+}
+
+static void begin_session(const struct settings *settings)
+{
+    const uint64_t age = time_now(CLOCK_REALTIME) - run_start_ns();
+    const int old_toggle = session.toggle_signal;
+    struct timespec tick;
+
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    session.tick_ns = ns_of(tick);
+    session.mode = settings->mode;
+    session.interval_ns = settings->interval_ns;
+    session.begins_at =
+        settings->delay_ns > age ? time_now(CLOCK_MONOTONIC) + settings->delay_ns - age : 0;
+    session.toggle_signal = settings->toggle_signal;
+    if (old_toggle)
+        actions_take_over(old_toggle);
+    if (session.toggle_signal)
+        actions_take_over(session.toggle_signal);
+    awaits_start = settings->starts_paused;
+    begin_image(awaits_start ? SESSION_PAUSED : SESSION_RUNNING);
+}
+
+void control_start_preloaded(void)
+{
+    const uint64_t mask = sys_block_signals();
+    const bool inherited = run_is_inherited();
+    const struct settings settings = settings_read(environ, inherited ? NULL : complain);
+
+    if (!allocate_buffers()) {
+        message("no memory for the sample buffer (see RLIMIT_AS); not profiling");
+    } else {
+        const int error = inherited ? run_join(&settings) : run_begin(&settings, true);
+        if (!error)
+            begin_session(&settings);
+        else if (error != ECANCELED)
+            report_no_file(error);
+    }
+    sys_restore_signals(mask);
+}
+
+int control_start(const char *path)
+{
+    if (session.state == SESSION_PAUSED && awaits_start && !path) {
+        awaits_start = false;
+        session_resume();
+        return 0;
+    }
+    if (session.state == SESSION_PAUSED && awaits_start)
+        control_stop();
+    if (session.state != SESSION_OFF)
+        return EALREADY;
+    if (!threads_adopt_caller() || !allocate_buffers())
+        return ENOMEM;
+
+    struct settings settings = settings_read(environ, complain);
+    settings.output = path ? path : settings.output;
+    settings.starts_paused = false;
+    settings.delay_ns = 0;
+
+    const uint64_t mask = sys_block_signals();
+    const int error = run_begin(&settings, false);
+    if (!error)
+        begin_session(&settings);
+    sys_restore_signals(mask);
+    return error;
+}
+
+int control_stop(void)
+{
+    if (session.state == SESSION_OFF)
+        return EINVAL;
+    const uint64_t mask = sys_block_signals();
+    session_halt();
+    const int error = drain_flush(&(struct end_record){.how = ENDED_BY_STOP});
+    drain_close();
+    sys_restore_signals(mask);
+    return error;
+}
+
+/* Signals are not left blocked meanwhile, or the kernel's work in fork would be charged to us. */
+void control_before_fork(void)
+{
+    const uint64_t mask = sys_block_signals();
+
+    rule_cache_freeze();
+    sys_restore_signals(mask);
+}
+
+void control_after_fork_in_parent(void)
+{
+    const uint64_t mask = sys_block_signals();
+
+    rule_cache_thaw();
+    sys_restore_signals(mask);
+}
+
+void control_after_fork_in_child(void)
+{
+    const uint64_t mask = sys_block_signals();
+    const enum session_state state = atomic_exchange(&session.state, SESSION_OFF);
+    const pid_t parent = session.pid;
+
+    session.pid = (pid_t)sys(getpid);
+    rule_cache_thaw();
+    modules_after_fork();
+    threads_after_fork();
+    host_sigprof_discard();
+    if ((parent == 1) != (session.pid == 1)) /* other signals are fatal now */
+        actions_take_over_all();
+
+    const int error = state == SESSION_OFF ? 0 : run_after_fork();
+    if (error)
+        report_no_file(error);
+    else if (state != SESSION_OFF)
+        begin_image(state);
+    sys_restore_signals(mask);
+}

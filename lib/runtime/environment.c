@@ -1,0 +1,67 @@
+#include "runtime/environment.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *own_file_name = "";
+
+static bool assigns(const char *assignment, const char *name, size_t length)
+{
+    return strncmp(assignment, name, length) == 0 && assignment[length] == '=';
+}
+
+const char *environment_get(char *const *variables, const char *name)
+{
+    const size_t length = strlen(name);
+
+    for (; variables && *variables; variables++) {
+        if (assigns(*variables, name, length))
+            return (*variables)[length + 1] ? *variables + length + 1 : NULL;
+    }
+    return NULL;
+}
+
+void environment_put(char *assignment)
+{
+    size_t count = 0;
+
+    for (; environ[count]; count++) {
+        if (assigns(environ[count], assignment, strcspn(assignment, "="))) {
+            environ[count] = assignment;
+            return;
+        }
+    }
+    /* Kept in a variable of ours too, or a leak checker would report it after the next setenv. */
+    static char **volatile longer;
+    longer = calloc(count + 2, sizeof *longer);
+    if (!longer)
+        return;
+    memcpy(longer, environ, count * sizeof *longer);
+    longer[count] = assignment;
+    environ = longer;
+}
+
+void environment_init(void)
+{
+    struct dl_find_object own;
+
+    if (_dl_find_object(&own_file_name, &own) == 0)
+        own_file_name = basename(own.dlfo_link_map->l_name);
+}
+
+/* The loader splits the list at spaces and colons. */
+bool environment_preloads_us(char *const *variables)
+{
+    for (const char *list = environment_get(variables, "LD_PRELOAD"); list && *list;) {
+        const size_t length = strcspn(list, " :/");
+        if (length > 0 && list[length] != '/' &&
+            ((strncmp(list, own_file_name, length) == 0 && !own_file_name[length]) ||
+             strncmp(list, "libsampler.so", strlen("libsampler.so")) == 0))
+            return true;
+        list += length + (list[length] != '\0');
+    }
+    return false;
+}

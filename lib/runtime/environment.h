@@ -1,0 +1,18 @@
+/* The environment, without getenv and setenv: bash has its own, which are not ready before main. */
+#ifndef RUNTIME_ENVIRONMENT_H
+#define RUNTIME_ENVIRONMENT_H
+
+#include <stdbool.h>
+
+/* A variable's value, or NULL if it is unset or empty. Signal-safe. */
+const char *environment_get(char *const *variables, const char *name);
+
+/* Sets "NAME=value", which must last, in `environ`. */
+void environment_put(char *assignment);
+
+void environment_init(void);
+
+/* Whether a program started with these variables would load this library. Signal-safe. */
+bool environment_preloads_us(char *const *variables);
+
+#endif

@@ -1,0 +1,93 @@
+#include "runtime/handover.h"
+
+#include <fcntl.h>
+
+#include "runtime/actions.h"
+#include "runtime/environment.h"
+#include "signal/clock.h"
+#include "signal/host_action.h"
+#include "signal/host_sigprof.h"
+#include "signal/output.h"
+#include "signal/session.h"
+
+static int withhold_descriptor(char *const *variables)
+{
+    const int number = environment_preloads_us(variables) ? -1 : output_descriptor();
+
+    if (number < 0 || sys(fcntl, number, F_GETFD) != 0)
+        return -1;
+    sys(fcntl, number, F_SETFD, FD_CLOEXEC);
+    return number;
+}
+
+struct handover handover_to_child(char *const *variables)
+{
+    const uint64_t mask = sys_change_mask(SIG_BLOCK, 0);
+    const struct handover handover = {
+        .withheld_descriptor = withhold_descriptor(variables),
+        .blocked_sigprof = !(mask & SIGNAL_BIT(SIGPROF)) && host_sigprof_is_blocked(mask),
+    };
+
+    if (handover.blocked_sigprof)
+        sys_change_mask(SIG_BLOCK, SIGNAL_BIT(SIGPROF));
+    return handover;
+}
+
+/* A pending signal survives exec, and a tick would kill the new program. */
+static void leave_only_programs_sigprof(void)
+{
+    siginfo_t info, programs;
+    bool found = host_sigprof_take(&programs);
+
+    while (sys_take_signal(SIGPROF, &info)) {
+        if (clock_origin(&info) == FROM_PROGRAM && !host_sigprof_is_poke(&info)) {
+            programs = info;
+            found = true;
+        }
+    }
+    if (found)
+        sys_resend_signal(&programs);
+}
+
+static void finish_image(void)
+{
+    threads_lock();
+    clock_before_exec();
+    threads_unlock();
+    session_announce_end(ENDED_BY_EXEC, 0);
+    leave_only_programs_sigprof();
+}
+
+struct handover handover_to_successor(char *const *variables)
+{
+    const struct host_action action = host_action_get(SIGPROF);
+    const bool ours = session_is_ours();
+    struct handover handover = handover_to_child(variables);
+    const uint64_t mask = sys_block_signals();
+
+    if (ours)
+        finish_image();
+    handover.stopped_clock = ours;
+    handover.ignored_sigprof = !host_action_is_default(action) && !host_action_has_handler(action);
+    if (handover.ignored_sigprof)
+        sys(rt_sigaction, SIGPROF, ((uint64_t[4]){(uintptr_t)SIG_IGN}), NULL, sizeof(uint64_t));
+    sys_restore_signals(mask);
+    return handover;
+}
+
+void handover_take_back(struct handover handover)
+{
+    if (handover.withheld_descriptor >= 0)
+        sys(fcntl, handover.withheld_descriptor, F_SETFD, 0);
+    if (handover.stopped_clock) {
+        const uint64_t mask = sys_block_signals();
+        if (handover.ignored_sigprof)
+            actions_take_over(SIGPROF);
+        threads_lock();
+        clock_after_exec();
+        threads_unlock();
+        sys_restore_signals(mask);
+    }
+    if (handover.blocked_sigprof)
+        sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SIGPROF));
+}

@@ -1,0 +1,70 @@
+#include "runtime/identity.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+#include "signal/sys.h"
+#include "signal/text.h"
+
+/* Where the kernel left the number of arguments, and after it the arguments. */
+extern void *__libc_stack_end;
+
+static char program[64], command[1024];
+static size_t command_size;
+static struct utsname system_names;
+static char program_path[PATH_MAX];
+
+static void copy_command(void)
+{
+    char **arguments = (char **)__libc_stack_end + 1;
+    struct sink text = TEXT_IN(command);
+
+    if (arguments[0] != program_invocation_name)
+        text_add(&text, program_invocation_name);
+    else
+        for (char **argument = arguments; *argument; argument++) {
+            if (argument > arguments)
+                sink_byte(&text, 0);
+            text_add(&text, *argument);
+        }
+    command_size = text.size;
+}
+
+void identity_init(void)
+{
+    struct sink name = TEXT_IN(program);
+
+    /* With no interpreter, the loader was run as a command and /proc names the loader. */
+    const bool has_interpreter = getauxval(AT_BASE) != 0;
+    if (!has_interpreter ||
+        sys(readlinkat, AT_FDCWD, "/proc/self/exe", program_path, sizeof program_path - 1) < 0) {
+        const char *given =
+            has_interpreter ? (const char *)getauxval(AT_EXECFN) : program_invocation_name;
+        if (!realpath(given, program_path))
+            program_path[0] = '\0';
+    }
+    text_add(&name, program_invocation_short_name[0] ? program_invocation_short_name
+                                                     : basename(program_path));
+    text_finish(&name);
+    copy_command();
+    sys(uname, &system_names);
+}
+
+const char *identity_program_path(void)
+{
+    return program_path;
+}
+
+struct process_record identity_of_process(void)
+{
+    return (struct process_record){
+        .pid = (uint64_t)sys(getpid),
+        .parent_pid = (uint64_t)sys(getppid),
+        .host = bytes_of_text(system_names.nodename),
+        .program = bytes_of_text(program),
+        .command = {command, command_size},
+    };
+}

@@ -1,0 +1,13 @@
+/* Loads libunwind where the program cannot bind to it: it defines the functions behind C++
+ * exceptions too, and a program that got its versions would crash. */
+#ifndef RUNTIME_LIBUNWIND_LOADER_H
+#define RUNTIME_LIBUNWIND_LOADER_H
+
+#include <stdbool.h>
+
+void libunwind_load(void);
+
+/* Whether the code at this address is libunwind's. Signal-safe. */
+bool libunwind_holds(const void *address);
+
+#endif

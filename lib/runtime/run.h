@@ -1,0 +1,24 @@
+/* A run is a first process and its descendants, which write one file. The first tells the others
+ * through SAMPLER_RUN. The functions that return int give 0 or an error number, and output_path()
+ * then names the file. Signals must be blocked. */
+#ifndef RUNTIME_RUN_H
+#define RUNTIME_RUN_H
+
+#include "runtime/settings.h"
+
+/* Whether SAMPLER_RUN names a run for this process. Another SAMPLER_OUTPUT means a new one. */
+bool run_is_inherited(void);
+
+/* Gives ECANCELED if the first process could not open the file, and has said so. */
+int run_join(const struct settings *settings);
+
+/* With `announce`, programs that this one starts will join. */
+int run_begin(const struct settings *settings, bool announce);
+
+/* Signal-safe. */
+int run_after_fork(void);
+
+bool run_is_led_by(uint64_t pid);
+uint64_t run_start_ns(void);
+
+#endif

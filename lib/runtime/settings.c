@@ -1,0 +1,154 @@
+#include "runtime/settings.h"
+
+#include <signal.h>
+#include <string.h>
+#include <strings.h>
+
+#include "format/duration.h"
+#include "runtime/environment.h"
+#include "signal/text.h"
+
+/* Each of these returns NULL, or what is wrong with the text. */
+
+static const char *read_interval(const char *text, struct settings *settings)
+{
+    uint64_t ns = 0;
+    const char *problem = duration_parse(text, &ns);
+
+    if (!problem && (ns < 50 * NS_PER_US || ns > 10 * NS_PER_S))
+        problem = "is not between 50us and 10s";
+    if (!problem)
+        settings->interval_ns = ns;
+    return problem;
+}
+
+static const char *read_clock(const char *text, struct settings *settings)
+{
+    if (strcasecmp(text, "itimer") == 0)
+        settings->mode = MODE_ITIMER;
+    else if (strcasecmp(text, "wall") == 0)
+        settings->mode = MODE_WALL;
+    else if (strcasecmp(text, "auto") != 0)
+        return "is not auto, itimer or wall";
+    return NULL;
+}
+
+static const char *read_start(const char *text, struct settings *settings)
+{
+    if (strcasecmp(text, "manual") == 0)
+        settings->starts_paused = true;
+    else if (strpbrk(text, "0123456789"))
+        return duration_parse(text, &settings->delay_ns);
+    else if (strcasecmp(text, "now") != 0)
+        return "is not now, manual or a delay such as 30s";
+    return NULL;
+}
+
+static bool is_whole_number(const char *text, uint64_t *number)
+{
+    const char *end = text;
+
+    *number = text_read_number(&end, 10);
+    return end > text && end - text < 10 && *end == '\0';
+}
+
+static int signal_named(const char *name)
+{
+    uint64_t number = 0;
+
+    if (strncasecmp(name, "SIG", 3) == 0)
+        name += 3;
+    if (is_whole_number(name, &number))
+        return (int)number;
+    if (strcasecmp(name, "RTMIN") == 0 ||
+        (strncasecmp(name, "RTMIN+", 6) == 0 && is_whole_number(name + 6, &number)))
+        return SIGRTMIN + (int)number;
+    if (strcasecmp(name, "RTMAX") == 0 ||
+        (strncasecmp(name, "RTMAX-", 6) == 0 && is_whole_number(name + 6, &number)))
+        return SIGRTMAX - (int)number;
+    for (int candidate = 1; candidate <= SIGSYS; candidate++) {
+        if (sigabbrev_np(candidate) && strcasecmp(name, sigabbrev_np(candidate)) == 0)
+            return candidate;
+    }
+    return 0;
+}
+
+static const char *read_toggle(const char *text, struct settings *settings)
+{
+    static const int unusable[] = {SIGKILL, SIGSTOP, SIGPROF, SIGSEGV, SIGBUS,
+                                   SIGILL,  SIGFPE,  SIGTRAP, SIGABRT, SIGSYS};
+    const int number = signal_named(text);
+
+    if (number <= 0 || number > SIGRTMAX || (number > SIGSYS && number < SIGRTMIN))
+        return "is not a signal, such as USR2";
+    for (size_t i = 0; i < sizeof unusable / sizeof *unusable; i++) {
+        if (number == unusable[i])
+            return "is a signal that has another job (try USR2)";
+    }
+    settings->toggle_signal = number;
+    return NULL;
+}
+
+static const char *read_rotate(const char *text, struct settings *settings)
+{
+    uint64_t ns = 0;
+    const char *problem = duration_parse(text, &ns);
+
+    if (!problem && ns < NS_PER_S)
+        problem = "is under 1s";
+    if (!problem)
+        settings->rotate_ns = ns;
+    return problem;
+}
+
+static const char *read_keep(const char *text, struct settings *settings)
+{
+    uint64_t count = 0;
+
+    if (!is_whole_number(text, &count) || count == 0)
+        return "is not a number of files, from 1 up";
+    if (!settings->rotate_ns)
+        return "needs SAMPLER_ROTATE";
+    settings->keep = count;
+    return NULL;
+}
+
+static const struct setting {
+    const char *name;
+    const char *(*read)(const char *text, struct settings *settings);
+    const char *instead;
+} table[] = {
+    {"SAMPLER_INTERVAL", read_interval, "sampling every 1ms"},
+    {"SAMPLER_CLOCK", read_clock, "using auto"},
+    {"SAMPLER_START", read_start, "starting now"},
+    {"SAMPLER_TOGGLE", read_toggle, "no signal will pause sampling"},
+    {"SAMPLER_ROTATE", read_rotate, "writing one file"},
+    {"SAMPLER_KEEP", read_keep, "deleting no file"},
+};
+
+/* A file of settings that was saved on Windows leaves a carriage return on each value. */
+static const char *trimmed(const char *value, struct sink *copy)
+{
+    text_add(copy, value + strspn(value, " \t"));
+    while (copy->size > 0 && strchr(" \t\r\n", copy->data[copy->size - 1]))
+        copy->size--;
+    return text_finish(copy);
+}
+
+struct settings settings_read(char *const *variables, settings_complaint *complain)
+{
+    struct settings settings = {
+        .output = environment_get(variables, "SAMPLER_OUTPUT"),
+        .interval_ns = NS_PER_MS,
+    };
+
+    for (const struct setting *row = table; row < table + sizeof table / sizeof *table; row++) {
+        const char *value = environment_get(variables, row->name);
+        char buffer[128];
+        struct sink copy = TEXT_IN(buffer);
+        const char *problem = value ? row->read(trimmed(value, &copy), &settings) : NULL;
+        if (problem && complain)
+            complain(row->name, buffer, problem, row->instead);
+    }
+    return settings;
+}

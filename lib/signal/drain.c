@@ -1,0 +1,149 @@
+#include "signal/drain.h"
+
+#include "signal/lock.h"
+#include "signal/output.h"
+#include "signal/ring.h"
+#include "signal/writer.h"
+
+enum {
+    /* Enough to go on while the drainer, or a writer, is off the processor for half a second. */
+    RING_BYTES = 2 << 20,
+    SMALL_RING_BYTES = 128 << 10,
+    BATCH_BYTES = 64 << 10,
+};
+
+/* The first writes come sooner, for short programs that leave by a raw system call, as Go's do. */
+#define FIRST_PERIOD_NS (50 * NS_PER_MS)
+#define LONGEST_PERIOD_NS (450 * NS_PER_MS)
+
+/* How long an ending process waits for a thread that is draining, or is half way through a push. */
+#define DRAINER_PATIENCE_NS (5 * NS_PER_S)
+#define PUSHER_PATIENCE_NS (500 * NS_PER_MS)
+
+static struct ring ring;
+static struct writer *writer;
+static struct lock lock;
+static _Atomic uint64_t next_write;
+static uint64_t period_ns;
+static bool used;
+static atomic_bool closed = true;
+
+static size_t mapping_size(void)
+{
+    return ring.capacity + sizeof *writer;
+}
+
+bool drain_allocate(bool frugal)
+{
+    if (writer)
+        return true;
+    ring.capacity = frugal ? SMALL_RING_BYTES : RING_BYTES;
+    ring.memory = sys_allocate(mapping_size());
+    if (!ring.memory)
+        return false;
+    /* Otherwise each fork would make the parent copy these pages on its next write. */
+    sys(madvise, ring.memory, mapping_size(), MADV_WIPEONFORK);
+    writer = (struct writer *)(ring.memory + ring.capacity);
+    return true;
+}
+
+void drain_begin_image(const struct process_record *process)
+{
+    /* After a fork, any of this may have been in the middle of a change. */
+    if (used && sys(madvise, ring.memory, mapping_size(), MADV_DONTNEED) < 0)
+        memset(ring.memory, 0, mapping_size());
+    used = true;
+    ring.head = ring.tail = ring.dropped = 0;
+    period_ns = FIRST_PERIOD_NS;
+    next_write = time_now(CLOCK_MONOTONIC) + period_ns;
+    writer_begin_image(writer, process);
+    closed = false;
+    lock_release(&lock);
+}
+
+void drain_stamp(struct queued_sample *sample, const struct thread *thread)
+{
+    sample->record = (struct sample_record){
+        .time_ns = time_now(CLOCK_REALTIME),
+        .tid = (uint32_t)thread->tid,
+        .labels = thread->labels,
+    };
+    memcpy(sample->thread_name, thread->name, sizeof sample->thread_name);
+}
+
+void drain_queue(const struct queued_sample *sample)
+{
+    const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
+
+    ring_push(&ring, (struct bytes){sample, (size_t)(end - (const char *)sample)});
+}
+
+/* Stops at `goal`, so that busy producers cannot keep one thread here for ever. */
+static bool encode_up_to(uint64_t goal)
+{
+    for (const struct queued_sample *sample; ring.tail < goal && (sample = ring_peek(&ring));) {
+        writer_add(writer, sample);
+        ring_pop(&ring);
+    }
+    writer->dropped += atomic_exchange(&ring.dropped, 0);
+    ring_rewind(&ring);
+    return ring.tail >= goal;
+}
+
+void drain_if_due(uint64_t now)
+{
+    if ((now < next_write && ring_used(&ring) < BATCH_BYTES) || !lock_try(&lock))
+        return;
+    encode_up_to(ring.head);
+    if (now >= next_write) {
+        period_ns = 2 * period_ns < LONGEST_PERIOD_NS ? 2 * period_ns : LONGEST_PERIOD_NS;
+        next_write = now + period_ns;
+        if (writer->encoder.sample_count > 0)
+            writer_flush(writer, NULL);
+    }
+    lock_release(&lock);
+}
+
+static bool take_turn(void)
+{
+    if (!lock_take_within(&lock, DRAINER_PATIENCE_NS))
+        return false;
+    if (closed)
+        lock_release(&lock);
+    return !closed;
+}
+
+int drain_flush(const struct end_record *end)
+{
+    if (!take_turn())
+        return EBUSY;
+    const uint64_t goal = ring.head, start = time_now(CLOCK_MONOTONIC);
+    while (!encode_up_to(goal) && time_now(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)
+        sys_sleep(100 * NS_PER_US);
+    const int error = writer_flush(writer, end);
+    /* A chunk from another thread, in the moment before the end, would take the news back. */
+    next_write = time_now(CLOCK_MONOTONIC) + (end ? LONGEST_PERIOD_NS : period_ns);
+    lock_release(&lock);
+    return error;
+}
+
+void drain_close(void)
+{
+    lock_take(&lock);
+    closed = true;
+    output_close();
+    lock_release(&lock);
+}
+
+void drain_count_cpu(bool counted)
+{
+    writer->cpu_seen = counted ? sys_cpu_time(CLOCK_PROCESS_CPUTIME_ID) : WRITER_CPU_UNCOUNTED;
+}
+
+void drain_secure_output(void)
+{
+    if (!take_turn())
+        return;
+    output_open(writer->period);
+    lock_release(&lock);
+}

@@ -1,0 +1,156 @@
+#include "signal/host_sigprof.h"
+
+#include "signal/clock.h"
+#include "signal/notes.h"
+
+enum { EMPTY, IN_USE, FULL };
+
+static struct held_signal held_for_process;
+static atomic_bool signalfd_expected;
+
+/* Its address marks a poke. */
+static char poke_mark;
+
+bool host_sigprof_is_blocked(uint64_t mask)
+{
+    const struct thread *thread = current_thread;
+
+    return thread && thread->blocks_sigprof && (thread->mask_when_blocked & ~mask) == 0;
+}
+
+void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask)
+{
+    /* The kernel and glibc keep these out of a mask. */
+    const uint64_t unblockable =
+        SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33);
+    struct thread *thread = current_thread;
+
+    if (!thread)
+        return;
+    if (host_sigprof_is_blocked(old_mask))
+        new_mask &= thread->mask_when_blocked;
+    thread->mask_when_blocked = new_mask & ~unblockable & ~SIGNAL_BIT(SIGPROF);
+    thread->blocks_sigprof = blocked;
+}
+
+void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask)
+{
+    /* If the handler blocks nothing more, there would be no telling when it has returned. */
+    if (handler_mask != interrupted_mask)
+        host_sigprof_set_blocked(true, interrupted_mask, handler_mask);
+}
+
+/* Like the kernel, this keeps the first and drops any more. */
+static void put(struct held_signal *held, const siginfo_t *info)
+{
+    if (atomic_compare_exchange_strong(&held->state, &(int){EMPTY}, IN_USE)) {
+        held->info = *info;
+        held->state = FULL;
+    }
+}
+
+static bool take(struct held_signal *held, siginfo_t *info)
+{
+    if (held->state != FULL || !atomic_compare_exchange_strong(&held->state, &(int){FULL}, IN_USE))
+        return false;
+    *info = held->info;
+    held->state = EMPTY;
+    return true;
+}
+
+static void step_aside(struct thread *thread, const siginfo_t *info, ucontext_t *context)
+{
+    threads_lock();
+    clock_cede_itimer(false);
+    clock_stop(thread);
+    thread->stepped_aside = true;
+    threads_unlock();
+    note_raise(NOTE_SIGPROF_LEFT_BLOCKED);
+
+    *signal_bits(&context->uc_sigmask) |= SIGNAL_BIT(SIGPROF);
+    const long pid = sys(getpid);
+    if (info->si_code == SI_TKILL)
+        sys_resend_signal(info);
+    else if (sys(rt_sigqueueinfo, pid, SIGPROF, info) < 0)
+        sys(kill, pid, SIGPROF);
+}
+
+static const struct thread *find_willing_thread(void)
+{
+    FOR_EACH_THREAD (thread) {
+        if (!thread->blocks_sigprof || thread->awaits_sigprof)
+            return thread;
+    }
+    return NULL;
+}
+
+bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context)
+{
+    struct thread *thread = current_thread;
+    const bool for_thread = info->si_code == SI_TKILL;
+
+    if (!host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask)))
+        return false;
+    if (signalfd_expected && (for_thread || !find_willing_thread())) {
+        step_aside(thread, info, context);
+        return true;
+    }
+    put(for_thread ? &thread->held : &held_for_process, info);
+    const struct thread *willing = for_thread ? NULL : find_willing_thread();
+    if (willing)
+        host_sigprof_poke(willing);
+    return true;
+}
+
+bool host_sigprof_is_held(void)
+{
+    return (current_thread && current_thread->held.state == FULL) || held_for_process.state == FULL;
+}
+
+bool host_sigprof_take(siginfo_t *info)
+{
+    return (current_thread && take(&current_thread->held, info)) || take(&held_for_process, info);
+}
+
+void host_sigprof_poke(const struct thread *thread)
+{
+    siginfo_t poke = {.si_signo = SIGPROF, .si_code = SI_QUEUE};
+
+    poke.si_ptr = &poke_mark;
+    sys(rt_tgsigqueueinfo, sys(getpid), thread->tid, SIGPROF, &poke);
+}
+
+bool host_sigprof_is_poke(const siginfo_t *info)
+{
+    return info->si_code == SI_QUEUE && info->si_ptr == &poke_mark;
+}
+
+void host_sigprof_expect_signalfd(void)
+{
+    siginfo_t info;
+
+    signalfd_expected = true;
+    if (host_sigprof_take(&info))
+        sys_resend_signal(&info);
+}
+
+void host_sigprof_step_back(void)
+{
+    struct thread *thread = current_thread;
+
+    if (!thread->stepped_aside || sys_pending_signals() & SIGNAL_BIT(SIGPROF))
+        return;
+    const uint64_t mask = sys_block_signals();
+    threads_lock();
+    thread->stepped_aside = false;
+    clock_start(thread, false);
+    threads_unlock();
+    sys_restore_signals(mask & ~SIGNAL_BIT(SIGPROF));
+}
+
+void host_sigprof_discard(void)
+{
+    held_for_process.state = EMPTY;
+    FOR_EACH_THREAD (thread)
+        thread->held.state = EMPTY;
+}

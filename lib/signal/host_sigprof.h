@@ -1,0 +1,37 @@
+/* Lets the program block SIGPROF, and have SIGPROFs of its own, while ours go on arriving.
+ *
+ * The kernel's mask never has SIGPROF in it on the program's behalf; each thread remembers that it
+ * should. A SIGPROF of the program's that arrives meanwhile is held here, as the kernel would have
+ * held it. Signal-safe. A `mask` is the kernel's, for the calling thread. */
+#ifndef SIGNAL_HOST_SIGPROF_H
+#define SIGNAL_HOST_SIGPROF_H
+
+#include "signal/thread.h"
+
+/* sigreturn and siglongjmp change the mask without telling us. So a block is taken to have ended
+ * once the mask has lost any signal that was in it when the block began. */
+bool host_sigprof_is_blocked(uint64_t mask);
+void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask);
+void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask);
+
+/* For the handler. Holds a signal of the program's if it is blocked, and returns whether it did. */
+bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context);
+
+bool host_sigprof_is_held(void);
+bool host_sigprof_take(siginfo_t *info);
+
+/* A poke is a SIGPROF that only tells a thread to look for a held one. */
+void host_sigprof_poke(const struct thread *thread);
+bool host_sigprof_is_poke(const siginfo_t *info);
+
+/* A signalfd can read only what the kernel holds. From now on, a thread that gets a blocked SIGPROF
+ * of the program's steps aside: it stops its clock and blocks the signal in earnest. */
+void host_sigprof_expect_signalfd(void);
+
+/* Lets such a thread be sampled again, if the signal has been read. */
+void host_sigprof_step_back(void);
+
+/* Discards a held signal, as SIG_IGN and fork do. */
+void host_sigprof_discard(void);
+
+#endif

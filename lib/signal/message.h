@@ -1,0 +1,19 @@
+/* The library's few lines on stderr. Signal-safe. */
+#ifndef SIGNAL_MESSAGE_H
+#define SIGNAL_MESSAGE_H
+
+#include <stdbool.h>
+
+/* Notes which file stderr is. If the program later puts another there, nothing is written. */
+void message_init(void);
+
+/* Writes "sampler: ", the given strings and a newline. Control characters become '?'. */
+#define message(...) message_from((const char *const[]){__VA_ARGS__, NULL})
+void message_from(const char *const *parts);
+
+bool message_reaches_terminal(void);
+
+/* strerror, in English. */
+const char *message_for_error(int error);
+
+#endif

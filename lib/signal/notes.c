@@ -1,0 +1,50 @@
+#include "signal/notes.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+static const char *const texts[NOTE_COUNT] = {
+    [NOTE_PERF_FILTERED] = "perf events were not tried: a seccomp filter (a container or a "
+                           "service sandbox) might have killed the program for it",
+    [NOTE_PERF_DENIED] = "the kernel denied perf events (see kernel.perf_event_paranoid)",
+    [NOTE_PERF_NO_MEMORY] = "some threads had no perf event: RLIMIT_MEMLOCK is too low",
+    [NOTE_PERF_NO_RESOURCES] = "some threads had no perf event: RLIMIT_NOFILE or RLIMIT_NPROC "
+                               "is too low",
+    [NOTE_NO_TIMER] = "some threads were not sampled: the kernel refused a timer "
+                      "(see RLIMIT_SIGPENDING)",
+    [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",
+    [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
+                              "signal stacks (see RLIMIT_AS)",
+    [NOTE_SMALL_RING] = "the sample buffer was made small to fit RLIMIT_AS",
+    [NOTE_NO_LIBUNWIND] = "libunwind could not be loaded, so stacks rest on frame pointers",
+    [NOTE_TOO_MANY_MODULES] = "the program loaded too many different libraries; the later ones "
+                              "have no names",
+    [NOTE_WRITE_FAILED] = "the profile could not be written for a time, and has a gap",
+    [NOTE_FILE_SIZE_LIMIT] = "the profile reached RLIMIT_FSIZE, and later samples are missing",
+    [NOTE_SIGPROF_LEFT_BLOCKED] = "a thread was not sampled while the program's own SIGPROF "
+                                  "waited to be read from a signalfd",
+};
+
+static atomic_uint raised;
+static unsigned written;
+
+void note_raise(enum note note)
+{
+    atomic_fetch_or(&raised, 1u << note);
+}
+
+const char *note_take_unwritten(void)
+{
+    const unsigned unwritten = atomic_load(&raised) & ~written;
+
+    if (!unwritten)
+        return NULL;
+    const int note = __builtin_ctz(unwritten);
+    written |= 1u << note;
+    return texts[note];
+}
+
+void note_mark_all_unwritten(void)
+{
+    written = 0;
+}

@@ -1,0 +1,53 @@
+/* The profile's file, or with rotation its row of files, and the one descriptor that holds it.
+ * Signal-safe, with signals blocked. Apart from setting up, only the drainer opens or appends. */
+#ifndef SIGNAL_OUTPUT_H
+#define SIGNAL_OUTPUT_H
+
+#include <limits.h>
+
+#include "format/cursor.h"
+
+#define OUTPUT_UNCOUNTED UINT64_MAX
+
+/* Any higher, and the kernel's descriptor table would make every fork slower. */
+enum { OUTPUT_HIGHEST_NUMBER = 4096 };
+
+struct output_plan {
+    uint32_t run;
+    uint64_t start_s;   /* when the run began */
+    uint64_t rotate_ns; /* a period's length, or 0 for one file */
+    uint64_t keep;      /* how many files, or 0 for all */
+    bool handed_down;   /* the descriptor stays open across exec */
+    char path[PATH_MAX];
+};
+
+/* Closes any earlier file. `inherited` is a descriptor that a parent left for this plan, or -1. */
+void output_set_plan(const struct output_plan *plan, int inherited);
+
+/* Makes sure that the period's file is open. A file of that name from another run is first renamed
+ * to NAME.old. These return 0 or an error number. */
+int output_open(uint64_t period);
+int output_append(uint64_t period, struct bytes chunk);
+
+void output_close(void);
+
+uint32_t output_run(void);
+uint64_t output_period_at(uint64_t time_ns);
+uint64_t output_period_start(uint64_t period);
+
+/* The file in use, or the one that could not be opened. */
+const char *output_path(void);
+
+/* The number of our descriptor, if it is intact, or -1. */
+int output_descriptor(void);
+
+/* Without a system call: whether our descriptor might be among these. */
+bool output_may_be_among(unsigned first, unsigned last);
+
+/* Whether a descriptor is one that this library opened, in any process. */
+bool output_is_marked(int number);
+
+/* From every process, in the file in use; or OUTPUT_UNCOUNTED if it cannot be read back. */
+uint64_t output_count_samples(void);
+
+#endif

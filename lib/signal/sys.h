@@ -1,0 +1,119 @@
+/* The kernel, without libc in between: these calls leave errno alone, are not cancellation points
+ * and cannot be intercepted by the program. All are signal-safe. */
+#ifndef SIGNAL_SYS_H
+#define SIGNAL_SYS_H
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "format/duration.h"
+#include "signal/x86_64.h"
+
+/* sys(write, fd, data, size) gives the result, or minus the error number. */
+#define sys(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                    \
+    arch_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/* The default model may call the allocator on a thread's first access. */
+#define SIGNAL_SAFE_TLS _Thread_local __attribute__((tls_model("initial-exec")))
+
+static inline uint64_t ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
+static inline struct timespec timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
+}
+
+/* Through the vdso, so only for clocks that cannot fail. */
+static inline uint64_t time_now(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return ns_of(now);
+}
+
+/* A CPU clock, or 0 if its thread is gone. */
+static inline uint64_t sys_cpu_time(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    sys(clock_gettime, clock, &now);
+    return ns_of(now);
+}
+
+static inline void sys_sleep(uint64_t ns)
+{
+    const struct timespec length = timespec_of(ns);
+
+    sys(clock_nanosleep, CLOCK_MONOTONIC, 0, &length, NULL);
+}
+
+/* Zeroed memory, or NULL. MAP_STACK also keeps huge pages away. */
+static inline void *sys_allocate(size_t size)
+{
+    const long address = sys(mmap, NULL, size, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+
+    return address < 0 ? NULL : (void *)address;
+}
+
+/* The kernel's signal set is one word, and it is the first of a sigset_t. */
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+#define ALL_SIGNALS UINT64_MAX
+
+static inline uint64_t *signal_bits(const sigset_t *set)
+{
+    return (uint64_t *)set;
+}
+
+/* Returns the mask as it was. */
+static inline uint64_t sys_change_mask(int how, uint64_t signals)
+{
+    uint64_t before = 0;
+
+    sys(rt_sigprocmask, how, &signals, &before, sizeof signals);
+    return before;
+}
+
+static inline uint64_t sys_block_signals(void)
+{
+    return sys_change_mask(SIG_BLOCK, ALL_SIGNALS);
+}
+
+static inline void sys_restore_signals(uint64_t mask)
+{
+    sys_change_mask(SIG_SETMASK, mask);
+}
+
+static inline uint64_t sys_pending_signals(void)
+{
+    uint64_t pending = 0;
+
+    sys(rt_sigpending, &pending, sizeof pending);
+    return pending;
+}
+
+/* Takes a blocked signal off the queue, if it is there. `info` may be NULL. */
+static inline bool sys_take_signal(int number, siginfo_t *info)
+{
+    const uint64_t wanted = SIGNAL_BIT(number);
+    const struct timespec no_wait = {0};
+
+    return sys(rt_sigtimedwait, &wanted, info, &no_wait, sizeof wanted) == number;
+}
+
+/* Sends the calling thread a signal with the details that it first came with. */
+static inline void sys_resend_signal(const siginfo_t *info)
+{
+    const long pid = sys(getpid), tid = sys(gettid);
+
+    if (sys(rt_tgsigqueueinfo, pid, tid, info->si_signo, info) < 0)
+        sys(tgkill, pid, tid, info->si_signo);
+}
+
+#endif

@@ -1,0 +1,208 @@
+#include "signal/unwind.h"
+
+#include "signal/modules.h"
+#include "signal/rule_cache.h"
+
+enum {
+    MAX_WALKED = 1 << 20,
+    MAX_SIGNAL_FRAMES = 64,
+    MAX_FRAME_BYTES = 8 << 20, /* off the thread's own stack, where its end is unknown */
+    MAX_ENTRY_BYTES = 64,      /* of stack used by the loader's entry code */
+    REMEMBERED_MODULES = 6,
+};
+
+/* Where the main thread's stack pointer started. */
+extern void *__libc_stack_end;
+
+enum step { STEPPED, REACHED_FIRST_FRAME, STUCK };
+
+struct walk {
+    struct registers registers;
+    struct address_range stack;
+    struct memory memory;
+    bool interrupted; /* the PC is an instruction to come, not a return address */
+    bool pinned;
+    unsigned signal_frames;
+    unsigned module_count;
+    struct module modules[REMEMBERED_MODULES];
+};
+
+static bool is_known(const struct walk *walk, unsigned number)
+{
+    return walk->registers.known & 1u << number;
+}
+
+static uintptr_t stack_pointer(const struct walk *walk)
+{
+    return walk->registers.value[REGISTER_SP];
+}
+
+static void enter_stack(struct walk *walk)
+{
+    const uintptr_t lowest = stack_pointer(walk) - RED_ZONE_BYTES;
+
+    walk->interrupted = true;
+    walk->memory.safe = range_holds(walk->stack, lowest)
+                            ? (struct address_range){lowest, walk->stack.high}
+                            : (struct address_range){0, 0};
+}
+
+/* A frame's saved values lie above it and on the same stack. Anything else is a wrong turn. */
+static inline bool read_stack(struct walk *walk, uintptr_t address, uint64_t *word)
+{
+    const bool plausible = walk->memory.safe.high
+                               ? range_holds(walk->memory.safe, address)
+                               : address - (stack_pointer(walk) - RED_ZONE_BYTES) < MAX_FRAME_BYTES;
+
+    return plausible && memory_read(&walk->memory, address, word);
+}
+
+static const struct module *module_at(struct walk *walk, uintptr_t address)
+{
+    for (unsigned i = 0; i < walk->module_count && i < REMEMBERED_MODULES; i++) {
+        if (address - walk->modules[i].start < walk->modules[i].end - walk->modules[i].start)
+            return &walk->modules[i];
+    }
+    struct module found;
+    if (!modules_find(address, &found))
+        return NULL;
+    struct module *module = &walk->modules[walk->module_count++ % REMEMBERED_MODULES];
+    *module = found;
+    return module;
+}
+
+/* Returns the register's bit if the caller's value is known. */
+static inline uint32_t restore(struct walk *walk, unsigned number, unsigned place, int slot,
+                               uintptr_t cfa)
+{
+    uint64_t *const values = walk->registers.value;
+
+    if (place == SAVED_UNCHANGED)
+        return walk->registers.known & 1u << number;
+    if (place == SAVED_NOWHERE || (place == SAVED_BY_FP && !is_known(walk, REGISTER_FP)))
+        return 0;
+    const uintptr_t base = place == SAVED_BY_CFA ? cfa : values[REGISTER_FP];
+    return read_stack(walk, base + (uintptr_t)(slot * WORD_BYTES), &values[number]) ? 1u << number
+                                                                                    : 0;
+}
+
+static inline enum step follow_call(struct walk *walk, struct rule rule)
+{
+    uint64_t *const values = walk->registers.value;
+    uint64_t cfa = values[rule.base] + (uint64_t)rule.offset, pc = values[rule.return_register];
+
+    if (!is_known(walk, rule.base) || (rule.indirect && !read_stack(walk, cfa, &cfa)))
+        return STUCK;
+    cfa += rule.plus_word ? WORD_BYTES : 0;
+    if (rule.return_in_register
+            ? !walk->interrupted || !is_known(walk, rule.return_register)
+            : cfa <= stack_pointer(walk) || !read_stack(walk, cfa - WORD_BYTES, &pc))
+        return STUCK;
+    if (pc < PAGE_BYTES || frame_module(pc) != MODULE_NONE)
+        return STUCK;
+
+    uint32_t known = 1u << REGISTER_SP | 1u << REGISTER_PC;
+    known |= restore(walk, REGISTER_SPARE, rule.spare_place, rule.spare_slot, cfa);
+    known |= restore(walk, REGISTER_FP, rule.fp_place, rule.fp_slot, cfa);
+    walk->registers.known = known;
+    values[REGISTER_SP] = cfa;
+    values[REGISTER_PC] = pc;
+    walk->interrupted = false;
+    return STEPPED;
+}
+
+static enum step follow_signal_frame(struct walk *walk)
+{
+    struct registers saved = {.known = (1u << REGISTER_COUNT) - 1};
+
+    if (++walk->signal_frames > MAX_SIGNAL_FRAMES)
+        return STUCK;
+    for (unsigned number = 0; number < REGISTER_COUNT; number++) {
+        if (!read_stack(walk, stack_pointer(walk) + arch_context_offset(number),
+                        &saved.value[number]))
+            return STUCK;
+    }
+    walk->registers = saved;
+    enter_stack(walk);
+    return STEPPED;
+}
+
+/* For code with no unwind data: what the instructions at the PC show, or else a frame pointer. */
+static struct rule guess_rule(struct walk *walk)
+{
+    const uintptr_t pc = walk->registers.value[REGISTER_PC];
+    uint64_t before = 0, after = 0;
+
+    if (walk->interrupted)
+        memory_read(&walk->memory, pc - WORD_BYTES, &before);
+    memory_read(&walk->memory, pc, &after);
+
+    const int offset = arch_return_address_offset(before, after, walk->interrupted);
+    if (offset < 0)
+        return (struct rule){.kind = RULE_CALL,
+                             .base = REGISTER_FP,
+                             .offset = 2 * WORD_BYTES,
+                             .fp_place = SAVED_BY_CFA,
+                             .fp_slot = -2};
+    return (struct rule){.kind = RULE_CALL,
+                         .base = REGISTER_SP,
+                         .offset = offset ? 2 * WORD_BYTES : WORD_BYTES,
+                         .fp_place = SAVED_UNCHANGED,
+                         .spare_place = SAVED_UNCHANGED};
+}
+
+static enum step step(struct walk *walk, const struct module *module, uint64_t frame)
+{
+    struct rule rule = {.kind = RULE_NONE};
+
+    if (module && !rule_cache_get(module, frame, &rule))
+        return STUCK;
+    if (rule.kind == RULE_FIRST_FRAME)
+        return REACHED_FIRST_FRAME;
+    if (rule.kind == RULE_SIGNAL_FRAME)
+        return follow_signal_frame(walk);
+    if (rule.kind == RULE_NONE) {
+        /* The loader's entry code, which runs the libraries' constructors, has no unwind data. */
+        if (module && (uintptr_t)__libc_stack_end - stack_pointer(walk) <= MAX_ENTRY_BYTES)
+            return REACHED_FIRST_FRAME;
+        if (!walk->pinned && !(walk->pinned = modules_pin()))
+            return STUCK;
+        rule = guess_rule(walk);
+    }
+    return follow_call(walk, rule);
+}
+
+static void keep_only_outer_frames(struct trace *trace)
+{
+    enum { GAP = STACK_MAX_FRAMES - 1 - TRACE_OUTER_FRAMES };
+
+    memmove(&trace->frames[GAP + 1], &trace->frames[trace->depth - TRACE_OUTER_FRAMES],
+            TRACE_OUTER_FRAMES * sizeof *trace->frames);
+    trace->frames[GAP] = frame_at(MODULE_GAP, 0);
+    trace->depth = STACK_MAX_FRAMES;
+}
+
+bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace)
+{
+    struct walk walk = {.registers = *registers, .stack = stack, .memory.file = -1};
+    enum step result = STEPPED;
+
+    enter_stack(&walk);
+    trace->depth = 0;
+    for (trace->walked = 0; result == STEPPED && trace->walked < MAX_WALKED; trace->walked++) {
+        const uintptr_t address = walk.registers.value[REGISTER_PC] - !walk.interrupted;
+        const struct module *module = module_at(&walk, address);
+        const uint64_t frame =
+            module ? frame_at(module->id, address - module->bias) : frame_at(MODULE_NONE, address);
+
+        if (trace->depth == sizeof trace->frames / sizeof *trace->frames)
+            keep_only_outer_frames(trace);
+        trace->frames[trace->depth++] = frame;
+        result = step(&walk, module, frame);
+    }
+    if (trace->depth >= STACK_MAX_FRAMES)
+        keep_only_outer_frames(trace);
+    if (walk.pinned)
+        modules_unpin();
+    return result == REACHED_FIRST_FRAME;
+}

@@ -1,0 +1,123 @@
+#include "signal/weights.h"
+
+#include "signal/session.h"
+#include "signal/sys.h"
+
+enum {
+    CORRECTION_STEPS = 64,
+    MAX_CORRECTION = 16,
+    /* About ten times what a frame takes to walk, so that no stack costs much over a tenth. */
+    BUDGET_NS_PER_FRAME = 64,
+};
+
+#define REVIEW_PERIOD_NS (32 * NS_PER_MS)
+
+/* What threads that have ended used beyond their weights. Those that live for less than a tick
+ * are never steered themselves. */
+static _Atomic int64_t bequeathed;
+
+/* The least that a tick's sample weighs. */
+static int64_t unit_ns(void)
+{
+    return (int64_t)(session.interval_ns > session.tick_ns ? session.interval_ns : session.tick_ns);
+}
+
+static int64_t correction_for(int64_t owed_ns)
+{
+    const int64_t steps = owed_ns / unit_ns();
+
+    return steps > MAX_CORRECTION ? MAX_CORRECTION
+                                  : (steps < -MAX_CORRECTION ? -MAX_CORRECTION : steps);
+}
+
+static struct tick_weights read_ticked_clocks(pid_t tid)
+{
+    const uint64_t user = sys_cpu_time(thread_clock(tid, CPU_CLOCK_TICKED_USER));
+
+    return (struct tick_weights){user, sys_cpu_time(thread_clock(tid, CPU_CLOCK_TICKED)) - user};
+}
+
+void weights_reset(struct weights *weights, pid_t tid, bool newborn)
+{
+    const struct tick_weights seen = read_ticked_clocks(tid);
+    /* A random start gives a thread that ends before a long interval its chance of a sample. */
+    const uint64_t dice = (time_now(CLOCK_MONOTONIC) + (uint64_t)tid) * 0x9e3779b97f4a7c15 >> 16;
+    const int64_t phase = (int64_t)dice % unit_ns();
+
+    *weights = (struct weights){
+        .user_seen = seen.user_ns,
+        .kernel_seen = seen.kernel_ns,
+        .user_pending = phase,
+        .kernel_pending = phase,
+        .accounted = newborn ? 0 : sys_cpu_time(thread_clock(tid, CPU_CLOCK_EXACT)),
+        .correction = correction_for(bequeathed / 2),
+    };
+}
+
+static int64_t owed_ns(const struct weights *weights)
+{
+    return (int64_t)(sys_cpu_time(CLOCK_THREAD_CPUTIME_ID) + weights->prepaid_ns -
+                     weights->accounted);
+}
+
+void weights_bequeath(struct weights *weights)
+{
+    const int64_t limit = 4 * MAX_CORRECTION * unit_ns();
+    const int64_t total = bequeathed += owed_ns(weights);
+
+    if (total > limit || total < -limit)
+        bequeathed = total > 0 ? limit : -limit;
+}
+
+static uint64_t take_whole_units(int64_t *pending, uint64_t *seen, uint64_t clock)
+{
+    *pending += (int64_t)(clock - *seen);
+    *seen = clock;
+
+    const int64_t taken = *pending > 0 ? *pending - *pending % unit_ns() : 0;
+    *pending -= taken;
+    return (uint64_t)taken;
+}
+
+struct tick_weights weights_of_tick(struct weights *weights)
+{
+    const struct tick_weights now = read_ticked_clocks(0);
+
+    weights->ticked_ns += now.user_ns + now.kernel_ns - weights->user_seen - weights->kernel_seen;
+    return (struct tick_weights){
+        take_whole_units(&weights->user_pending, &weights->user_seen, now.user_ns),
+        take_whole_units(&weights->kernel_pending, &weights->kernel_seen, now.kernel_ns),
+    };
+}
+
+uint64_t weights_less_prepaid(struct weights *weights, uint64_t ns)
+{
+    const uint64_t used = ns < weights->prepaid_ns ? ns : weights->prepaid_ns;
+
+    weights->prepaid_ns -= used;
+    return ns - used;
+}
+
+uint64_t weights_settle(struct weights *weights, uint64_t ns, uint32_t frames_walked)
+{
+    const uint64_t budget = (uint64_t)frames_walked * BUDGET_NS_PER_FRAME;
+
+    if (budget > ns) {
+        weights->prepaid_ns += budget - ns;
+        ns = budget;
+    }
+    ns = ns * (uint64_t)(CORRECTION_STEPS + weights->correction) / CORRECTION_STEPS;
+    ns = (ns + NS_PER_US / 2) / NS_PER_US * NS_PER_US; /* as the file will have it */
+    weights->accounted += ns;
+    return ns;
+}
+
+bool weights_review(struct weights *weights, uint64_t now)
+{
+    if (now < weights->next_review)
+        return false;
+    if (weights->next_review != 0)
+        weights->correction = correction_for(owed_ns(weights));
+    weights->next_review = now + REVIEW_PERIOD_NS;
+    return true;
+}

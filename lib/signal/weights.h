@@ -1,0 +1,57 @@
+/* Decides how much time a sample stands for. Signal-safe; a thread's weights are its own, except
+ * while its clock is stopped.
+ *
+ * A tick that lands on a thread is worth one tick of user or of kernel time, however briefly the
+ * thread has run: only so do short threads get their fair share. A perf sample is worth its period.
+ * Both drift from the truth by a few percent (stolen time, the cost of the signals themselves), so
+ * the weights are steered towards the thread's exact CPU clock. */
+#ifndef SIGNAL_WEIGHTS_H
+#define SIGNAL_WEIGHTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct weights {
+    uint64_t user_seen; /* the tick-counted clocks, as last read */
+    uint64_t kernel_seen;
+    int64_t user_pending; /* time seen, but not yet enough for a sample */
+    int64_t kernel_pending;
+    uint64_t ticked_ns;   /* since the reset */
+    uint64_t accounted;   /* where the exact clock should be, by the weights given */
+    uint64_t prepaid_ns;  /* given early, to a sample that was costly to take */
+    uint64_t next_review; /* on CLOCK_MONOTONIC */
+    int64_t correction;   /* in 64ths */
+};
+
+struct tick_weights {
+    uint64_t user_ns; /* either is 0 when no such sample is due */
+    uint64_t kernel_ns;
+};
+
+/* The kernel's clock ids for one thread. */
+enum cpu_clock { CPU_CLOCK_TICKED, CPU_CLOCK_TICKED_USER, CPU_CLOCK_EXACT };
+
+static inline clockid_t thread_clock(pid_t tid, enum cpu_clock which)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 4 | which);
+}
+
+/* Starts counting from now, or from the thread's birth if it is `newborn`. */
+void weights_reset(struct weights *weights, pid_t tid, bool newborn);
+
+/* For a thread that is ending: leaves what it is owed, or owes, to the threads that follow. */
+void weights_bequeath(struct weights *weights);
+
+struct tick_weights weights_of_tick(struct weights *weights);
+
+/* Takes up what an earlier sample was given in advance, and returns the rest of `ns`. */
+uint64_t weights_less_prepaid(struct weights *weights, uint64_t ns);
+
+/* The final weight of a sample worth `ns` whose walk passed that many frames. */
+uint64_t weights_settle(struct weights *weights, uint64_t ns, uint32_t frames_walked);
+
+/* Compares with the exact clock if that is due, which is about 30 times a second, and says so. */
+bool weights_review(struct weights *weights, uint64_t now);
+
+#endif

@@ -1,0 +1,152 @@
+#include "signal/writer.h"
+
+#include "format/sink.h"
+#include "signal/intern.h"
+#include "signal/message.h"
+#include "signal/modules.h"
+#include "signal/notes.h"
+#include "signal/output.h"
+#include "signal/session.h"
+
+void writer_begin_image(struct writer *writer, const struct process_record *process)
+{
+    writer->process = *process;
+    writer->span_start = time_now(CLOCK_REALTIME);
+    writer->image = intern_hash(intern_hash(writer->span_start, process->host),
+                                (struct bytes){&process->pid, sizeof process->pid});
+    writer->period = output_period_at(writer->span_start);
+    writer->cpu_seen = WRITER_CPU_UNCOUNTED;
+    note_mark_all_unwritten();
+}
+
+static uint64_t take_cpu_used(struct writer *writer)
+{
+    const uint64_t seen = writer->cpu_seen;
+
+    if (seen == WRITER_CPU_UNCOUNTED)
+        return 0;
+    writer->cpu_seen = sys_cpu_time(CLOCK_PROCESS_CPUTIME_ID);
+    return writer->cpu_seen - seen;
+}
+
+static void add_summary(struct writer *writer, const struct end_record *end, uint64_t until)
+{
+    struct record process = {RECORD_PROCESS, .process = writer->process};
+    const struct span_record span = {
+        .start_ns = writer->span_start,
+        .duration_ns = until > writer->span_start ? until - writer->span_start : 0,
+        .cpu_ns = take_cpu_used(writer),
+        .dropped = writer->dropped,
+        .unwritten = writer->unwritten,
+    };
+
+    if (writer->sequence > 0)
+        process.process.command.size = 0;
+    encoder_add(&writer->encoder, &process);
+    encoder_add(&writer->encoder, &(struct record){RECORD_SPAN, .span = span});
+    for (const char *note; (note = note_take_unwritten());)
+        encoder_add(&writer->encoder, &(struct record){RECORD_NOTE, .note = {bytes_of_text(note)}});
+    if (end)
+        encoder_add(&writer->encoder, &(struct record){RECORD_END, .end = *end});
+    writer->span_start = until;
+}
+
+/* Returns 0 or an error number. What a failed chunk held is counted in the next. */
+static int write_chunk(struct writer *writer, const struct end_record *end, uint64_t until)
+{
+    const struct chunk_header header = {
+        .run = output_run(),
+        .image = writer->image,
+        .sequence = writer->sequence,
+        .samples = writer->encoder.sample_count,
+    };
+
+    add_summary(writer, end, until);
+    const struct bytes chunk =
+        chunk_pack(&writer->packer, header, encoder_finish(&writer->encoder), writer->packed);
+    const int error = chunk.size ? output_append(writer->period, chunk) : ENOMEM;
+    if (error) {
+        writer->unwritten += header.samples;
+        note_raise(error == EFBIG ? NOTE_FILE_SIZE_LIMIT : NOTE_WRITE_FAILED);
+        note_mark_all_unwritten();
+    } else {
+        writer->sequence++;
+        writer->dropped = writer->unwritten = 0;
+    }
+    return error;
+}
+
+static int write_or_report(struct writer *writer, const struct end_record *end, uint64_t until)
+{
+    const int error = write_chunk(writer, end, until);
+
+    if (!error)
+        return 0;
+    /* The news of the loss is small, and may fit where the samples did not. */
+    if (!writer->has_failed || end)
+        write_chunk(writer, end, until);
+    /* A full disk is the same for every process of a run, and one line says it. */
+    if (!writer->has_failed && (session.leads_run || error != ENOSPC))
+        message("cannot write ", output_path(), ": ", message_for_error(error),
+                "; the profile will lack these samples");
+    writer->has_failed = true;
+    return error;
+}
+
+static void rotate_if_due(struct writer *writer, uint64_t time)
+{
+    const uint64_t period = output_period_at(time);
+
+    if (period <= writer->period)
+        return;
+    if (writer->sequence > 0 || writer->encoder.sample_count > 0)
+        write_or_report(writer, &(struct end_record){.how = ENDED_BY_ROTATION},
+                        output_period_start(writer->period + 1));
+    writer->period = period;
+    writer->sequence = 0;
+    writer->span_start = output_period_start(period);
+    note_mark_all_unwritten();
+}
+
+static void define_frame(struct encoder *encoder, uint64_t frame)
+{
+    const uint32_t module = frame_module(frame);
+
+    if (module != MODULE_NONE && module <= INTERN_MAX_ENTRIES &&
+        encoder_first_mention(encoder, RECORD_MODULE, module))
+        encoder_add(encoder, &(struct record){RECORD_MODULE, .module = modules_describe(module)});
+}
+
+static void define_thread(struct encoder *encoder, const struct queued_sample *sample)
+{
+    const struct thread_record thread = {
+        .tid = sample->record.tid,
+        .name = {sample->thread_name, strnlen(sample->thread_name, sizeof sample->thread_name)},
+    };
+
+    if (encoder_first_mention(encoder, RECORD_THREAD, intern_hash(thread.tid, thread.name)))
+        encoder_add(encoder, &(struct record){RECORD_THREAD, .thread = thread});
+}
+
+void writer_add(struct writer *writer, const struct queued_sample *sample)
+{
+    struct encoder *const encoder = &writer->encoder;
+
+    rotate_if_due(writer, sample->record.time_ns);
+    if (!encoder_has_room(encoder))
+        write_or_report(writer, NULL, sample->record.time_ns);
+
+    define_thread(encoder, sample);
+    const size_t new_frames =
+        encoder_add_sample(encoder, &sample->record, sample->trace.frames, sample->trace.depth);
+    for (size_t i = 0; i < new_frames; i++)
+        define_frame(encoder, sample->trace.frames[i]);
+}
+
+int writer_flush(struct writer *writer, const struct end_record *end)
+{
+    const uint64_t now = time_now(CLOCK_REALTIME);
+
+    rotate_if_due(writer, now);
+    return write_or_report(writer, end, now);
+}

@@ -1,0 +1,36 @@
+/* Gathers samples into a chunk that stands alone, with every record that they need, and appends it
+ * to the file. Signal-safe; the drainer is its only caller. */
+#ifndef SIGNAL_WRITER_H
+#define SIGNAL_WRITER_H
+
+#include "format/chunk.h"
+#include "format/encoder.h"
+#include "signal/drain.h"
+
+#define WRITER_CPU_UNCOUNTED UINT64_MAX
+
+struct writer {
+    struct process_record process;
+    uint64_t image;
+    uint64_t period; /* of rotation */
+    uint32_t sequence;
+    uint64_t span_start;
+    _Atomic uint64_t cpu_seen;
+    uint64_t dropped;
+    uint64_t unwritten;
+    bool has_failed;
+    struct encoder encoder;
+    struct chunk_packer packer;
+    uint8_t packed[CHUNK_BOUND(ENCODER_MAX_OUTPUT)];
+};
+
+/* `writer` is all zeroes. */
+void writer_begin_image(struct writer *writer, const struct process_record *process);
+
+/* May write a chunk first, to make room or because the sample belongs in the next file. */
+void writer_add(struct writer *writer, const struct queued_sample *sample);
+
+/* `end` may be NULL. Returns 0 or an error number. */
+int writer_flush(struct writer *writer, const struct end_record *end);
+
+#endif

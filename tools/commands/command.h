@@ -37,7 +37,8 @@ struct command {
     int (*run)(const struct arguments *arguments); /* gives the exit status */
 };
 
-extern const struct command record_command, report_command, samples_command, export_command;
+extern const struct command record_command, report_command, samples_command, annotate_command,
+    diff_command, export_command;
 
 /* All of them, then NULL. */
 extern const struct command *const commands[];

@@ -26,6 +26,9 @@ const struct option reading_options[] = {
     {0},
 };
 
+/* With this many files, how they differ from each other is the best measure of noise. */
+enum { ENOUGH_RUNS = 5 };
+
 /* A value of --from or --to. */
 struct moment {
     bool is_given, is_from_end;
@@ -107,6 +110,7 @@ static bool set_window(struct profile *profile, struct reading *reading)
 
 static int load(struct profile *profile, struct reading *reading)
 {
+    profile->slices_are_files = reading->inputs.files.count >= ENOUGH_RUNS;
     if (!set_window(profile, reading) || !inputs_read(&reading->inputs, profile))
         return STATUS_FAILED;
     symbols_resolve(profile, &reading->symbols);

@@ -158,6 +158,8 @@ static void add_to_tally(struct profile *profile, struct tally tally, struct amo
 /* The length of a run is not known until it is read, so slices start short and join in pairs. */
 static uint32_t next_slice(struct profile *profile, double ns)
 {
+    if (profile->slices_are_files)
+        return (uint32_t)(profile->file_count % MAX_SLICES);
     while (profile->sliced_ns >= MAX_SLICES * profile->slice_ns) {
         __typeof__(profile->tallies) old = profile->tallies;
         memset(&profile->tallies, 0, sizeof old);

@@ -154,6 +154,7 @@ struct profile {
     /* Set by the owner, before anything is added. */
     unsigned keep;           /* enum keep */
     uint64_t from_ns, to_ns; /* samples with a time outside these are dropped */
+    bool slices_are_files;   /* and not stretches of time */
 
     struct text_pool texts;
     TABLE(struct module) modules;

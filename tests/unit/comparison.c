@@ -1,0 +1,128 @@
+/* The verdicts of diff, on simulated runs of the demo. The dice are seeded. */
+#include "model/comparison.h"
+
+#include <math.h>
+
+#include "model/filter.h"
+#include "model/noise.h"
+#include "support/suite.h"
+
+enum { TRIALS = 400 };
+
+struct demo {
+    int run_ms, slice_ms;
+    uint64_t percents[2]; /* of the first two methods; the third has the rest */
+};
+
+static uint32_t call(struct profile *profile, uint32_t caller, const char *name)
+{
+    return profile_stack(profile, caller, profile_named_location(profile, name));
+}
+
+/* On the 4 ms tick, to keep the test short. The dice, not the sampling, make most of the noise. */
+static void simulate(struct profile *profile, struct demo demo, uint64_t *seed)
+{
+    static const char *const names[] = {"first", "second", "third"};
+    uint32_t method = 0, clock = 0;
+
+    profile_init(profile);
+    profile->keep = KEEP_SLICES;
+    for (int ms = 0; ms < demo.run_ms; ms += 4) {
+        if (ms % demo.slice_ms == 0) {
+            const uint64_t roll = random_below(seed, 100);
+            const int which =
+                (roll >= demo.percents[0]) + (roll >= demo.percents[0] + demo.percents[1]);
+            method = call(profile, call(profile, 0, "main"), names[which]);
+            clock = call(profile, method, "clock");
+        }
+        profile_add(profile, (struct sample){.time_ns = 1,
+                                             .ns = 4e6,
+                                             .count = 1,
+                                             .stack = random_below(seed, 10) ? clock : method});
+    }
+    ck_assert(profile_finish(profile, &(struct filter){0}));
+}
+
+static int count_trips(struct demo old, struct demo new, uint64_t seed)
+{
+    int trips = 0;
+
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct profile before, after;
+        bool has_tripped = false;
+        simulate(&before, old, &seed);
+        simulate(&after, new, &seed);
+        change_array changes = compare_profiles(&before, &after);
+        FOR_EACH (change, &changes) {
+            for (int i = 0; i < MEASURES; i++)
+                has_tripped |=
+                    shift_is_real(change->shifts[i]) && shift_points(change->shifts[i]) > 2;
+        }
+        trips += has_tripped;
+        array_free(&changes);
+        profile_free(&before);
+        profile_free(&after);
+    }
+    return trips;
+}
+
+static const struct demo steady[] = {
+    {3000, 20, {40, 50}},
+    {10000, 500, {40, 50}}, /* calls that outlast the slices of time */
+    {40, 4, {40, 50}},      /* hardly any samples */
+};
+
+START_TEST(dice_alone_trip_at_most_one_time_in_a_hundred)
+{
+    ck_assert_int_le(count_trips(steady[_i], steady[_i], 1), TRIALS / 100);
+}
+END_TEST
+
+START_TEST(a_move_from_40_to_80_always_trips)
+{
+    ck_assert_int_eq(count_trips(steady[0], (struct demo){3000, 20, {80, 10}}, 2), TRIALS);
+}
+END_TEST
+
+START_TEST(quantiles_match_the_tables)
+{
+    const struct estimate ten_degrees = {.variance = 1, .freedom = 10}, exact = {.freedom = 1};
+
+    ck_assert_double_eq_tol(noise_normal_quantile(0.05), 1.960, 0.001);
+    ck_assert_double_eq_tol(noise_limit(ten_degrees, exact, noise_normal_quantile(0.001)), 4.587,
+                            0.03);
+}
+END_TEST
+
+START_TEST(margins_cover_the_truth_with_unequal_weights)
+{
+    enum { RUNS = 4000, SAMPLES = 300 };
+    uint64_t seed = 3;
+    int covered = 0;
+
+    /* A fifth of the samples weigh four times as much, so they have half of the time. */
+    for (int run = 0; run < RUNS; run++) {
+        struct amount heavy = {0}, whole = {0};
+        for (int i = 0; i < SAMPLES; i++) {
+            const double ns = random_below(&seed, 5) ? 1 : 4;
+            const struct amount one = {.ns = ns, .samples = 1, .squares = ns * ns};
+            amount_add(&whole, one);
+            amount_add(&heavy, ns > 1 ? one : (struct amount){0});
+        }
+        covered += fabs(percent_of(heavy.ns, whole.ns) - 50) <= amount_margin(heavy, whole);
+    }
+    ck_assert_double_eq_tol(percent_of(covered, RUNS), 95, 1.6);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("comparison");
+    TCase *tests = add_case(suite, "noise");
+
+    tcase_add_loop_test(tests, dice_alone_trip_at_most_one_time_in_a_hundred, 0, COUNT(steady));
+    tcase_add_test(tests, a_move_from_40_to_80_always_trips);
+    tcase_add_test(tests, quantiles_match_the_tables);
+    tcase_add_test(tests, margins_cover_the_truth_with_unequal_weights);
+    return suite;
+}

@@ -1,0 +1,151 @@
+#include "views/annotate.h"
+
+#include <sys/param.h>
+
+#include "base/message.h"
+#include "format/duration.h"
+#include "model/line_totals.h"
+#include "views/source_file.h"
+#include "views/terminal.h"
+
+/* Lines with no samples are shown if they are this near to one that has some. */
+enum { CONTEXT_LINES = 5, NUMBER_COLUMNS = 7 };
+
+static const double LEAST_INLINED_PERCENT = 0.5, HOT_PERCENT = 5;
+
+/* The sampled lines of one function in one file. */
+struct section {
+    const struct line_total *items;
+    size_t count;
+};
+
+struct listing {
+    const struct profile *profile;
+    struct source_file source;
+    uint32_t next_line; /* the first that has not been printed; 0 at first */
+};
+
+static void print_line(struct listing *listing, uint32_t number, const struct line_total *line)
+{
+    const struct amount whole = listing->profile->total;
+    const int figures = SHARE_COLUMNS + PERCENT_COLUMNS + text_width(waiting_heading(whole));
+    const bool is_hot = line && percent_of(line->total.ns, whole.ns) >= HOT_PERCENT;
+    const text_array *texts = &listing->source.lines;
+
+    if (listing->next_line && number > listing->next_line)
+        printf("%*s\n", figures + NUMBER_COLUMNS, "...");
+    if (line) {
+        print_share(line->total, whole);
+        print_percent(line->self.ns, whole.ns);
+        print_waiting(line->total, whole);
+    } else {
+        printf("%*s", figures, "");
+    }
+    print_styled(STYLE_FAINT, phrase_of("%*u", NUMBER_COLUMNS, number).text, ANY_WIDTH);
+    const char *text = number == 0              ? "(no line is known)"
+                       : number <= texts->count ? texts->items[number - 1]
+                                                : "";
+    fputs(*text ? "  " : "", stdout);
+    print_styled(is_hot ? STYLE_RED : STYLE_PLAIN, text,
+                 terminal()->columns - figures - NUMBER_COLUMNS - 2);
+    putchar('\n');
+    listing->next_line = number ? number + 1 : 0;
+}
+
+/* Those of the lines from `first` up to `end` that exist and are not yet printed. */
+static void print_context(struct listing *listing, int64_t first, int64_t end)
+{
+    for (int64_t number = MAX(MAX(first, listing->next_line), 1);
+         number < end && number <= (int64_t)listing->source.lines.count; number++)
+        print_line(listing, (uint32_t)number, NULL);
+}
+
+static void print_lines(struct listing *listing, struct section section, uint32_t declared_at)
+{
+    FOR_EACH (line, &section) {
+        const int64_t number = line->line;
+        const int64_t next = line + 1 < section.items + section.count ? line[1].line : INT64_MAX;
+        const bool is_first = listing->next_line == 0 && declared_at && declared_at <= number;
+
+        if (is_first)
+            print_context(listing, declared_at, MIN(declared_at + CONTEXT_LINES, number));
+        print_context(listing, number - CONTEXT_LINES, number);
+        print_line(listing, line->line, line);
+        if (number > 0)
+            print_context(listing, number + 1, MIN(number + 1 + CONTEXT_LINES, next));
+    }
+}
+
+static void open_source(struct listing *listing, const char *path, const text_array *folders)
+{
+    const uint64_t start_s = listing->profile->start_ns / NS_PER_S;
+
+    fflush(stdout);
+    if (!source_file_read(&listing->source, path, folders))
+        complain("cannot find %s; point --source at a folder that holds it", path);
+    else if (start_s && listing->source.modified_s > start_s)
+        complain("%s has changed since the profile was taken, so its lines may have moved", path);
+}
+
+static void print_section(const struct profile *profile, struct section section, bool is_chosen,
+                          const text_array *folders)
+{
+    const struct function *function = &profile->functions.items[section.items->function];
+    const char *path = section.items->file;
+    struct listing listing = {.profile = profile};
+    int columns = terminal()->columns;
+
+    if (*path)
+        open_source(&listing, path, folders);
+    columns -= print_function(function, columns / 2);
+    columns -= print_styled(STYLE_FAINT, is_chosen ? "  " : " (inlined)  ", columns);
+    print_styled(STYLE_FAINT, *path ? path : function->module, columns);
+    putchar('\n');
+    print_styled(STYLE_BOLD,
+                 phrase_of("%-*s   self%s%*s", SHARE_COLUMNS, "  total",
+                           waiting_heading(profile->total), NUMBER_COLUMNS, "line")
+                     .text,
+                 ANY_WIDTH);
+    putchar('\n');
+    print_lines(&listing, section, path == function->file ? function->line : 0);
+    source_file_free(&listing.source);
+}
+
+static bool has_line_numbers(const struct profile *profile, const line_totals *lines,
+                             const bool *chosen)
+{
+    FOR_EACH (line, lines) {
+        if (chosen[line->function] && line->line > 0)
+            return true;
+    }
+    if (lines->count == 0)
+        return complain("no sample that passes the filters is in that function");
+
+    const struct function *function = &profile->functions.items[lines->items->function];
+    return complain("%s has no line numbers%s", function->name,
+                    function->kind == FUNCTION_GENERATED || !*function->module
+                        ? " in this profile"
+                        : ": build it with -g, or point --symbols at its debug file");
+}
+
+bool print_annotated(const struct profile *profile, const bool *chosen, const text_array *folders)
+{
+    line_totals lines = line_totals_of(profile, chosen);
+    const bool ok = has_line_numbers(profile, &lines, chosen);
+
+    for (size_t first = 0, end = 0; ok && first < lines.count; first = end) {
+        const struct line_total *head = &lines.items[first];
+        double ns = 0;
+        for (; end < lines.count && lines.items[end].function == head->function &&
+               lines.items[end].file == head->file;
+             end++)
+            ns += lines.items[end].total.ns;
+        if (!chosen[head->function] && percent_of(ns, profile->total.ns) < LEAST_INLINED_PERCENT)
+            continue;
+        fputs(first > 0 ? "\n" : "", stdout);
+        print_section(profile, (struct section){head, end - first}, chosen[head->function],
+                      folders);
+    }
+    table_free(&lines);
+    return ok;
+}

@@ -1,0 +1,22 @@
+/* Finds and reads the source files that a profile names. */
+#ifndef VIEWS_SOURCE_FILE_H
+#define VIEWS_SOURCE_FILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+struct source_file {
+    text_array lines; /* from line 1, with tabs expanded and no line ends */
+    uint64_t modified_s;
+    struct arena texts;
+};
+
+/* Tries ever shorter ends of the path under each of `folders`, then the path itself. Returns false,
+ * and leaves `source` empty, if there is no such file. */
+bool source_file_read(struct source_file *source, const char *path, const text_array *folders);
+
+void source_file_free(struct source_file *source);
+
+#endif

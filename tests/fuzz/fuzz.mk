@@ -1,0 +1,34 @@
+# Every tests/fuzz/NAME.c is a libFuzzer target. `make fuzz` runs each for FUZZ_SECONDS, and
+# `make fuzz-NAME` runs one; they need clang. tests/fuzz/corpus/NAME holds its seeds and every input
+# that ever broke it, and `make test` replays those with the ordinary compiler.
+
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+TESTS += $(FUZZ_TARGETS:%=test-fuzz-%)
+
+build/obj/fuzz/%.o: CC = clang
+build/obj/fuzz/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_FLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link -O1 -c $< -o $@
+
+build/obj/fuzz/units.a: $(patsubst %.c,build/obj/fuzz/%.o,$(UNITS) tests/fuzz/support/exercise.c)
+	rm -f $@ && $(AR) qcs $@ $^
+
+build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o build/obj/fuzz/units.a
+	@mkdir -p $@.corpus
+	clang $(SANITIZERS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@
+
+build/tests/fuzz/%: build/obj/asan/tests/fuzz/%.o build/obj/asan/tests/fuzz/support/replay.o \
+                    build/obj/asan/tests/fuzz/support/exercise.o build/obj/asan/units.a
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZERS) $^ $(TOOL_LIBS) -o $@
+
+test-fuzz-%: build/tests/fuzz/%
+	@$< tests/fuzz/corpus/$*/* >/dev/null
+
+fuzz-%: build/fuzz/%
+	nice $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -close_fd_mask=3 -print_final_stats=1 \
+	    -artifact_prefix=tests/fuzz/corpus/$*/ $<.corpus tests/fuzz/corpus/$*
+
+.PHONY: fuzz
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)

@@ -1,0 +1,53 @@
+#include "fuzz/support/exercise.h"
+
+#include "export/export.h"
+#include "import/process_life.h"
+#include "model/filter.h"
+#include "model/summary.h"
+#include "views/diff.h"
+#include "views/report.h"
+#include "views/samples.h"
+
+static void show(struct profile *profile)
+{
+    static const struct report reports[] = {
+        {VIEW_OVERVIEW, .least_percent = -1},
+        {VIEW_TREE, .by = "process"},
+        {VIEW_FLAT, .by = "label:k"},
+    };
+    const uint32_t unknown = profile_named_location(profile, NAME_UNKNOWN);
+
+    for (size_t id = 1; id < profile->locations.count; id++) {
+        if (profile->locations.items[id].frame == 0)
+            profile->locations.items[id].frame = profile->locations.items[unknown].frame;
+    }
+    process_link_execs(profile);
+    profile_finish(profile, &(struct filter){0});
+    summary_add_warnings(profile);
+    for (size_t i = 0; i < LENGTH(reports); i++)
+        print_report(profile, &reports[i]);
+    print_json_report(profile, &reports[1]);
+    print_samples(profile, true);
+    folded_exporter.write(profile, stdout);
+    if (profile->total.ns > 0) {
+        struct diff diff = {profile, profile, compare_profiles(profile, profile)};
+        print_diff(&diff, 0);
+        array_free(&diff.changes);
+    }
+}
+
+void exercise(const struct importer *importer, struct bytes file)
+{
+    struct profile profile;
+
+    if (file.size == 0 || !importer->recognises(file))
+        return;
+    const struct source source = {"input", fmemopen((void *)file.data, file.size, "rb"), file.size,
+                                  false};
+    profile_init(&profile);
+    profile.keep = KEEP_THREADS | KEEP_LABELS | KEEP_SLICES | KEEP_SAMPLES;
+    if (importer->read(&profile, &source))
+        show(&profile);
+    profile_free(&profile);
+    fclose(source.file);
+}

@@ -24,6 +24,7 @@ FORMAT_SOURCES := $(wildcard lib/format/*.c)
 
 include lib/library.mk
 include tools/tool.mk
+include demo/demo.mk
 include tests/tests.mk
 
 all: build/libsampler.so build/$(SONAME) build/sampler

@@ -9,12 +9,10 @@
 
 static void cede(bool armed)
 {
-    const uint64_t mask = sys_block_signals();
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
 
-    threads_lock();
     clock_cede_itimer(armed);
-    threads_unlock();
-    sys_restore_signals(mask);
+    lock_release_and_restore(&threads_lock, mask);
 }
 
 EXPORTED int setitimer(__itimer_which_t which, const struct itimerval *value, struct itimerval *old)

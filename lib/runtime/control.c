@@ -1,15 +1,16 @@
 #include "runtime/control.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "runtime/actions.h"
+#include "runtime/environment.h"
 #include "runtime/identity.h"
 #include "runtime/run.h"
 #include "runtime/threads.h"
 #include "signal/clock.h"
 #include "signal/drain.h"
 #include "signal/host_sigprof.h"
+#include "signal/lock.h"
 #include "signal/message.h"
 #include "signal/modules.h"
 #include "signal/notes.h"
@@ -18,6 +19,9 @@
 #include "signal/session.h"
 
 enum { TIGHT_ADDRESS_SPACE = 256 << 20 };
+
+/* Held, with signals blocked, through a start or a stop. */
+static struct lock lock;
 
 /* SAMPLER_START=manual, which sampler_start may follow. */
 static bool awaits_start;
@@ -57,11 +61,11 @@ static void begin_image(enum session_state state)
     if (session.leads_run)
         drain_flush(NULL);
 
-    threads_lock();
+    lock_take(&threads_lock);
     session.state = state;
     if (state == SESSION_RUNNING)
         clock_start_all();
-    threads_unlock();
+    lock_release(&threads_lock);
 }
 
 static void begin_session(const struct settings *settings)
@@ -89,7 +93,7 @@ void control_start_preloaded(void)
 {
     const uint64_t mask = sys_block_signals();
     const bool inherited = run_is_inherited();
-    const struct settings settings = settings_read(environ, inherited ? NULL : complain);
+    const struct settings settings = settings_read(environment_get, inherited ? NULL : complain);
 
     if (!allocate_buffers()) {
         message("no memory for the sample buffer (see RLIMIT_AS); not profiling");
@@ -103,7 +107,17 @@ void control_start_preloaded(void)
     sys_restore_signals(mask);
 }
 
-int control_start(const char *path)
+static int stop(void)
+{
+    if (session.state == SESSION_OFF)
+        return EINVAL;
+    session_halt();
+    const int error = drain_flush(&(struct end_record){.how = ENDED_BY_STOP});
+    drain_close();
+    return error;
+}
+
+static int start(const char *path)
 {
     if (session.state == SESSION_PAUSED && awaits_start && !path) {
         awaits_start = false;
@@ -111,34 +125,38 @@ int control_start(const char *path)
         return 0;
     }
     if (session.state == SESSION_PAUSED && awaits_start)
-        control_stop();
+        stop();
     if (session.state != SESSION_OFF)
         return EALREADY;
-    if (!threads_adopt_caller() || !allocate_buffers())
+    if (!allocate_buffers())
         return ENOMEM;
 
-    struct settings settings = settings_read(environ, complain);
+    struct settings settings = settings_read(environment_get, complain);
     settings.output = path ? path : settings.output;
     settings.starts_paused = false;
     settings.delay_ns = 0;
-
-    const uint64_t mask = sys_block_signals();
     const int error = run_begin(&settings, false);
     if (!error)
         begin_session(&settings);
-    sys_restore_signals(mask);
+    return error;
+}
+
+int control_start(const char *path)
+{
+    if (!threads_adopt_caller())
+        return ENOMEM;
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    const int error = start(path);
+    lock_release_and_restore(&lock, mask);
     return error;
 }
 
 int control_stop(void)
 {
-    if (session.state == SESSION_OFF)
-        return EINVAL;
-    const uint64_t mask = sys_block_signals();
-    session_halt();
-    const int error = drain_flush(&(struct end_record){.how = ENDED_BY_STOP});
-    drain_close();
-    sys_restore_signals(mask);
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    const int error = stop();
+
+    lock_release_and_restore(&lock, mask);
     return error;
 }
 
@@ -166,6 +184,7 @@ void control_after_fork_in_child(void)
     const pid_t parent = session.pid;
 
     session.pid = (pid_t)sys(getpid);
+    lock_release(&lock);
     rule_cache_thaw();
     modules_after_fork();
     threads_after_fork();

@@ -1,4 +1,4 @@
-/* Starts and stops sampling in this process. The caller keeps two of these from overlapping. */
+/* Starts and stops sampling in this process. */
 #ifndef RUNTIME_CONTROL_H
 #define RUNTIME_CONTROL_H
 

@@ -13,7 +13,7 @@ static bool assigns(const char *assignment, const char *name, size_t length)
     return strncmp(assignment, name, length) == 0 && assignment[length] == '=';
 }
 
-const char *environment_get(char *const *variables, const char *name)
+static const char *find(char *const *variables, const char *name)
 {
     const size_t length = strlen(name);
 
@@ -22,6 +22,11 @@ const char *environment_get(char *const *variables, const char *name)
             return (*variables)[length + 1] ? *variables + length + 1 : NULL;
     }
     return NULL;
+}
+
+const char *environment_get(const char *name)
+{
+    return find(environ, name);
 }
 
 void environment_put(char *assignment)
@@ -55,7 +60,7 @@ void environment_init(void)
 /* The loader splits the list at spaces and colons. */
 bool environment_preloads_us(char *const *variables)
 {
-    for (const char *list = environment_get(variables, "LD_PRELOAD"); list && *list;) {
+    for (const char *list = find(variables, "LD_PRELOAD"); list && *list;) {
         const size_t length = strcspn(list, " :/");
         if (length > 0 && list[length] != '/' &&
             ((strncmp(list, own_file_name, length) == 0 && !own_file_name[length]) ||

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* A variable's value, or NULL if it is unset or empty. Signal-safe. */
-const char *environment_get(char *const *variables, const char *name);
+const char *environment_get(const char *name);
 
 /* Sets "NAME=value", which must last, in `environ`. */
 void environment_put(char *assignment);

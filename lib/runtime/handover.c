@@ -51,9 +51,9 @@ static void leave_only_programs_sigprof(void)
 
 static void finish_image(void)
 {
-    threads_lock();
+    lock_take(&threads_lock);
     clock_before_exec();
-    threads_unlock();
+    lock_release(&threads_lock);
     session_announce_end(ENDED_BY_EXEC, 0);
     leave_only_programs_sigprof();
 }
@@ -83,10 +83,9 @@ void handover_take_back(struct handover handover)
         const uint64_t mask = sys_block_signals();
         if (handover.ignored_sigprof)
             actions_take_over(SIGPROF);
-        threads_lock();
+        lock_take(&threads_lock);
         clock_after_exec();
-        threads_unlock();
-        sys_restore_signals(mask);
+        lock_release_and_restore(&threads_lock, mask);
     }
     if (handover.blocked_sigprof)
         sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SIGPROF));

@@ -25,14 +25,14 @@ static struct output_plan plan;
 
 static uint64_t hash_of_output_setting(void)
 {
-    const char *output = environment_get(environ, "SAMPLER_OUTPUT");
+    const char *output = environment_get("SAMPLER_OUTPUT");
 
     return output ? (uint32_t)intern_hash(0, bytes_of_text(output)) | 1 : 0;
 }
 
 bool run_is_inherited(void)
 {
-    const char *text = environment_get(environ, VARIABLE);
+    const char *text = environment_get(VARIABLE);
     struct sink copy = TEXT_IN(place);
 
     for (size_t i = 0; i < NUMBER_COUNT; i++) {

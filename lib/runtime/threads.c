@@ -61,9 +61,8 @@ static void recycle(struct thread *thread)
 
 struct thread *threads_prepare(size_t stack_size)
 {
-    const uint64_t mask = sys_block_signals();
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
 
-    threads_lock();
     struct thread *thread = take_free_thread();
     void *stack = NULL;
     if (thread)
@@ -81,8 +80,7 @@ struct thread *threads_prepare(size_t stack_size)
     }
     if (current_thread && session.mode != MODE_ITIMER)
         clock_leave_itimer();
-    threads_unlock();
-    sys_restore_signals(mask);
+    lock_release_and_restore(&threads_lock, mask);
     return stack ? thread : NULL;
 }
 
@@ -92,10 +90,9 @@ void threads_release(struct thread *thread)
 
     sys(munmap, thread->own_stack.low, own_stack_size);
     thread->own_stack.low = 0;
-    threads_lock();
+    lock_take(&threads_lock);
     recycle(thread);
-    threads_unlock();
-    sys_restore_signals(mask);
+    lock_release_and_restore(&threads_lock, mask);
 }
 
 void threads_install_own_stack(const struct thread *thread)
@@ -118,11 +115,12 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     host_sigprof_set_blocked(blocks_sigprof, mask, mask);
     pthread_setspecific(exit_key, thread);
 
-    threads_lock();
+    lock_take(&threads_lock);
     thread->tid = (pid_t)sys(gettid);
-    clock_start(thread, newborn);
-    threads_unlock();
-    sys_restore_signals(mask & ~SIGNAL_BIT(SIGPROF));
+    clock_start(thread);
+    if (newborn)
+        clock_charge_birth(thread);
+    lock_release_and_restore(&threads_lock, mask & ~SIGNAL_BIT(SIGPROF));
 }
 
 /* glibc puts a thread's descriptor, which is smaller than a page, at the top of its stack. Asking
@@ -178,13 +176,13 @@ static void leave(void *argument)
             thread->host_alternate_stack.ss_size ? 0 : SS_DISABLE;
         sys(sigaltstack, &thread->host_alternate_stack, NULL);
     }
-    threads_lock();
+    lock_take(&threads_lock);
     clock_stop(thread);
     if (session.state == SESSION_RUNNING)
         weights_bequeath(&thread->weights);
     current_thread = NULL;
     recycle(thread);
-    threads_unlock();
+    lock_release(&threads_lock);
     /* A last tick may be pending, and there is no longer a stack for it. */
     sys_restore_signals(mask | SIGNAL_BIT(SIGPROF));
 }
@@ -200,7 +198,7 @@ bool threads_init(void)
 void threads_after_fork(void)
 {
     /* Another thread may have been changing the lists. Their spare stacks are the price. */
-    if (!threads_try_lock())
+    if (!lock_try(&threads_lock))
         spare_stack_count = 0;
     free_threads = NULL;
     for (struct thread *thread = all_threads; thread; thread = thread->next) {
@@ -213,5 +211,5 @@ void threads_after_fork(void)
         recycle(thread);
     }
     clock_after_fork(current_thread);
-    threads_unlock();
+    lock_release(&threads_lock);
 }

@@ -55,7 +55,7 @@ static bool has_begun(struct thread *thread, uint64_t now)
 
     if (begins_at == 0)
         return true;
-    weights_reset(&thread->weights, thread->tid, false);
+    weights_reset(&thread->weights, thread->tid);
     if (now >= begins_at && atomic_compare_exchange_strong(&session.begins_at, &begins_at, 0))
         drain_count_cpu(true);
     return false;

@@ -66,14 +66,23 @@ static void arm_timer(struct thread *thread)
         note_raise(NOTE_NO_TIMER);
 }
 
-void clock_start(struct thread *thread, bool newborn)
+void clock_start(struct thread *thread)
 {
     if (session.state != SESSION_RUNNING)
         return;
-    weights_reset(&thread->weights, thread->tid, newborn);
+    weights_reset(&thread->weights, thread->tid);
     thread->perf_tried = false;
     if (!itimer_armed)
         arm_timer(thread);
+}
+
+void clock_charge_birth(struct thread *thread)
+{
+    siginfo_t tick = {.si_signo = SIGPROF, .si_code = SI_TIMER};
+
+    tick.si_ptr = &timer_mark;
+    if (thread->has_timer && weights_charge_birth(&thread->weights))
+        sys_resend_signal(&tick);
 }
 
 void clock_stop(struct thread *thread)
@@ -98,7 +107,7 @@ void clock_start_all(void)
     if (itimer_will_do())
         arm_itimer();
     FOR_EACH_THREAD (thread)
-        clock_start(thread, false);
+        clock_start(thread);
 }
 
 void clock_stop_all(void)
@@ -139,13 +148,13 @@ void clock_promote(struct thread *thread)
         session.mode == MODE_ITIMER)
         return;
     if (itimer_armed) {
-        if (!threads_try_lock())
+        if (!lock_try(&threads_lock))
             return;
         /* Where the kernel refuses other timers, ITIMER_PROF is better than none. */
         arm_timer(thread);
         if (thread->has_timer)
             clock_leave_itimer();
-        threads_unlock();
+        lock_release(&threads_lock);
     }
     thread->perf_tried = true;
     perf_start(thread);
@@ -163,7 +172,7 @@ void clock_after_exec(void)
     if (session.state == SESSION_RUNNING && session.mode == MODE_ITIMER && !itimer_ceded)
         arm_itimer();
     if (current_thread)
-        clock_start(current_thread, false);
+        clock_start(current_thread);
 }
 
 void clock_after_fork(struct thread *thread)

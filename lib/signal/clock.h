@@ -20,7 +20,8 @@ void clock_start_all(void);
 void clock_stop_all(void);
 
 /* These do nothing unless the session is running. */
-void clock_start(struct thread *thread, bool newborn);
+void clock_start(struct thread *thread);
+void clock_charge_birth(struct thread *thread);
 void clock_leave_itimer(void);
 
 void clock_stop(struct thread *thread);

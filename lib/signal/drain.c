@@ -17,7 +17,7 @@ enum {
 #define LONGEST_PERIOD_NS (450 * NS_PER_MS)
 
 /* How long an ending process waits for a thread that is draining, or is half way through a push. */
-#define DRAINER_PATIENCE_NS (5 * NS_PER_S)
+static const struct timespec drainer_patience = {.tv_sec = 5};
 #define PUSHER_PATIENCE_NS (500 * NS_PER_MS)
 
 static struct ring ring;
@@ -106,7 +106,7 @@ void drain_if_due(uint64_t now)
 
 static bool take_turn(void)
 {
-    if (!lock_take_within(&lock, DRAINER_PATIENCE_NS))
+    if (!lock_take_within(&lock, &drainer_patience))
         return false;
     if (closed)
         lock_release(&lock);

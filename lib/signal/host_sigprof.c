@@ -60,11 +60,11 @@ static bool take(struct held_signal *held, siginfo_t *info)
 
 static void step_aside(struct thread *thread, const siginfo_t *info, ucontext_t *context)
 {
-    threads_lock();
+    lock_take(&threads_lock);
     clock_cede_itimer(false);
     clock_stop(thread);
     thread->stepped_aside = true;
-    threads_unlock();
+    lock_release(&threads_lock);
     note_raise(NOTE_SIGPROF_LEFT_BLOCKED);
 
     *signal_bits(&context->uc_sigmask) |= SIGNAL_BIT(SIGPROF);
@@ -140,12 +140,10 @@ void host_sigprof_step_back(void)
 
     if (!thread->stepped_aside || sys_pending_signals() & SIGNAL_BIT(SIGPROF))
         return;
-    const uint64_t mask = sys_block_signals();
-    threads_lock();
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
     thread->stepped_aside = false;
-    clock_start(thread, false);
-    threads_unlock();
-    sys_restore_signals(mask & ~SIGNAL_BIT(SIGPROF));
+    clock_start(thread);
+    lock_release_and_restore(&threads_lock, mask & ~SIGNAL_BIT(SIGPROF));
 }
 
 void host_sigprof_discard(void)

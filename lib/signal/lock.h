@@ -3,18 +3,21 @@
 #ifndef SIGNAL_LOCK_H
 #define SIGNAL_LOCK_H
 
+#include <linux/futex.h>
 #include <stdatomic.h>
 
 #include "signal/sys.h"
 
+enum { LOCK_FREE, LOCK_HELD, LOCK_AWAITED };
+
 struct lock {
-    atomic_bool held;
+    atomic_int state;
 };
 
 static inline bool lock_try(struct lock *lock)
 {
-    return !atomic_load_explicit(&lock->held, memory_order_relaxed) &&
-           !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+    return atomic_load_explicit(&lock->state, memory_order_relaxed) == LOCK_FREE &&
+           atomic_compare_exchange_strong(&lock->state, &(int){LOCK_FREE}, LOCK_HELD);
 }
 
 /* Tries for about that long, without giving up the processor. */
@@ -30,27 +33,42 @@ static inline bool lock_try_for(struct lock *lock, uint64_t ns)
     return false;
 }
 
-/* Sleeps between tries, so that a holder of lower priority gets to run. */
-static inline bool lock_take_within(struct lock *lock, uint64_t ns)
+/* Sleeps until the lock is had, or has not changed hands for `patience`, which may be NULL. */
+static inline bool lock_take_within(struct lock *lock, const struct timespec *patience)
 {
-    const uint64_t start = time_now(CLOCK_MONOTONIC);
-
-    while (!lock_try_for(lock, 10 * NS_PER_US)) {
-        if (time_now(CLOCK_MONOTONIC) - start > ns)
+    if (lock_try(lock))
+        return true;
+    while (atomic_exchange(&lock->state, LOCK_AWAITED) != LOCK_FREE) {
+        if (sys(futex, &lock->state, FUTEX_WAIT_PRIVATE, LOCK_AWAITED, patience) == -ETIMEDOUT)
             return false;
-        sys_sleep(50 * NS_PER_US);
     }
     return true;
 }
 
 static inline void lock_take(struct lock *lock)
 {
-    lock_take_within(lock, UINT64_MAX);
+    lock_take_within(lock, NULL);
 }
 
 static inline void lock_release(struct lock *lock)
 {
-    atomic_store_explicit(&lock->held, false, memory_order_release);
+    if (atomic_exchange(&lock->state, LOCK_FREE) == LOCK_AWAITED)
+        sys(futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
+}
+
+/* For a caller that has not blocked signals yet. Returns the mask to restore. */
+static inline uint64_t lock_take_unsignalled(struct lock *lock)
+{
+    const uint64_t mask = sys_block_signals();
+
+    lock_take(lock);
+    return mask;
+}
+
+static inline void lock_release_and_restore(struct lock *lock, uint64_t mask)
+{
+    lock_release(lock);
+    sys_restore_signals(mask);
 }
 
 #endif

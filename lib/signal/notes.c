@@ -23,6 +23,7 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_FILE_SIZE_LIMIT] = "the profile reached RLIMIT_FSIZE, and later samples are missing",
     [NOTE_SIGPROF_LEFT_BLOCKED] = "a thread was not sampled while the program's own SIGPROF "
                                   "waited to be read from a signalfd",
+    [NOTE_LABELS_REFUSED] = "some labels are missing: the program used too many, or too long ones",
 };
 
 static atomic_uint raised;

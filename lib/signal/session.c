@@ -23,16 +23,16 @@ static void stop_running(enum session_state state)
 
 void session_halt(void)
 {
-    threads_lock();
+    lock_take(&threads_lock);
     stop_running(SESSION_OFF);
-    threads_unlock();
+    lock_release(&threads_lock);
 }
 
 static void move_to(void *wanted)
 {
     const enum session_state state = *(enum session_state *)wanted;
 
-    threads_lock();
+    lock_take(&threads_lock);
     if (session.state != SESSION_OFF)
         session.begins_at = 0;
     if (session.state == SESSION_RUNNING && state == SESSION_PAUSED) {
@@ -44,7 +44,7 @@ static void move_to(void *wanted)
         drain_count_cpu(true);
         clock_start_all();
     }
-    threads_unlock();
+    lock_release(&threads_lock);
 }
 
 static void run_undisturbed(void (*job)(void *), void *argument)

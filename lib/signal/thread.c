@@ -1,26 +1,8 @@
 #include "signal/thread.h"
 
-#include "signal/lock.h"
-
 SIGNAL_SAFE_TLS struct thread *current_thread;
 struct thread *_Atomic all_threads;
-
-static struct lock lock;
-
-void threads_lock(void)
-{
-    lock_take(&lock);
-}
-
-bool threads_try_lock(void)
-{
-    return lock_try(&lock);
-}
-
-void threads_unlock(void)
-{
-    lock_release(&lock);
-}
+struct lock threads_lock;
 
 void thread_run_on_own_stack(void (*job)(void *), void *argument)
 {

@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "signal/lock.h"
 #include "signal/memory.h"
-#include "signal/sys.h"
 #include "signal/weights.h"
 
 enum { THREAD_NAME_BYTES = 64 };
@@ -40,7 +40,7 @@ struct thread {
     struct weights weights;
 
     char name[THREAD_NAME_BYTES];
-    uint32_t labels;
+    _Atomic uint32_t labels;
 
     atomic_bool blocks_sigprof;
     atomic_bool awaits_sigprof;
@@ -59,10 +59,8 @@ extern struct thread *_Atomic all_threads;
     for (struct thread * (thread) = all_threads; (thread); (thread) = (thread)->next)              \
         if ((thread)->tid != 0)
 
-/* Guards the list, and starting and stopping clocks. The holder has all signals blocked. */
-void threads_lock(void);
-bool threads_try_lock(void);
-void threads_unlock(void);
+/* Guards the list, and starting and stopping clocks. */
+extern struct lock threads_lock;
 
 /* The program's stack, or its alternate stack, may have no room for us. Signals must be blocked. */
 void thread_run_on_own_stack(void (*job)(void *), void *argument);

@@ -37,7 +37,7 @@ static struct tick_weights read_ticked_clocks(pid_t tid)
     return (struct tick_weights){user, sys_cpu_time(thread_clock(tid, CPU_CLOCK_TICKED)) - user};
 }
 
-void weights_reset(struct weights *weights, pid_t tid, bool newborn)
+void weights_reset(struct weights *weights, pid_t tid)
 {
     const struct tick_weights seen = read_ticked_clocks(tid);
     /* A random start gives a thread that ends before a long interval its chance of a sample. */
@@ -49,9 +49,22 @@ void weights_reset(struct weights *weights, pid_t tid, bool newborn)
         .kernel_seen = seen.kernel_ns,
         .user_pending = phase,
         .kernel_pending = phase,
-        .accounted = newborn ? 0 : sys_cpu_time(thread_clock(tid, CPU_CLOCK_EXACT)),
+        .accounted = sys_cpu_time(thread_clock(tid, CPU_CLOCK_EXACT)),
         .correction = correction_for(bequeathed / 2),
     };
+}
+
+bool weights_charge_birth(struct weights *weights)
+{
+    static _Atomic uint64_t uncharged;
+    const uint64_t unit = (uint64_t)unit_ns();
+    /* Ending the thread will cost the kernel about as much as starting it did. */
+    const uint64_t cost = 2 * weights->accounted, before = atomic_fetch_add(&uncharged, cost);
+    const uint64_t due = (before + cost) / unit * unit - before / unit * unit;
+
+    weights->kernel_pending += (int64_t)due;
+    weights->accounted -= due;
+    return due > 0;
 }
 
 static int64_t owed_ns(const struct weights *weights)

@@ -37,8 +37,11 @@ static inline clockid_t thread_clock(pid_t tid, enum cpu_clock which)
     return (clockid_t)(~(unsigned)tid << 3 | 4 | which);
 }
 
-/* Starts counting from now, or from the thread's birth if it is `newborn`. */
-void weights_reset(struct weights *weights, pid_t tid, bool newborn);
+void weights_reset(struct weights *weights, pid_t tid);
+
+/* For a new thread, just reset. No clock sees the kernel start and end threads, so that time is
+ * added up, and falls to one of them whenever it makes a sample. Returns whether it fell here. */
+bool weights_charge_birth(struct weights *weights);
 
 /* For a thread that is ending: leaves what it is owed, or owes, to the threads that follow. */
 void weights_bequeath(struct weights *weights);

@@ -2,6 +2,7 @@
 
 #include "format/sink.h"
 #include "signal/intern.h"
+#include "signal/labels.h"
 #include "signal/message.h"
 #include "signal/modules.h"
 #include "signal/notes.h"
@@ -131,12 +132,15 @@ static void define_thread(struct encoder *encoder, const struct queued_sample *s
 void writer_add(struct writer *writer, const struct queued_sample *sample)
 {
     struct encoder *const encoder = &writer->encoder;
+    const uint32_t labels = sample->record.labels;
 
     rotate_if_due(writer, sample->record.time_ns);
     if (!encoder_has_room(encoder))
         write_or_report(writer, NULL, sample->record.time_ns);
 
     define_thread(encoder, sample);
+    if (labels && encoder_first_mention(encoder, RECORD_LABELS, labels))
+        encoder_add(encoder, &(struct record){RECORD_LABELS, .labels = labels_describe(labels)});
     const size_t new_frames =
         encoder_add_sample(encoder, &sample->record, sample->trace.frames, sample->trace.depth);
     for (size_t i = 0; i < new_frames; i++)

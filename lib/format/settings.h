@@ -1,6 +1,7 @@
-/* The SAMPLER_ variables. docs/settings.md describes them. */
-#ifndef RUNTIME_SETTINGS_H
-#define RUNTIME_SETTINGS_H
+/* The SAMPLER_ variables, which are also the options of `sampler record`. docs/settings.md
+ * describes them. */
+#ifndef FORMAT_SETTINGS_H
+#define FORMAT_SETTINGS_H
 
 #include "format/records.h"
 
@@ -15,11 +16,14 @@ struct settings {
     uint64_t keep;      /* or 0 */
 };
 
-/* Told of each wrong setting: "NAME", "value", "what is wrong", "what happens instead". */
+/* Gives a variable's value, which must last, or NULL. */
+typedef const char *settings_lookup(const char *name);
+
+/* Is told of each wrong setting: its name, its value, what is wrong, and what happens instead. */
 typedef void settings_complaint(const char *name, const char *value, const char *problem,
                                 const char *instead);
 
 /* A wrong setting leaves its default in place. `complain` may be NULL. */
-struct settings settings_read(char *const *variables, settings_complaint *complain);
+struct settings settings_read(settings_lookup *lookup, settings_complaint *complain);
 
 #endif

@@ -1,12 +1,11 @@
-#include "runtime/settings.h"
+#include "format/settings.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "format/duration.h"
-#include "runtime/environment.h"
-#include "signal/text.h"
 
 /* Each of these returns NULL, or what is wrong with the text. */
 
@@ -46,10 +45,12 @@ static const char *read_start(const char *text, struct settings *settings)
 
 static bool is_whole_number(const char *text, uint64_t *number)
 {
-    const char *end = text;
+    const size_t digits = strspn(text, "0123456789");
 
-    *number = text_read_number(&end, 10);
-    return end > text && end - text < 10 && *end == '\0';
+    if (digits == 0 || digits > 9 || text[digits] != '\0')
+        return false;
+    *number = strtoul(text, NULL, 10);
+    return true;
 }
 
 static int signal_named(const char *name)
@@ -127,28 +128,29 @@ static const struct setting {
 };
 
 /* A file of settings that was saved on Windows leaves a carriage return on each value. */
-static const char *trimmed(const char *value, struct sink *copy)
+static void copy_trimmed(const char *value, char *copy, size_t capacity)
 {
-    text_add(copy, value + strspn(value, " \t"));
-    while (copy->size > 0 && strchr(" \t\r\n", copy->data[copy->size - 1]))
-        copy->size--;
-    return text_finish(copy);
+    value += strspn(value, " \t");
+    size_t size = strnlen(value, capacity - 1);
+    while (size > 0 && strchr(" \t\r\n", value[size - 1]))
+        size--;
+    memcpy(copy, value, size);
+    copy[size] = '\0';
 }
 
-struct settings settings_read(char *const *variables, settings_complaint *complain)
+struct settings settings_read(settings_lookup *lookup, settings_complaint *complain)
 {
-    struct settings settings = {
-        .output = environment_get(variables, "SAMPLER_OUTPUT"),
-        .interval_ns = NS_PER_MS,
-    };
+    struct settings settings = {.output = lookup("SAMPLER_OUTPUT"), .interval_ns = NS_PER_MS};
 
     for (const struct setting *row = table; row < table + sizeof table / sizeof *table; row++) {
-        const char *value = environment_get(variables, row->name);
-        char buffer[128];
-        struct sink copy = TEXT_IN(buffer);
-        const char *problem = value ? row->read(trimmed(value, &copy), &settings) : NULL;
+        const char *value = lookup(row->name);
+        char text[128];
+        if (!value)
+            continue;
+        copy_trimmed(value, text, sizeof text);
+        const char *problem = text[0] ? row->read(text, &settings) : NULL;
         if (problem && complain)
-            complain(row->name, buffer, problem, row->instead);
+            complain(row->name, text, problem, row->instead);
     }
     return settings;
 }

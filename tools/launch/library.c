@@ -1,0 +1,74 @@
+#include "launch/library.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/text.h"
+
+static bool holds_library(const char *folder)
+{
+    char path[2 * PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/" SAMPLER_SONAME, folder);
+    return access(path, R_OK) == 0;
+}
+
+static bool find_folder(char folder[PATH_MAX])
+{
+    static const char *const places[] = {".", "../lib", "../lib64", "../lib/x86_64-linux-gnu"};
+    char own[PATH_MAX], candidate[2 * PATH_MAX];
+
+    if (realpath("/proc/self/exe", own)) {
+        *strrchr(own, '/') = '\0';
+        for (size_t i = 0; i < LENGTH(places); i++) {
+            snprintf(candidate, sizeof candidate, "%s/%s", own, places[i]);
+            if (realpath(candidate, folder) && holds_library(folder))
+                return true;
+        }
+    }
+    void *library = dlopen(SAMPLER_SONAME, RTLD_LAZY); /* it does nothing in this program */
+    return library && dlinfo(library, RTLD_DI_ORIGIN, folder) == 0;
+}
+
+static void prepend(const char *variable, const char *folder, const char *file)
+{
+    const char *rest = getenv(variable);
+    const size_t size = strlen(folder) + strlen(file) + (rest ? strlen(rest) : 0) + sizeof "/:";
+    char *value = allocate(size, 1);
+
+    snprintf(value, size, "%s%s%s%s%s", folder, *folder && *file ? "/" : "", file,
+             rest && *rest ? ":" : "", rest ? rest : "");
+    setenv(variable, value, 1);
+    free(value);
+}
+
+bool library_preload(void)
+{
+    char folder[PATH_MAX];
+
+    if (!find_folder(folder))
+        return complain("cannot find " SAMPLER_SONAME " beside this program, in its ../lib or on "
+                        "the loader's path; add its folder to LD_LIBRARY_PATH");
+    if (strchr(folder, ':'))
+        return complain("the loader cannot preload from %s, which has a colon in it", folder);
+    if (strchr(folder, ' ')) { /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not */
+        prepend("LD_LIBRARY_PATH", folder, "");
+        folder[0] = '\0';
+    }
+    prepend("LD_PRELOAD", folder, SAMPLER_SONAME);
+    return true;
+}
+
+char *library_neighbour(const char *name)
+{
+    char folder[PATH_MAX], path[2 * PATH_MAX];
+
+    if (!find_folder(folder))
+        return NULL;
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return realpath(path, NULL);
+}

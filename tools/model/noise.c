@@ -5,7 +5,7 @@
 static const double AMPLE_FREEDOM = 1e6, LEAST_FREEDOM = 2;
 
 /* Slices that are less alike than this are taken to be independent. */
-static const double NOTABLE_CORRELATION = 0.36;
+static const double NOTABLE_CORRELATION = 0.3;
 
 enum { FEWEST_SLICES = 3 };
 
@@ -36,7 +36,7 @@ static double correlation_length(const double *residuals, int count)
 
     for (int lag = 1; lag < count / 2 && squares > 0; lag++) {
         const double correlation = sum_of_products(residuals, count, lag) / squares;
-        if (correlation < (lag == 1 ? NOTABLE_CORRELATION : 0))
+        if (correlation < NOTABLE_CORRELATION)
             break;
         length += 2 * correlation;
     }

@@ -8,7 +8,7 @@
 #include "commands/reading.h"
 
 static const struct option options[] = {
-    {"format", 0, "FORMAT", "folded"},
+    {"format", 0, "FORMAT", "folded, pprof or cpuprofile"},
     {"output", 'o', "FILE", "write here, not to stdout"},
     {0},
 };

@@ -7,6 +7,8 @@
 
 static const struct exporter *const exporters[] = {
     &folded_exporter,
+    &pprof_exporter,
+    &cpuprofile_exporter,
     NULL,
 };
 

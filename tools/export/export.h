@@ -14,7 +14,7 @@ struct exporter {
     bool (*write)(const struct profile *profile, FILE *out);
 };
 
-extern const struct exporter folded_exporter;
+extern const struct exporter folded_exporter, pprof_exporter, cpuprofile_exporter;
 
 /* Complains and gives NULL if there is none of that name. */
 const struct exporter *exporter_find(const char *name);

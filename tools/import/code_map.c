@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 
-#define JIT_MODULE "[jit]"
 #define NAME_GENERATED "[generated code]"
 
 /* A range is filed under the finest grid whose cells are as large as it is, so it touches at most
@@ -114,7 +113,7 @@ static void parse_python(char *line, struct function *function)
 
 static uint32_t frame_named(struct profile *profile, const char *text)
 {
-    struct function function = {.module = JIT_MODULE, .file = "", .kind = FUNCTION_GENERATED};
+    struct function function = {.module = MODULE_NAME_JIT, .file = "", .kind = FUNCTION_GENERATED};
     char *line = memcpy(allocate(strlen(text) + 1, 1), text, strlen(text));
 
     if (text_starts_with(line, "py::"))

@@ -3,14 +3,17 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/gzip.h"
 #include "base/message.h"
 
 static const struct importer *const importers[] = {
     &native_importer,
+    &pprof_importer,
+    &folded_importer,
     NULL,
 };
 
-bool import_source(struct profile *profile, const struct source *source)
+static bool import_plain(struct profile *profile, const struct source *source)
 {
     char head[IMPORT_HEAD_BYTES];
 
@@ -28,4 +31,20 @@ bool import_source(struct profile *profile, const struct source *source)
         }
     }
     return complain("%s is not a profile", source->name);
+}
+
+bool import_source(struct profile *profile, const struct source *source)
+{
+    struct source inflated = *source;
+
+    if (!gzip_recognises(source->file))
+        return import_plain(profile, source);
+    inflated.file = gzip_inflate(source->file, source->name, MAX_INFLATED_BYTES);
+    if (!inflated.file)
+        return false;
+    inflated.size = (uint64_t)ftello(inflated.file);
+    const bool ok = inflated.size > 0 ? import_plain(profile, &inflated)
+                                      : complain("%s is empty", source->name);
+    fclose(inflated.file);
+    return ok;
 }

@@ -23,9 +23,9 @@ struct importer {
 
 enum { IMPORT_HEAD_BYTES = 64 << 10 };
 
-extern const struct importer native_importer;
+extern const struct importer native_importer, pprof_importer, folded_importer;
 
-/* Gives the source to the first importer that recognises it. */
+/* Gives the source, inflated if it is gzipped, to the first importer that recognises it. */
 bool import_source(struct profile *profile, const struct source *source);
 
 #endif

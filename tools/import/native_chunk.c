@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "format/decoder.h"
 
-#define MANAGED_MODULE "[jvm]"
-
 static struct process *process_of(const struct native_reader *reader)
 {
     return &reader->profile->processes.items[reader->image->process];
@@ -112,7 +110,7 @@ static uint32_t read_method(struct profile *profile, const struct method_record 
     if (method->name.size == 0)
         return 0;
     return profile_function(profile, (struct function){.name = profile_bytes(profile, method->name),
-                                                       .module = MANAGED_MODULE,
+                                                       .module = MODULE_NAME_JVM,
                                                        .file = profile_bytes(profile, method->file),
                                                        .kind = FUNCTION_GENERATED});
 }

@@ -35,6 +35,10 @@ enum {
 #define NAME_UNWALKED "[not walked by the VM]"
 #define NAME_UNKNOWN "[unknown]"
 
+/* What generated code has in place of a binary's name. */
+#define MODULE_NAME_JIT "[jit]"
+#define MODULE_NAME_JVM "[jvm]"
+
 /* A binary. */
 struct module {
     const char *path;
@@ -84,7 +88,13 @@ struct stack {
     uint8_t flags;  /* enum sample_flag, from all the markers in it */
 };
 
-enum process_state { PROCESS_UNKNOWN, PROCESS_ENDED, PROCESS_RUNNING, PROCESS_VANISHED };
+enum process_state {
+    PROCESS_UNKNOWN,
+    PROCESS_ENDED,
+    PROCESS_RUNNING,
+    PROCESS_VANISHED,
+    PROCESS_UNRECORDED, /* the file's format has no place for it */
+};
 
 /* One program in one process: an exec makes another, with the same pid. */
 struct process {

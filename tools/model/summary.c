@@ -67,6 +67,8 @@ struct phrase summary_ending(const struct process *process)
         return phrase_of("still running");
     if (process->state == PROCESS_VANISHED)
         return phrase_of("killed outright (SIGKILL), or left by a raw system call");
+    if (process->state == PROCESS_UNRECORDED)
+        return phrase_of("not recorded");
     if (process->state == PROCESS_UNKNOWN)
         return phrase_of("unknown: killed, or still running when the file was copied");
     switch (process->ending.how) {

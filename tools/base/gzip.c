@@ -1,0 +1,85 @@
+#include "base/gzip.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <zlib.h>
+
+#include "base/message.h"
+
+enum { BLOCK_BYTES = 32 << 10, GZIP_WINDOW_BITS = MAX_WBITS + 16, USUAL_MEMORY_LEVEL = 8 };
+enum { FIRST_MAGIC_BYTE = 0x1f, SECOND_MAGIC_BYTE = 0x8b };
+
+bool gzip_recognises(FILE *file)
+{
+    rewind(file);
+    const int first = getc(file), second = getc(file);
+    rewind(file);
+    return first == FIRST_MAGIC_BYTE && second == SECOND_MAGIC_BYTE;
+}
+
+static bool inflate_into(FILE *out, z_stream *stream, FILE *file, const char *name, size_t limit)
+{
+    Bytef stored[BLOCK_BYTES], plain[BLOCK_BYTES];
+    int status = Z_OK;
+
+    for (size_t size = 0; size <= limit; size += sizeof plain - stream->avail_out) {
+        if (stream->avail_in == 0) {
+            stream->next_in = stored;
+            stream->avail_in = (uInt)fread(stored, 1, sizeof stored, file);
+        }
+        if (status == Z_STREAM_END) {
+            /* Another member may follow. Anything else is padding, which gzip(1) ignores too. */
+            if (stream->avail_in == 0 || *stream->next_in != FIRST_MAGIC_BYTE)
+                return true;
+            inflateReset(stream);
+        }
+        stream->next_out = plain;
+        stream->avail_out = sizeof plain;
+        status = inflate(stream, Z_NO_FLUSH);
+        if (status == Z_BUF_ERROR)
+            return complain("%s is cut short: its gzip stream does not end", name);
+        if (status != Z_OK && status != Z_STREAM_END)
+            return complain("%s is damaged: %s", name, stream->msg ? stream->msg : zError(status));
+        fwrite(plain, 1, sizeof plain - stream->avail_out, out);
+    }
+    return complain("%s inflates to more than the limit of %zu bytes", name, limit);
+}
+
+FILE *gzip_inflate(FILE *file, const char *name, size_t limit)
+{
+    FILE *out = fdopen(memfd_create("inflated", MFD_CLOEXEC), "w+b");
+    z_stream stream = {0};
+    const bool is_ready = out && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK;
+    bool ok = !is_ready || inflate_into(out, &stream, file, name, limit);
+
+    if (!is_ready || fflush(out) != 0 || ferror(out))
+        ok = complain("cannot inflate %s: %s", name, strerror(errno));
+    inflateEnd(&stream);
+    if (out && !ok)
+        fclose(out);
+    return ok ? out : NULL;
+}
+
+bool gzip_write(FILE *out, struct bytes contents)
+{
+    struct cursor plain = cursor_over(contents);
+    Bytef stored[BLOCK_BYTES];
+    z_stream stream = {0};
+    int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
+                              USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+
+    while (status == Z_OK) {
+        if (stream.avail_in == 0) {
+            stream.avail_in = (uInt)MIN(plain.left, BLOCK_BYTES);
+            stream.next_in = (Bytef *)cursor_take(&plain, stream.avail_in).data;
+        }
+        stream.next_out = stored;
+        stream.avail_out = sizeof stored;
+        status = deflate(&stream, plain.left > 0 ? Z_NO_FLUSH : Z_FINISH);
+        fwrite(stored, 1, sizeof stored - stream.avail_out, out);
+    }
+    deflateEnd(&stream);
+    return status == Z_STREAM_END || complain("cannot compress the output: %s", zError(status));
+}

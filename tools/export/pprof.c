@@ -1,0 +1,261 @@
+/* pprof's profile.proto, gzipped. Things are written as the samples first need them, so nothing
+ * that the filters dropped is in the file. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/gzip.h"
+#include "base/pprof_schema.h"
+#include "base/protobuf.h"
+#include "base/text.h"
+#include "export/export.h"
+#include "format/sink.h"
+
+/* In these tables, the id in the file is the index plus one. */
+struct written_text {
+    const char *text;
+};
+
+/* A line in pprof has no file of its own, so a function is written once for each that it spans. */
+struct written_function {
+    const char *file;
+    uint32_t function;
+};
+
+struct mapping {
+    const char *path; /* of the binary, or what stands for generated code */
+    uint32_t module;
+    uint64_t last_address;
+};
+
+struct writer {
+    const struct profile *profile;
+    protobuf file;
+    struct text_pool pool;
+    TABLE(struct written_text) texts;
+    TABLE(struct written_function) functions;
+    TABLE(struct mapping) mappings;
+    bool *has_location;
+};
+
+/* Protocol buffers refuse a string that is not UTF-8. */
+static void put_valid_text(protobuf *file, const char *text)
+{
+    protobuf valid = {0};
+
+    while (*text) {
+        const char *start = text;
+        const bool is_valid = text_next(&text) != REPLACEMENT_CHARACTER;
+        for (; start < text; start++)
+            array_push(&valid, is_valid ? (uint8_t)*start : '?');
+    }
+    protobuf_put_inner(file, PPROF_STRING, &valid);
+    array_free(&valid);
+}
+
+static uint64_t text_index(struct writer *writer, const char *text)
+{
+    const struct written_text written = {pool_intern(&writer->pool, bytes_of_text(text))};
+    const size_t known = writer->texts.count;
+    const uint32_t index = table_intern(&writer->texts, &written, text);
+
+    if (index == known)
+        put_valid_text(&writer->file, text);
+    return index;
+}
+
+static uint64_t function_id(struct writer *writer, const struct frame *frame)
+{
+    const struct function *function = &writer->profile->functions.items[frame->function];
+    const struct written_function written = {*frame->file ? frame->file : function->file,
+                                             frame->function};
+    const size_t known = writer->functions.count;
+    const uint64_t id = table_intern(&writer->functions, &written, function) + 1;
+
+    if (id > known) {
+        /* pprof would cut up a name that equals its symbol, taking "<module>" for a template. */
+        const uint64_t fields[] = {[PPROF_ID] = id,
+                                   [PPROF_FUNCTION_NAME] = text_index(writer, function->name),
+                                   [PPROF_FUNCTION_SYMBOL] = text_index(writer, function->symbol),
+                                   [PPROF_FUNCTION_FILE] = text_index(writer, written.file),
+                                   [PPROF_FUNCTION_LINE] = function->line};
+        protobuf_put_numbers(&writer->file, PPROF_FUNCTION, fields, LENGTH(fields));
+    }
+    return id;
+}
+
+static uint64_t mapping_id(struct writer *writer, const struct location *location)
+{
+    const struct mapping mapping = {
+        .path = location->module ? writer->profile->modules.items[location->module].path
+                                 : function_of(writer->profile, location->frame)->module,
+        .module = location->module};
+
+    if (!*mapping.path)
+        return 0;
+    const uint32_t index = table_intern(&writer->mappings, &mapping, module);
+    uint64_t *last_address = &writer->mappings.items[index].last_address;
+    *last_address = MAX(*last_address, location->address);
+    return index + 1;
+}
+
+static void put_location(struct writer *writer, uint32_t id)
+{
+    const struct profile *profile = writer->profile;
+    const struct location *location = &profile->locations.items[id];
+    protobuf message = {0};
+
+    protobuf_put_number(&message, PPROF_ID, id);
+    protobuf_put_number(&message, PPROF_LOCATION_MAPPING, mapping_id(writer, location));
+    protobuf_put_number(&message, PPROF_LOCATION_ADDRESS,
+                        profile->modules.items[location->module].load_bias + location->address);
+    for (uint32_t at = location->frame; at; at = profile->frames.items[at].inlined_into) {
+        const struct frame *frame = &profile->frames.items[at];
+        const uint64_t line[] = {
+            [PPROF_LINE_FUNCTION] = function_id(writer, frame), [PPROF_LINE_NUMBER] = frame->line};
+        protobuf_put_numbers(&message, PPROF_LOCATION_LINE, line, LENGTH(line));
+    }
+    protobuf_put_inner(&writer->file, PPROF_LOCATION, &message);
+    array_free(&message);
+}
+
+static void put_mapping(struct writer *writer, const struct mapping *mapping)
+{
+    const struct module *module = &writer->profile->modules.items[mapping->module];
+    /* A mapping of all memory tells pprof that the addresses are those of the ELF file. */
+    const bool is_unmoved = mapping->module && module->load_bias == 0;
+    const uint64_t fields[] = {
+        [PPROF_ID] = (uint64_t)(mapping - writer->mappings.items) + 1,
+        [PPROF_MAPPING_START] = module->load_bias,
+        [PPROF_MAPPING_LIMIT] =
+            is_unmoved ? UINT64_MAX : module->load_bias + mapping->last_address + 1,
+        [PPROF_MAPPING_FILE] = text_index(writer, mapping->path),
+        [PPROF_MAPPING_BUILD_ID] = text_index(writer, module->build_id),
+        [PPROF_MAPPING_HAS_FUNCTIONS] = true,
+        [PPROF_MAPPING_HAS_FILES] = true,
+        [PPROF_MAPPING_HAS_LINES] = true,
+        [PPROF_MAPPING_HAS_INLINING] = true,
+    };
+    protobuf_put_numbers(&writer->file, PPROF_MAPPING, fields, LENGTH(fields));
+}
+
+/* A label has a text or a number. With neither, it is left out. */
+static void put_label(struct writer *writer, protobuf *sample, const char *key, const char *text,
+                      uint64_t number)
+{
+    if (!*text && !number)
+        return;
+    const uint64_t fields[] = {[PPROF_LABEL_KEY] = text_index(writer, key),
+                               [PPROF_LABEL_TEXT] = text_index(writer, text),
+                               [PPROF_LABEL_NUMBER] = number};
+    protobuf_put_numbers(sample, PPROF_SAMPLE_LABEL, fields, LENGTH(fields));
+}
+
+static void put_labels(struct writer *writer, protobuf *sample, const struct tally *tally)
+{
+    const struct thread *thread = &writer->profile->threads.items[tally->thread];
+    const struct process *process = &writer->profile->processes.items[thread->process];
+    const struct label *labels = writer->profile->labels.items;
+
+    for (uint32_t id = tally->labels; id; id = labels[id].next)
+        put_label(writer, sample, labels[id].key, labels[id].value, 0);
+    put_label(writer, sample, PPROF_THREAD_NAME, thread->name, 0);
+    put_label(writer, sample, PPROF_THREAD_ID, "", thread->tid);
+    put_label(writer, sample, PPROF_PROCESS_NAME, process->program, 0);
+    put_label(writer, sample, PPROF_PROCESS_ID, "", process->pid);
+    put_label(writer, sample, PPROF_HOST_NAME, process->host, 0);
+}
+
+static uint64_t whole_number(double value)
+{
+    return (uint64_t)fmin(round(value), 0x1p63 - 1024); /* pprof's values are signed */
+}
+
+static void put_sample(struct writer *writer, const struct tally *tally, bool has_time)
+{
+    const struct stack *stacks = writer->profile->stacks.items;
+    protobuf sample = {0}, pack = {0};
+
+    for (uint32_t stack = tally->stack; stack; stack = stacks[stack].caller) {
+        const uint32_t location = stacks[stack].location;
+        if (!writer->has_location[location])
+            put_location(writer, location);
+        writer->has_location[location] = true;
+        protobuf_pack(&pack, location);
+    }
+    protobuf_put_inner(&sample, PPROF_SAMPLE_LOCATIONS, &pack);
+    protobuf_pack(&pack, whole_number(tally->amount.samples));
+    if (has_time)
+        protobuf_pack(&pack, whole_number(tally->amount.ns));
+    protobuf_put_inner(&sample, PPROF_SAMPLE_VALUES, &pack);
+    put_labels(writer, &sample, tally);
+    protobuf_put_inner(&writer->file, PPROF_SAMPLE, &sample);
+    array_free(&sample);
+    array_free(&pack);
+}
+
+static void put_type(struct writer *writer, unsigned number, const char *name, const char *unit)
+{
+    const uint64_t fields[] = {
+        [PPROF_TYPE_NAME] = text_index(writer, name), [PPROF_TYPE_UNIT] = text_index(writer, unit)};
+
+    protobuf_put_numbers(&writer->file, number, fields, LENGTH(fields));
+}
+
+static void put_description(struct writer *writer, bool has_time)
+{
+    const struct profile *profile = writer->profile;
+    const char *clock = profile->is_wall_clock ? "wall" : "cpu";
+    const uint64_t start_ns = MAX(profile->start_ns, profile->from_ns);
+    const uint64_t end_ns = MAX(start_ns, MIN(profile->end_ns, profile->to_ns));
+
+    put_type(writer, PPROF_SAMPLE_TYPE, "samples", "count");
+    if (has_time) {
+        put_type(writer, PPROF_SAMPLE_TYPE, clock, "nanoseconds");
+        put_type(writer, PPROF_PERIOD_TYPE, clock, "nanoseconds");
+        protobuf_put_number(&writer->file, PPROF_PERIOD, profile->interval_ns);
+    }
+    protobuf_put_number(&writer->file, PPROF_TIME_NS, start_ns);
+    protobuf_put_number(&writer->file, PPROF_DURATION_NS, end_ns - start_ns);
+    FOR_EACH (warning, &profile->warnings) {
+        char *comment = allocate(sizeof PPROF_WARNING + strlen(warning->text), 1);
+        stpcpy(stpcpy(comment, PPROF_WARNING), warning->text);
+        protobuf_put_number(&writer->file, PPROF_COMMENT, text_index(writer, comment));
+        free(comment);
+    }
+}
+
+/* Values are whole numbers, so only a column of nominal time can keep fractional counts. */
+static bool needs_time(const struct profile *profile)
+{
+    FOR_EACH (tally, &profile->tallies) {
+        if (tally->amount.ns != round(tally->amount.samples) * NOMINAL_NS)
+            return true;
+    }
+    return !profile->has_bare_counts;
+}
+
+static bool write_pprof(const struct profile *profile, FILE *out)
+{
+    struct writer writer = {.profile = profile,
+                            .has_location = allocate(profile->locations.count, sizeof(bool))};
+    const bool has_time = needs_time(profile);
+
+    text_index(&writer, ""); /* the format wants it first */
+    put_description(&writer, has_time);
+    FOR_EACH (tally, &profile->tallies)
+        put_sample(&writer, tally, has_time);
+    FOR_EACH (mapping, &writer.mappings)
+        put_mapping(&writer, mapping);
+    const bool ok = gzip_write(out, (struct bytes){writer.file.items, writer.file.count});
+
+    array_free(&writer.file);
+    pool_free(&writer.pool);
+    table_free(&writer.texts);
+    table_free(&writer.functions);
+    table_free(&writer.mappings);
+    free(writer.has_location);
+    return ok;
+}
+
+const struct exporter pprof_exporter = {
+    .name = "pprof", .keep = KEEP_THREADS | KEEP_LABELS, .is_binary = true, .write = write_pprof};

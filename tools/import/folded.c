@@ -1,0 +1,193 @@
+/* Folded stacks: a line of "main;work;leaf 12" for each. */
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "import/import.h"
+#include "import/text_lines.h"
+
+enum { MOST_WARNINGS = 10, LONGEST_COUNT = 64, LINES_BETWEEN_PROGRESS = 1024 };
+
+static const double LARGEST_COUNT = 1e18;
+static const char no_break_space[] = "\xc2\xa0";
+
+/* Part of a line. */
+struct span {
+    const char *start, *end;
+};
+
+struct reader {
+    struct profile *profile;
+    const struct source *source;
+    struct text_lines lines;
+    size_t good_lines, bad_lines;
+    bool has_calls; /* some line has more than one frame */
+    struct phrase first_flaw;
+};
+
+static size_t length_of(struct span span)
+{
+    return (size_t)(span.end - span.start);
+}
+
+static bool starts_with(struct span span, const char *text)
+{
+    return length_of(span) >= strlen(text) && memcmp(span.start, text, strlen(text)) == 0;
+}
+
+/* The size of the space that the span starts with, or 0. Text pasted from a page has no-break ones,
+ * and an old DOS file ends in Ctrl-Z. */
+static size_t space_at(struct span span)
+{
+    if (span.start < span.end && (isspace((uint8_t)*span.start) || *span.start == '\x1a'))
+        return 1;
+    return starts_with(span, no_break_space) ? strlen(no_break_space) : 0;
+}
+
+static size_t space_before(struct span span)
+{
+    for (size_t size = 1; size <= strlen(no_break_space) && size <= length_of(span); size++) {
+        if (space_at((struct span){span.end - size, span.end}) == size)
+            return size;
+    }
+    return 0;
+}
+
+static struct span trimmed(struct span span)
+{
+    while (space_at(span))
+        span.start += space_at(span);
+    while (space_before(span))
+        span.end -= space_before(span);
+    return span;
+}
+
+/* Gives what is wrong with the word, or NULL. */
+static const char *parse_count(struct span word, double *count)
+{
+    static const char no_count[] = "does not end in a count";
+    char text[LONGEST_COUNT] = "", *end;
+
+    if (length_of(word) >= sizeof text)
+        return no_count;
+    memcpy(text, word.start, length_of(word));
+    if (strspn(text, "0123456789.,eE+-") != length_of(word))
+        return no_count;
+
+    char *comma = strchr(text, ',');
+    if (comma && text[0] != '0' && strspn(comma + 1, "0123456789") == 3)
+        return "has a count whose comma could mark thousands or decimals (write 1234 or 1.234)";
+    if (comma)
+        *comma = '.';
+    *count = strtod(text, &end);
+    if (*end || end == text)
+        return no_count;
+    return *count < 0 ? "has a count below zero"
+                      : (*count > LARGEST_COUNT ? "has a count that is too large" : NULL);
+}
+
+static bool past_limit(const struct reader *reader, int limit, const char *things)
+{
+    return complain("%s passes the limit of %d %s, at line %zu", reader->source->name, limit,
+                    things, reader->lines.number);
+}
+
+static bool add_stack(struct reader *reader, struct span names, double count)
+{
+    struct profile *profile = reader->profile;
+    uint32_t stack = 0;
+
+    for (const char *end = names.start; end < names.end; names.start = end + (end < names.end)) {
+        end = memchr(names.start, ';', length_of(names));
+        reader->has_calls |= end != NULL;
+        end = end ? end : names.end;
+        const struct span name = trimmed((struct span){names.start, end});
+        if (length_of(name) == 0)
+            continue;
+        if (length_of(name) > MAX_NAME_BYTES)
+            return past_limit(reader, MAX_NAME_BYTES, "bytes in a name");
+        if (profile->stacks.items[stack].depth == MAX_STACK_DEPTH)
+            return past_limit(reader, MAX_STACK_DEPTH, "frames in a stack");
+        const char *text = profile_bytes(profile, (struct bytes){name.start, length_of(name)});
+        stack = profile_stack(profile, stack, profile_named_location(profile, text));
+    }
+    profile_add(profile, (struct sample){.ns = count * NOMINAL_NS, .count = count, .stack = stack});
+    reader->good_lines++;
+    return profile->stacks.count <= MAX_STACKS || past_limit(reader, MAX_STACKS, "distinct stacks");
+}
+
+static void skip_line(struct reader *reader, const char *flaw)
+{
+    const struct phrase words = phrase_of("line %zu %s", reader->lines.number, flaw);
+
+    if (reader->bad_lines++ == 0)
+        reader->first_flaw = words;
+    if (reader->bad_lines <= MOST_WARNINGS)
+        profile_warn(reader->profile, "%s: %s, and was skipped", reader->source->name, words.text);
+}
+
+static bool read_line(struct reader *reader)
+{
+    const char *start = reader->lines.line.items;
+    const struct span line = trimmed((struct span){start, start + reader->lines.line.count});
+    struct span names = line;
+    double count = 0;
+
+    if (reader->lines.line.count > MAX_LINE_BYTES)
+        return past_limit(reader, MAX_LINE_BYTES, "bytes in a line");
+    if (length_of(line) == 0 || starts_with(line, "#") || starts_with(line, "//"))
+        return true;
+    while (names.end > names.start && !space_before(names))
+        names.end--;
+
+    /* A count after nothing but a space is how profilers write a sample with no stack. */
+    const char *flaw = parse_count((struct span){names.end, line.end}, &count);
+    if (!flaw && names.end == start)
+        flaw = "has a count but no stack";
+    if (memchr(line.start, '\0', length_of(line)))
+        flaw = "is not text";
+    if (!flaw)
+        return add_stack(reader, names, count);
+    skip_line(reader, flaw);
+    return true;
+}
+
+/* Prose has lines that end in a number too, but few, and hardly with semicolons. */
+static bool judge_whole(const struct reader *reader)
+{
+    const char *name = reader->source->name;
+
+    if (ferror(reader->source->file))
+        return complain("cannot read %s: %s", name, strerror(errno));
+    if (reader->good_lines + reader->bad_lines == 0)
+        return complain("%s is not a profile: it has only comments and blank lines", name);
+    if (reader->bad_lines > reader->good_lines * (reader->has_calls ? MOST_WARNINGS : 1))
+        return complain("%s is not a profile: it is neither sampler's nor pprof's, and as folded "
+                        "stacks, its %s",
+                        name, reader->first_flaw.text);
+    if (reader->bad_lines > MOST_WARNINGS)
+        profile_warn(reader->profile, "%s: in all, %s could not be read", name,
+                     counted((double)reader->bad_lines, "line").text);
+    return true;
+}
+
+static bool read_folded(struct profile *profile, const struct source *source)
+{
+    struct reader reader = {
+        .profile = profile, .source = source, .lines = text_lines_of(source->file)};
+    bool ok = true;
+
+    profile->has_bare_counts = true;
+    while (ok && text_lines_next(&reader.lines)) {
+        ok = read_line(&reader);
+        if (reader.lines.number % LINES_BETWEEN_PROGRESS == 0)
+            progress_show("reading", text_base_name(source->name),
+                          (double)ftello(source->file) / (double)source->size);
+    }
+    array_free(&reader.lines.line);
+    return ok && judge_whole(&reader);
+}
+
+const struct importer folded_importer = {text_lines_recognises, read_folded};

@@ -1,0 +1,274 @@
+/* pprof's profile.proto, from any writer. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+#include <zlib.h>
+
+#include "base/text.h"
+#include "import/pprof_code.h"
+
+enum { NO_COLUMN = -1 };
+
+struct value_type {
+    const char *name, *unit;
+};
+
+/* What a sample's labels say. */
+struct origin {
+    const char *thread_name, *program, *host;
+    uint32_t tid, pid;
+    uint32_t labels;
+};
+
+struct reader {
+    struct pprof_file file;
+    struct pprof_code code;
+
+    /* Which of a sample's values count, and how. */
+    long weight_column, count_column;
+    double ns_per_unit;
+    double ns_per_sample; /* for a file with no column of counts; 0 if not known */
+
+    double negative_samples;
+    id_array locations; /* scratch */
+};
+
+static struct value_type value_type_from(struct pprof_file *file, struct bytes message)
+{
+    uint64_t fields[PPROF_TYPE_FIELDS] = {0};
+
+    pprof_numbers(file, message, fields, LENGTH(fields));
+    return (struct value_type){pprof_text(file, fields[PPROF_TYPE_NAME]),
+                               pprof_text(file, fields[PPROF_TYPE_UNIT])};
+}
+
+/* 0 if it is no unit of time. */
+static double ns_in(const char *unit)
+{
+    static const struct {
+        const char *brief, *full;
+        double ns;
+    } units[] = {{"ns", "nanosecond", 1},
+                 {"us", "microsecond", 1e3},
+                 {"ms", "millisecond", 1e6},
+                 {"s", "second", 1e9}};
+
+    for (size_t i = 0; i < LENGTH(units); i++) {
+        if (strcmp(unit, units[i].brief) == 0 || text_starts_with(unit, units[i].full))
+            return units[i].ns;
+    }
+    return 0;
+}
+
+/* Takes the column that pprof shows: the one named as the default, or else the last. */
+static struct value_type choose_columns(struct reader *reader)
+{
+    struct pprof_file *file = &reader->file;
+    const char *wanted = pprof_text(file, file->numbers[PPROF_DEFAULT_SAMPLE_TYPE]);
+
+    reader->weight_column = (long)file->sample_types.count - 1;
+    reader->count_column = NO_COLUMN;
+    for (long column = reader->weight_column; column >= 0; column--) {
+        const struct value_type type = value_type_from(file, file->sample_types.items[column]);
+        if (*wanted && type.name == wanted)
+            reader->weight_column = column;
+        if (strcmp(type.unit, "count") == 0)
+            reader->count_column = column;
+    }
+    return value_type_from(file, file->sample_types.items[reader->weight_column]);
+}
+
+static void choose_scale(struct reader *reader, struct value_type type)
+{
+    struct pprof_file *file = &reader->file;
+    struct profile *profile = file->profile;
+    const struct value_type period = value_type_from(file, file->period_type);
+    const bool counts_samples = text_starts_with(type.name, "sample");
+
+    reader->ns_per_sample = MIN((double)file->numbers[PPROF_PERIOD] * ns_in(period.unit), 1e18);
+    reader->ns_per_unit = ns_in(type.unit);
+    if (reader->ns_per_unit == 0) {
+        reader->count_column = reader->weight_column;
+        reader->ns_per_unit = counts_samples ? reader->ns_per_sample : 0;
+    }
+    if (reader->ns_per_unit > 0) {
+        profile->interval_ns = MAX(profile->interval_ns, (uint64_t)reader->ns_per_sample);
+        profile->is_wall_clock |=
+            text_starts_with(counts_samples ? period.name : type.name, "wall");
+    } else {
+        reader->ns_per_unit = NOMINAL_NS;
+        profile->has_bare_counts = true;
+    }
+    if (!counts_samples && !strcasestr(type.name, "cpu") && !text_starts_with(type.name, "wall"))
+        profile_warn(profile, "%s measures %s (%s), not CPU time, and the figures are of that",
+                     file->name, type.name, type.unit);
+}
+
+static void read_description(struct pprof_file *file)
+{
+    const uint64_t start_ns = file->numbers[PPROF_TIME_NS];
+
+    if (start_ns > 0 && start_ns <= INT64_MAX && file->numbers[PPROF_DURATION_NS] <= INT64_MAX)
+        profile_cover(file->profile, start_ns, start_ns + file->numbers[PPROF_DURATION_NS]);
+    FOR_EACH (pack, &file->comments) {
+        for (struct cursor indexes = cursor_over(*pack); indexes.left > 0;) {
+            const char *comment = pprof_text(file, cursor_varint(&indexes));
+            if (text_starts_with(comment, PPROF_WARNING))
+                profile_warn(file->profile, "%s", comment + strlen(PPROF_WARNING));
+        }
+    }
+}
+
+static void read_label(struct pprof_file *file, struct bytes message, struct origin *origin)
+{
+    uint64_t fields[PPROF_LABEL_FIELDS] = {0};
+
+    pprof_numbers(file, message, fields, LENGTH(fields));
+    const char *key = pprof_text(file, fields[PPROF_LABEL_KEY]);
+    const char *text = pprof_text(file, fields[PPROF_LABEL_TEXT]);
+    const uint64_t number = fields[PPROF_LABEL_NUMBER];
+
+    if (*text && strcmp(key, PPROF_THREAD_NAME) == 0)
+        origin->thread_name = text;
+    else if (*text && strcmp(key, PPROF_PROCESS_NAME) == 0)
+        origin->program = text;
+    else if (*text && strcmp(key, PPROF_HOST_NAME) == 0)
+        origin->host = text;
+    else if (!*text && strcmp(key, PPROF_THREAD_ID) == 0)
+        origin->tid = (uint32_t)number;
+    else if (!*text && strcmp(key, PPROF_PROCESS_ID) == 0)
+        origin->pid = (uint32_t)number;
+    else
+        origin->labels =
+            profile_with_label(file->profile, origin->labels, key,
+                               *text ? text : phrase_of("%" PRId64, (int64_t)number).text);
+}
+
+static uint32_t checksum_of(const char *text)
+{
+    return (uint32_t)crc32_z(0, (const Bytef *)text, strlen(text));
+}
+
+static uint32_t thread_of(struct profile *profile, const struct origin *origin)
+{
+    uint32_t process = 0;
+
+    if (origin->pid || *origin->program || *origin->host) {
+        process = profile_process(profile, checksum_of(origin->host),
+                                  (uint64_t)checksum_of(origin->program) << 32 | origin->pid);
+        profile->processes.items[process].pid = origin->pid;
+        profile->processes.items[process].program = origin->program;
+        profile->processes.items[process].host = origin->host;
+        profile->processes.items[process].state = PROCESS_UNRECORDED;
+    }
+    /* Without an id, the name has to tell the threads apart. */
+    const uint32_t tid = origin->tid ? origin->tid : checksum_of(origin->thread_name);
+    const uint32_t thread = profile_thread(profile, process, tid);
+    profile->threads.items[thread].name = origin->thread_name;
+    return thread;
+}
+
+static void read_locations(struct reader *reader, struct cursor ids, size_t *depth)
+{
+    const struct profile *profile = reader->file.profile;
+
+    while (ids.left > 0 && !reader->file.has_failed) {
+        const uint32_t location = pprof_location(&reader->code, cursor_varint(&ids));
+        array_push(&reader->locations, location);
+        for (uint32_t frame = profile->locations.items[location].frame; frame; ++*depth)
+            frame = profile->frames.items[frame].inlined_into;
+        if (*depth > MAX_STACK_DEPTH)
+            pprof_past_limit(&reader->file, MAX_STACK_DEPTH, "frames in a stack");
+    }
+}
+
+static void read_values(const struct reader *reader, struct cursor values, long *column,
+                        struct sample *sample)
+{
+    for (; values.left > 0; ++*column) {
+        const double value = (double)(int64_t)cursor_varint(&values);
+        if (*column == reader->weight_column)
+            sample->ns = value * reader->ns_per_unit;
+        if (*column == reader->count_column)
+            sample->count = value;
+    }
+}
+
+static void add_sample(struct reader *reader, struct sample sample, const struct origin *origin)
+{
+    struct profile *profile = reader->file.profile;
+
+    reader->negative_samples += sample.ns < 0;
+    if (sample.ns <= 0)
+        return;
+    if (sample.count <= 0)
+        sample.count = reader->ns_per_sample > 0 ? MAX(1, sample.ns / reader->ns_per_sample) : 1;
+    while (reader->locations.count > 0)
+        sample.stack = profile_stack(profile, sample.stack,
+                                     reader->locations.items[--reader->locations.count]);
+    sample.labels = origin->labels;
+    sample.thread = thread_of(profile, origin);
+    profile_add(profile, sample);
+}
+
+static void read_sample(struct reader *reader, struct bytes message)
+{
+    struct pprof_file *file = &reader->file;
+    struct cursor cursor = cursor_over(message);
+    const char *blank = profile_text(file->profile, "");
+    struct origin origin = {blank, blank, blank, 0, 0, 0};
+    struct sample sample = {0};
+    size_t depth = 0, labels = 0;
+    long columns = 0;
+
+    reader->locations.count = 0;
+    for (struct field field; !file->has_failed && protobuf_next(&cursor, &field);) {
+        if (field.number == PPROF_SAMPLE_LOCATIONS)
+            read_locations(reader, cursor_over(field.bytes), &depth);
+        else if (field.number == PPROF_SAMPLE_VALUES)
+            read_values(reader, cursor_over(field.bytes), &columns, &sample);
+        else if (field.number == PPROF_SAMPLE_LABEL && ++labels > MAX_LABELS)
+            pprof_past_limit(file, MAX_LABELS, "labels on a sample");
+        else if (field.number == PPROF_SAMPLE_LABEL)
+            read_label(file, field.bytes, &origin);
+    }
+    if (cursor.failed || columns != (long)file->sample_types.count)
+        pprof_damaged(file, "a sample is malformed, or has not one value for each sample type");
+    if (!file->has_failed)
+        add_sample(reader, sample, &origin);
+    if (MAX(file->profile->stacks.count, file->profile->labels.count) > MAX_STACKS)
+        pprof_past_limit(file, MAX_STACKS, "distinct stacks or sets of labels");
+}
+
+static bool read_samples(struct reader *reader)
+{
+    struct pprof_file *file = &reader->file;
+    struct cursor cursor = cursor_over(file->contents);
+
+    choose_scale(reader, choose_columns(reader));
+    read_description(file);
+    for (struct field field; !file->has_failed && protobuf_next(&cursor, &field);) {
+        if (field.number == PPROF_SAMPLE)
+            read_sample(reader, field.bytes);
+    }
+    if (reader->negative_samples > 0)
+        profile_warn(file->profile,
+                     "%s has %s below zero, which the figures leave out. If it is a difference, "
+                     "give the two profiles to `sampler diff`",
+                     file->name, counted(reader->negative_samples, "value").text);
+    return !file->has_failed;
+}
+
+static bool read_pprof(struct profile *profile, const struct source *source)
+{
+    struct reader reader = {.file = {.profile = profile, .name = source->name},
+                            .code = {.file = &reader.file}};
+    const bool ok = pprof_file_read(&reader.file, source) && read_samples(&reader);
+
+    pprof_code_free(&reader.code);
+    pprof_file_free(&reader.file);
+    array_free(&reader.locations);
+    return ok;
+}
+
+const struct importer pprof_importer = {pprof_file_recognises, read_pprof};

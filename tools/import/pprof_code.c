@@ -1,0 +1,135 @@
+#include "import/pprof_code.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* Sets the location's module, and turns its address in memory into one in the module's file. */
+static void place_in_mapping(struct pprof_file *file, uint64_t id, struct location *location)
+{
+    const struct pprof_entry wanted = {.id = id};
+    const uint32_t index = table_find(&file->mappings, &wanted, id);
+    uint64_t fields[PPROF_MAPPING_FIELDS] = {0};
+
+    if (index == NOT_FOUND) /* pprof itself takes any unknown id for "none" */
+        return;
+    struct pprof_entry *mapping = &file->mappings.items[index];
+    pprof_numbers(file, mapping->message, fields, LENGTH(fields));
+    const uint64_t bias = fields[PPROF_MAPPING_START] - fields[PPROF_MAPPING_OFFSET];
+    if (!mapping->in_model)
+        mapping->in_model = profile_module(
+            file->profile,
+            (struct module){.path = pprof_text(file, fields[PPROF_MAPPING_FILE]),
+                            .build_id = pprof_text(file, fields[PPROF_MAPPING_BUILD_ID]),
+                            .load_bias = bias});
+    location->module = mapping->in_model;
+    location->address -= bias;
+}
+
+static enum function_kind kind_of(const char *name, const char *module)
+{
+    if (strcmp(module, MODULE_NAME_JIT) == 0 || strcmp(module, MODULE_NAME_JVM) == 0)
+        return FUNCTION_GENERATED;
+    return text_starts_with(name, module) && text_starts_with(name + strlen(module), "+0x")
+               ? FUNCTION_UNNAMED
+               : FUNCTION_NATIVE;
+}
+
+static uint32_t function_from(struct pprof_code *code, const uint64_t *fields, const char *module)
+{
+    struct pprof_file *file = code->file;
+    const char *name = pprof_text(file, fields[PPROF_FUNCTION_NAME]);
+    const char *symbol = pprof_text(file, fields[PPROF_FUNCTION_SYMBOL]);
+
+    if (!*name)
+        name = *symbol ? symbol : NAME_UNKNOWN;
+    const struct pprof_function key = {name, module, (uint32_t)fields[PPROF_FUNCTION_LINE], 0};
+    const uint32_t index = table_intern(&code->functions, &key, line);
+    struct pprof_function *known = &code->functions.items[index];
+
+    if (!known->in_model)
+        known->in_model = profile_function(
+            file->profile, (struct function){.name = name,
+                                             .module = module,
+                                             .file = pprof_text(file, fields[PPROF_FUNCTION_FILE]),
+                                             .symbol = symbol == name ? NULL : symbol,
+                                             .line = key.line,
+                                             .kind = (uint8_t)kind_of(name, module)});
+    return known->in_model;
+}
+
+static uint32_t frame_from(struct pprof_code *code, struct bytes message, const char *module,
+                           uint32_t inlined_into)
+{
+    struct pprof_file *file = code->file;
+    uint64_t line[PPROF_LINE_FIELDS] = {0}, function[PPROF_FUNCTION_FIELDS] = {0};
+
+    pprof_numbers(file, message, line, LENGTH(line));
+    if (line[PPROF_LINE_FUNCTION] == 0)
+        return inlined_into;
+    const struct pprof_entry *entry =
+        pprof_entry(file, &file->functions, line[PPROF_LINE_FUNCTION]);
+    if (entry)
+        pprof_numbers(file, entry->message, function, LENGTH(function));
+    const uint64_t number = line[PPROF_LINE_NUMBER];
+    return profile_frame(file->profile,
+                         (struct frame){.file = pprof_text(file, function[PPROF_FUNCTION_FILE]),
+                                        .function = function_from(code, function, module),
+                                        .line = number <= INT32_MAX ? (uint32_t)number : 0,
+                                        .inlined_into = inlined_into});
+}
+
+static uint32_t nameless_frame(struct profile *profile, const char *module, uint64_t address)
+{
+    const struct phrase name = phrase_of("%.120s%s0x%" PRIx64, module, *module ? "+" : "", address);
+    const struct function function = {
+        .name = name.text, .module = module, .kind = FUNCTION_UNNAMED};
+
+    return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
+}
+
+static uint32_t location_from(struct pprof_code *code, struct bytes message)
+{
+    struct profile *profile = code->file->profile;
+    struct cursor cursor = cursor_over(message);
+    struct location location = {0};
+    uint64_t mapping = 0;
+
+    code->lines.count = 0;
+    for (struct field field; !code->file->has_failed && protobuf_next(&cursor, &field);) {
+        if (field.number == PPROF_LOCATION_MAPPING)
+            mapping = field.value;
+        else if (field.number == PPROF_LOCATION_ADDRESS)
+            location.address = field.value;
+        else if (field.number == PPROF_LOCATION_LINE)
+            array_push(&code->lines, field.bytes);
+        if (code->lines.count > MAX_STACK_DEPTH)
+            pprof_past_limit(code->file, MAX_STACK_DEPTH, "frames in a stack");
+    }
+    place_in_mapping(code->file, mapping, &location);
+
+    const char *module =
+        profile_text(profile, text_base_name(profile->modules.items[location.module].path));
+    while (code->lines.count > 0)
+        location.frame =
+            frame_from(code, code->lines.items[--code->lines.count], module, location.frame);
+    if (!location.frame)
+        location.frame = nameless_frame(profile, module, location.address);
+    return profile_location(profile, location);
+}
+
+uint32_t pprof_location(struct pprof_code *code, uint64_t id)
+{
+    struct pprof_entry *entry = pprof_entry(code->file, &code->file->locations, id);
+
+    if (entry && !entry->in_model)
+        entry->in_model = location_from(code, entry->message);
+    return entry ? entry->in_model : 0;
+}
+
+void pprof_code_free(struct pprof_code *code)
+{
+    table_free(&code->functions);
+    array_free(&code->lines);
+}

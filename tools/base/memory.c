@@ -1,10 +1,13 @@
 #include "base/memory.h"
 
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/message.h"
 
 enum { BLOCK_BYTES = 64 << 10, FIRST_CAPACITY = 8 };
+enum { PAGE_BYTES = 4 << 10, HUGE_PAGE_BYTES = 2 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -47,10 +50,20 @@ void arena_free(struct arena *arena)
     arena->left = 0;
 }
 
+/* With small pages, a large profile spends a third of its time on page faults and TLB misses. */
+static void *in_huge_pages(void *memory, size_t size)
+{
+    const uintptr_t offset = (uintptr_t)memory % PAGE_BYTES;
+
+    if (size >= HUGE_PAGE_BYTES)
+        madvise((void *)((uintptr_t)memory - offset), offset + size, MADV_HUGEPAGE);
+    return memory;
+}
+
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
     if (items && wanted <= *capacity)
         return items;
     *capacity = 2 * *capacity > wanted ? 2 * *capacity : wanted + FIRST_CAPACITY;
-    return or_exit(reallocarray(items, *capacity, item_size));
+    return in_huge_pages(or_exit(reallocarray(items, *capacity, item_size)), *capacity * item_size);
 }

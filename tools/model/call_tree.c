@@ -4,17 +4,11 @@
 
 #include "base/text.h"
 
-/* Where a stack ends in the tree, so that each is walked once. */
-struct placed_stack {
-    uint32_t stack;
-    uint32_t call;
-};
-
 struct builder {
     const struct profile *profile;
     struct tree_shape shape;
     call_tree tree;
-    TABLE(struct placed_stack) placed;
+    uint32_t *call_of_stack; /* once it is placed, so that each is walked once */
     id_array stacks, frames; /* scratch */
 };
 
@@ -48,7 +42,15 @@ static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame
         return parent;
 
     const struct call call = {.parent = parent, .function = frame->function, .is_inlined = true};
-    const uint32_t id = table_intern(&builder->tree, &call, function);
+    uint32_t id = builder->tree.items[parent].first_child;
+
+    /* Most calls have one child, which then needs no hashing. */
+    if (id == 0) {
+        id = builder->tree.items[parent].first_child = (uint32_t)builder->tree.count;
+        array_push(&builder->tree, call);
+    } else if (builder->tree.items[id].function != call.function) {
+        id = table_intern(&builder->tree, &call, function);
+    }
     builder->tree.items[id].is_inlined &= frame->inlined_into != 0;
     return id;
 }
@@ -66,27 +68,20 @@ static uint32_t place_inverted(struct builder *builder, uint32_t stack)
 static uint32_t place(struct builder *builder, uint32_t stack)
 {
     const struct profile *profile = builder->profile;
-    struct placed_stack placed = {.stack = stack};
 
-    for (; placed.stack; placed.stack = profile->stacks.items[placed.stack].caller) {
-        const uint32_t known = table_find(&builder->placed, &placed, stack);
-        if (known != NOT_FOUND) {
-            placed.call = builder->placed.items[known].call;
-            break;
-        }
-        array_push(&builder->stacks, placed.stack);
-    }
+    for (; stack && !builder->call_of_stack[stack]; stack = profile->stacks.items[stack].caller)
+        array_push(&builder->stacks, stack);
+    uint32_t call = builder->call_of_stack[stack];
     while (builder->stacks.count > 0) {
-        placed.stack = builder->stacks.items[--builder->stacks.count];
-        for (uint32_t frame = leaf_of(profile, placed.stack); frame;
+        stack = builder->stacks.items[--builder->stacks.count];
+        for (uint32_t frame = leaf_of(profile, stack); frame;
              frame = profile->frames.items[frame].inlined_into)
             array_push(&builder->frames, frame);
         while (builder->frames.count > 0)
-            placed.call =
-                descend(builder, placed.call, builder->frames.items[--builder->frames.count]);
-        table_intern(&builder->placed, &placed, stack);
+            call = descend(builder, call, builder->frames.items[--builder->frames.count]);
+        builder->call_of_stack[stack] = call;
     }
-    return placed.call;
+    return call;
 }
 
 static int smaller_call_first(const void *a, const void *b, void *tree)
@@ -103,10 +98,14 @@ static void sum_and_link(call_tree *tree)
     id_array order = {0};
 
     for (uint32_t id = (uint32_t)tree->count - 1; id > 0; id--) {
-        struct call *call = &tree->items[id];
+        struct call *call = &tree->items[id], *parent = &tree->items[call->parent];
         amount_add(&call->total, call->self);
-        amount_add(&tree->items[call->parent].total, call->total);
-        array_push(&order, id);
+        amount_add(&parent->total, call->total);
+        /* An only child is linked already. The oldest of several comes here last. */
+        if (parent->first_child != id) {
+            parent->first_child = 0;
+            array_push(&order, id);
+        }
     }
     array_sort(&order, smaller_call_first, tree->items);
     FOR_EACH (id, &order) {
@@ -120,7 +119,9 @@ static void sum_and_link(call_tree *tree)
 call_tree call_tree_of(const struct profile *profile, struct tallies tallies,
                        struct tree_shape shape)
 {
-    struct builder builder = {.profile = profile, .shape = shape};
+    struct builder builder = {.profile = profile,
+                              .shape = shape,
+                              .call_of_stack = allocate(profile->stacks.count, sizeof(uint32_t))};
 
     array_push(&builder.tree, (struct call){0});
     FOR_EACH (tally, &tallies) {
@@ -129,7 +130,7 @@ call_tree call_tree_of(const struct profile *profile, struct tallies tallies,
             amount_add(&builder.tree.items[call].self, tally->amount);
     }
     sum_and_link(&builder.tree);
-    table_free(&builder.placed);
+    free(builder.call_of_stack);
     array_free(&builder.stacks);
     array_free(&builder.frames);
     return builder.tree;

@@ -105,8 +105,14 @@ uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t locati
 {
     struct stack stack = {.caller = caller, .location = location};
     const size_t known = profile->stacks.count;
-    const uint32_t id = table_intern(&profile->stacks, &stack, location);
+    uint32_t id = profile->stacks.items[caller].first_callee;
 
+    if (id == 0) {
+        id = profile->stacks.items[caller].first_callee = (uint32_t)known;
+        array_push(&profile->stacks, stack);
+    } else if (profile->stacks.items[id].location != location) {
+        id = table_intern(&profile->stacks, &stack, location);
+    }
     if (id == known) {
         const struct stack *outer = &profile->stacks.items[caller];
         stack.depth = (uint16_t)MIN(outer->depth + 1, UINT16_MAX);

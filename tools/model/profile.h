@@ -84,8 +84,9 @@ struct location {
 struct stack {
     uint32_t caller;
     uint32_t location;
-    uint16_t depth; /* in locations */
-    uint8_t flags;  /* enum sample_flag, from all the markers in it */
+    uint32_t first_callee; /* most stacks have only one, which then needs no hashing */
+    uint16_t depth;        /* in locations */
+    uint8_t flags;         /* enum sample_flag, from all the markers in it */
 };
 
 enum process_state {

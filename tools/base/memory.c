@@ -28,6 +28,11 @@ void *allocate(size_t count, size_t size)
     return or_exit(calloc(count ? count : 1, size));
 }
 
+char *copy_of(const void *data, size_t size)
+{
+    return memcpy(allocate(size + 1, 1), data, size);
+}
+
 char *arena_copy(struct arena *arena, const void *data, size_t size)
 {
     if (size >= arena->left) {

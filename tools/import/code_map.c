@@ -114,7 +114,7 @@ static void parse_python(char *line, struct function *function)
 static uint32_t frame_named(struct profile *profile, const char *text)
 {
     struct function function = {.module = MODULE_NAME_JIT, .file = "", .kind = FUNCTION_GENERATED};
-    char *line = memcpy(allocate(strlen(text) + 1, 1), text, strlen(text));
+    char *line = copy_of(text, strlen(text));
 
     if (text_starts_with(line, "py::"))
         parse_python(line, &function);

@@ -35,7 +35,7 @@ void code_map_add(struct code_map *map, const struct code_record *code);
 uint32_t code_map_locate(struct code_map *map, struct profile *profile, uint64_t address);
 
 /* Code can run before its line is read, so this gives the locations that had no name one more
- * chance. Call it when a chunk's lines have been added. */
+ * chance. Call it after a chunk's lines and before its samples; again does no harm. */
 void code_map_catch_up(struct code_map *map, struct profile *profile);
 
 void code_map_free(struct code_map *map);

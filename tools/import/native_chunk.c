@@ -32,7 +32,7 @@ static uint32_t meaning_of(const struct native_reader *reader, enum record_type 
 
 static const char *command_line(struct profile *profile, struct bytes arguments)
 {
-    char *line = memcpy(allocate(arguments.size + 1, 1), arguments.data, arguments.size);
+    char *line = copy_of(arguments.data, arguments.size);
 
     while (arguments.size > 0 && line[arguments.size - 1] == '\0')
         arguments.size--;
@@ -180,6 +180,7 @@ static void read_sample(struct native_reader *reader, const struct sample_record
     struct sample sample = {
         .time_ns = record->time_ns, .ns = (double)record->weight_ns, .count = 1};
 
+    code_map_catch_up(&reader->image->code, profile);
     if (record->clock < CLOCK_KINDS)
         profile->samples_by_clock[record->clock]++;
     /* Stacks that no sample in the window has need no names. */

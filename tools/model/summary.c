@@ -70,7 +70,7 @@ struct phrase summary_ending(const struct process *process)
     if (process->state == PROCESS_UNRECORDED)
         return phrase_of("not recorded");
     if (process->state == PROCESS_UNKNOWN)
-        return phrase_of("unknown: killed, or still running when the file was copied");
+        return phrase_of("unknown (killed, or running elsewhere)");
     switch (process->ending.how) {
     case ENDED_BY_EXIT:
         return phrase_of("exit %d", code);

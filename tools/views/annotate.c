@@ -25,6 +25,21 @@ struct listing {
     uint32_t next_line; /* the first that has not been printed; 0 at first */
 };
 
+/* Unlike a name, a line that is too long loses its end. */
+static void print_source(enum style style, const char *text, int columns)
+{
+    const char *end = text;
+
+    if (*text == '\0')
+        return;
+    columns -= printf("  ");
+    for (int used = 0; *end && (used < columns || !terminal()->has_edge); used++)
+        text_next(&end);
+    char *shown = copy_of(text, (size_t)(end - text));
+    print_styled(style, shown, terminal()->has_edge ? columns : ANY_WIDTH);
+    free(shown);
+}
+
 static void print_line(struct listing *listing, uint32_t number, const struct line_total *line)
 {
     const struct amount whole = listing->profile->total;
@@ -45,9 +60,8 @@ static void print_line(struct listing *listing, uint32_t number, const struct li
     const char *text = number == 0              ? "(no line is known)"
                        : number <= texts->count ? texts->items[number - 1]
                                                 : "";
-    fputs(*text ? "  " : "", stdout);
-    print_styled(is_hot ? STYLE_RED : STYLE_PLAIN, text,
-                 terminal()->columns - figures - NUMBER_COLUMNS - 2);
+    print_source(is_hot ? STYLE_RED : STYLE_PLAIN, text,
+                 terminal()->columns - figures - NUMBER_COLUMNS);
     putchar('\n');
     listing->next_line = number ? number + 1 : 0;
 }
@@ -58,6 +72,12 @@ static void print_context(struct listing *listing, int64_t first, int64_t end)
     for (int64_t number = MAX(MAX(first, listing->next_line), 1);
          number < end && number <= (int64_t)listing->source.lines.count; number++)
         print_line(listing, (uint32_t)number, NULL);
+}
+
+static bool ends_function(const struct listing *listing, int64_t number)
+{
+    return number <= (int64_t)listing->source.lines.count &&
+           listing->source.lines.items[number - 1][0] == '}';
 }
 
 static void print_lines(struct listing *listing, struct section section, uint32_t declared_at)
@@ -71,8 +91,10 @@ static void print_lines(struct listing *listing, struct section section, uint32_
             print_context(listing, declared_at, MIN(declared_at + CONTEXT_LINES, number));
         print_context(listing, number - CONTEXT_LINES, number);
         print_line(listing, line->line, line);
-        if (number > 0)
-            print_context(listing, number + 1, MIN(number + 1 + CONTEXT_LINES, next));
+        const int64_t end = MIN(number + 1 + CONTEXT_LINES, next);
+        for (int64_t last = number; number > 0 && last + 1 < end && !ends_function(listing, last);
+             last++)
+            print_context(listing, last + 1, last + 2);
     }
 }
 

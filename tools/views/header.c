@@ -6,7 +6,7 @@
 #include "model/summary.h"
 #include "views/terminal.h"
 
-enum { MOST_KINDS_OF_ENDING = 6, TITLE_COLUMNS = 60 };
+enum { MOST_KINDS_OF_ENDING = 6, TITLE_COLUMNS = 48 };
 
 /* Adds a fact to a line of them that has reached `*column`, or starts another line. */
 static void print_fact(int *column, const char *separator, struct phrase fact)

@@ -8,7 +8,7 @@
 
 #include "model/function_name.h"
 
-enum { PIPE_COLUMNS = 120, PIPE_ROWS = 48, FEWEST_COLUMNS = 40, MOST_COLUMNS = 10000 };
+enum { PIPE_COLUMNS = 100, PIPE_ROWS = 42, FEWEST_COLUMNS = 40, MOST_COLUMNS = 10000 };
 
 static bool is_set(const char *variable)
 {
@@ -27,6 +27,7 @@ const struct terminal *terminal(void)
     const char *wanted = getenv("COLUMNS"), *kind = getenv("TERM");
     long columns = wanted ? strtol(wanted, NULL, 10) : 0;
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    known.has_edge = columns > 0 || size.ws_col > 0;
     if (columns <= 0)
         columns = size.ws_col ? size.ws_col : PIPE_COLUMNS;
     known.columns = (int)MIN(MAX(columns, FEWEST_COLUMNS), MOST_COLUMNS);

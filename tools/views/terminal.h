@@ -8,6 +8,7 @@
 struct terminal {
     int columns, rows;
     bool has_colour;
+    bool has_edge; /* the width is a real one, and not just a sensible one */
 };
 
 /* For a pipe or a file, it is a roomy terminal with no colour. $COLUMNS overrides the width. */

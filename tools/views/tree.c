@@ -91,7 +91,8 @@ static void fit_rows(struct layout *layout, double whole_ns)
 
 static struct phrase fold_note(const struct row *row)
 {
-    return row->folded ? phrase_of("(%d more) ", row->folded) : phrase_of("%s", "");
+    return row->folded ? phrase_of("(%d more) %s ", row->folded, glyph("›", ">"))
+                       : (struct phrase){""};
 }
 
 /* `goes_on` says for each depth whether a later row hangs from it. Returns the columns used. */

@@ -1,0 +1,266 @@
+/* Names, lines and inlined frames. Each test writes a profile with one sample at every instruction
+ * of a program, so nothing depends on where real samples happen to fall. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "support/shell.h"
+#include "support/synthetic.h"
+
+#define SOURCES "$ROOT/tests/programs/names"
+#define BUILD "gcc -O2 -g " SOURCES "/inlines.c -o program"
+#define FUNCTIONS "sampler export --format folded | tr ' ;' '\\n\\n' | sort -u"
+
+static struct bytes build_id_of(const char *path, uint8_t *id)
+{
+    const char *digits = shell_output("readelf -n %s | sed -n 's/.*Build ID: //p'", path);
+    size_t size = 0;
+
+    for (; strspn(digits, "0123456789abcdef") >= 2; digits += 2)
+        id[size++] = (uint8_t)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+    return (struct bytes){id, size};
+}
+
+/* Profiles ./program, and leaves the addresses in a file of that name. `where` is for objdump. */
+static void profile_instructions(const char *where)
+{
+    struct synthetic *image = synthetic_open("a.prof", 100);
+    char *path = realpath("program", NULL), *end;
+    struct stat status;
+    uint8_t id[64];
+
+    ck_assert(path && stat(path, &status) == 0);
+    struct module_record module = {1, .path = bytes_of_text(path),
+                                   .build_id = build_id_of(path, id)};
+    if (module.build_id.size == 0) {
+        module.file_size = (uint64_t)status.st_size;
+        module.modified_s = (uint64_t)status.st_mtime;
+    }
+    synthetic_add(image, (struct record){RECORD_MODULE, .module = module});
+
+    const char *addresses =
+        shell_output("objdump -d --no-show-raw-insn %s program | grep -Ev 'nop|xchg|int3' | "
+                     "sed -n 's/^ *\\([0-9a-f]*\\):\\t.*/\\1/p' | tee addresses",
+                     where);
+    for (uint64_t address; (address = strtoull(addresses, &end, 16)); addresses = end)
+        synthetic_frames(image, (uint64_t[]){frame_at(1, address)}, 1, 1);
+    synthetic_close(image);
+    free(path);
+}
+
+static const char *const builds[] = {
+    "gcc -gdwarf-4 -no-pie -fno-pie",
+    "gcc -gdwarf-4 -pie -fpie -gz",
+    "gcc -gdwarf-5 -no-pie -fno-pie",
+    "gcc -gdwarf-5 -pie -fpie -ffunction-sections -Wl,--gc-sections",
+    "gcc -gdwarf-5 -fuse-ld=lld",
+    "clang -gdwarf-4 -no-pie -fno-pie",
+    "clang -gdwarf-4 -pie -fpie -fuse-ld=lld",
+    "clang -gdwarf-5 -no-pie -fno-pie -fuse-ld=lld",
+    "clang -gdwarf-5 -pie -fpie",
+};
+
+/* Both sides become a line for each address: "outer (file:line) > inner (file:line)". */
+START_TEST(frames_are_those_of_addr2line)
+{
+    shell_output("%s -O2 " SOURCES "/inlines.c -o program", builds[_i]);
+    /* binutils 2.40 cannot read the ranges in clang's DWARF 5, so it gets the same code with 4. */
+    shell_output("%s %s -O2 " SOURCES "/inlines.c -o twin", builds[_i],
+                 strstr(builds[_i], "clang") ? "-gdwarf-4" : "");
+    profile_instructions("-j .text");
+    const char *ours =
+        shell_output("sampler samples --lines | tail -n +2 | sed 's/.* - *//' | grep -n inlines");
+    const char *theirs = shell_output(
+        "addr2line -aifsp -e twin <addresses | "
+        "sed -E 's/ \\(discriminator.*//; s/(\\.(cold|constprop|isra|part)[.0-9]*)+ / /' | awk '"
+        "/^0x/ { if (NR > 1) print row; row = $2 \" (\" $4 \")\"; next } "
+        "{ row = $3 \" (\" $5 \") > \" row } END { print row }' | "
+        "sed -E 's/ \\([^ ]*:[?0]\\)//g' | grep -n inlines");
+
+    assert_contains(theirs,
+                    "hidden_loop (inlines.c:21) > twice (inlines.c:13) > scramble (inlines.h");
+    ck_assert_int_gt(count_lines(theirs), 40);
+    for (size_t length; *theirs; theirs += length, ours += length) {
+        length = strcspn(theirs, "\n") + 1;
+        ck_assert_msg(strncmp(ours, theirs, length) == 0,
+                      "%s: we say\n%.200s\nand addr2line\n%.200s", builds[_i], ours, theirs);
+    }
+    ck_assert_str_eq(ours, "");
+}
+END_TEST
+
+START_TEST(clones_and_aliases_count_with_their_function)
+{
+    assert_contains(shell_output(BUILD " -g0 && nm program"), "checked.constprop.0.cold");
+    profile_instructions("-j .text");
+    const char *names = shell_output(FUNCTIONS " | grep -E 'checked|work'");
+
+    ck_assert_str_eq(names, "checked\nexported_work\n");
+}
+END_TEST
+
+static const char *const plt_layouts[] = {"", "-fuse-ld=lld", "-fcf-protection -Wl,-z,ibtplt"};
+
+START_TEST(plt_stubs_have_names)
+{
+    shell_output(BUILD " %s && strip program", plt_layouts[_i]);
+    profile_instructions("-j .plt -j .plt.sec");
+    ck_assert_str_eq(shell_output(FUNCTIONS " | grep @ | grep -v finalize"),
+                     "abort@plt\nputs@plt\nstrlen@plt\n");
+}
+END_TEST
+
+START_TEST(stripped_code_has_a_row_a_function_and_no_neighbours_name)
+{
+    shell_output(BUILD " -Wl,--export-dynamic-symbol=exported_work");
+    const char *expected =
+        shell_output("nm program | sed -n 's/^0*\\(.*\\) t hidden_loop/program+0x\\1/p'");
+    profile_instructions("--disassemble=hidden_loop");
+    profile_instructions("--disassemble=__work");
+    shell_output("strip program");
+
+    assert_contains(shell_output(FUNCTIONS), "exported_work");
+    ck_assert_str_eq(shell_output(FUNCTIONS " | grep -Ev '^([0-9]+|exported_work)$'"), expected);
+    assert_contains(shell("sampler report").err, "functions with no symbol, such as program+0x");
+}
+END_TEST
+
+#define SPLIT "objcopy --only-keep-debug program kept && strip program && "
+#define BY_ID "$(readelf -n program | sed -n 's|.*Build ID: \\(..\\)|\\1/|p')"
+
+static const struct {
+    const char *flags, *steps, *options, *function;
+} debug_homes[] = {
+    {"", SPLIT "objcopy --add-gnu-debuglink=kept program", "", "scramble"},
+    {"", SPLIT "objcopy --add-gnu-debuglink=kept program && mkdir .debug && mv kept .debug", "",
+     "scramble"},
+    {"-Wl,--build-id=none", SPLIT "objcopy --add-gnu-debuglink=kept program", "", "scramble"},
+    {"", SPLIT "f=d/.build-id/" BY_ID ".debug && mkdir -p ${f%/*} && mv kept $f", "--symbols d",
+     "scramble"},
+    {"-gsplit-dwarf", "true", "", "scramble"},
+    {"", SPLIT "strip -g kept && xz kept && objcopy --add-section .gnu_debugdata=kept.xz program",
+     "", "hidden_loop"},
+};
+
+START_TEST(separate_debug_files_are_found)
+{
+    shell_output(BUILD " %s && %s", debug_homes[_i].flags, debug_homes[_i].steps);
+    profile_instructions("-j .text");
+    const json_t *report = shell_json("sampler report --json %s", debug_homes[_i].options);
+
+    ck_assert_double_gt(total_percent(report, debug_homes[_i].function), 0);
+}
+END_TEST
+
+START_TEST(debug_file_of_another_build_is_not_used)
+{
+    shell_output(BUILD " -Wl,--build-id=%s && " SPLIT "objcopy --add-gnu-debuglink=kept program && "
+                       "gcc -O1 -g " SOURCES "/inlines.c -o kept",
+                 _i ? "none" : "sha1");
+    profile_instructions("-j .text");
+    assert_lacks(shell_output(FUNCTIONS), "hidden_loop");
+}
+END_TEST
+
+/* The server is a folder, through a file: URL. */
+START_TEST(debuginfod_is_used_only_when_asked_for)
+{
+    const char *report = "DEBUGINFOD_URLS=file://$PWD DEBUGINFOD_CACHE_PATH=$PWD/cache "
+                         "sampler report --json";
+
+    shell_output(BUILD " && " SPLIT "d=buildid/$(tr -d / <<<" BY_ID ") && mkdir -p $d && "
+                       "mv kept $d/debuginfo");
+    profile_instructions("-j .text");
+    ck_assert_double_eq(total_percent(shell_json("%s", report), "scramble"), 0);
+    ck_assert_double_gt(total_percent(shell_json("%s --debuginfod", report), "scramble"), 0);
+}
+END_TEST
+
+static const struct {
+    const char *flags, *change, *warning;
+} changes[] = {
+    {"", "true", "program is gone"},
+    {"", BUILD " -O1", "was rebuilt after this profile was taken (build id differs)"},
+    {"-Wl,--build-id=none", BUILD " -O0 -Wl,--build-id=none", "(size or date differs)"},
+    {"", "mkfifo program", "cannot be read"},
+};
+
+START_TEST(changed_binary_gets_a_warning_and_no_names)
+{
+    shell_output(BUILD " %s", changes[_i].flags);
+    profile_instructions("-j .text");
+    shell_output("mkdir old && mv program old/renamed && %s", changes[_i].change);
+
+    const struct outcome without = shell("sampler report --flat");
+    assert_contains(without.err, changes[_i].warning);
+    assert_lacks(without.out, "main");
+    ck_assert_int_eq(without.status, 0);
+
+    const struct outcome with = shell("sampler report --flat --symbols old");
+    assert_contains(with.out, "scramble");
+    ck_assert_str_eq(with.err, "");
+}
+END_TEST
+
+START_TEST(cxx_names_are_whole_in_json_and_short_in_text)
+{
+    shell_output("%s -O2 -g " SOURCES "/shapes.cc -o program", _i ? "clang++" : "g++");
+    profile_instructions("-j .text");
+    const json_t *report = shell_json("sampler report --json");
+    const char *text = shell_output("sampler report --flat");
+
+    ck_assert_double_gt(self_percent(report, "geometry::Box<int>::area(int) const"), 0);
+    assert_contains(text, " geometry::Box::area ");
+    assert_contains(text, " geometry::Box::operator< ");
+    assert_contains(text, " touch ");
+    assert_contains(shell_output("sampler export --format folded"),
+                    ";(anonymous namespace)::touch");
+    assert_contains(shell_output("sampler report --callers touch"), "::operator()");
+}
+END_TEST
+
+START_TEST(annotate_shows_source_with_inlined_functions)
+{
+    shell_output("cp " SOURCES "/inlines.[ch] . && touch -d 2020-01-01 inlines.? && "
+                 "gcc -O2 -g inlines.c -o program");
+    profile_instructions("--disassemble=hidden_loop");
+    const double inlined = total_percent(shell_json("sampler report --json"), "twice");
+    const struct outcome listing = shell("sampler annotate hidden_loop");
+
+    assert_contains(listing.out, "static __attribute__((noinline)) unsigned hidden_loop(");
+    assert_contains(listing.out, "scramble (inlined)");
+    ck_assert_str_eq(listing.err, "");
+    ck_assert_double_eq_tol(
+        strtod(shell_output("sampler annotate hidden_loop | awk '/sum \\+= twice/ && /%%/ "
+                            "{ print $1 - $3; exit }'"),
+               NULL),
+        inlined, 0.11);
+
+    shell_output("mkdir moved && mv inlines.? moved && touch moved/inlines.h");
+    assert_contains(shell("sampler annotate scramble").err, "point --source at");
+    const struct outcome moved = shell("sampler annotate scramble --source moved");
+    assert_contains(moved.out, "value ^= value >> 13;");
+    assert_contains(moved.err, "has changed since the profile was taken");
+
+    const struct outcome bare = shell("strip -g program && sampler annotate hidden_loop");
+    assert_contains(bare.err, "build it with -g");
+    ck_assert_int_eq(bare.status, 1);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("names");
+    TCase *tests = add_case(suite, "binaries");
+
+    tcase_add_loop_test(tests, frames_are_those_of_addr2line, 0, COUNT(builds));
+    tcase_add_test(tests, clones_and_aliases_count_with_their_function);
+    tcase_add_loop_test(tests, plt_stubs_have_names, 0, COUNT(plt_layouts));
+    tcase_add_test(tests, stripped_code_has_a_row_a_function_and_no_neighbours_name);
+    tcase_add_loop_test(tests, separate_debug_files_are_found, 0, COUNT(debug_homes));
+    tcase_add_loop_test(tests, debug_file_of_another_build_is_not_used, 0, 2);
+    tcase_add_test(tests, debuginfod_is_used_only_when_asked_for);
+    tcase_add_loop_test(tests, changed_binary_gets_a_warning_and_no_names, 0, COUNT(changes));
+    tcase_add_loop_test(tests, cxx_names_are_whole_in_json_and_short_in_text, 0, 2);
+    tcase_add_test(tests, annotate_shows_source_with_inlined_functions);
+    return suite;
+}

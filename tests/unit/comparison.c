@@ -40,7 +40,7 @@ static void simulate(struct profile *profile, struct demo demo, uint64_t *seed)
                                              .count = 1,
                                              .stack = random_below(seed, 10) ? clock : method});
     }
-    ck_assert(profile_finish(profile, &(struct filter){0}));
+    ck_assert(profile_finish(profile));
 }
 
 static int count_trips(struct demo old, struct demo new, uint64_t seed)

@@ -114,7 +114,7 @@ static int load(struct profile *profile, struct reading *reading)
     if (!set_window(profile, reading) || !inputs_read(&reading->inputs, profile))
         return STATUS_FAILED;
     symbols_resolve(profile, &reading->symbols);
-    const bool is_finished = profile_finish(profile, &reading->filter);
+    const bool is_finished = profile_finish(profile);
     if (is_finished)
         summary_add_warnings(profile);
     progress_clear();
@@ -131,7 +131,8 @@ int read_some_profiles(struct profile *profile, const struct arguments *argument
 
     profile_init(profile);
     if (parse_reading(&reading, arguments)) {
-        profile->keep = keep | filter_needs(&reading.filter);
+        profile->keep = keep;
+        filter_attach(profile, &reading.filter);
         status = inputs_find(&reading.inputs, arguments->operands.items + first, count)
                      ? load(profile, &reading)
                      : STATUS_FAILED;

@@ -6,11 +6,6 @@
 #include "base/text.h"
 #include "model/function_name.h"
 
-/* A flag for each thread, set of labels and stack: whether it passes. */
-struct passes {
-    bool *thread, *labels, *stack;
-};
-
 void filter_free(struct filter *filter)
 {
     array_free(&filter->threads);
@@ -20,13 +15,19 @@ void filter_free(struct filter *filter)
     array_free(&filter->ignore);
 }
 
-unsigned filter_needs(const struct filter *filter)
+static bool is_by_function(const struct filter *filter)
 {
-    if (filter->labels.count > 0)
-        return KEEP_THREADS | KEEP_LABELS;
-    const size_t others = filter->threads.count + filter->processes.count + filter->focus.count +
-                          filter->ignore.count;
-    return others > 0 ? KEEP_THREADS : 0;
+    return filter->focus.count + filter->ignore.count > 0;
+}
+
+void filter_attach(struct profile *profile, const struct filter *filter)
+{
+    if (is_by_function(filter) ||
+        filter->threads.count + filter->processes.count + filter->labels.count > 0)
+        profile->filter = filter;
+    /* The threads' own amounts will have to be summed again. */
+    if (is_by_function(filter))
+        profile->keep |= KEEP_THREADS;
 }
 
 static bool is_meant(const char *typed, uint32_t number, const char *name)
@@ -35,48 +36,13 @@ static bool is_meant(const char *typed, uint32_t number, const char *name)
            fnmatch(typed, name, 0) == 0;
 }
 
-static void choose_processes(struct profile *profile, const text_array *wanted)
+static bool is_wanted(const text_array *wanted, uint32_t number, const char *name)
 {
-    FOR_EACH (process, &profile->processes)
-        process->is_filtered_out = wanted->count > 0;
     FOR_EACH (typed, wanted) {
-        struct guess guess = {.typed = *typed};
-        bool found = false;
-        FOR_EACH (process, &profile->processes) {
-            guess_consider(&guess, process->program);
-            if (is_meant(*typed, process->pid, process->program)) {
-                process->is_filtered_out = false;
-                found = true;
-            }
-        }
-        if (!found)
-            profile_warn(profile, "no process is called %s%s", *typed,
-                         guess_phrase(&guess, "").text);
+        if (is_meant(*typed, number, name))
+            return true;
     }
-}
-
-static bool *choose_threads(struct profile *profile, const text_array *wanted)
-{
-    bool *passes = allocate(profile->threads.count, sizeof *passes);
-
-    FOR_EACH (typed, wanted) {
-        struct guess guess = {.typed = *typed};
-        bool found = false;
-        FOR_EACH (thread, &profile->threads) {
-            guess_consider(&guess, thread->name);
-            if (is_meant(*typed, thread->tid, thread->name))
-                found = passes[thread - profile->threads.items] = true;
-        }
-        if (!found)
-            profile_warn(profile, "no thread is called %s%s", *typed,
-                         guess_phrase(&guess, "").text);
-    }
-    for (size_t id = 0; id < profile->threads.count; id++) {
-        const uint32_t process = profile->threads.items[id].process;
-        passes[id] = (passes[id] || wanted->count == 0) &&
-                     !profile->processes.items[process].is_filtered_out;
-    }
-    return passes;
+    return wanted->count == 0;
 }
 
 /* Whether the set has one of the values that are wanted for the key of `pair`. */
@@ -98,16 +64,48 @@ static bool has_wanted_value(const struct profile *profile, uint32_t labels, con
     return false;
 }
 
-static bool *choose_labels(const struct profile *profile, const text_array *wanted)
+bool filter_admits(struct profile *profile, const struct sample *sample)
 {
-    bool *passes = allocate(profile->labels.count, sizeof *passes);
+    const struct filter *filter = profile->filter;
+    struct thread *thread = &profile->threads.items[sample->thread];
+    const struct process *process = &profile->processes.items[thread->process];
 
-    for (uint32_t id = 0; id < profile->labels.count; id++) {
-        passes[id] = true;
-        FOR_EACH (pair, wanted)
-            passes[id] &= has_wanted_value(profile, id, *pair, wanted);
+    if (thread->judged_name != thread->name) {
+        thread->judged_name = thread->name;
+        thread->passes = is_wanted(&filter->threads, thread->tid, thread->name) &&
+                         is_wanted(&filter->processes, process->pid, process->program);
     }
-    return passes;
+    FOR_EACH (pair, &filter->labels) {
+        if (!has_wanted_value(profile, sample->labels, *pair, &filter->labels))
+            return false;
+    }
+    return thread->passes;
+}
+
+static void check_process_name(struct profile *profile, const char *typed)
+{
+    struct guess guess = {.typed = typed};
+
+    FOR_EACH (process, &profile->processes) {
+        if (is_meant(typed, process->pid, process->program))
+            return;
+        guess_consider(&guess, process->program);
+    }
+    profile_warn(profile, "no process is called %s%s", typed, guess_phrase(&guess, "").text);
+}
+
+static void check_thread_name(struct profile *profile, const char *typed)
+{
+    struct guess guess = {.typed = typed};
+
+    FOR_EACH (thread, &profile->threads) {
+        /* One that has samples passed, if only by an earlier name. */
+        if (is_meant(typed, thread->tid, thread->name) ||
+            (thread->amount.samples > 0 && !thread->passes))
+            return;
+        guess_consider(&guess, thread->name);
+    }
+    profile_warn(profile, "no thread is called %s%s", typed, guess_phrase(&guess, "").text);
 }
 
 /* A flag for each stack: whether one of the functions is in it. */
@@ -140,43 +138,41 @@ static bool *choose_stacks(const struct profile *profile, const struct filter *f
     return passes;
 }
 
-static void drop_the_rest(struct profile *profile, struct passes passes)
+static bool filter_by_function(struct profile *profile)
 {
+    bool found = true;
+    bool *passes = choose_stacks(profile, profile->filter, &found);
     size_t tallies = 0, samples = 0;
 
     FOR_EACH (thread, &profile->threads)
         thread->amount = (struct amount){0};
     FOR_EACH (tally, &profile->tallies) {
-        if (passes.thread[tally->thread] && passes.labels[tally->labels] &&
-            passes.stack[tally->stack]) {
+        if (passes[tally->stack]) {
             amount_add(&profile->threads.items[tally->thread].amount, tally->amount);
             profile->tallies.items[tallies++] = *tally;
         }
     }
     FOR_EACH (sample, &profile->samples) {
-        if (passes.thread[sample->thread] && passes.labels[sample->labels] &&
-            passes.stack[sample->stack])
+        if (passes[sample->stack])
             profile->samples.items[samples++] = *sample;
     }
     profile->tallies.count = tallies;
     profile->samples.count = samples;
+    free(passes);
+    return found;
 }
 
-static bool apply(struct profile *profile, const struct filter *filter)
+static bool finish_filtering(struct profile *profile)
 {
-    bool found = true;
+    const struct filter *filter = profile->filter;
 
-    choose_processes(profile, &filter->processes);
-    const struct passes passes = {
-        .thread = choose_threads(profile, &filter->threads),
-        .labels = choose_labels(profile, &filter->labels),
-        .stack = choose_stacks(profile, filter, &found),
-    };
-    drop_the_rest(profile, passes);
-    free(passes.thread);
-    free(passes.labels);
-    free(passes.stack);
-    return found;
+    FOR_EACH (typed, &filter->processes)
+        check_process_name(profile, *typed);
+    FOR_EACH (typed, &filter->threads)
+        check_thread_name(profile, *typed);
+    FOR_EACH (process, &profile->processes)
+        process->is_filtered_out = !is_wanted(&filter->processes, process->pid, process->program);
+    return !is_by_function(filter) || filter_by_function(profile);
 }
 
 static void sum_up(struct profile *profile)
@@ -206,13 +202,13 @@ static int earlier_first(const void *a, const void *b, void *unused)
                                              : ORDER(first->thread, second->thread);
 }
 
-bool profile_finish(struct profile *profile, const struct filter *filter)
+bool profile_finish(struct profile *profile)
 {
-    if (filter_needs(filter) && !apply(profile, filter))
-        return false;
-    profile->is_filtered =
-        filter_needs(filter) || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
+    const bool ok = !profile->filter || finish_filtering(profile);
+
+    profile->is_filtered = profile->filter || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
+    profile->filter = NULL;
     sum_up(profile);
     array_sort(&profile->samples, earlier_first, NULL);
-    return true;
+    return ok;
 }

@@ -1,5 +1,5 @@
-/* The last step in making a profile: drop what the user did not ask for, and sum the rest.
- * (The filter on time is the profile's own, since it has to act on each sample.) */
+/* Drops the samples that the user did not ask for: as they come where that can be told, so that
+ * they take no memory, and at the end where it depends on names. */
 #ifndef MODEL_FILTER_H
 #define MODEL_FILTER_H
 
@@ -16,10 +16,14 @@ struct filter {
 
 void filter_free(struct filter *filter);
 
-/* The enum keep that a profile needs from the start, if it is to be filtered so. */
-unsigned filter_needs(const struct filter *filter);
+/* Call it before any sample is added. The filter must last until profile_finish. */
+void filter_attach(struct profile *profile, const struct filter *filter);
 
-/* Fails only if a function to focus on is not in the profile. */
-bool profile_finish(struct profile *profile, const struct filter *filter);
+/* For profile_add: whether the sample's thread, process and labels pass. */
+bool filter_admits(struct profile *profile, const struct sample *sample);
+
+/* The last step in making a profile, once it has names: filters by function, and sums what is left.
+ * Fails only if a function to focus on is not in the profile. */
+bool profile_finish(struct profile *profile);
 
 #endif

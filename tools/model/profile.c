@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "format/sink.h"
+#include "model/filter.h"
 
 enum { WARNING_BYTES = 8192 };
 
@@ -47,6 +48,7 @@ void profile_free(struct profile *profile)
     table_free(&profile->tallies);
     array_free(&profile->samples);
     table_free(&profile->warnings);
+    table_free(&profile->stand_ins);
 }
 
 const char *profile_text(struct profile *profile, const char *text)
@@ -200,6 +202,23 @@ static bool clip_to_window(const struct profile *profile, struct sample *sample,
     return true;
 }
 
+static uint32_t thread_to_keep(struct profile *profile, uint32_t thread)
+{
+    const unsigned keep = profile->keep;
+
+    if (keep & KEEP_THREADS)
+        return thread;
+    if (!(keep & (KEEP_PROCESSES | KEEP_PROGRAMS | KEEP_HOSTS)))
+        return 0;
+    const uint32_t id = profile->threads.items[thread].process;
+    const struct process *process = &profile->processes.items[id];
+    const struct stand_in first = {keep & KEEP_HOSTS ? process->host : NULL,
+                                   keep & KEEP_PROGRAMS ? process->program : NULL,
+                                   keep & KEEP_PROCESSES ? id : 0, thread};
+    const uint32_t found = table_intern(&profile->stand_ins, &first, process);
+    return profile->stand_ins.items[found].thread;
+}
+
 void profile_add(struct profile *profile, struct sample sample)
 {
     const bool is_waiting = profile->stacks.items[sample.stack].flags & SAMPLE_WAITING;
@@ -208,6 +227,8 @@ void profile_add(struct profile *profile, struct sample sample)
     profile->has_untimed_samples |= sample.time_ns == 0;
     if (!(sample.count > 0) || (sample.time_ns && !clip_to_window(profile, &sample, is_waiting)))
         return;
+    if (profile->filter && !filter_admits(profile, &sample))
+        return;
     if (sample.stack == 0)
         sample.stack = profile_stack(profile, 0, profile_named_location(profile, NAME_UNKNOWN));
 
@@ -215,7 +236,7 @@ void profile_add(struct profile *profile, struct sample sample)
                                   sample.ns * sample.ns / sample.count};
     const struct tally tally = {
         .stack = sample.stack,
-        .thread = profile->keep & KEEP_THREADS ? sample.thread : 0,
+        .thread = thread_to_keep(profile, sample.thread),
         .labels = profile->keep & KEEP_LABELS ? sample.labels : 0,
         .slice = profile->keep & KEEP_SLICES ? next_slice(profile, sample.ns) : 0,
     };

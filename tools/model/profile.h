@@ -119,7 +119,9 @@ struct process {
 struct thread {
     uint32_t process;
     uint32_t tid;
-    const char *name; /* the last that it had */
+    const char *name;        /* the last that it had */
+    const char *judged_name; /* the one that it had when the filter last looked */
+    bool passes;
     struct amount amount;
 };
 
@@ -157,15 +159,28 @@ enum keep {
     KEEP_LABELS = 2,  /* in tallies */
     KEEP_SLICES = 4,  /* in tallies: up to MAX_SLICES runs of samples, each of about equal time */
     KEEP_SAMPLES = 8, /* every sample, with its thread and labels, in order of time */
+    /* Cheaper than KEEP_THREADS: a tally's thread is only sure to have the right one of these. */
+    KEEP_PROCESSES = 16,
+    KEEP_PROGRAMS = 32,
+    KEEP_HOSTS = 64,
+};
+
+/* The thread that tallies name, for all that are alike in what is kept. */
+struct stand_in {
+    const char *host;
+    const char *program;
+    uint32_t process;
+    uint32_t thread;
 };
 
 enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_BY_WALL + 1 };
 
 struct profile {
     /* Set by the owner, before anything is added. */
-    unsigned keep;           /* enum keep */
-    uint64_t from_ns, to_ns; /* samples with a time outside these are dropped */
-    bool slices_are_files;   /* and not stretches of time */
+    unsigned keep;               /* enum keep */
+    uint64_t from_ns, to_ns;     /* samples with a time outside these are dropped */
+    const struct filter *filter; /* or NULL; see filter.h */
+    bool slices_are_files;       /* and not stretches of time */
 
     struct text_pool texts;
     TABLE(struct module) modules;
@@ -190,6 +205,7 @@ struct profile {
     double samples_by_clock[CLOCK_KINDS];
 
     /* Kept by profile_add. */
+    TABLE(struct stand_in) stand_ins;
     bool has_untimed_samples;
     double read_ns; /* all that was added, before any filter */
     double sliced_ns, slice_ns;
@@ -224,7 +240,8 @@ uint32_t profile_named_location(struct profile *profile, const char *name);
 uint32_t profile_with_label(struct profile *profile, uint32_t labels, const char *key,
                             const char *value);
 
-/* Counts a sample, or the part of it that lies between from_ns and to_ns. */
+/* Counts a sample that passes the filter, or the part of it that lies between from_ns and to_ns.
+ * Its thread and its process must have their names by now. */
 void profile_add(struct profile *profile, struct sample sample);
 
 /* Widens the stretch of time that the profile accounts for. */

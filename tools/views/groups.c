@@ -82,9 +82,9 @@ static struct group by_label(const struct profile *profile, const struct tally *
 
 static const struct grouping groupings[] = {
     {"thread", KEEP_THREADS, "tid", by_thread},
-    {"process", KEEP_THREADS, "pid", by_process},
-    {"program", KEEP_THREADS, NULL, by_program},
-    {"host", KEEP_THREADS, NULL, by_host},
+    {"process", KEEP_PROCESSES, "pid", by_process},
+    {"program", KEEP_PROGRAMS, NULL, by_program},
+    {"host", KEEP_HOSTS, NULL, by_host},
     {"module", 0, NULL, by_module},
     {"line", 0, "line", by_line},
     {LABEL_PREFIX "KEY", KEEP_LABELS, NULL, by_label},

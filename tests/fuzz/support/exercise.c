@@ -22,7 +22,7 @@ static void show(struct profile *profile)
             profile->locations.items[id].frame = profile->locations.items[unknown].frame;
     }
     process_link_execs(profile);
-    profile_finish(profile, &(struct filter){0});
+    profile_finish(profile);
     summary_add_warnings(profile);
     for (size_t i = 0; i < LENGTH(reports); i++)
         print_report(profile, &reports[i]);

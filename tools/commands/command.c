@@ -11,6 +11,7 @@ const struct command *const commands[] = {
     &samples_command,
     &annotate_command,
     &diff_command,
+    &html_command,
     &export_command,
     NULL,
 };

@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "commands/options.h"
+#include "commands/page_output.h"
 #include "commands/reading.h"
 #include "model/function_name.h"
 
@@ -14,6 +15,8 @@ static const struct option options[] = {
     {"fail-above", 0, "POINTS", "exit with 3 if a share really grew by more than this"},
     {"min", 0, "POINTS", "leave out smaller changes (default 0.5)"},
     {"json", 0, NULL, "for programs to read, with whole names"},
+    {"html", 0, NULL, "a page with a red and blue flame graph"},
+    {"output", 'o', "FILE", "write that page here (on a terminal: sampler-diff.html)"},
     {0},
 };
 
@@ -48,6 +51,25 @@ static bool passes_gate(const change_array *changes, double limit)
                     function_short_name(culprit).text, worst.before, worst.after, limit);
 }
 
+static bool chooses_one_form(const struct arguments *arguments)
+{
+    if (option_value(arguments, "html"))
+        return !option_value(arguments, "json") ||
+               complain("--html and --json are different forms; choose one");
+    return !option_value(arguments, "output") || complain("-o names the page of --html");
+}
+
+static bool show(struct diff *diff, const struct arguments *arguments, double least_points)
+{
+    if (option_value(arguments, "html"))
+        return output_page(option_value(arguments, "output"), &(struct page){.diff = diff});
+    if (option_value(arguments, "json"))
+        print_json_diff(diff);
+    else
+        print_diff(diff, least_points);
+    return true;
+}
+
 static int run(const struct arguments *arguments)
 {
     double limit = INFINITY, least_points = USUAL_LEAST_POINTS;
@@ -57,7 +79,7 @@ static int run(const struct arguments *arguments)
         complain("diff takes two profiles, BEFORE and AFTER; each may be a folder of runs");
         return STATUS_WRONG_USAGE;
     }
-    if (!option_percent(arguments, "fail-above", &limit) ||
+    if (!chooses_one_form(arguments) || !option_percent(arguments, "fail-above", &limit) ||
         !option_percent(arguments, "min", &least_points))
         return STATUS_WRONG_USAGE;
 
@@ -66,11 +88,10 @@ static int run(const struct arguments *arguments)
         status = read_side(&after, arguments, 1);
     if (status == STATUS_DONE) {
         struct diff diff = {&before, &after, compare_profiles(&before, &after)};
-        if (option_value(arguments, "json"))
-            print_json_diff(&diff);
-        else
-            print_diff(&diff, fmin(least_points, limit));
-        status = passes_gate(&diff.changes, limit) ? STATUS_DONE : STATUS_TRIPPED;
+        if (!show(&diff, arguments, fmin(least_points, limit)))
+            status = STATUS_FAILED;
+        else if (!passes_gate(&diff.changes, limit))
+            status = STATUS_TRIPPED;
         array_free(&diff.changes);
     }
     profile_free(&before);

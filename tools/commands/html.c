@@ -1,0 +1,34 @@
+#include "commands/options.h"
+#include "commands/page_output.h"
+#include "commands/reading.h"
+
+static const struct option options[] = {
+    {"output", 'o', "FILE", "write here, not to stdout (on a terminal: PROFILE.html)"},
+    {"source", 0, "DIR", "also look here for source files"},
+    {"no-source", 0, NULL, "leave the text of source lines out of the page"},
+    {0},
+};
+
+static int run(const struct arguments *arguments)
+{
+    text_array folders = option_values(arguments, "source");
+    struct profile profile;
+    const struct page page = {.profile = &profile,
+                              .folders = option_value(arguments, "no-source") ? NULL : &folders};
+    int status = read_profiles(&profile, arguments, KEEP_SAMPLES);
+
+    if (status == STATUS_DONE && !output_page(option_value(arguments, "output"), &page))
+        status = STATUS_FAILED;
+    profile_free(&profile);
+    array_free(&folders);
+    return status;
+}
+
+const struct command html_command = {
+    .name = "html",
+    .operands = "[PROFILE...]",
+    .summary = "Write a page with a flame graph, a timeline and tables, which works offline",
+    .options = options,
+    .reads_profiles = true,
+    .run = run,
+};

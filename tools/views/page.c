@@ -1,0 +1,67 @@
+#include "views/page.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "views/page_data.h"
+
+/* The assembler joins the files into one text. It is run from the top of the source tree. */
+#define EMBED(name, extension, files)                                                              \
+    extern const char name[] __attribute__((visibility("hidden")));                                \
+    __asm__(".pushsection .rodata\n"                                                               \
+            ".globl " #name "\n.hidden " #name "\n" #name ":\n"                                    \
+            ".irp file, " files "\n"                                                               \
+            ".incbin \"tools/views/page/\\file\\()." extension "\"\n"                              \
+            ".endr\n"                                                                              \
+            ".byte 0\n"                                                                            \
+            ".popsection")
+
+EMBED(page_markup, "html", "page");
+EMBED(page_style, "css", "page");
+
+/* The scripts share one scope, and each may use those before it as it loads. */
+EMBED(page_script, "js",
+      "dom, format, amount, data, figures, call, state, colours, tooltip, columns, grid, header, "
+      "search, timeline_lane, timeline, flame_layout, flame, flame_bar, function_table, call_tree, "
+      "details, main");
+
+/* Writes the markup as far as the mark, and gives what follows it. */
+static const char *put_up_to(FILE *out, const char *markup, const char *mark)
+{
+    const char *end = strstr(markup, mark);
+
+    fwrite(markup, 1, (size_t)(end - markup), out);
+    return end + strlen(mark);
+}
+
+/* Whether a line of a script, without its indent, is all comment. */
+static bool is_comment(const char *line, size_t length)
+{
+    const char *close = memmem(line, length, "*/", 2);
+
+    return text_starts_with(line, "//") || ((text_starts_with(line, "/**") || *line == '*') &&
+                                            (!close || close + 2 == line + length));
+}
+
+/* Comments and indents are a third of the scripts, and no use in a page. */
+static void put_script(FILE *out)
+{
+    for (const char *line = page_script; *(line += strspn(line, " \n"));) {
+        const size_t length = strcspn(line, "\n");
+        if (!is_comment(line, length))
+            fprintf(out, "%.*s\n", (int)length, line);
+        line += length;
+    }
+}
+
+void write_page(FILE *out, const struct page *page)
+{
+    const char *markup = put_up_to(out, page_markup, "/* style */");
+
+    fputs(page_style, out);
+    markup = put_up_to(out, markup, "/* data */");
+    write_page_data(out, page);
+    markup = put_up_to(out, markup, "/* script */");
+    put_script(out);
+    fputs(markup, out);
+}

@@ -1,0 +1,76 @@
+// Building blocks for the views. Text only ever enters the page as text nodes, never as markup.
+
+/** @typedef {Node | string} Content */
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id */
+function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {Content[]} children
+ */
+function element(tag, className = "", ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** @param {string} text */
+function faint(text) {
+  return element("span", "faint", text);
+}
+
+/** @param {string} colour */
+function swatch(colour) {
+  const made = element("span", "swatch");
+  made.style.background = colour;
+  return made;
+}
+
+/**
+ * Gives a canvas one pixel for each of the screen's, and a blank context in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ */
+function freshContext(canvas) {
+  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+/**
+ * Scrolls no further than is needed to show a stretch of the contents.
+ * @param {HTMLElement} scroller
+ * @param {number} top
+ * @param {number} bottom
+ */
+function scrollToShow(scroller, top, bottom) {
+  scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, bottom - scroller.clientHeight));
+}
+
+/**
+ * Reports a drag that starts with this event, until the pointer is let go.
+ * @param {HTMLElement} target
+ * @param {PointerEvent} start
+ * @param {(event: PointerEvent) => void} onMove
+ */
+function followDrag(target, start, onMove) {
+  target.setPointerCapture(start.pointerId);
+  target.addEventListener("pointermove", onMove);
+  const stop = () => target.removeEventListener("pointermove", onMove);
+  target.addEventListener("lostpointercapture", stop, { once: true });
+}
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));

@@ -1,0 +1,75 @@
+// Starts the views, and has what belongs to none of them: the tabs, the divider and the keys.
+
+const DIVIDER_STEP = 40;
+
+function startTabs() {
+  offerChoice("tabs", "table", { Functions: "functions", "Call tree": "tree" });
+  watch(["table"], () => {
+    for (const id of ["functions", "tree"]) byId(id).hidden = id !== state.table;
+  });
+}
+
+function startDivider() {
+  const [divider, tables] = [byId("divider"), byId("tables")];
+  /** @param {number} pixels */
+  function moveDown(pixels) {
+    const most = tables.offsetHeight + byId("flame-window").offsetHeight - 2 * FLAME_ROW_HEIGHT;
+    tables.style.height = `${(100 * clamp(tables.offsetHeight - pixels, 80, most)) / innerHeight}vh`;
+  }
+  divider.onpointerdown = (start) =>
+    followDrag(divider, start, ({ clientY }) => moveDown(clientY - tables.getBoundingClientRect().top));
+  divider.onkeydown = ({ key }) => {
+    if (key === "ArrowUp" || key === "ArrowDown") moveDown(key === "ArrowUp" ? -DIVIDER_STEP : DIVIDER_STEP);
+  };
+}
+
+function stepBack() {
+  if (state.matches) searchFor("");
+  else if (state.zoom !== state.root) resetZoom();
+  else if (hasFilters()) clearFilters();
+}
+
+/** @param {State["table"]} table */
+function goToTable(table) {
+  update({ table });
+  byId(table).focus();
+}
+
+function startKeys() {
+  /** @type {Record<string, () => void>} */
+  const actions = {
+    "/": () => inputById("search").select(),
+    "?": () => byId("show-help").click(),
+    g: () => byId("flame-canvas").focus(),
+    f: () => goToTable("functions"),
+    c: () => goToTable("tree"),
+    i: () => update({ isInverted: !state.isInverted }),
+    t: () => byId("theme").click(),
+    Escape: stepBack,
+  };
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || byId("help").hasAttribute("open")) return;
+    if (target instanceof HTMLInputElement && target.type !== "checkbox") {
+      if (key === "Enter" && target.id === "search") goToTable("functions");
+      if (key !== "Escape") return;
+      target.blur();
+    }
+    if (!(key in actions)) return;
+    event.preventDefault();
+    actions[key]();
+  });
+}
+
+startTheme();
+startHeader();
+startSearch();
+startTabs();
+startFunctionTable();
+startTimeline();
+startFlameBar();
+new Flame();
+new CallTree();
+startDetails();
+startDivider();
+startKeys();

@@ -1,0 +1,222 @@
+#include "views/page_code.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "format/duration.h"
+#include "format/sink.h"
+#include "model/function_name.h"
+#include "views/page_numbers.h"
+#include "views/source_file.h"
+
+enum { LINES_OF_CONTEXT = 1 };
+
+struct page_function {
+    const char *name;
+    const struct function *identity; /* NULL in a diff */
+    const struct function *function;
+};
+
+struct page_file {
+    const char *path;
+    id_array lines; /* that were sampled */
+};
+
+struct site {
+    uint32_t function, file, line, is_inlined;
+};
+
+struct page_stack {
+    uint32_t caller, site;
+};
+
+/* As in the model, id 0 of each table is a blank. */
+struct page_code {
+    bool is_diff;
+    struct text_pool texts;
+    TABLE(struct page_function) functions;
+    TABLE(struct page_file) files;
+    TABLE(struct site) sites;
+    TABLE(struct page_stack) stacks;
+
+    /* The page's ids for the profile in hand, or 0 while they are not known. */
+    const struct profile *profile;
+    uint32_t *site_of_frame, *stack_of_stack;
+};
+
+static uint32_t file_of(struct page_code *code, const char *path)
+{
+    const struct page_file file = {.path = pool_intern(&code->texts, bytes_of_text(path))};
+
+    return table_intern(&code->files, &file, path);
+}
+
+struct page_code *page_code_new(bool is_diff)
+{
+    static const struct function blank = {.name = "all", .module = "", .file = "", .symbol = ""};
+    struct page_code *code = allocate(1, sizeof *code);
+
+    code->is_diff = is_diff;
+    file_of(code, "");
+    array_push(&code->functions, (struct page_function){.function = &blank});
+    array_push(&code->sites, (struct site){0});
+    array_push(&code->stacks, (struct page_stack){0});
+    return code;
+}
+
+void page_code_free(struct page_code *code)
+{
+    FOR_EACH (file, &code->files)
+        array_free(&file->lines);
+    pool_free(&code->texts);
+    table_free(&code->functions);
+    table_free(&code->files);
+    table_free(&code->sites);
+    table_free(&code->stacks);
+    free(code->site_of_frame);
+    free(code->stack_of_stack);
+    free(code);
+}
+
+uint32_t page_code_function(struct page_code *code, const struct function *function)
+{
+    const struct page_function shown = {pool_intern(&code->texts, bytes_of_text(function->name)),
+                                        code->is_diff ? NULL : function, function};
+
+    return table_intern(&code->functions, &shown, identity);
+}
+
+static uint32_t site_of(struct page_code *code, uint32_t frame_id)
+{
+    const struct frame *frame = &code->profile->frames.items[frame_id];
+
+    if (code->site_of_frame[frame_id])
+        return code->site_of_frame[frame_id];
+    struct site site = {.function = page_code_function(code, function_of(code->profile, frame_id)),
+                        .is_inlined = frame->inlined_into != 0};
+    if (!code->is_diff && frame->line) {
+        site.file = file_of(code, frame->file);
+        site.line = frame->line;
+        array_push(&code->files.items[site.file].lines, site.line);
+    }
+    return code->site_of_frame[frame_id] = table_intern(&code->sites, &site, is_inlined);
+}
+
+static void turn_to(struct page_code *code, const struct profile *profile)
+{
+    free(code->site_of_frame);
+    free(code->stack_of_stack);
+    code->profile = profile;
+    code->site_of_frame = allocate(profile->frames.count, sizeof(uint32_t));
+    code->stack_of_stack = allocate(profile->stacks.count, sizeof(uint32_t));
+}
+
+static uint32_t descend(struct page_code *code, uint32_t caller, uint32_t frame)
+{
+    const uint32_t outer = code->profile->frames.items[frame].inlined_into;
+    const struct page_stack stack = {outer ? descend(code, caller, outer) : caller,
+                                     site_of(code, frame)};
+
+    return table_intern(&code->stacks, &stack, site);
+}
+
+uint32_t page_code_stack(struct page_code *code, const struct profile *profile, uint32_t stack)
+{
+    if (profile != code->profile)
+        turn_to(code, profile);
+    if (stack && !code->stack_of_stack[stack]) {
+        const uint32_t caller = page_code_stack(code, profile, profile->stacks.items[stack].caller);
+        code->stack_of_stack[stack] = descend(code, caller, leaf_of(profile, stack));
+    }
+    return code->stack_of_stack[stack];
+}
+
+static const char *kind_of(const struct function *function)
+{
+    static const char *const kinds[] = {[FUNCTION_NATIVE] = "native",
+                                        [FUNCTION_UNNAMED] = "unnamed",
+                                        [FUNCTION_GENERATED] = "jit",
+                                        [FUNCTION_MARKER] = "marker"};
+
+    /* The suffixes are what folded stacks have for kinds. */
+    if (function->flags & SAMPLE_KERNEL || text_ends_with(function->name, "_[k]") ||
+        text_starts_with(function->module, "[kernel"))
+        return "kernel";
+    if (text_ends_with(function->name, "_[j]") || text_ends_with(function->name, "_[i]"))
+        return "jit";
+    return function->flags & SAMPLE_WAITING ? "waiting" : kinds[function->kind];
+}
+
+static void put_function(struct json_writer *json, const struct function *function)
+{
+    const struct short_name name = function_short_name(function);
+
+    json_open(json, NULL, '[');
+    json_put_text(json, NULL, function->name);
+    json_put_text(json, NULL, strcmp(name.text, function->name) == 0 ? "" : name.text);
+    json_put_text(json, NULL, function->module);
+    json_put_text(json, NULL, kind_of(function));
+    json_close(json, ']');
+}
+
+void page_code_put(const struct page_code *code, struct json_writer *json)
+{
+    page_numbers numbers = {0};
+
+    FOR_EACH (stack, &code->stacks) {
+        page_numbers_add(&numbers, (uint64_t)(stack - code->stacks.items) - stack->caller);
+        page_numbers_add(&numbers, stack->site);
+    }
+    page_numbers_put(json, "stacks", &numbers);
+
+    FOR_EACH (site, &code->sites) {
+        page_numbers_add(&numbers, site->function);
+        page_numbers_add(&numbers, site->file);
+        page_numbers_add(&numbers, site->line);
+        page_numbers_add(&numbers, site->is_inlined);
+    }
+    page_numbers_put(json, "sites", &numbers);
+
+    json_open(json, "functions", '[');
+    FOR_EACH (shown, &code->functions)
+        put_function(json, shown->function);
+    json_close(json, ']');
+}
+
+static int lower_first(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    return ORDER(*(const unsigned *)a, *(const unsigned *)b);
+}
+
+static void put_lines(struct json_writer *json, id_array *sampled, const text_array *lines)
+{
+    size_t next = 1;
+
+    array_sort(sampled, lower_first, NULL);
+    FOR_EACH (line, sampled) {
+        const size_t last = MIN((size_t)*line + LINES_OF_CONTEXT, lines->count);
+        for (next = MAX(next + LINES_OF_CONTEXT, *line) - LINES_OF_CONTEXT; next <= last; next++)
+            json_put_text(json, phrase_of("%zu", next).text, lines->items[next - 1]);
+    }
+}
+
+void page_code_put_files(struct page_code *code, struct json_writer *json,
+                         const text_array *folders, uint64_t taken_ns)
+{
+    json_open(json, "files", '[');
+    FOR_EACH (file, &code->files) {
+        struct source_file source = {0};
+        if (folders && *file->path)
+            source_file_read(&source, file->path, folders);
+        json_open(json, NULL, '{');
+        json_put_text(json, "path", file->path);
+        json_put_bool(json, "isNewer", taken_ns && source.modified_s > taken_ns / NS_PER_S);
+        json_open(json, "lines", '{');
+        put_lines(json, &file->lines, &source.lines);
+        json_close(json, '}');
+        json_close(json, '}');
+        source_file_free(&source);
+    }
+    json_close(json, ']');
+}

@@ -29,6 +29,64 @@ include tests/tests.mk
 
 all: build/libsampler.so build/$(SONAME) build/sampler
 
+# Packages, by Debian's and Ubuntu's names --------------------------------------------------------
+
+BUILD_PACKAGES := gcc libc6-dev libunwind-dev zlib1g-dev libdw-dev libelf-dev libiberty-dev
+TEST_PACKAGES := check libjansson-dev pkg-config g++ clang lld binutils golang-go=go libjemalloc2 \
+                 sqlite3 python3 lua5.4 perl xz-utils zstd bsdutils mount util-linux \
+                 default-jdk-headless=javac
+SOAK_PACKAGES := redis-server redis-tools nginx-light curl git libpython3.11-testsuite
+BENCH_PACKAGES := google-perftools linux-perf=perf
+LINT_PACKAGES := clang-format clang-tidy shellcheck
+
+.PHONY: deps test-deps soak-deps bench-deps lint-deps
+deps:
+	@.ci/install-missing $(BUILD_PACKAGES)
+test-deps: deps
+	@.ci/install-missing $(TEST_PACKAGES)
+soak-deps: test-deps
+	@.ci/install-missing $(SOAK_PACKAGES)
+bench-deps: test-deps
+	@.ci/install-missing $(BENCH_PACKAGES)
+lint-deps: test-deps
+	@.ci/install-missing $(LINT_PACKAGES)
+
+# `make -j deps demo` must not start compiling before the packages are there.
+ifneq ($(filter deps %-deps,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+# Installing --------------------------------------------------------------------------------------
+
+LIBRARY_FILE := libsampler.so.$(VERSION)
+INSTALLED := $(BINDIR)/sampler $(INCLUDEDIR)/sampler.h $(DATADIR)/man/man1/sampler.1 \
+             $(DATADIR)/bash-completion/completions/sampler $(LIBDIR)/pkgconfig/sampler.pc \
+             $(addprefix $(LIBDIR)/,$(LIBRARY_FILE) $(SONAME) libsampler.so)
+REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then /sbin/ldconfig; fi
+
+.PHONY: install uninstall dist
+install: all
+	install -D -m 755 build/sampler "$(DESTDIR)$(BINDIR)/sampler"
+	install -D -m 644 include/sampler.h "$(DESTDIR)$(INCLUDEDIR)/sampler.h"
+	install -D -m 644 docs/sampler.1 "$(DESTDIR)$(DATADIR)/man/man1/sampler.1"
+	install -D -m 644 tools/sampler.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/sampler"
+	install -D -m 755 build/libsampler.so "$(DESTDIR)$(LIBDIR)/$(LIBRARY_FILE)"
+	ln -sf $(LIBRARY_FILE) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libsampler.so"
+	sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
+	    lib/sampler.pc.in | install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/sampler.pc"
+	@$(REFRESH_LOADER)
+
+uninstall:
+	rm -f $(foreach file,$(INSTALLED),"$(DESTDIR)$(file)")
+	@$(REFRESH_LOADER)
+
+dist:
+	@mkdir -p build
+	tar -czf build/sampler-$(VERSION).tar.gz --transform 's|^|sampler-$(VERSION)/|S' --sort=name \
+	    --owner=0 --group=0 --numeric-owner --exclude=node_modules Makefile README.md LICENSE \
+	    .ci .clang-format .clang-tidy .gitignore demo docs include lib tests tools
+
 clean:
 	rm -rf build
 

@@ -99,12 +99,13 @@ static uintptr_t rightful_frame_end(const struct thread *thread, struct host_act
 static uint64_t mask_for_handler(int number, struct host_action action, const ucontext_t *context)
 {
     const uint64_t interrupted = *signal_bits(&context->uc_sigmask);
-    const uint64_t mask = interrupted | (action.mask & ~SIGNAL_BIT(SIGPROF)) |
-                          (action.flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
+    const uint64_t mask =
+        interrupted | action.mask | (action.flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
 
-    if (action.mask & SIGNAL_BIT(SIGPROF))
-        host_sigprof_block_in_handler(interrupted, mask);
-    return mask;
+    if (number == SIGPROF || !(action.mask & ~interrupted & SIGNAL_BIT(SIGPROF)))
+        return mask;
+    host_sigprof_block_in_handler(interrupted, mask & ~SIGNAL_BIT(SIGPROF));
+    return mask & ~SIGNAL_BIT(SIGPROF);
 }
 
 static void enter_from_own_stack(int number, siginfo_t *info, ucontext_t *context,

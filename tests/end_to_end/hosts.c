@@ -1,0 +1,84 @@
+/* Every program in programs/hosts is unharmed, and its burn_* functions are in the profile. Each
+ * runs in one of the eight conditions; `make soak` sets ROUND to take them through the others. */
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/profiled.h"
+
+/* Of 0.3 s or more. SIGKILL takes some, and 12 ticks where 75 are due is beyond chance. */
+#define LEAST_SECONDS 0.05
+
+static glob_t sources;
+
+static int conditions_for(int index)
+{
+    const char *round = getenv("ROUND");
+
+    return (index + (round ? atoi(round) : 0)) % ALL_CONDITIONS;
+}
+
+static json_t *check_host(const char *source, int conditions, const char *variables)
+{
+    const char *file = strrchr(source, '/') + 1;
+    const struct outcome run = shell("%s %s $STAGE/hosts/%.*s", preloaded(conditions), variables,
+                                     (int)strcspn(file, "."), file);
+    const size_t length = strlen(run.out);
+
+    ck_assert_msg(run.status == 0 && length >= 3 && strcmp(run.out + length - 3, "ok\n") == 0 &&
+                      !run.err[0],
+                  "%s, conditions %d: status %d\n%s%s", file, conditions, run.status, run.out,
+                  run.err);
+    if (length > 3)
+        printf("%s: %.*s", file, (int)length - 3, run.out), fflush(stdout);
+    ck_assert_str_eq(shell_output("ls -d *.prof*"), "test.prof\n");
+
+    json_t *report = report_of("");
+    const char *names = shell_output("grep -oE 'burn_[a-z0-9_]+' \"$ROOT/%s\" | sort -u", source);
+    char name[128];
+    for (int used; sscanf(names, "%127s%n", name, &used) == 1; names += used)
+        ck_assert_msg(seconds_in(report, name) >= LEAST_SECONDS, "%s, conditions %d: %s has %g s",
+                      file, conditions, name, seconds_in(report, name));
+    return report;
+}
+
+START_TEST(host_is_unharmed_and_profiled)
+{
+    check_host(sources.gl_pathv[_i], conditions_for(_i), "");
+}
+
+START_TEST(jemalloc_may_be_preloaded_before_or_after)
+{
+    check_host("tests/programs/hosts/inside_libc_locks.c", conditions_for(_i),
+               _i ? "LD_PRELOAD=libjemalloc.so.2:$LIBRARY" : "LD_PRELOAD=$LIBRARY:libjemalloc.so.2");
+}
+
+START_TEST(stacks_are_whole_in_hard_places)
+{
+    static const char *const hosts[] = {"tests/programs/hosts/plugin_turns.c",
+                                        "tests/programs/hosts/outside_main.c",
+                                        "tests/programs/hosts/work_in_handlers.c"};
+
+    ck_assert_double_ge(share_of_whole_stacks(check_host(hosts[_i], conditions_for(_i), "")), 0.97);
+}
+
+START_TEST(a_bad_stack_is_marked_as_cut)
+{
+    const json_t *report = check_host("tests/programs/hosts/coroutines.c", conditions_for(0), "");
+
+    ck_assert_double_le(share_of_whole_stacks(report), 0.5);
+}
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("hosts");
+    TCase *tests = add_profiling_case(suite, "hosts");
+
+    if (glob("tests/programs/hosts/*.{c,cc,go}", GLOB_BRACE, NULL, &sources) != 0)
+        abort();
+    tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, (int)sources.gl_pathc);
+    tcase_add_loop_test(tests, jemalloc_may_be_preloaded_before_or_after, 0, 2);
+    tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);
+    tcase_add_test(tests, a_bad_stack_is_marked_as_cut);
+    return suite;
+}

@@ -1,0 +1,128 @@
+/* Where the profile goes, and what happens when it cannot. */
+#include "support/profiled.h"
+
+#define BRIEF "$STAGE/demo/split --slice 5 --seconds 0.1"
+#define PRELOAD "env LD_PRELOAD=$LIBRARY"
+
+static void check_runs_on_with_one_line(struct outcome run, const char *first, const char *second)
+{
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.out, "thirdMethod");
+    ck_assert_msg(count_lines(run.err) == 1, "not one line: %s", run.err);
+    assert_contains(run.err, first);
+    assert_contains(run.err, second);
+}
+
+START_TEST(default_name_has_program_and_pid_and_is_private)
+{
+    const struct outcome run = shell(PRELOAD " " BRIEF " >/dev/null & wait; "
+                                             "stat -c %%a sampler-split-$!.prof; ls | wc -l");
+
+    ck_assert_str_eq(run.out, "600\n1\n");
+    ck_assert_str_eq(run.err, "");
+}
+
+START_TEST(pattern_and_folder_are_resolved_at_start)
+{
+    shell_output("mkdir '50%%p' && cd 5* && " PRELOAD " SAMPLER_OUTPUT=%%n.%%h.%%t.%%%% true && "
+                 "ls true.$(uname -n).$(date -u +%%Y%%m%%d)T??????Z.%%");
+    shell_output("mkdir out && " PRELOAD " SAMPLER_OUTPUT=out sh -c 'cd /; " BRIEF "; true'");
+    ck_assert_str_eq(shell_output("ls out | sed 's/[0-9]//g'"), "sampler-sh-.prof\n");
+    ck_assert_double_gt(number_at(shell_json("sampler report --json out"), "seconds"), 0.05);
+}
+
+START_TEST(percent_p_gives_each_process_a_file)
+{
+    shell_output(PRELOAD " SAMPLER_OUTPUT=p%%p.prof sh -c 'cd /; " BRIEF "; " BRIEF "; true'");
+    ck_assert_str_eq(shell_output("ls"), shell_output("ls p[0-9]*.prof"));
+    ck_assert_int_eq(count_lines(shell_output("ls")), 3);
+}
+
+START_TEST(an_earlier_file_is_kept_as_old)
+{
+    shell_output("echo precious >test.prof && %s " BRIEF, preloaded(0));
+    ck_assert_str_eq(shell_output("cat test.prof.old"), "precious\n");
+    ck_assert_double_gt(number_at(report_of(""), "samples"), 0);
+}
+
+START_TEST(a_wrong_setting_gets_one_line_for_the_whole_run)
+{
+    static const char *const settings[][2] = {
+        {"SAMPLER_INTERVAL=10", "ambiguous"},  {"SAMPLER_INTERVAL=1us", "between"},
+        {"SAMPLER_CLOCK=$'\\e[2J'", "\"?[2J\""}, {"SAMPLER_START=later", "starting now"},
+        {"SAMPLER_TOGGLE=KILL", "another job"},  {"SAMPLER_KEEP=3", "SAMPLER_ROTATE"},
+    };
+    const struct outcome run = shell("%s %s sh -c '" BRIEF "; true'", preloaded(0), settings[_i][0]);
+
+    check_runs_on_with_one_line(run, "SAMPLER_", settings[_i][1]);
+    ck_assert_double_eq(number_at(report_of(""), "interval_ns"), 1e6);
+}
+
+START_TEST(a_file_that_cannot_be_written_gets_one_line)
+{
+    static const char *const paths[][2] = {
+        {"no/such/folder.prof", "No such file"},
+        {"/proc/self/status/x", "Not a directory"},
+        {"/sampler-test.prof", "denied"},
+        {"/dev/full", "No space"},
+    };
+    const struct outcome run =
+        shell("%s SAMPLER_OUTPUT=%s sh -c '" BRIEF "; true'", preloaded(AS_USER), paths[_i][0]);
+
+    check_runs_on_with_one_line(run, paths[_i][0], paths[_i][1]);
+}
+
+START_TEST(a_file_size_limit_cuts_the_profile_and_not_the_program)
+{
+    const struct outcome run =
+        shell("ulimit -f 2; %s $STAGE/workloads/kernel_mix 2 | sed s/in_/thirdMethod/", preloaded(0));
+
+    check_runs_on_with_one_line(run, "test.prof", "too large");
+    assert_contains(shell("sampler report").err, "RLIMIT_FSIZE");
+    ck_assert_double_gt(number_at(report_of(""), "lost_samples"), 0);
+}
+
+START_TEST(a_closed_pipe_on_stderr_raises_no_sigpipe)
+{
+    ck_assert_int_eq(shell("mkfifo pipe; exec 5<>pipe 6>pipe 5<&-; %s SAMPLER_CLOCK=wrong true 2>&6",
+                           preloaded(0))
+                         .status,
+                     0);
+}
+
+START_TEST(a_terminal_gets_one_closing_line_with_the_whole_count)
+{
+    const char *line = shell_output("script -qec \"%s sh -c '" BRIEF " >/dev/null; true'\" /dev/null",
+                                    preloaded(0));
+    char count[64];
+
+    snprintf(count, sizeof count, "sampler: %.0f samples", number_at(report_of(""), "samples"));
+    ck_assert_int_eq(count_lines(line), 1);
+    assert_contains(line, count);
+    assert_contains(line, "sampler report /");
+}
+
+START_TEST(the_tool_does_not_profile_itself)
+{
+    shell_output("%s true && cp test.prof kept && %s sampler report && cmp test.prof kept",
+                 preloaded(0), preloaded(0));
+    ck_assert_str_eq(shell_output("ls"), "kept\ntest.prof\n");
+}
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("output");
+    TCase *tests = add_profiling_case(suite, "output");
+
+    tcase_add_test(tests, default_name_has_program_and_pid_and_is_private);
+    tcase_add_test(tests, pattern_and_folder_are_resolved_at_start);
+    tcase_add_test(tests, percent_p_gives_each_process_a_file);
+    tcase_add_test(tests, an_earlier_file_is_kept_as_old);
+    tcase_add_loop_test(tests, a_wrong_setting_gets_one_line_for_the_whole_run, 0, 6);
+    tcase_add_loop_test(tests, a_file_that_cannot_be_written_gets_one_line, 0, 4);
+    tcase_add_test(tests, a_file_size_limit_cuts_the_profile_and_not_the_program);
+    tcase_add_test(tests, a_closed_pipe_on_stderr_raises_no_sigpipe);
+    tcase_add_test(tests, a_terminal_gets_one_closing_line_with_the_whole_count);
+    tcase_add_test(tests, the_tool_does_not_profile_itself);
+    return suite;
+}

@@ -1,0 +1,116 @@
+/* How processes start and end, and `sampler record`. */
+#include "support/profiled.h"
+
+static const char *ending_of_first(const json_t *report)
+{
+    return text_at(json_array_get(json_object_get(report, "processes"), 0), "ended");
+}
+
+START_TEST(ctrl_c_keeps_the_endless_demos_profile)
+{
+    const struct outcome run =
+        shell("timeout --preserve-status -s INT 1 %s $STAGE/demo/split", preloaded(AS_USER));
+    const json_t *report = report_of("");
+
+    ck_assert_int_eq(run.status, 130);
+    assert_contains(ending_of_first(report), "SIGINT");
+    ck_assert_double_eq_tol(number_at(report, "seconds"), run.cpu_seconds, 0.1);
+}
+
+START_TEST(the_report_says_how_the_process_ended)
+{
+    static const struct {
+        const char *script;
+        int status;
+        const char *ending;
+    } cases[] = {
+        {"exit 3", 3, "exit 3"},
+        {"kill -TERM $$", 143, "SIGTERM"},
+        {"kill -KILL $$", 137, "killed"},
+        {"exec env -i true", 0, "exec"},
+    };
+
+    ck_assert_int_eq(shell("sampler record -o test.prof -- sh -c '%s'", cases[_i].script).status,
+                     cases[_i].status);
+    assert_contains(ending_of_first(report_of("")), cases[_i].ending);
+}
+
+START_TEST(sigkill_loses_at_most_half_a_second)
+{
+    const char *used = shell_output(
+        "%s $STAGE/demo/split & sleep 1.%d; kill -STOP $!; cut -d' ' -f1 /proc/$!/schedstat; "
+        "kill -KILL $!; wait",
+        preloaded(_i ? NO_PERF : 0), 2 + 4 * _i);
+
+    ck_assert_double_ge(number_at(report_of(""), "seconds"), strtod(used, NULL) / 1e9 - 0.5);
+}
+
+START_TEST(a_parallel_build_gives_one_file_with_its_cpu_time)
+{
+    const struct outcome run = shell(
+        "mkdir objects && printf '%%%%.o: %%%%.c\\n\\tgcc -O2 -D_GNU_SOURCE -I$(ROOT)/lib -c $<\\n"
+        "VPATH = $(ROOT)/lib/signal\\nall: unwind.o derive.o modules.o writer.o output.o drain.o "
+        "clock.o rotation.o host_action.o capture.o' >objects/Makefile && %s make -j2 -C objects",
+        preloaded(_i ? NO_PERF : 0));
+
+    ck_assert_int_eq(run.status, 0);
+    ck_assert_str_eq(shell_output("find . -name '*.prof*'"), "./test.prof\n");
+    ck_assert_double_ge(number_at(report_of(""), "seconds"), 0.9 * run.cpu_seconds);
+    assert_contains(shell_output("sampler report --by process"), "cc1");
+}
+
+START_TEST(a_program_that_is_not_profiled_inherits_no_descriptor)
+{
+    ck_assert_str_eq(shell_output("%s env -i ls /proc/self/fd", preloaded(0)),
+                     shell_output("ls /proc/self/fd"));
+}
+
+START_TEST(record_inside_a_run_begins_its_own)
+{
+    shell_output("%s sh -c 'sampler record -o inner.prof $STAGE/hosts/exit_direct; true'",
+                 preloaded(0));
+    ck_assert_double_eq(total_percent(report_of(""), "burn_before_exit"), 0);
+    ck_assert_double_gt(
+        total_percent(shell_json("sampler report --json inner.prof"), "burn_before_exit"), 90);
+}
+
+START_TEST(record_says_what_it_cannot_do)
+{
+    static const struct {
+        const char *words;
+        int status;
+        const char *message;
+    } cases[] = {
+        {"$STAGE/parts/static_program", 0, "statically linked"},
+        {"no-such-program", 127, "no-such-program"},
+        {"--interval 5 true", 2, "--interval"},
+        {"--keep 2 true", 2, "--keep"},
+    };
+    const struct outcome run = shell("sampler record %s", cases[_i].words);
+
+    ck_assert_int_eq(run.status, cases[_i].status);
+    assert_contains(run.err, cases[_i].message);
+}
+
+START_TEST(record_says_when_the_program_is_setuid)
+{
+    const char *prefix = preloaded(AS_USER);
+
+    assert_contains(shell("%s $STAGE/sampler record mount --version", prefix).err, "setuid");
+}
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("processes");
+    TCase *tests = add_profiling_case(suite, "processes");
+
+    tcase_add_test(tests, ctrl_c_keeps_the_endless_demos_profile);
+    tcase_add_loop_test(tests, the_report_says_how_the_process_ended, 0, 4);
+    tcase_add_loop_test(tests, sigkill_loses_at_most_half_a_second, 0, 2);
+    tcase_add_loop_test(tests, a_parallel_build_gives_one_file_with_its_cpu_time, 0, 2);
+    tcase_add_test(tests, a_program_that_is_not_profiled_inherits_no_descriptor);
+    tcase_add_test(tests, record_inside_a_run_begins_its_own);
+    tcase_add_loop_test(tests, record_says_what_it_cannot_do, 0, 4);
+    tcase_add_test(tests, record_says_when_the_program_is_setuid);
+    return suite;
+}

@@ -1,0 +1,18 @@
+/* Two plug-ins take turns at one address, opened by a relative name from a folder that the program
+ * then leaves. Each keeps its own name: burn_in_plugin_a and burn_in_plugin_b. */
+#include "host.h"
+#include <dlfcn.h>
+
+int main(void)
+{
+    for (int turn = 0; turn < 20; turn++) {
+        CHECK(chdir(part_path("")) == 0);
+        void *plugin = dlopen(turn % 2 ? "./plugin_b.so" : "./plugin_a.so", RTLD_NOW);
+        CHECK(plugin && chdir("/") == 0);
+        void (*const *entry)(void) = dlsym(plugin, "entry");
+        CHECK(entry);
+        (*entry)();
+        CHECK(dlclose(plugin) == 0);
+    }
+    return ok();
+}

@@ -1,0 +1,105 @@
+/* Interrupts itself thousands of times, and each time compares the library's unwinder with glibc's
+ * backtrace(). Prints how many stacks of each hard kind it met, and how many differed. */
+#include <execinfo.h>
+#include <sys/auxv.h>
+
+#include "hosts/host.h"
+#include "runtime/libunwind_loader.h"
+#include "signal/modules.h"
+#include "signal/unwind.h"
+
+enum { MAX_DEPTH = 128, PLT_ENTRY_BYTES = 16 };
+
+static long stacks, different, in_vdso, in_plt, in_handler, realigned;
+static volatile sig_atomic_t is_in_handler, is_realigned;
+static uintptr_t plt_entry;
+
+static int frames_agree(const struct trace *trace, void **expected, int count, uintptr_t pc)
+{
+    int skipped = 0;
+
+    while (skipped < count && (uintptr_t)expected[skipped] != pc)
+        skipped++;
+    if ((int)trace->depth != count - skipped)
+        return 0;
+    for (uint32_t i = 0; i < trace->depth; i++) {
+        const uint64_t frame = trace->frames[i];
+        const uintptr_t address =
+            modules_describe(frame_module(frame)).load_bias + frame_address(frame);
+        if ((uintptr_t)expected[skipped + i] - address > 1) /* return addresses are stored less 1 */
+            return 0;
+    }
+    return 1;
+}
+
+static void compare(int number, siginfo_t *info, void *context)
+{
+    static struct trace trace;
+    struct registers registers;
+    struct module module;
+    void *expected[MAX_DEPTH];
+
+    (void)number, (void)info;
+    arch_read_context(context, &registers);
+    const uintptr_t pc = registers.value[REGISTER_PC];
+    const bool whole = unwind(&registers, (struct address_range){0}, &trace);
+    stacks++;
+    different += !whole || !frames_agree(&trace, expected, backtrace(expected, MAX_DEPTH), pc);
+    in_vdso += modules_find(pc, &module) && module.start == getauxval(AT_SYSINFO_EHDR);
+    in_plt += pc - plt_entry < PLT_ENTRY_BYTES;
+    in_handler += is_in_handler;
+    realigned += is_realigned;
+}
+
+FRAME void call_libc(void)
+{
+    static const char *volatile text = "";
+    for (int i = 0; i < 300; i++) {
+        read_clock(CLOCK_MONOTONIC);
+        for (int j = 0; j < 10; j++)
+            text += strlen(text);
+    }
+}
+
+/* Over-aligned locals and alloca together make gcc keep the frame behind a pointer. */
+FRAME void realign_stack(int size)
+{
+    _Alignas(64) volatile char aligned[64];
+    volatile char *more = __builtin_alloca(size);
+
+    aligned[0] = more[0] = 0;
+    is_realigned = 1;
+    call_libc();
+    is_realigned = aligned[0];
+}
+
+static void work_in_handler(int number)
+{
+    is_in_handler = 1;
+    realign_stack(number);
+    is_in_handler = 0;
+}
+
+int main(void)
+{
+    struct sigaction action = {.sa_sigaction = compare, .sa_flags = SA_SIGINFO};
+    void *warm_up[1];
+
+    backtrace(warm_up, 1);
+    modules_init("self");
+    libunwind_load();
+    __asm__("lea strlen@PLT(%%rip), %0" : "=r"(plt_entry));
+    sigfillset(&action.sa_mask);
+    CHECK(sigaction(SIGALRM, &action, NULL) == 0);
+    handle_signal(SIGUSR1, work_in_handler, 0);
+    CHECK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL) == 0);
+    while (stacks < 4000 || (in_plt < 10 && stacks < 100000)) {
+        call_libc();
+        realign_stack(100);
+        raise(SIGUSR1);
+    }
+    signal(SIGALRM, SIG_IGN);
+    printf("{\"stacks\": %ld, \"different\": %ld, \"vdso\": %ld, \"plt\": %ld, "
+           "\"signal_frame\": %ld, \"realigned\": %ld}\n",
+           stacks, different, in_vdso, in_plt, in_handler, realigned);
+}

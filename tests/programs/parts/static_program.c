@@ -1,0 +1,8 @@
+/* Linked statically, so that nothing can be preloaded into it. */
+#include "hosts/host.h"
+
+int main(void)
+{
+    spin(0.05);
+    return ok();
+}

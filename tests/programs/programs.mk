@@ -1,0 +1,49 @@
+# The programs that the library's tests profile.
+#   hosts/      each does something that profilers get wrong, and prints "ok" if it was unharmed
+#   workloads/  each measures how its own time was split
+#   parts/      libraries and small tools that the others use
+
+PROGRAMS := build/tests/programs
+PROGRAM_FLAGS := -D_GNU_SOURCE -Iinclude -Ilib -Itests/programs -O2 -g -pthread -MMD -MP
+PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc \
+                              tests/programs/hosts/*.go tests/programs/workloads/*.c)
+PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed against_backtrace
+
+LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(filter-out %/floor.c,$(PROGRAM_SOURCES)))) \
+                         $(addprefix $(PROGRAMS)/parts/,$(PARTS)) build/demo/split build/demo/labels
+TEST_PROGRAMS += $(LIBRARY_TEST_PROGRAMS)
+
+BUILD_PROGRAM = @mkdir -p $(@D); \
+                $(CC) $(PROGRAM_FLAGS) $(OWN_FLAGS) $(filter %.c %.a,$^) $(OWN_LIBS) -o $@
+
+$(PROGRAMS)/hosts/%: tests/programs/hosts/%.c
+	$(BUILD_PROGRAM)
+$(PROGRAMS)/workloads/%: tests/programs/workloads/%.c
+	$(BUILD_PROGRAM)
+$(PROGRAMS)/parts/%: tests/programs/parts/%.c
+	$(BUILD_PROGRAM)
+$(PROGRAMS)/parts/plugin_%.so: tests/programs/parts/plugin.c
+	$(BUILD_PROGRAM) -shared -fPIC -DNAME=burn_in_plugin_$* -DFRAME_BYTES=$(if $(filter a,$*),200,900)
+$(PROGRAMS)/parts/lib%.so: tests/programs/parts/%.c
+	$(BUILD_PROGRAM) -shared -fPIC
+
+$(PROGRAMS)/hosts/%: tests/programs/hosts/%.cc
+	@mkdir -p $(@D)
+	$(CXX) $(PROGRAM_FLAGS) $< -o $@
+
+$(PROGRAMS)/hosts/%: tests/programs/hosts/%.go
+	@mkdir -p $(@D)
+	GOCACHE=$(CURDIR)/build/go-cache CGO_ENABLED=1 go build -o $@ $<
+
+build/obj/library/parts.a: $(filter-out %/load.o build/obj/library/lib/interpose/%,$(LIBRARY_OBJECTS))
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(PROGRAMS)/parts/against_backtrace: build/obj/library/parts.a
+$(PROGRAMS)/parts/static_program: private OWN_FLAGS := -static
+$(PROGRAMS)/hosts/address_sanitizer: private OWN_FLAGS := -fsanitize=address
+$(PROGRAMS)/hosts/built_for_gprof: private OWN_FLAGS := -pg
+$(PROGRAMS)/hosts/own_libunwind: private OWN_LIBS := -lunwind-x86_64 -lunwind
+$(PROGRAMS)/hosts/coroutines $(PROGRAMS)/hosts/work_in_handlers: private OWN_FLAGS := -Wl,-z,now
+$(PROGRAMS)/hosts/outside_main: $(PROGRAMS)/parts/libeager_library.so
+$(PROGRAMS)/hosts/outside_main: private OWN_LIBS := -L$(PROGRAMS)/parts -leager_library \
+                                                    -Wl,-rpath,'$$ORIGIN/../parts'

@@ -1,0 +1,18 @@
+# The suites that test parts of the library, and the ring's once more under ThreadSanitizer.
+
+LIBRARY_UNITS := $(wildcard lib/signal/*.c) lib/runtime/libunwind_loader.c
+
+build/obj/asan/library.a: $(LIBRARY_UNITS:%.c=build/obj/asan/%.o)
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(addprefix build/tests/unit/,ring signal_tables unwind): build/obj/asan/library.a
+
+build/tests/unit/ring_races: tests/unit/ring.c lib/signal/ring.c tests/support/main.c \
+                             $(wildcard lib/signal/ring.h tests/support/suite.h)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(TEST_FLAGS) -O1 -g -fsanitize=thread $(filter %.c,$^) $(TEST_LIBS) -o $@
+
+# ThreadSanitizer cannot cope with the address randomisation of recent kernels.
+TESTS += test-ring-races
+test-ring-races: build/tests/unit/ring_races
+	@TSAN_OPTIONS=halt_on_error=1 setarch -R $<

@@ -17,7 +17,7 @@
             ".popsection")
 
 EMBED(page_markup, "html", "page");
-EMBED(page_style, "css", "page");
+EMBED(page_style, "css", "theme, page, timeline, flame, tables, details, overlays, narrow");
 
 /* The scripts share one scope, and each may use those before it as it loads. */
 EMBED(page_script, "js",
@@ -43,7 +43,7 @@ static bool is_comment(const char *line, size_t length)
                                             (!close || close + 2 == line + length));
 }
 
-/* Comments and indents are a third of the scripts, and no use in a page. */
+/* Comments and indents are a quarter of the scripts, and no use in a page. */
 static void put_script(FILE *out)
 {
     for (const char *line = page_script; *(line += strspn(line, " \n"));) {

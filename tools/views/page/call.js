@@ -45,7 +45,9 @@ class Call {
       const found = new Map();
       if (this.tree.isInverted) this.#findCallers(found);
       else this.#findCallees(found);
-      this.#children = [...found.values()].sort((a, b) => b.total.ns - a.total.ns || a.func - b.func);
+      this.#children = [...found.values()].sort(
+        (a, b) => b.total.ns - a.total.ns || a.func - b.func,
+      );
     }
     return this.#children;
   }
@@ -107,7 +109,8 @@ class Call {
       child.origins.push(origin);
       self.addTo(origin, child.total);
     };
-    if (this.parent) this.members.forEach((member, i) => add(stacks.caller[member], this.origins[i]));
+    if (this.parent)
+      this.members.forEach((member, i) => add(stacks.caller[member], this.origins[i]));
     else for (let stack = 1; stack < stacks.count; stack++) add(stack, stack);
   }
 }

@@ -7,7 +7,12 @@ const HOT_PATH_SHARE = 0.25;
 
 /** @returns {Column<Measured>[]} */
 function treeColumns() {
-  if (!isDiff) return [shareColumn("total"), ...(state.isInverted ? [] : [shareColumn("self")]), ...extentColumns()];
+  if (!isDiff)
+    return [
+      shareColumn("total"),
+      ...(state.isInverted ? [] : [shareColumn("self")]),
+      ...extentColumns(),
+    ];
   /** @type {Column<Measured>} */
   const change = {
     title: "Change",
@@ -59,7 +64,7 @@ class CallTree {
   list(selected) {
     const pending = [state.root];
     const rows = [];
-    for (let call; (call = pending.pop()); ) {
+    for (let call; (call = pending.pop());) {
       if (call.parent) rows.push(call);
       if (!this.unfolded.has(call)) continue;
       for (let i = call.children.length - 1; i >= 0; i--) pending.push(call.children[i]);
@@ -81,7 +86,8 @@ class CallTree {
   /** A chain with no branches unfolds in one step. @param {Call} call */
   toggle(call) {
     if (!this.unfolded.delete(call)) {
-      for (let next = call; this.unfolded.add(next) && next.children.length === 1; ) next = next.children[0];
+      for (let next = call; this.unfolded.add(next) && next.children.length === 1;)
+        next = next.children[0];
     }
     update({ selected: call.func });
     this.list(call);
@@ -92,7 +98,13 @@ class CallTree {
     const isUnfolded = this.unfolded.has(call);
     const hasChildren = call.children.length > 0;
     const twist = element("span", "twist", !hasChildren ? "" : isUnfolded ? "▾" : "▸");
-    const name = element("td", "", twist, ...functionLabel(call.func), faint(call.isInlined ? " inlined" : ""));
+    const name = element(
+      "td",
+      "",
+      twist,
+      ...functionLabel(call.func),
+      faint(call.isInlined ? " inlined" : ""),
+    );
     const row = element("tr", "", ...this.columns.map((column) => column.cell(call)), name);
 
     twist.style.setProperty("--indent", `${(call.depth - 1) * INDENT_WIDTH}px`);

@@ -56,7 +56,7 @@ function shade({ hue, saturation }, strength = 0.8) {
 }
 
 const INLINED_STRENGTH = 0.3;
-const matchColour = () => shade({ hue: 310, saturation: 100 }, 1);
+const matchColour = () => shade({ hue: 310, saturation: 90 }, 0.85);
 const mutedColour = () => shade({ hue: 220, saturation: 10 }, 0.15);
 
 /** @param {number} points */
@@ -87,16 +87,18 @@ function legend() {
     ];
   }
   const rank = (/** @type {Family} */ { hue }) => MODULE_HUES.indexOf(hue) >>> 0;
-  const used = [...new Set(families)].filter(({ label }) => label).sort((a, b) => rank(a) - rank(b));
+  const used = [...new Set(families)]
+    .filter(({ label }) => label)
+    .sort((a, b) => rank(a) - rank(b));
   /** @type {[string, string][]} */
   const entries = used.map((family) => [family.label, shade(family)]);
   if (used.length > 0 && sites.isInlined.includes(1)) {
-    entries.push(["faint: inlined", shade(used[0], INLINED_STRENGTH)]);
+    entries.push(["inlined (faint)", shade(used[0], INLINED_STRENGTH)]);
   }
   return entries;
 }
 
-/** @param {string} name One of the variables in page.css. */
+/** @param {string} name One of the variables in theme.css. */
 function themeColour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(name);
 }

@@ -32,7 +32,12 @@ const marginLabel = (margin) => element("span", "margin", ` ±${margin.toFixed(1
  * @param {Content[]} more
  */
 function meterCell(percent, ...more) {
-  const cell = element("td", percent > 0 ? "number meter" : "number faint", inPercent(percent), ...more);
+  const cell = element(
+    "td",
+    percent > 0 ? "number meter" : "number faint",
+    inPercent(percent),
+    ...more,
+  );
   cell.style.setProperty("--share", `${percent}%`);
   return cell;
 }
@@ -76,7 +81,10 @@ function shareColumn(measure) {
     value: (row) => row[measure].ns,
     cell(row) {
       const { whole } = state.figures;
-      const cell = meterCell(row[measure].percentOf(whole), marginLabel(row[measure].marginOf(whole)));
+      const cell = meterCell(
+        row[measure].percentOf(whole),
+        marginLabel(row[measure].marginOf(whole)),
+      );
       cell.title = inProfileUnits(row[measure]);
       return cell;
     },
@@ -85,7 +93,10 @@ function shareColumn(measure) {
 
 /** @returns {Column<Measured>[]} */
 function beforeAndAfterColumns() {
-  return [percentColumn("Before", ({ total }) => total.before), percentColumn("After", ({ total }) => total.after)];
+  return [
+    percentColumn("Before", ({ total }) => total.before),
+    percentColumn("After", ({ total }) => total.after),
+  ];
 }
 
 /**
@@ -100,9 +111,16 @@ function extentColumns() {
     isNumber: true,
     value: ({ total }) => total.ns,
     cell: ({ total }) =>
-      element("td", "number faint", hasBareCounts ? DIGITS.format(total.samples) : inTimeUnits(total.ns)),
+      element(
+        "td",
+        "number faint",
+        hasBareCounts ? DIGITS.format(total.samples) : inTimeUnits(total.ns),
+      ),
   };
-  const waiting = percentColumn("Waiting", ({ total }) => (100 * total.waiting) / state.figures.whole.ns);
+  const waiting = percentColumn(
+    "Waiting",
+    ({ total }) => (100 * total.waiting) / state.figures.whole.ns,
+  );
   return hasWaiting ? [size, waiting] : [size];
 }
 

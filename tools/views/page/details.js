@@ -64,11 +64,25 @@ function lineTable(file, sums) {
     const text = element("td", sum ? "" : "faint", lines[line]?.slice(indent) ?? "");
     const isAfterGap = index > 0 && shown[index - 1] !== line - 1 && line in lines;
     text.title = text.textContent ?? "";
-    return element("tr", isAfterGap ? "after-gap" : "", ...shares, element("td", "number faint", `${line}`), text);
+    return element(
+      "tr",
+      isAfterGap ? "after-gap" : "",
+      ...shares,
+      element("td", "number faint", `${line}`),
+      text,
+    );
   });
-  const name = headingCell({ title: baseName(path) + (isNewer ? " (changed since the profile)" : "") });
-  const figures = ["Total", "Self", "Line"].map((title) => headingCell({ ...SHARE_HEADING, title }));
-  const table = element("table", "source", element("thead", "", element("tr", "", ...figures, name)));
+  const name = headingCell({
+    title: baseName(path) + (isNewer ? " (changed since the profile)" : ""),
+  });
+  const figures = ["Total", "Self", "Line"].map((title) =>
+    headingCell({ ...SHARE_HEADING, title }),
+  );
+  const table = element(
+    "table",
+    "source",
+    element("thead", "", element("tr", "", ...figures, name)),
+  );
 
   name.title = path;
   table.ariaLabel = "Hot lines";
@@ -78,7 +92,9 @@ function lineTable(file, sums) {
 
 /** @param {number} func */
 function lineTables(func) {
-  const files = new Set(sites.file.filter((_, site) => sites.func[site] === func && sites.line[site] > 0));
+  const files = new Set(
+    sites.file.filter((_, site) => sites.func[site] === func && sites.line[site] > 0),
+  );
   return [...files].flatMap((file) => {
     const sums = state.figures.sumBy((stack) => {
       const site = stacks.site[stack];
@@ -92,19 +108,36 @@ function renderDetails() {
   const { selected, figures } = state;
   const sum = figures.byFunction.find(({ key }) => key === selected);
   const { name, shortName } = functions[selected];
-  const bar = element("div", "bar", element("h2", "", ...(selected ? functionLabel(selected) : [])));
+  const bar = element(
+    "div",
+    "bar",
+    element("h2", "", ...(selected ? functionLabel(selected) : [])),
+  );
 
   if (!sum) {
-    const reason = selected ? "It has no samples that pass the filters." : "No function is selected.";
+    const reason = selected
+      ? "It has no samples that pass the filters."
+      : "No function is selected.";
     return byId("details").replaceChildren(bar, element("div", "nothing", reason));
   }
   /** @type {(amount: Amount) => string} */
   const share = (amount) =>
-    isDiff ? `${inPercent(amount.before)} → ${inPercent(amount.after)}` : withMargin(amount, figures.whole);
+    isDiff
+      ? `${inPercent(amount.before)} → ${inPercent(amount.after)}`
+      : withMargin(amount, figures.whole);
   const callerOf = (/** @type {number} */ stack) => stacks.func[stacks.caller[stack]];
-  const callers = neighbourTable("Callers", (stack) => (stacks.func[stack] === selected ? callerOf(stack) : 0));
-  const callees = neighbourTable("Callees", (stack) => (callerOf(stack) === selected ? stacks.func[stack] : 0));
-  const body = element("div", "body", element("div", "neighbours", callers, callees), ...lineTables(selected));
+  const callers = neighbourTable("Callers", (stack) =>
+    stacks.func[stack] === selected ? callerOf(stack) : 0,
+  );
+  const callees = neighbourTable("Callees", (stack) =>
+    callerOf(stack) === selected ? stacks.func[stack] : 0,
+  );
+  const body = element(
+    "div",
+    "body",
+    element("div", "neighbours", callers, callees),
+    ...lineTables(selected),
+  );
 
   if (name !== shortName) body.append(element("p", "faint", name));
   bar.append(faint(`total ${share(sum.total)} · self ${share(sum.self)}`));

@@ -82,7 +82,8 @@ class Figures {
       const key = keyOf(stack);
       if (key === 0) continue;
       let sum = sums.get(key);
-      if (!sum) sums.set(key, (sum = { key, self: new Amount(), total: new Amount(), countedUntil: 0 }));
+      if (!sum)
+        sums.set(key, (sum = { key, self: new Amount(), total: new Amount(), countedUntil: 0 }));
       this.self.addTo(stack, sum.self);
       if (stack < sum.countedUntil) continue;
       this.total.addTo(stack, sum.total);

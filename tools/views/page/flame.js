@@ -41,7 +41,8 @@ class Flame {
     this.cursor = undefined;
     hideTooltip();
     this.canvas.style.height = `${windowHeight - 1}px`;
-    byId("flame-extent").style.height = `${Math.max(this.topOf(this.rows.length), windowHeight - 1)}px`;
+    byId("flame-extent").style.height =
+      `${Math.max(this.topOf(this.rows.length), windowHeight - 1)}px`;
     this.draw();
   }
 
@@ -79,7 +80,12 @@ class Flame {
       const isSelected = state.selected && box.call.func === state.selected && box.width > 3;
       if (!isSelected && box !== this.cursor) continue;
       context.strokeStyle = box === this.cursor ? ink : accent;
-      context.strokeRect(box.x + 0.75, this.topOf(box.call.depth) + 0.75, box.width - 2.5, FLAME_ROW_HEIGHT - 2.5);
+      context.strokeRect(
+        box.x + 0.75,
+        this.topOf(box.call.depth) + 0.75,
+        box.width - 2.5,
+        FLAME_ROW_HEIGHT - 2.5,
+      );
     }
   }
 

@@ -65,7 +65,9 @@ function drawBox(context, { call, x, width }, y, ink) {
   const room = width - 2 * LABEL_PADDING;
   const baseline = y + FLAME_ROW_HEIGHT - 5;
   const label = fitLabel(context, functions[call.func].shortName, room);
-  const figure = isDiff ? inPoints(call.total.change) : inPercent(call.total.percentOf(state.figures.whole));
+  const figure = isDiff
+    ? inPoints(call.total.change)
+    : inPercent(call.total.percentOf(state.figures.whole));
   const labelWidth = context.measureText(`${label}  `).width;
   context.fillStyle = ink;
   context.fillText(label, x + LABEL_PADDING, baseline);

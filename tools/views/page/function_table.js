@@ -39,9 +39,11 @@ function functionColumns() {
     title: "Verdict",
     width: 72,
     value: (sum) => (isRealChange(sum, "total") || isRealChange(sum, "self") ? "real" : "noise"),
-    cell: (sum) => element("td", verdict.value(sum) === "real" ? "" : "faint", `${verdict.value(sum)}`),
+    cell: (sum) =>
+      element("td", verdict.value(sum) === "real" ? "" : "faint", `${verdict.value(sum)}`),
   };
-  if (isDiff) return [name, changeColumn("total"), changeColumn("self"), ...beforeAndAfterColumns(), verdict];
+  if (isDiff)
+    return [name, changeColumn("total"), changeColumn("self"), ...beforeAndAfterColumns(), verdict];
   const modules = functions.some((func) => func.module) ? [module] : [];
   return [name, shareColumn("self"), shareColumn("total"), ...extentColumns(), ...modules];
 }
@@ -56,14 +58,17 @@ function startFunctionTable() {
     render: (sum) => element("tr", "", ...columns.map((column) => column.cell(sum))),
     onSelect: ({ key }) => update({ selected: key }),
   });
-  const findSelected = () => (grid.cursor = grid.rows.findIndex(({ key }) => key === state.selected));
+  const findSelected = () =>
+    (grid.cursor = grid.rows.findIndex(({ key }) => key === state.selected));
 
   function fill() {
     const { column, sign } = sorting;
     const keyed = state.figures.byFunction
       .filter(({ key }) => state.matches?.has(key) ?? true)
       .map((sum) => ({ sum, value: column.value(sum) }));
-    keyed.sort((a, b) => (a.value === b.value ? b.sum.total.ns - a.sum.total.ns : a.value > b.value ? sign : -sign));
+    keyed.sort((a, b) =>
+      a.value === b.value ? b.sum.total.ns - a.sum.total.ns : a.value > b.value ? sign : -sign,
+    );
     grid.rows = keyed.map(({ sum }) => sum);
     [...grid.headings.cells].forEach((cell, index) => {
       cell.ariaSort = columns[index] !== column ? null : sign > 0 ? "ascending" : "descending";
@@ -74,9 +79,14 @@ function startFunctionTable() {
   }
 
   for (const column of columns) {
-    const heading = grid.headings.appendChild(headingCell(column, element("button", "", column.title)));
+    const heading = grid.headings.appendChild(
+      headingCell(column, element("button", "", column.title)),
+    );
     heading.onclick = () => {
-      sorting = { column, sign: column === sorting.column ? -sorting.sign : column.isNumber ? -1 : 1 };
+      sorting = {
+        column,
+        sign: column === sorting.column ? -sorting.sign : column.isNumber ? -1 : 1,
+      };
       fill();
     };
   }

@@ -1,6 +1,6 @@
 // A scrolling table of any length. Only the rows near the window exist as elements.
 
-const GRID_ROW_HEIGHT = 22; // as in page.css
+const GRID_ROW_HEIGHT = 22; // as in tables.css
 const GRID_SPARE_ROWS = 40;
 
 /** @template Row */
@@ -98,7 +98,14 @@ class Grid {
   #onKey(event) {
     const page = Math.floor(this.scroller.clientHeight / GRID_ROW_HEIGHT) - 1;
     /** @type {Record<string, number>} */
-    const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity };
+    const steps = {
+      ArrowUp: -1,
+      ArrowDown: 1,
+      PageUp: -page,
+      PageDown: page,
+      Home: -Infinity,
+      End: Infinity,
+    };
     if (!(event.key in steps)) return;
     event.preventDefault();
     this.select(this.cursor + steps[event.key]);

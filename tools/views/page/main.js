@@ -1,6 +1,8 @@
 // Starts the views, and has what belongs to none of them: the tabs, the divider and the keys.
 
 const DIVIDER_STEP = 40;
+const LEAST_TABLES_HEIGHT = 80;
+const SPARE_FLAME_ROWS = 3;
 
 function startTabs() {
   offerChoice("tabs", "table", { Functions: "functions", "Call tree": "tree" });
@@ -9,17 +11,25 @@ function startTabs() {
   });
 }
 
-function startDivider() {
+/** @param {Flame} flame */
+function startDivider(flame) {
   const [divider, tables] = [byId("divider"), byId("tables")];
   /** @param {number} pixels */
   function moveDown(pixels) {
     const most = tables.offsetHeight + byId("flame-window").offsetHeight - 2 * FLAME_ROW_HEIGHT;
-    tables.style.height = `${(100 * clamp(tables.offsetHeight - pixels, 80, most)) / innerHeight}vh`;
+    tables.style.height = `${(100 * clamp(tables.offsetHeight - pixels, LEAST_TABLES_HEIGHT, most)) / innerHeight}vh`;
   }
+  // What a shallow graph does not need goes to the tables.
+  const needed = flame.topOf(flame.rows.length + SPARE_FLAME_ROWS);
+  if (needed < flame.scroller.clientHeight) moveDown(needed - flame.scroller.clientHeight);
+
   divider.onpointerdown = (start) =>
-    followDrag(divider, start, ({ clientY }) => moveDown(clientY - tables.getBoundingClientRect().top));
+    followDrag(divider, start, ({ clientY }) =>
+      moveDown(clientY - tables.getBoundingClientRect().top),
+    );
   divider.onkeydown = ({ key }) => {
-    if (key === "ArrowUp" || key === "ArrowDown") moveDown(key === "ArrowUp" ? -DIVIDER_STEP : DIVIDER_STEP);
+    if (key === "ArrowUp" || key === "ArrowDown")
+      moveDown(key === "ArrowUp" ? -DIVIDER_STEP : DIVIDER_STEP);
   };
 }
 
@@ -68,8 +78,7 @@ startTabs();
 startFunctionTable();
 startTimeline();
 startFlameBar();
-new Flame();
+startDivider(new Flame());
 new CallTree();
 startDetails();
-startDivider();
 startKeys();

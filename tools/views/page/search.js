@@ -6,7 +6,8 @@
  */
 function functionsMatching(query) {
   /** @type {(test: (name: string) => boolean) => Set<number>} */
-  const passing = (test) => new Set([...functions.keys()].filter((func) => func && test(functions[func].name)));
+  const passing = (test) =>
+    new Set([...functions.keys()].filter((func) => func && test(functions[func].name)));
   const lowerCase = query.toLowerCase();
   const found = passing((name) => name.toLowerCase().includes(lowerCase));
   if (found.size > 0) return found;

@@ -21,7 +21,14 @@ function threadLabel(lane) {
   const running = lane.total.ns - lane.total.waiting;
   const size = hasBareCounts ? DIGITS.format(lane.total.samples) : inTimeUnits(running);
   const name = element("span", "", lane.name || "thread");
-  const label = element("label", "", box, name, faint(lane.tid ? String(lane.tid) : ""), faint(size));
+  const label = element(
+    "label",
+    "",
+    box,
+    name,
+    faint(lane.tid ? String(lane.tid) : ""),
+    faint(size),
+  );
 
   label.title = `${lane.name}: thread ${lane.tid} of process ${lane.pid}; ${inProfileUnits(lane.total)}`;
   box.type = "checkbox";
@@ -58,10 +65,13 @@ function startLanes() {
   if (lanes.length > 4 && data.extent) rows.unshift(lanes);
   for (const shown of rows) {
     const canvas = element("canvas");
-    const label = shown.length > 1 ? element("label", "faint", "all threads, running") : threadLabel(shown[0]);
+    const label =
+      shown.length > 1 ? element("label", "faint", "all threads, running") : threadLabel(shown[0]);
     byId("lanes").append(element("div", "lane", label, element("div", "track", canvas)));
     painters.set(canvas, () =>
-      data.extent ? drawTimedLane(canvas, shown, layers, data.extent) : drawUntimedLane(canvas, shown, layers),
+      data.extent
+        ? drawTimedLane(canvas, shown, layers, data.extent)
+        : drawUntimedLane(canvas, shown, layers),
     );
     observer.observe(canvas);
   }
@@ -73,12 +83,15 @@ function startLanes() {
 }
 
 /** @type {(time: number, extent: Stretch) => string} */
-const placeOnTrack = (time, { from, to }) => `${clamp((100 * (time - from)) / (to - from), 0, 100)}%`;
+const placeOnTrack = (time, { from, to }) =>
+  `${clamp((100 * (time - from)) / (to - from), 0, 100)}%`;
 
 /** @param {Stretch} extent */
 function drawRuler(extent) {
   const ticks = byId("ticks");
-  const step = roundStep(((extent.to - extent.from) * TICK_SPACING) / Math.max(ticks.clientWidth, 1));
+  const step = roundStep(
+    ((extent.to - extent.from) * TICK_SPACING) / Math.max(ticks.clientWidth, 1),
+  );
   ticks.replaceChildren();
   for (let time = Math.ceil(extent.from / step) * step; time < extent.to; time += step) {
     const tick = ticks.appendChild(element("span", "", `${Number((time / 1e6).toFixed(6))} s`));
@@ -89,7 +102,8 @@ function drawRuler(extent) {
 /** @param {Stretch} extent */
 function startDragging(extent) {
   byId("lanes").onpointerdown = (start) => {
-    if (start.button !== 0 || !(start.target instanceof Element && start.target.closest(".track"))) return;
+    if (start.button !== 0 || !(start.target instanceof Element && start.target.closest(".track")))
+      return;
     const track = byId("ticks").getBoundingClientRect();
     const usPerPixel = (extent.to - extent.from) / track.width;
     // Round times can be typed into --from and --to.
@@ -136,14 +150,17 @@ function startRange(extent) {
 }
 
 function startTimeline() {
-  const hint = data.extent ? "Drag over a stretch of time, or tick threads" : "Tick threads to see only those";
+  const hint = data.extent
+    ? "Drag over a stretch of time, or tick threads"
+    : "Tick threads to see only those";
 
   byId("timeline").hidden = isDiff || (!data.extent && lanes.length < 2 && !hasWaiting);
   if (byId("timeline").hidden) return;
   byId("range").hidden = byId("ruler").hidden = !data.extent;
   startLanes();
   if (data.extent) startRange(data.extent);
-  if (hasWaiting) offerChoice("activity", "activity", { All: "all", Running: "running", Waiting: "waiting" });
+  if (hasWaiting)
+    offerChoice("activity", "activity", { All: "all", Running: "running", Waiting: "waiting" });
   byId("clear-filters").onclick = clearFilters;
   watch(["figures"], () => {
     const { whole } = state.figures;

@@ -15,7 +15,11 @@ function timelineLayers() {
   const selected = stacksThrough((func) => func === state.selected);
   if (matches) {
     const colours = [matchColour(), shade({ hue: 220, saturation: 10 }, 0.4)];
-    return { layerOf: stacksThrough((func) => matches.has(func)).map((flag) => 1 - flag), colours, selected };
+    return {
+      layerOf: stacksThrough((func) => matches.has(func)).map((flag) => 1 - flag),
+      colours,
+      selected,
+    };
   }
   const isWait = (/** @type {Family} */ family) => Number(family === KIND_FAMILIES.waiting);
   const order = [...new Set(families)].sort((a, b) => isWait(a) - isWait(b));

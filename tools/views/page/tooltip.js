@@ -50,7 +50,10 @@ function showTooltip(call, x, y) {
   const { name, module } = functions[call.func];
   const site = stacks.site[call.members[0]];
   const place = [module, baseName(data.files[sites.file[site]].path), call.isInlined && "inlined"];
-  const rows = factsOf(call).flatMap(([term, text]) => [element("dt", "", term), element("dd", "", text)]);
+  const rows = factsOf(call).flatMap(([term, text]) => [
+    element("dt", "", term),
+    element("dd", "", text),
+  ]);
 
   tooltip.replaceChildren(
     element("strong", "", name),

@@ -5,8 +5,12 @@
 #include "model/filter.h"
 #include "model/summary.h"
 #include "views/diff.h"
+#include "views/page.h"
 #include "views/report.h"
 #include "views/samples.h"
+
+/* A longer one has up to a million samples, which would leave no time for fuzzing. */
+static const double LONGEST_CPUPROFILE_NS = 1e9;
 
 static void show(struct profile *profile)
 {
@@ -29,9 +33,14 @@ static void show(struct profile *profile)
     print_json_report(profile, &reports[1]);
     print_samples(profile, true);
     folded_exporter.write(profile, stdout);
+    pprof_exporter.write(profile, stdout);
+    if (profile->total.ns < LONGEST_CPUPROFILE_NS)
+        cpuprofile_exporter.write(profile, stdout);
+    write_page(stdout, &(struct page){.profile = profile});
     if (profile->total.ns > 0) {
         struct diff diff = {profile, profile, compare_profiles(profile, profile)};
         print_diff(&diff, 0);
+        write_page(stdout, &(struct page){.diff = &diff});
         array_free(&diff.changes);
     }
 }

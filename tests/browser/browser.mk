@@ -1,0 +1,32 @@
+# The page and the exports, in a real browser. They need Node, Chromium (on the PATH, or named by
+# CHROMIUM) and `make browser-deps`. `make test-browser-NAME` runs one NAME.test.js.
+
+BROWSER_SUITES := $(patsubst tests/browser/%.test.js,%,$(wildcard tests/browser/*.test.js))
+TESTS += $(BROWSER_SUITES:%=test-browser-%)
+TEST_PROGRAMS += build/demo/split
+
+NPM_PROGRAMS := tests/browser/node_modules/.bin
+NPM_IS_READY := (cd tests/browser && npm ls >/dev/null 2>&1)
+
+.PHONY: browser-deps have-browser-deps check-javascript
+
+browser-deps:
+	@$(NPM_IS_READY) || (cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund)
+
+have-browser-deps:
+	@command -v node >/dev/null || { echo "The browser tests need Node 20 or later." >&2; exit 1; }
+	@test -e $(NPM_PROGRAMS)/playwright-core || \
+	    { echo "The npm packages of tests/browser are missing: run make browser-deps." >&2; exit 1; }
+
+check-javascript: have-browser-deps
+	$(NPM_PROGRAMS)/tsc --project tests/browser
+	$(NPM_PROGRAMS)/prettier --check --print-width 100 tools/views/page/*.js tools/views/page/*.css \
+	    tests/browser/*.js
+
+build/tests/browser/write_profile: build/obj/test/tests/browser/write_profile.o \
+                                   build/obj/test/support.a
+	@mkdir -p $(@D)
+	$(CC) $^ -lz -o $@
+
+test-browser-%: have-browser-deps all build/demo/split build/tests/browser/write_profile
+	@node --test-reporter=spec tests/browser/$*.test.js

@@ -1,0 +1,330 @@
+// The page of `sampler html` and `diff --html`, used as a person would, against `report --json`.
+import assert from "node:assert/strict";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import {
+  assertFigures,
+  assertTableIs,
+  clickBox,
+  colourAt,
+  drag,
+  hover,
+  open,
+  page,
+  press,
+  recordDemo,
+  report,
+  root,
+  rowsOf,
+  sampler,
+  scratch,
+  tooltip,
+  writeProfile,
+} from "./support.js";
+
+// main has 60% and work 40%; below them are parse 50, save 10, and render 40.
+writeProfile("app.prof", [
+  "100 app running 300 1000 main;parse;parse;copy",
+  "100 app running 200 1000 main;parse",
+  "101 worker running 250 1000 work;render;copy",
+  "100 app kernel 25 4000 main;save",
+  "101 worker running 150 1000 work;render",
+]);
+recordDemo("demo.prof");
+
+const namesIn = async (selector, column) => (await rowsOf(selector)).map((row) => row[column]);
+const button = (name) => page.getByRole("button", { name, exact: true });
+const selectedName = () => page.textContent("#details h2");
+const pageText = () => readFileSync(join(scratch, "page.html"), "utf8");
+const lightness = ({ red, green, blue }) => red + green + blue;
+
+test("a real run opens small, with the report's table in view", async () => {
+  await open("html", "demo.prof");
+  assert(statSync(join(scratch, "page.html")).size < 150_000);
+  await assertTableIs("demo.prof");
+  const row = await page.locator("#functions tr").nth(4).boundingBox();
+  assert(row.y > 0 && row.y + row.height < page.viewportSize().height);
+});
+
+test("the selected function has its hot lines, with their source unless that is declined", async () => {
+  const source = readFileSync(join(root, "demo/split.c"), "utf8").split("\n");
+  const { total_percent } = report("demo.prof").functions.find(
+    ({ name }) => name === "secondMethod",
+  );
+
+  await open("html", "demo.prof");
+  await page.click("#functions >> text=secondMethod");
+  const [line, ...others] = (await rowsOf("[aria-label='Hot lines']")).filter((row) => row.Total);
+  assert.deepEqual(others, []);
+  assert.equal(line["split.c"], source[line.Line - 1]);
+  assert.match(line["split.c"], /secondMethod/);
+  assertFigures(line.Total, total_percent);
+
+  sampler("html", "--no-source", "demo.prof", "-o", "page.html");
+  assert(!pageText().includes(line["split.c"]));
+});
+
+test("tooltips give shares with margins, and a click zooms", async () => {
+  const wanted = report("--tree", "app.prof").calls.find(({ name }) => name === "render");
+
+  await open("html", "app.prof");
+  const [name, total, self] = await hover(2, 80);
+  assert.equal(name, "render");
+  assertFigures(total, 40, wanted.margin_percent);
+  assertFigures(self, 15, wanted.self_margin_percent);
+
+  await clickBox(2, 80);
+  assert.equal(await selectedName(), "render");
+  assert.equal((await hover(1, 5))[0], "work");
+  assert.equal((await hover(3, 60))[0], "copy");
+  assert.deepEqual(await hover(3, 65), []);
+  await button("Reset zoom").click();
+  assert.equal((await hover(1, 5))[0], "main");
+});
+
+test("inverted, the graph and the tree start from the innermost functions", async () => {
+  await open("html", "app.prof");
+  await button("Inverted").click();
+  assertFigures((await hover(1, 10))[1], 55);
+  assert.equal((await hover(2, 50))[0], "render");
+
+  await button("Call tree").click();
+  const names = await namesIn("#tree", "Function, then its callers");
+  assert.deepEqual(names, [
+    "▾copy",
+    "▾parse",
+    "▾parse",
+    "main",
+    "▸render",
+    "▸parse",
+    "▸render",
+    "▸[kernel]",
+  ]);
+});
+
+test("search gives the matched share, counting a sample once", async () => {
+  await open("html", "app.prof");
+  const unmatched = await colourAt(1, 50);
+  for (const [query, share] of [
+    ["PARSE", 50],
+    ["^(parse|copy)$", 75],
+    ["[kernel]", 10],
+  ]) {
+    await page.fill("#search", query);
+    assertFigures(await page.textContent("#matched"), share);
+  }
+  assert.deepEqual(await namesIn("#functions", "Function"), ["[kernel]"]);
+  assert.notDeepEqual(await colourAt(1, 50), unmatched);
+  assert.notDeepEqual(await colourAt(1, 50), await colourAt(3, 59));
+  await page.fill("#search", "nothing(");
+  assert.equal(await page.textContent("#matched"), "No match");
+});
+
+test("a dragged range and ticked threads filter every view", async () => {
+  await open("html", "app.prof");
+  const range = await drag(70, 20);
+  assert(
+    Math.abs(parseFloat(range[1]) - 0.2) < 0.005 && Math.abs(parseFloat(range[3]) - 0.7) < 0.005,
+  );
+  await assertTableIs(...range, "app.prof");
+
+  await page.getByLabel("worker").check();
+  await assertTableIs(...range, "--thread", "worker", "app.prof");
+  assert.deepEqual((await hover(3, 99))[0], "copy");
+  assertFigures((await rowsOf("[aria-label=Callers]"))[0][""], 100);
+  await button("Call tree").click();
+  assert.deepEqual(await namesIn("#tree", "Call"), ["▾work", "▾render", "copy"]);
+
+  await button("Show all").click();
+  await assertTableIs("app.prof");
+});
+
+test("the table sorts, and leads to callers and callees", async () => {
+  await open("html", "app.prof");
+  await button("Total").first().click();
+  assert.deepEqual((await namesIn("#functions", "Function")).slice(0, 3), [
+    "main",
+    "copy",
+    "parse",
+  ]);
+  await button("Total ▾").click();
+  assertFigures((await namesIn("#functions", "Total"))[0], 10);
+  await button("Function").click();
+  assert.deepEqual((await namesIn("#functions", "Function")).slice(-2), ["save", "work"]);
+
+  const neighbours = async (title) => (await rowsOf(`[aria-label=${title}]`)).map(Object.values);
+  assert.deepEqual(await neighbours("Callers"), [
+    ["parse", "30.0%"],
+    ["render", "25.0%"],
+  ]);
+  await page.click("[aria-label=Callers] >> text=parse");
+  assert.deepEqual(await neighbours("Callers"), [
+    ["main", "50.0%"],
+    ["parse", "30.0%"],
+  ]);
+  assert.deepEqual(await neighbours("Callees"), [
+    ["parse", "30.0%"],
+    ["copy", "30.0%"],
+  ]);
+});
+
+test("the keyboard does what the mouse does", async () => {
+  await open("html", "app.prof");
+  await press("g", "ArrowDown", "ArrowRight", "ArrowDown");
+  assert.equal((await tooltip())[0], "render");
+  await press("Enter");
+  assert(await button("Reset zoom").isVisible());
+  await press("Escape", "f", "Home", "ArrowDown");
+  assert(await button("Reset zoom").isHidden());
+  assert.equal(await selectedName(), "parse");
+
+  await press("c", "Home", "ArrowLeft", "ArrowDown", "ArrowRight");
+  assert.deepEqual(await namesIn("#tree", "Call"), ["▸main", "▾work", "▾render", "copy"]);
+  await press("/", "s", "a", "v", "Enter", "ArrowDown");
+  assert.equal(await selectedName(), "save");
+
+  await press("Escape");
+  await page.fill("#to", "0.4");
+  await press("Enter");
+  await assertTableIs("--to", "0.4s", "app.prof");
+});
+
+test("the theme follows the system, and can be switched", async () => {
+  await open("html", "app.prof");
+  const light = lightness(await colourAt(1, 50));
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.waitForSelector("html.dark");
+  assert(lightness(await colourAt(1, 50)) < light - 100);
+  await press("t");
+  assert.equal(lightness(await colourAt(1, 50)), light);
+  await page.emulateMedia({ colorScheme: "light" });
+});
+
+test("colours tell modules, the kernel, inlining and JIT code", async () => {
+  await open("html", "demo.prof");
+  const legend = await page.locator("#legend li").allTextContents();
+  for (const label of ["split", "libc", "inlined (faint)"]) assert(legend.includes(label), label);
+
+  await open("html", "app.prof");
+  const [jit, kernel] = [await colourAt(1, 50), await colourAt(3, 59)];
+  assert(jit.green > jit.red + 30 && kernel.red > kernel.green + 60);
+});
+
+test("waiting is told from running, and a range cuts a wait to size", async () => {
+  writeProfile("wall.prof", [
+    "100 app running 200 1000 main;work",
+    "100 app waiting 1 600000 main;poll",
+    "100 app running 200 1000 main;work",
+  ]);
+  await open("html", "wall.prof");
+  assert.match(await page.textContent("#facts"), /400 ms running, 600 ms waiting/);
+  assert.equal(
+    (await rowsOf("#functions")).find((row) => row.Function === "main").Waiting,
+    "60.0%",
+  );
+  assert.notDeepEqual(await colourAt(3, 50), await colourAt(2, 50));
+  await assertTableIs(...(await drag(10, 50)), "wall.prof");
+
+  await button("Show all").click();
+  await button("Running").click();
+  await assertTableIs("--ignore", "[waiting]", "wall.prof");
+});
+
+test("the profile's warnings are on the page", async () => {
+  writeFileSync(join(scratch, "flawed"), "a;b 1\na;c 2.5\nno count\n");
+  await open("html", "flawed");
+  assert.deepEqual(await page.locator("#warnings li").allInnerTexts(), report("flawed").warnings);
+  assert.match(await page.innerText("#warnings"), /line 3/);
+  await assertTableIs("flawed");
+});
+
+test("a profile with no samples gives a page that says so", async () => {
+  await open("html", "--thread", "nobody", "app.prof");
+  assert.match(await page.innerText("#warnings"), /no sample passes the filters/);
+  await press("g", "ArrowDown", "Enter", "i", "c", "ArrowDown");
+  assert(!pageText().includes("render;") && !pageText().includes('"parse"'));
+});
+
+test("names are text", async () => {
+  const names = [
+    "</script><b>",
+    "<!--<script>",
+    "<img/src=x/onerror=alert(1)>",
+    '"\\&amp',
+    "/*data*/",
+  ];
+  writeProfile(
+    "<i>.prof",
+    names.map((name, i) => `${100 + i} ${name} running ${50 - i} 1000 ${name}`),
+  );
+  await open("html", "<i>.prof");
+  await assertTableIs("<i>.prof");
+  assert.equal((await hover(1, 5))[0], names[0]);
+  assert.equal(await selectedName(), names[0]);
+  assert(await page.getByLabel(names[2]).isVisible());
+  await press("c");
+  assert.equal(await page.locator("b, i, img").count(), 0);
+});
+
+test("a diff is red where a share grew and blue where it shrank, with diff's figures", async () => {
+  const lines = (shares) =>
+    Array(20)
+      .fill(
+        Object.entries(shares).map(([name, count]) => `100 app running ${count} 1000 main;${name}`),
+      )
+      .flat();
+  writeProfile("before.prof", lines({ grows: 20, shrinks: 45, steady: 10, gone: 25 }));
+  writeProfile("after.prof", lines({ grows: 70, shrinks: 20, steady: 10 }));
+  await open("diff", "--html", "before.prof", "after.prof");
+
+  const [grown, shrunk, steady] = [
+    await colourAt(2, 60),
+    await colourAt(2, 88),
+    await colourAt(2, 99),
+  ];
+  assert(
+    grown.red > grown.blue + 60 && shrunk.blue > shrunk.red + 60 && steady.red === steady.blue,
+  );
+  assertFigures((await hover(2, 60))[1], 20, 70, 50);
+
+  const { functions } = JSON.parse(sampler("diff", "--json", "before.prof", "after.prof"));
+  const rows = await rowsOf("#functions");
+  assert.equal(rows.length, 5);
+  for (const { name, total, self } of functions) {
+    const row = rows.find((candidate) => candidate.Function === name);
+    assertFigures(`${row.Before} ${row.After}`, total.before_percent, total.after_percent);
+    assertFigures(row["Total change"], total.change_points, total.noise_points);
+    assert.equal(row.Verdict, total.real || self.real ? "real" : "noise");
+  }
+  await button("Widths before").click();
+  assert.equal((await hover(2, 60))[0], "gone");
+});
+
+test("a million samples in 100,000 calls keep the page light and right", async () => {
+  const stackOf = (leaf) =>
+    [...String(leaf).padStart(5, "0")].map(
+      (digit, depth) => `f${depth}_${depth < 4 ? digit : leaf % 5000}`,
+    );
+  const lines = Array.from(
+    { length: 100_000 },
+    (_, leaf) => `${100 + (leaf % 8)} t running 10 1000 ${stackOf(leaf).join(";")}`,
+  );
+  writeProfile("large.prof", lines);
+  await open("html", "large.prof");
+  assert.match(await page.textContent("#facts"), /1,000,000 samples/);
+
+  const { functions } = report(...(await drag(5, 30)), "large.prof");
+  await page.fill("#search", "f0_1");
+  assertFigures(
+    await page.textContent("#matched"),
+    functions.find(({ name }) => name === "f0_1").total_percent,
+  );
+  await press("Escape", "i", "f", "End");
+  assert.equal(
+    await page.getAttribute("#functions table", "aria-rowcount"),
+    `${functions.length + 1}`,
+  );
+  assert.equal(await selectedName(), (await namesIn("#functions", "Function")).at(-1));
+  assert((await page.locator("*").count()) < 5000);
+});

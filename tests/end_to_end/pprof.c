@@ -1,0 +1,213 @@
+/* pprof files, out and in, held against `go tool pprof` and against Go's own profiles. */
+#include <stdlib.h>
+
+#include "support/shell.h"
+#include "support/synthetic.h"
+
+static const char *go_pprof(const char *arguments)
+{
+    ck_assert_msg(shell("command -v go").status == 0, "these tests need Go (Debian's golang-go)");
+    return shell_output("HOME=$PWD TZ=UTC go tool pprof %s", arguments);
+}
+
+/* Every row of pprof's table has the shares that our report gives that name, and no name is missed.
+ */
+static void assert_agrees_with_go(const json_t *report, const char *file)
+{
+    char arguments[256];
+    size_t rows = 0;
+
+    snprintf(arguments, sizeof arguments, "-top -nodefraction=0 -symbolize=none %s", file);
+    const char *table = strstr(go_pprof(arguments), "cum%\n");
+    ck_assert_ptr_nonnull(table);
+    for (const char *row = strchr(table, '\n') + 1; *row; row = strchr(row, '\n') + 1, rows++) {
+        char self[32], total[32], name[1024];
+        ck_assert_int_eq(sscanf(row, "%*s %31s %*s %*s %31s %1023[^\n]", self, total, name), 3);
+        char *remark = strstr(name, " (inline)");
+        remark = remark ? remark : strstr(name, " (partial-inline)");
+        if (remark)
+            *remark = '\0';
+        ck_assert_double_eq_tol(self_percent(report, name), strtod(self, NULL), 0.1);
+        ck_assert_double_eq_tol(total_percent(report, name), strtod(total, NULL), 0.1);
+    }
+    ck_assert_uint_gt(rows, 2);
+    /* pprof has no row for samples without a stack. */
+    rows += total_percent(report, "[unknown]") > 0 && !strstr(table, "[unknown]");
+    ck_assert_uint_eq(rows, json_array_size(json_object_get(report, "functions")));
+}
+
+static void record_demo(void)
+{
+    shell_output("cp $ROOT/build/demo/split . && "
+                 "sampler record -o split.prof -- ./split --slice 2 --seconds 0.5");
+}
+
+/* One second: 0.3 s with one label, then in another thread 0.2 s with another and 0.5 s waiting. */
+static void write_service(void)
+{
+    static const char first[] = "route\0/a", second[] = "route\0/b";
+    struct synthetic *image = synthetic_open("service.prof", 100);
+
+    synthetic_add(image, (struct record){RECORD_LABELS, .labels = {1, {first, sizeof first}}});
+    synthetic_add(image, (struct record){RECORD_LABELS, .labels = {2, {second, sizeof second}}});
+    synthetic_add(image, (struct record){RECORD_THREAD, .thread = {101, bytes_of_text("worker")}});
+    image->process.mode = MODE_WALL;
+    image->sample.labels = 1;
+    synthetic_stack(image, "<module>;parse;parse;std::map<int, int>::find(int)", 300);
+    image->sample.labels = 2;
+    image->sample.tid = 101;
+    synthetic_stack(image, "work;render", 200);
+    image->sample.flags = SAMPLE_WAITING;
+    image->sample.weight_ns = 500 * NS_PER_MS;
+    synthetic_stack(image, "work;poll", 1);
+    synthetic_end(image, ENDED_BY_ROTATION, 0);
+    shell_output("sampler export --format pprof -o service.pb.gz service.prof");
+}
+
+START_TEST(go_reads_the_shares_of_a_real_run)
+{
+    record_demo();
+    shell_output("sampler export --format pprof >split.pb.gz && gzip -t split.pb.gz");
+    assert_agrees_with_go(shell_json("sampler report --json"), "split.pb.gz");
+}
+END_TEST
+
+START_TEST(export_has_lines_inlining_mappings_and_build_ids)
+{
+    record_demo();
+    const char *build_id =
+        shell_output("readelf -n split | sed -n 's/.*Build ID: //p' | tr -d '\n'");
+    const char *place = shell_output("printf split.c:%%s $(grep -n '^METHOD(firstMethod)' "
+                                     "$ROOT/demo/split.c | cut -d: -f1)");
+    shell_output("sampler export --format pprof -o split.pb.gz && rm split");
+    const char *raw = go_pprof("-raw split.pb.gz");
+
+    ck_assert_uint_ge(strlen(build_id), 16);
+    assert_contains(raw, build_id);
+    assert_contains(raw, "/split ");
+    ck_assert_str_ne(place, "split.c:");
+    assert_contains(raw, place);
+    assert_contains(go_pprof("-top split.pb.gz"), " seconds (inline)");
+}
+END_TEST
+
+START_TEST(export_reads_the_same_without_the_binaries)
+{
+    static const char shares[] =
+        "report --json --tree $file | sed -n '/\"functions\"/,$p' | "
+        "grep -o '\"name\".*\"total_percent\": [0-9.]*\\|\"inlined.*' | sort";
+
+    record_demo();
+    const char *before = shell_output("file=split.prof; sampler %s", shares);
+    shell_output("sampler export --format pprof -o split.pb.gz && rm split split.prof");
+    assert_contains(before, "\"firstMethod\", \"module\": \"split\"");
+    ck_assert_str_eq(shell_output("file=split.pb.gz; sampler %s", shares), before);
+    ck_assert_str_eq(shell_output("file=-; gunzip <split.pb.gz | sampler %s", shares), before);
+}
+END_TEST
+
+START_TEST(a_rotated_file_carries_its_start_duration_and_labels)
+{
+    write_service();
+    const char *raw = go_pprof("-raw service.pb.gz"), *tags = go_pprof("-tags service.pb.gz");
+
+    assert_contains(raw, "Time: 2023-11-14 22:13:20 +0000 UTC\nDuration: 1s\n");
+    assert_contains(raw, "PeriodType: wall nanoseconds\nPeriod: 1000000\n");
+    assert_contains(tags, "(30.00%): /a");
+    assert_contains(tags, "(70.00%): /b");
+    assert_contains(tags, ": worker");
+    assert_agrees_with_go(shell_json("sampler report --json service.prof"), "service.pb.gz");
+
+    shell_output("sampler export --format pprof --from 200ms --to 450ms -o part service.prof");
+    assert_contains(go_pprof("-raw part"), "22:13:20.2 +0000 UTC\nDuration: 250m");
+}
+END_TEST
+
+START_TEST(threads_labels_and_waiting_come_back)
+{
+    write_service();
+    const json_t *report = shell_json("sampler report --json --thread worker service.pb.gz");
+
+    ck_assert_str_eq(text_at(report, "clock"), "wall");
+    ck_assert_double_eq(number_at(report, "seconds"), 0.7);
+    ck_assert_double_eq(number_at(report, "waiting_seconds"), 0.5);
+    ck_assert_double_eq(number_at(report, "start_time"), 1700000000);
+    report = shell_json("sampler report --json --process 100 --label route=/a service.pb.gz");
+    ck_assert_double_eq(number_at(report, "samples"), 300);
+    assert_contains(shell_output("sampler report --by host service.pb.gz"), "elsewhere");
+}
+END_TEST
+
+START_TEST(what_a_filter_drops_is_not_in_the_export)
+{
+    write_service();
+    const char *words = shell_output("sampler export --format pprof --thread worker service.prof | "
+                                     "gunzip | tr -c '[:print:]' ' '");
+
+    assert_contains(words, "render");
+    assert_lacks(words, "parse");
+}
+END_TEST
+
+START_TEST(warnings_travel_with_the_export)
+{
+    write_service();
+    shell_output("(cat service.prof; head -c 40 service.prof) >cut.prof && "
+                 "sampler export --format pprof -o cut.pb.gz cut.prof");
+    assert_contains(shell("sampler report cut.pb.gz").err, "cut.prof is cut short");
+}
+END_TEST
+
+START_TEST(profiles_that_go_writes_agree_with_go)
+{
+    shell_output("HOME=$PWD GOCACHE=$PWD/cache go run $ROOT/tests/programs/go/profiles.go");
+    assert_agrees_with_go(shell_json("sampler report --json cpu.pprof"), "cpu.pprof");
+    assert_contains(shell_output("sampler report --by label:route cpu.pprof"), "/slow");
+
+    assert_agrees_with_go(shell_json("sampler report --json heap.pprof"), "heap.pprof");
+    assert_contains(shell("sampler report heap.pprof").err,
+                    "measures inuse_space (bytes), not CPU");
+}
+END_TEST
+
+static const struct {
+    const char *command, *message;
+} spoiled[] = {
+    {"head -c 100 service.pb.gz", "is cut short"},
+    {"gunzip <service.pb.gz | head -c -3", "is a damaged pprof file: it is cut short"},
+    {"head -c -8 service.pb.gz; printf 12345678", "is damaged: incorrect data check"},
+    {"gzip <service.pb.gz", "is not a profile"},
+    {"gzip </dev/null", "is empty"},
+    {"head -c 1M /dev/zero | gzip >part; for i in {1..300}; do cat part; done",
+     "inflates to more than the limit"},
+};
+
+START_TEST(a_spoiled_file_is_refused_with_the_cause)
+{
+    write_service();
+    const struct outcome report = shell("(%s) >bad; sampler report bad", spoiled[_i].command);
+
+    ck_assert_int_eq(report.status, 1);
+    assert_contains(report.err, spoiled[_i].message);
+    ck_assert_int_eq(count_lines(report.err), 1);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("pprof");
+    TCase *tests = add_case(suite, "export");
+
+    tcase_add_test(tests, go_reads_the_shares_of_a_real_run);
+    tcase_add_test(tests, export_has_lines_inlining_mappings_and_build_ids);
+    tcase_add_test(tests, export_reads_the_same_without_the_binaries);
+    tcase_add_test(tests, a_rotated_file_carries_its_start_duration_and_labels);
+    tcase_add_test(tests, threads_labels_and_waiting_come_back);
+    tcase_add_test(tests, what_a_filter_drops_is_not_in_the_export);
+    tcase_add_test(tests, warnings_travel_with_the_export);
+
+    tests = add_case(suite, "import");
+    tcase_add_test(tests, profiles_that_go_writes_agree_with_go);
+    tcase_add_loop_test(tests, a_spoiled_file_is_refused_with_the_cause, 0, COUNT(spoiled));
+    return suite;
+}

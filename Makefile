@@ -23,11 +23,12 @@ FORMAT_SOURCES := $(wildcard lib/format/*.c)
 .PHONY: all clean
 
 include lib/library.mk
+include lib/jvm/jvm.mk
 include tools/tool.mk
 include demo/demo.mk
 include tests/tests.mk
 
-all: build/libsampler.so build/$(SONAME) build/sampler
+all: build/libsampler.so build/$(SONAME) build/sampler $(AGENT)
 
 # Packages, by Debian's and Ubuntu's names --------------------------------------------------------
 
@@ -61,7 +62,7 @@ endif
 LIBRARY_FILE := libsampler.so.$(VERSION)
 INSTALLED := $(BINDIR)/sampler $(INCLUDEDIR)/sampler.h $(DATADIR)/man/man1/sampler.1 \
              $(DATADIR)/bash-completion/completions/sampler $(LIBDIR)/pkgconfig/sampler.pc \
-             $(addprefix $(LIBDIR)/,$(LIBRARY_FILE) $(SONAME) libsampler.so)
+             $(addprefix $(LIBDIR)/,$(LIBRARY_FILE) $(SONAME) libsampler.so libsampler-jvm.so)
 REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then /sbin/ldconfig; fi
 
 .PHONY: install uninstall dist
@@ -71,6 +72,7 @@ install: all
 	install -D -m 644 docs/sampler.1 "$(DESTDIR)$(DATADIR)/man/man1/sampler.1"
 	install -D -m 644 tools/sampler.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/sampler"
 	install -D -m 755 build/libsampler.so "$(DESTDIR)$(LIBDIR)/$(LIBRARY_FILE)"
+	$(if $(AGENT),install -m 755 $(AGENT) "$(DESTDIR)$(LIBDIR)")
 	ln -sf $(LIBRARY_FILE) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libsampler.so"
 	sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \

@@ -8,6 +8,9 @@ build/demo/labels: demo/labels.c build/$(SONAME)
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) $< -Lbuild -lsampler -Wl,-rpath,'$$ORIGIN/..' -o $@
 
+build/demo/Split.class: demo/Split.java
+	$(JDK)/bin/javac -d $(@D) $<
+
 .PHONY: demo
 demo: all build/demo/split
 	@printf '\nTen seconds of three identical methods, called 40/50/10. By its own clock:\n\n'

@@ -5,6 +5,7 @@
 #include "runtime/actions.h"
 #include "runtime/environment.h"
 #include "runtime/identity.h"
+#include "runtime/observer.h"
 #include "runtime/run.h"
 #include "runtime/threads.h"
 #include "signal/clock.h"
@@ -15,6 +16,7 @@
 #include "signal/modules.h"
 #include "signal/notes.h"
 #include "signal/output.h"
+#include "signal/perf_map.h"
 #include "signal/rule_cache.h"
 #include "signal/session.h"
 
@@ -87,6 +89,7 @@ static void begin_session(const struct settings *settings)
         actions_take_over(session.toggle_signal);
     awaits_start = settings->starts_paused;
     begin_image(awaits_start ? SESSION_PAUSED : SESSION_RUNNING);
+    observer_start();
 }
 
 void control_start_preloaded(void)
@@ -111,6 +114,7 @@ static int stop(void)
 {
     if (session.state == SESSION_OFF)
         return EINVAL;
+    observer_stop();
     session_halt();
     const int error = drain_flush(&(struct end_record){.how = ENDED_BY_STOP});
     drain_close();
@@ -186,7 +190,9 @@ void control_after_fork_in_child(void)
     session.pid = (pid_t)sys(getpid);
     lock_release(&lock);
     rule_cache_thaw();
+    observer_forget();
     modules_after_fork();
+    perf_map_follow((uint64_t)session.pid);
     threads_after_fork();
     host_sigprof_discard();
     if ((parent == 1) != (session.pid == 1)) /* other signals are fatal now */

@@ -11,10 +11,12 @@
 #include "runtime/identity.h"
 #include "runtime/libunwind_loader.h"
 #include "runtime/next.h"
+#include "runtime/observer.h"
 #include "runtime/threads.h"
 #include "signal/clock.h"
 #include "signal/message.h"
 #include "signal/modules.h"
+#include "signal/perf_map.h"
 #include "signal/session.h"
 
 /* Defined by the `sampler` tool alone. */
@@ -47,14 +49,19 @@ static void at_quick_exit_hook(void)
     at_exit(quick_exit_status, NULL);
 }
 
+static void in_forked_child(void)
+{
+    control_after_fork_in_child();
+    observer_start();
+}
+
 /* on_exit joins the atexit list, and is told the status. Registered this early, the hook runs after
  * all of the program's own and after every library's destructors. */
 static void register_hooks(void)
 {
     on_exit(at_exit, NULL);
     at_quick_exit(at_quick_exit_hook);
-    __register_atfork(control_before_fork, control_after_fork_in_parent,
-                      control_after_fork_in_child, NULL);
+    __register_atfork(control_before_fork, control_after_fork_in_parent, in_forked_child, NULL);
 }
 
 static bool take_over_signals(void)
@@ -84,6 +91,7 @@ static __attribute__((constructor)) void load(void)
     environment_init();
     identity_init();
     modules_init(identity_program_path());
+    perf_map_follow((uint64_t)session.pid);
     libunwind_load();
 
     loaded = true;

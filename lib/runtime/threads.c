@@ -4,13 +4,15 @@
 #include <sys/auxv.h>
 #include <sys/resource.h>
 
+#include "runtime/observer.h"
 #include "signal/clock.h"
 #include "signal/host_sigprof.h"
 #include "signal/notes.h"
 #include "signal/session.h"
 
 enum {
-    OWN_STACK_BYTES = 64 << 10, /* Go runs its handlers there too, and wants 32 KB */
+    /* Go's handlers, or the JVM's stack walker, run there too. Untouched pages cost nothing. */
+    OWN_STACK_BYTES = 80 << 10,
     MAX_SPARE_STACKS = 8,
     THREADS_PER_BLOCK = 128,
     MAIN_STACK_GAP = 128 << 20, /* the least that the kernel keeps free for the main stack */
@@ -23,6 +25,7 @@ static size_t own_stack_size;
 static struct thread *free_threads;
 static void *spare_stacks[MAX_SPARE_STACKS];
 static unsigned spare_stack_count;
+static unsigned taken_count;
 
 static struct thread *take_free_thread(void)
 {
@@ -31,6 +34,7 @@ static struct thread *take_free_thread(void)
     struct thread *thread = free_threads;
 
     if (thread) {
+        taken_count++;
         free_threads = thread->next_free;
         return thread;
     }
@@ -40,6 +44,7 @@ static struct thread *take_free_thread(void)
             return NULL;
         unused_count = THREADS_PER_BLOCK;
     }
+    taken_count++;
     unused_count--;
     thread = unused++;
     thread->next = all_threads;
@@ -57,6 +62,7 @@ static void recycle(struct thread *thread)
     memset((void *)&thread->tid, 0, sizeof *thread - offsetof(struct thread, tid));
     thread->next_free = free_threads;
     free_threads = thread;
+    taken_count--;
 }
 
 struct thread *threads_prepare(size_t stack_size)
@@ -71,6 +77,7 @@ struct thread *threads_prepare(size_t stack_size)
     if (stack) {
         thread->own_stack =
             (struct address_range){(uintptr_t)stack, (uintptr_t)stack + own_stack_size};
+        thread->wait = stack;
         thread->stack_size = stack_size;
         thread->blocks_sigprof = host_sigprof_is_blocked(mask);
     } else {
@@ -182,9 +189,12 @@ static void leave(void *argument)
         weights_bequeath(&thread->weights);
     current_thread = NULL;
     recycle(thread);
+    const bool was_last = taken_count == 0;
     lock_release(&threads_lock);
     /* A last tick may be pending, and there is no longer a stack for it. */
     sys_restore_signals(mask | SIGNAL_BIT(SIGPROF));
+    if (was_last) /* or it would keep the process alive */
+        observer_stop();
 }
 
 bool threads_init(void)
@@ -202,7 +212,9 @@ void threads_after_fork(void)
         spare_stack_count = 0;
     free_threads = NULL;
     for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        lock_release(&thread->watch_lock);
         if (thread == current_thread) {
+            thread->watch.is_on = false;
             thread->tid = (pid_t)sys(gettid);
             continue;
         }
@@ -210,6 +222,7 @@ void threads_after_fork(void)
             thread->own_stack.low = 0;
         recycle(thread);
     }
+    taken_count = current_thread != NULL;
     clock_after_fork(current_thread);
     lock_release(&threads_lock);
 }

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "signal/drain.h"
+#include "signal/managed.h"
 #include "signal/perf.h"
 #include "signal/session.h"
 
@@ -24,8 +25,27 @@ static void queue(struct thread *thread, struct queued_sample *sample, uint64_t 
 {
     if (ns == 0)
         return;
-    sample->record.weight_ns = weights_settle(&thread->weights, ns, sample->trace.walked);
+    sample->record.weight_ns =
+        weights_settle(&thread->weights, ns, sample->trace.walked) + waits_take_preempted(thread);
     drain_queue(sample);
+}
+
+/* Returns the sample's flags. */
+static uint8_t walk(const struct thread *thread, const ucontext_t *context, struct trace *trace)
+{
+    struct registers registers;
+
+    if (managed_runtime && managed_runtime->owns_thread())
+        return managed_unwind(context, thread->stack, trace);
+    arch_read_context(context, &registers);
+    return unwind(&registers, thread->stack, trace) ? 0 : SAMPLE_CUT;
+}
+
+static void read_name(struct thread *thread)
+{
+    sys(prctl, PR_GET_NAME, thread->name);
+    if (managed_runtime)
+        managed_runtime->name_thread(thread->name, sizeof thread->name);
 }
 
 static void walk_and_queue(struct thread *thread, enum signal_origin origin,
@@ -35,20 +55,18 @@ static void walk_and_queue(struct thread *thread, enum signal_origin origin,
                                      [FROM_TIMER] = CLOCKED_BY_TIMER,
                                      [FROM_PERF] = CLOCKED_BY_PERF};
     struct queued_sample sample;
-    struct registers registers;
 
     drain_stamp(&sample, thread);
     sample.record.clock = clocks[origin];
-    arch_read_context(context, &registers);
-    if (!unwind(&registers, thread->stack, &sample.trace))
-        sample.record.flags |= SAMPLE_CUT;
+    sample.record.flags = walk(thread, context, &sample.trace);
 
     queue(thread, &sample, due.user_ns);
     sample.record.flags |= SAMPLE_KERNEL;
     queue(thread, &sample, due.kernel_ns);
 }
 
-/* Returns whether SAMPLER_START's delay has run out. Each thread notices for itself. */
+/* Through SAMPLER_START's delay the ticks run, but only to watch the time: a timer of our own
+ * would interrupt a sleeping thread. The wall clock's observer does this for itself. */
 static bool has_begun(struct thread *thread, uint64_t now)
 {
     uint64_t begins_at = session.begins_at;
@@ -56,7 +74,8 @@ static bool has_begun(struct thread *thread, uint64_t now)
     if (begins_at == 0)
         return true;
     weights_reset(&thread->weights, thread->tid);
-    if (now >= begins_at && atomic_compare_exchange_strong(&session.begins_at, &begins_at, 0))
+    if (now >= begins_at && session.mode != MODE_WALL &&
+        atomic_compare_exchange_strong(&session.begins_at, &begins_at, 0))
         drain_count_cpu(true);
     return false;
 }
@@ -68,7 +87,7 @@ static void capture(struct thread *thread, enum signal_origin origin, const ucon
     if (!has_begun(thread, now))
         return;
     if (weights_review(&thread->weights, now))
-        sys(prctl, PR_GET_NAME, thread->name);
+        read_name(thread);
 
     const struct tick_weights due = weights_due(thread, origin);
     if (due.user_ns || due.kernel_ns)

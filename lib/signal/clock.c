@@ -71,6 +71,7 @@ void clock_start(struct thread *thread)
     if (session.state != SESSION_RUNNING)
         return;
     weights_reset(&thread->weights, thread->tid);
+    waits_begin(thread);
     thread->perf_tried = false;
     if (!itimer_armed)
         arm_timer(thread);
@@ -91,6 +92,7 @@ void clock_stop(struct thread *thread)
         sys(timer_delete, thread->timer);
     thread->has_timer = false;
     perf_stop(thread);
+    waits_settle(thread, true);
 }
 
 /* ITIMER_PROF skips its first tick, which is all that many child processes ever get. */

@@ -75,12 +75,15 @@ void drain_queue(const struct queued_sample *sample)
 {
     const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
 
+    if (sample->trace.has_generated_code)
+        writer->needs_code_names = true;
     ring_push(&ring, (struct bytes){sample, (size_t)(end - (const char *)sample)});
 }
 
 /* Stops at `goal`, so that busy producers cannot keep one thread here for ever. */
 static bool encode_up_to(uint64_t goal)
 {
+    writer_add_code_names(writer);
     for (const struct queued_sample *sample; ring.tail < goal && (sample = ring_peek(&ring));) {
         writer_add(writer, sample);
         ring_pop(&ring);
@@ -138,6 +141,13 @@ void drain_close(void)
 void drain_count_cpu(bool counted)
 {
     writer->cpu_seen = counted ? sys_cpu_time(CLOCK_PROCESS_CPUTIME_ID) : WRITER_CPU_UNCOUNTED;
+}
+
+void drain_use_own_descriptors(void)
+{
+    lock_take(&lock);
+    output_unshare_table();
+    lock_release(&lock);
 }
 
 void drain_secure_output(void)

@@ -38,6 +38,9 @@ void drain_close(void);
 /* Says whether the CPU time used from now on is meant to be covered by samples. */
 void drain_count_cpu(bool counted);
 
+/* For the observer, whose descriptors the program must not see. */
+void drain_use_own_descriptors(void);
+
 /* Opens the file again if the program has closed it, while that is still allowed. */
 void drain_secure_output(void);
 

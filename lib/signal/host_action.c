@@ -2,6 +2,7 @@
 
 #include "signal/host_sigprof.h"
 #include "signal/interrupted_call.h"
+#include "signal/managed.h"
 #include "signal/session.h"
 #include "signal/thread.h"
 
@@ -68,7 +69,7 @@ static void die(const siginfo_t *info, ucontext_t *context, enum entry entry)
 static bool expects_our_stack(struct host_action action)
 {
     return action.handler == actions[SIGURG].handler && action.flags & SA_ONSTACK &&
-           __builtin_popcountll(action.mask) >= 60;
+           (action.mask | UNBLOCKABLE_SIGNALS) == ALL_SIGNALS;
 }
 
 /* Where the kernel would have ended the signal frame, had our stack not been there; or 0 to leave
@@ -131,6 +132,8 @@ void host_action_deliver(int number, siginfo_t *info, ucontext_t *context, enum 
 {
     const struct host_action action = host_action_get(number);
 
+    if (number == SIGSEGV || number == SIGBUS)
+        managed_catch_fault(info);
     if (!host_action_has_handler(action)) {
         if (host_action_is_default(action) && host_action_default_is_fatal(number))
             die(info ? info : &(siginfo_t){.si_signo = number}, context, entry);

@@ -20,16 +20,13 @@ bool host_sigprof_is_blocked(uint64_t mask)
 
 void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask)
 {
-    /* The kernel and glibc keep these out of a mask. */
-    const uint64_t unblockable =
-        SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33);
     struct thread *thread = current_thread;
 
     if (!thread)
         return;
     if (host_sigprof_is_blocked(old_mask))
         new_mask &= thread->mask_when_blocked;
-    thread->mask_when_blocked = new_mask & ~unblockable & ~SIGNAL_BIT(SIGPROF);
+    thread->mask_when_blocked = new_mask & ~UNBLOCKABLE_SIGNALS & ~SIGNAL_BIT(SIGPROF);
     thread->blocks_sigprof = blocked;
 }
 

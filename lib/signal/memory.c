@@ -9,7 +9,7 @@ bool memory_is_readable(uintptr_t address)
     return address >= PAGE_BYTES && sys(rt_sigprocmask, -1, address, NULL, WORD_BYTES) == -EINVAL;
 }
 
-bool memory_read_unknown(struct memory *memory, uintptr_t address, uint64_t *word)
+READS_ANYTHING bool memory_read_unknown(struct memory *memory, uintptr_t address, uint64_t *word)
 {
     typedef uint64_t unaligned_word __attribute__((aligned(1)));
     const uintptr_t page = address / PAGE_BYTES;

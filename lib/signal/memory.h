@@ -4,6 +4,8 @@
 
 #include "signal/x86_64.h"
 
+#define READS_ANYTHING __attribute__((no_sanitize_address))
+
 struct address_range {
     uintptr_t low;
     uintptr_t high; /* just past the end */
@@ -24,7 +26,8 @@ struct memory {
 bool memory_is_readable(uintptr_t address);
 bool memory_read_unknown(struct memory *memory, uintptr_t address, uint64_t *word);
 
-static inline bool memory_read(struct memory *memory, uintptr_t address, uint64_t *word)
+static inline READS_ANYTHING bool memory_read(struct memory *memory, uintptr_t address,
+                                              uint64_t *word)
 {
     if (!range_holds(memory->safe, address) || address % WORD_BYTES != 0)
         return memory_read_unknown(memory, address, word);

@@ -17,7 +17,7 @@ void message_init(void)
     standard_error = descriptor_remember(STDERR_FILENO);
 }
 
-void message_from(const char *const *parts)
+bool message_from(const char *const *parts)
 {
     char buffer[2048];
     struct sink line = sink_over(buffer, sizeof buffer - 1);
@@ -34,9 +34,11 @@ void message_from(const char *const *parts)
     buffer[line.size++] = '\n';
 
     const uint64_t mask = sys_block_signals();
-    if (descriptor_is_intact(&standard_error, &status))
+    const bool is_there = descriptor_is_intact(&standard_error, &status);
+    if (is_there)
         descriptor_write(standard_error.number, sink_contents(&line));
     sys_restore_signals(mask);
+    return is_there;
 }
 
 bool message_reaches_terminal(void)

@@ -7,9 +7,10 @@
 /* Notes which file stderr is. If the program later puts another there, nothing is written. */
 void message_init(void);
 
-/* Writes "sampler: ", the given strings and a newline. Control characters become '?'. */
+/* Writes "sampler: ", the given strings and a newline. Control characters become '?'. Returns
+ * whether stderr was still there. */
 #define message(...) message_from((const char *const[]){__VA_ARGS__, NULL})
-void message_from(const char *const *parts);
+bool message_from(const char *const *parts);
 
 bool message_reaches_terminal(void);
 

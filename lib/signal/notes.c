@@ -24,6 +24,9 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_SIGPROF_LEFT_BLOCKED] = "a thread was not sampled while the program's own SIGPROF "
                                   "waited to be read from a signalfd",
     [NOTE_LABELS_REFUSED] = "some labels are missing: the program used too many, or too long ones",
+    [NOTE_NO_OBSERVER] = "waiting was not sampled: the wall clock's thread could not be started",
+    [NOTE_WAITS_HIDDEN] = "some waits have no stack: /proc/self/task is not mounted, or is closed "
+                          "to a process that has changed its user",
 };
 
 static atomic_uint raised;

@@ -12,8 +12,24 @@
 
 static struct output_plan plan;
 static char path[PATH_MAX + 32];
-static struct descriptor held = {.number = -1};
-static uint64_t held_period;
+
+/* One for the program's descriptor table, and one for the observer's. */
+static struct holding {
+    struct descriptor file;
+    uint64_t period;
+} shared = {.file.number = -1}, unshared;
+static SIGNAL_SAFE_TLS bool has_own_table;
+
+static struct holding *holding(void)
+{
+    return has_own_table ? &unshared : &shared;
+}
+
+void output_unshare_table(void)
+{
+    unshared = shared;
+    has_own_table = descriptor_table_unshare(output_descriptor());
+}
 
 uint32_t output_run(void)
 {
@@ -41,12 +57,13 @@ int output_descriptor(void)
 {
     struct stat status;
 
-    return descriptor_is_intact(&held, &status) ? held.number : -1;
+    return descriptor_is_intact(&holding()->file, &status) ? holding()->file.number : -1;
 }
 
 bool output_may_be_among(unsigned first, unsigned last)
 {
-    return held.number >= 0 && first <= (unsigned)held.number && (unsigned)held.number <= last;
+    return holding()->file.number >= 0 && first <= (unsigned)holding()->file.number &&
+           (unsigned)holding()->file.number <= last;
 }
 
 /* The signal for asynchronous I/O is never used on a file, and travels with it across exec. */
@@ -58,8 +75,8 @@ bool output_is_marked(int number)
 void output_close(void)
 {
     if (output_descriptor() >= 0)
-        sys(close, held.number);
-    held.number = -1;
+        sys(close, holding()->file.number);
+    holding()->file.number = -1;
 }
 
 static void name_file(uint64_t period)
@@ -74,8 +91,8 @@ void output_set_plan(const struct output_plan *new_plan, int inherited)
     output_close();
     memcpy(&plan, new_plan, offsetof(struct output_plan, path) + strlen(new_plan->path) + 1);
     if (inherited >= 0)
-        held = descriptor_remember(inherited);
-    held_period = plan.rotate_ns ? UINT64_MAX : 0;
+        holding()->file = descriptor_remember(inherited);
+    holding()->period = plan.rotate_ns ? UINT64_MAX : 0;
     name_file(0);
 }
 
@@ -107,9 +124,9 @@ static long move_high(long number)
     long copy = -1;
 
     if (output_descriptor() >= 0)
-        sys(close, held.number);
-    if (held.number > number)
-        copy = sys(fcntl, number, command, held.number);
+        sys(close, holding()->file.number);
+    if (holding()->file.number > number)
+        copy = sys(fcntl, number, command, holding()->file.number);
     if (copy < 0)
         copy = duplicate_high(number, command);
     sys(close, number);
@@ -120,7 +137,7 @@ int output_open(uint64_t period)
 {
     const int flags = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
 
-    if (period == held_period && output_descriptor() >= 0)
+    if (period == holding()->period && output_descriptor() >= 0)
         return 0;
     name_file(period);
     long number =
@@ -133,8 +150,8 @@ int output_open(uint64_t period)
         return (int)-number;
 
     sys(fcntl, number, F_SETSIG, SIGPROF);
-    held = descriptor_remember((int)number);
-    held_period = period;
+    holding()->file = descriptor_remember((int)number);
+    holding()->period = period;
     rotation_prune(&plan, period);
     return 0;
 }
@@ -147,14 +164,14 @@ int output_append(uint64_t period, struct bytes chunk)
 
     /* A worker that has dropped its privileges cannot follow a rotation, but can go on in the file
      * that it holds for as long as that exists. */
-    if (!descriptor_is_intact(&held, &status) || (error && status.st_nlink == 0))
+    if (!descriptor_is_intact(&holding()->file, &status) || (error && status.st_nlink == 0))
         return error ? error : EBADF;
     /* The kernel would write a part of the chunk. Some room is kept for the news of the loss. */
     const uint64_t reserve = chunk.size > 512 ? 1024 : 0;
     sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
     if (S_ISREG(status.st_mode) && (uint64_t)status.st_size + chunk.size + reserve > limit.rlim_cur)
         return EFBIG;
-    return descriptor_write(held.number, chunk);
+    return descriptor_write(holding()->file.number, chunk);
 }
 
 uint64_t output_count_samples(void)
@@ -164,7 +181,7 @@ uint64_t output_count_samples(void)
 
     if (output_descriptor() < 0)
         return OUTPUT_UNCOUNTED;
-    for (; rotation_read_header(held.number, offset, &header);
+    for (; rotation_read_header(holding()->file.number, offset, &header);
          offset += CHUNK_HEADER_BYTES + header.stored_size)
         samples += header.samples;
     return offset > 0 ? samples : OUTPUT_UNCOUNTED;

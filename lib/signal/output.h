@@ -31,6 +31,9 @@ int output_append(uint64_t period, struct bytes chunk);
 
 void output_close(void);
 
+/* Gives the calling thread a descriptor table of its own, with only our file in it. */
+void output_unshare_table(void);
+
 uint32_t output_run(void);
 uint64_t output_period_at(uint64_t time_ns);
 uint64_t output_period_start(uint64_t period);

@@ -14,6 +14,12 @@ bool session_is_ours(void)
     return sys(getpid) == session.pid;
 }
 
+void session_announce_change(void)
+{
+    session.changes++;
+    sys(futex, &session.changes, FUTEX_WAKE_PRIVATE, 1);
+}
+
 static void stop_running(enum session_state state)
 {
     session.state = state;
@@ -33,16 +39,17 @@ static void move_to(void *wanted)
     const enum session_state state = *(enum session_state *)wanted;
 
     lock_take(&threads_lock);
-    if (session.state != SESSION_OFF)
-        session.begins_at = 0;
-    if (session.state == SESSION_RUNNING && state == SESSION_PAUSED) {
-        stop_running(state);
+    if (session.state == SESSION_RUNNING && (state == SESSION_PAUSED || session.begins_at != 0)) {
+        stop_running(SESSION_PAUSED);
         drain_flush(NULL);
         drain_count_cpu(false);
-    } else if (session.state == SESSION_PAUSED && state == SESSION_RUNNING) {
+    }
+    session.begins_at = 0;
+    if (session.state == SESSION_PAUSED && state == SESSION_RUNNING) {
         session.state = state;
         drain_count_cpu(true);
         clock_start_all();
+        session_announce_change();
     }
     lock_release(&threads_lock);
 }
@@ -92,9 +99,16 @@ static void print_closing_line(void)
             " written; read them with: sampler report ", text_finish(&quoted));
 }
 
+static int flush_with_waits(const struct end_record *end)
+{
+    FOR_EACH_THREAD (thread)
+        waits_settle(thread, false);
+    return drain_flush(end);
+}
+
 static void flush(void *error)
 {
-    *(int *)error = drain_flush(NULL);
+    *(int *)error = flush_with_waits(NULL);
 }
 
 int session_flush(void)
@@ -109,7 +123,7 @@ static void flush_last(void *argument)
 {
     const struct end_record *end = argument;
 
-    if (drain_flush(end) == 0 && end->how != ENDED_BY_EXEC)
+    if (flush_with_waits(end) == 0 && end->how != ENDED_BY_EXEC)
         print_closing_line();
 }
 

@@ -9,10 +9,11 @@
 
 enum session_state { SESSION_OFF, SESSION_PAUSED, SESSION_RUNNING };
 
-/* All but `state` and `begins_at` is set before sampling starts. */
+/* All that is not atomic is set before sampling starts. */
 struct session {
     _Atomic enum session_state state;
     _Atomic uint64_t begins_at; /* on CLOCK_MONOTONIC; until then, ticks take no sample */
+    atomic_int changes;         /* a futex, for the observer to sleep on */
     enum profile_mode mode;
     uint64_t interval_ns;
     uint64_t tick_ns; /* the scheduler's */
@@ -26,11 +27,12 @@ extern struct session session;
 /* False in a child of vfork or of a raw clone, which must leave our state alone. */
 bool session_is_ours(void);
 
-/* These do nothing unless the session is in the state that they leave. */
+/* Either may be repeated, and either ends SAMPLER_START's delay. */
 void session_pause(void);
 void session_resume(void);
 
 void session_toggle(void);
+void session_announce_change(void);
 
 /* Turns the session off, leaving what is queued to the caller, who has signals blocked. */
 void session_halt(void);

@@ -66,6 +66,10 @@ static inline void *sys_allocate(size_t size)
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 #define ALL_SIGNALS UINT64_MAX
 
+/* The kernel and glibc keep these out of a program's mask. */
+#define UNBLOCKABLE_SIGNALS                                                                        \
+    (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33))
+
 static inline uint64_t *signal_bits(const sigset_t *set)
 {
     return (uint64_t *)set;

@@ -6,6 +6,7 @@
 
 #include "signal/lock.h"
 #include "signal/memory.h"
+#include "signal/waits.h"
 #include "signal/weights.h"
 
 enum { THREAD_NAME_BYTES = 64 };
@@ -19,6 +20,7 @@ struct held_signal {
 struct thread {
     struct thread *next; /* among all that were ever made; they are reused, never freed */
     struct thread *next_free;
+    struct lock watch_lock;
     _Atomic pid_t tid; /* 0 unless the thread is live; this and all below is cleared for reuse */
 
     struct address_range stack;
@@ -38,8 +40,11 @@ struct thread {
     int timer;
     void *_Atomic perf_page;
     struct weights weights;
+    struct watch watch;
+    struct queued_sample *wait; /* in the memory of own_stack */
 
     char name[THREAD_NAME_BYTES];
+    uint64_t name_read_at; /* by the observer */
     _Atomic uint32_t labels;
 
     atomic_bool blocks_sigprof;

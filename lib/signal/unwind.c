@@ -1,6 +1,6 @@
 #include "signal/unwind.h"
 
-#include "signal/modules.h"
+#include "signal/frame_search.h"
 #include "signal/rule_cache.h"
 
 enum {
@@ -8,6 +8,7 @@ enum {
     MAX_SIGNAL_FRAMES = 64,
     MAX_FRAME_BYTES = 8 << 20, /* off the thread's own stack, where its end is unknown */
     MAX_ENTRY_BYTES = 64,      /* of stack used by the loader's entry code */
+    MAX_CODE_DISTANCE = 256 << 20,
     REMEMBERED_MODULES = 6,
 };
 
@@ -22,6 +23,8 @@ struct walk {
     struct memory memory;
     bool interrupted; /* the PC is an instruction to come, not a return address */
     bool pinned;
+    bool is_other_thread;
+    bool stops_at_generated_code;
     unsigned signal_frames;
     unsigned module_count;
     struct module modules[REMEMBERED_MODULES];
@@ -127,6 +130,19 @@ static enum step follow_signal_frame(struct walk *walk)
     return STEPPED;
 }
 
+/* A JIT's stubs build no frame, so the frame pointer would skip their caller. Its return address is
+ * on top of the stack, and is known by lying in generated code near that of its own caller. */
+static bool is_in_stub(struct walk *walk)
+{
+    uint64_t top = 0, next = 0, instruction = 0;
+
+    return read_stack(walk, stack_pointer(walk), &top) &&
+           read_stack(walk, walk->registers.value[REGISTER_FP] + WORD_BYTES, &next) &&
+           top - next + MAX_CODE_DISTANCE < 2 * MAX_CODE_DISTANCE && !module_at(walk, top) &&
+           memory_read(&walk->memory, top - WORD_BYTES, &instruction) &&
+           arch_call_before((uintptr_t)(&instruction + 1), 0) != NO_CALL;
+}
+
 /* For code with no unwind data: what the instructions at the PC show, or else a frame pointer. */
 static struct rule guess_rule(struct walk *walk)
 {
@@ -137,7 +153,9 @@ static struct rule guess_rule(struct walk *walk)
         memory_read(&walk->memory, pc - WORD_BYTES, &before);
     memory_read(&walk->memory, pc, &after);
 
-    const int offset = arch_return_address_offset(before, after, walk->interrupted);
+    int offset = arch_return_address_offset(before, after, walk->interrupted);
+    if (offset < 0 && walk->interrupted && is_in_stub(walk))
+        offset = 0;
     if (offset < 0)
         return (struct rule){.kind = RULE_CALL,
                              .base = REGISTER_FP,
@@ -165,9 +183,15 @@ static enum step step(struct walk *walk, const struct module *module, uint64_t f
         /* The loader's entry code, which runs the libraries' constructors, has no unwind data. */
         if (module && (uintptr_t)__libc_stack_end - stack_pointer(walk) <= MAX_ENTRY_BYTES)
             return REACHED_FIRST_FRAME;
-        if (!walk->pinned && !(walk->pinned = modules_pin()))
+        if (!walk->is_other_thread && !walk->pinned && !(walk->pinned = modules_pin()))
             return STUCK;
         rule = guess_rule(walk);
+    }
+    if (walk->is_other_thread && module && rule.base == REGISTER_FP &&
+        !is_known(walk, REGISTER_FP)) {
+        walk->registers.value[REGISTER_FP] = frame_search(
+            &walk->memory, module, module->bias + frame_address(frame), stack_pointer(walk));
+        walk->registers.known |= walk->registers.value[REGISTER_FP] ? 1u << REGISTER_FP : 0;
     }
     return follow_call(walk, rule);
 }
@@ -182,27 +206,62 @@ static void keep_only_outer_frames(struct trace *trace)
     trace->depth = STACK_MAX_FRAMES;
 }
 
-bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace)
+static bool walk_to_end(struct walk *walk, struct trace *trace)
 {
-    struct walk walk = {.registers = *registers, .stack = stack, .memory.file = -1};
     enum step result = STEPPED;
 
-    enter_stack(&walk);
+    enter_stack(walk);
     trace->depth = 0;
+    trace->has_generated_code = false;
     for (trace->walked = 0; result == STEPPED && trace->walked < MAX_WALKED; trace->walked++) {
-        const uintptr_t address = walk.registers.value[REGISTER_PC] - !walk.interrupted;
-        const struct module *module = module_at(&walk, address);
+        const uintptr_t address = walk->registers.value[REGISTER_PC] - !walk->interrupted;
+        const struct module *module = module_at(walk, address);
         const uint64_t frame =
             module ? frame_at(module->id, address - module->bias) : frame_at(MODULE_NONE, address);
 
+        if (!module) {
+            trace->has_generated_code = true;
+            if (walk->stops_at_generated_code)
+                break;
+        }
         if (trace->depth == sizeof trace->frames / sizeof *trace->frames)
             keep_only_outer_frames(trace);
         trace->frames[trace->depth++] = frame;
-        result = step(&walk, module, frame);
+        result = step(walk, module, frame);
     }
     if (trace->depth >= STACK_MAX_FRAMES)
         keep_only_outer_frames(trace);
-    if (walk.pinned)
+    if (walk->pinned)
         modules_unpin();
     return result == REACHED_FIRST_FRAME;
+}
+
+bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace)
+{
+    struct walk walk = {.registers = *registers, .stack = stack, .memory.file = -1};
+
+    return walk_to_end(&walk, trace);
+}
+
+bool unwind_native(struct registers *registers, struct address_range stack, struct trace *trace)
+{
+    struct walk walk = {.registers = *registers,
+                        .stack = stack,
+                        .memory.file = -1,
+                        .stops_at_generated_code = true};
+    const bool is_whole = walk_to_end(&walk, trace);
+
+    *registers = walk.registers;
+    return is_whole;
+}
+
+bool unwind_blocked(const struct registers *registers, struct address_range stack, int memory_file,
+                    struct trace *trace)
+{
+    struct walk walk = {.registers = *registers,
+                        .stack = stack,
+                        .memory.file = memory_file,
+                        .is_other_thread = true};
+
+    return walk_to_end(&walk, trace);
 }

@@ -3,11 +3,16 @@
 #include "format/sink.h"
 #include "signal/intern.h"
 #include "signal/labels.h"
+#include "signal/managed.h"
 #include "signal/message.h"
 #include "signal/modules.h"
 #include "signal/notes.h"
 #include "signal/output.h"
+#include "signal/perf_map.h"
 #include "signal/session.h"
+
+/* Some tens of milliseconds of work. */
+enum { MAX_CODE_NAMES_AT_ONCE = 50000 };
 
 void writer_begin_image(struct writer *writer, const struct process_record *process)
 {
@@ -18,6 +23,7 @@ void writer_begin_image(struct writer *writer, const struct process_record *proc
     writer->period = output_period_at(writer->span_start);
     writer->cpu_seen = WRITER_CPU_UNCOUNTED;
     note_mark_all_unwritten();
+    perf_map_rewind();
 }
 
 static uint64_t take_cpu_used(struct writer *writer)
@@ -81,17 +87,31 @@ static int write_or_report(struct writer *writer, const struct end_record *end, 
 {
     const int error = write_chunk(writer, end, until);
 
-    if (!error)
-        return 0;
     /* The news of the loss is small, and may fit where the samples did not. */
-    if (!writer->has_failed || end)
+    if (error && (!writer->is_failing || end))
         write_chunk(writer, end, until);
     /* A full disk is the same for every process of a run, and one line says it. */
-    if (!writer->has_failed && (session.leads_run || error != ENOSPC))
-        message("cannot write ", output_path(), ": ", message_for_error(error),
-                "; the profile will lack these samples");
-    writer->has_failed = true;
+    if (error && !writer->has_complained && (session.leads_run || error != ENOSPC))
+        writer->has_complained =
+            message("cannot write ", output_path(), ": ", message_for_error(error),
+                    "; the profile will lack these samples");
+    if (!error && writer->is_failing) /* names may have been lost with the samples */
+        perf_map_rewind();
+    writer->is_failing = error != 0;
     return error;
+}
+
+void writer_add_code_names(struct writer *writer)
+{
+    struct record record = {.type = RECORD_CODE};
+
+    for (int count = 0;
+         writer->needs_code_names && count < MAX_CODE_NAMES_AT_ONCE && perf_map_next(&record.code);
+         count++) {
+        if (!encoder_has_room(&writer->encoder))
+            write_or_report(writer, NULL, time_now(CLOCK_REALTIME));
+        encoder_add(&writer->encoder, &record);
+    }
 }
 
 static void rotate_if_due(struct writer *writer, uint64_t time)
@@ -107,6 +127,8 @@ static void rotate_if_due(struct writer *writer, uint64_t time)
     writer->sequence = 0;
     writer->span_start = output_period_start(period);
     note_mark_all_unwritten();
+    perf_map_rewind();
+    writer_add_code_names(writer);
 }
 
 static void define_frame(struct encoder *encoder, uint64_t frame)
@@ -116,6 +138,10 @@ static void define_frame(struct encoder *encoder, uint64_t frame)
     if (module != MODULE_NONE && module <= INTERN_MAX_ENTRIES &&
         encoder_first_mention(encoder, RECORD_MODULE, module))
         encoder_add(encoder, &(struct record){RECORD_MODULE, .module = modules_describe(module)});
+    if (module == MODULE_MANAGED &&
+        encoder_first_mention(encoder, RECORD_METHOD, frame_method(frame)))
+        encoder_add(encoder, &(struct record){RECORD_METHOD, .method = managed_runtime->describe(
+                                                                 frame_method(frame))});
 }
 
 static void define_thread(struct encoder *encoder, const struct queued_sample *sample)

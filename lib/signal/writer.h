@@ -18,7 +18,9 @@ struct writer {
     _Atomic uint64_t cpu_seen;
     uint64_t dropped;
     uint64_t unwritten;
-    bool has_failed;
+    bool is_failing;
+    bool has_complained;
+    atomic_bool needs_code_names; /* a sample has had generated code */
     struct encoder encoder;
     struct chunk_packer packer;
     uint8_t packed[CHUNK_BOUND(ENCODER_MAX_OUTPUT)];
@@ -26,6 +28,9 @@ struct writer {
 
 /* `writer` is all zeroes. */
 void writer_begin_image(struct writer *writer, const struct process_record *process);
+
+/* Adds what the program's perf map has gained, ahead of the samples that need it. */
+void writer_add_code_names(struct writer *writer);
 
 /* May write a chunk first, to make room or because the sample belongs in the next file. */
 void writer_add(struct writer *writer, const struct queued_sample *sample);

@@ -193,4 +193,42 @@ static inline int arch_return_address_offset(uint64_t before, uint64_t after, bo
     return before >> 56 == 0x55 && (after & 0xffffff) == 0xe58948 ? WORD_BYTES : -1;
 }
 
+enum call_kind { NO_CALL, CALL_ELSEWHERE, CALL_TO_FUNCTION };
+
+/* Whether a call ends at this address. The eight bytes before it must be readable. */
+static inline enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
+{
+    const uint8_t *end = (const uint8_t *)address;
+    int32_t distance;
+
+    memcpy(&distance, end - sizeof distance, sizeof distance);
+    if (end[-5] == 0xe8)
+        return address + (uintptr_t)distance == function ? CALL_TO_FUNCTION : CALL_ELSEWHERE;
+    for (int length = 2; length <= 7; length++) { /* through a register or memory: FF /2 */
+        if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10)
+            return CALL_ELSEWHERE;
+    }
+    return NO_CALL;
+}
+
+/* What a prologue takes from the stack pointer. With stack probes it goes a page at a time. */
+static inline size_t arch_room_for_locals(const uint8_t *code, size_t size)
+{
+    size_t room = 0;
+
+    for (size_t at = 0; at + 4 <= size; at++) {
+        uint32_t amount = 0;
+        if (memcmp(code + at, "\x48\x83\xec", 3) == 0 && code[at + 3] < 0x80)
+            amount = code[at + 3];
+        else if (memcmp(code + at, "\x48\x83\xc4\x80", 4) == 0) /* add $-128 */
+            amount = 128;
+        else if (memcmp(code + at, "\x48\x81\xec", 3) == 0 && at + 7 <= size)
+            memcpy(&amount, code + at + 3, sizeof amount);
+        room += amount;
+        if (amount != 0 && amount != PAGE_BYTES)
+            break;
+    }
+    return room;
+}
+
 #endif

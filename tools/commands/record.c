@@ -8,7 +8,7 @@
 #include "commands/options.h"
 #include "format/settings.h"
 #include "launch/library.h"
-#include "launch/program.h"
+#include "launch/runtimes.h"
 
 /* As a shell has them. */
 enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
@@ -75,8 +75,6 @@ static int run(const struct arguments *arguments)
     }
     if (!export_options(arguments))
         return STATUS_WRONG_USAGE;
-    if (!library_preload())
-        return STATUS_FAILED;
 
     const char *command = arguments->operands.items[0];
     const struct program program = program_find(command);
@@ -86,7 +84,10 @@ static int run(const struct arguments *arguments)
         complain("%s %s, so the library cannot be preloaded into it; it runs without being sampled",
                  binary, obstacle);
 
-    execvp(command, (char *const *)arguments->operands.items);
+    const char *const *words = runtimes_prepare(&program, &arguments->operands);
+    if (!library_preload())
+        return STATUS_FAILED;
+    execvp(words[0], (char *const *)words);
     const int error = errno;
     complain("cannot run %s: %s", command, strerror(error));
     return error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE;

@@ -41,17 +41,20 @@ static FILE *open_regular_file(const char *path)
 struct program program_find(const char *command)
 {
     struct program program = {0};
-    char line[256], first[sizeof line], second[sizeof line];
+    char line[256], words[3][sizeof line];
 
     search_path(command, program.path);
     FILE *file = open_regular_file(program.path);
     if (!file)
         return program;
-    const int words =
-        fgets(line, sizeof line, file) ? sscanf(line, "#!%255s %255s", first, second) : 0;
-    if (words > 0)
-        search_path(words == 2 && strcmp(text_base_name(first), "env") == 0 ? second : first,
-                    program.interpreter);
+    const int count = fgets(line, sizeof line, file)
+                          ? sscanf(line, "#!%255s %255s %255s", words[0], words[1], words[2])
+                          : 0;
+    if (count > 0) {
+        const int named = count > 1 && strcmp(text_base_name(words[0]), "env") == 0;
+        search_path(words[named], program.interpreter);
+        program.interpreter_has_arguments = count > named + 1;
+    }
     fclose(file);
     return program;
 }

@@ -3,10 +3,12 @@
 #define LAUNCH_PROGRAM_H
 
 #include <limits.h>
+#include <stdbool.h>
 
 struct program {
     char path[PATH_MAX];        /* empty if the command is not found */
     char interpreter[PATH_MAX]; /* a script's, looking through `env`; else empty */
+    bool interpreter_has_arguments;
 };
 
 struct program program_find(const char *command);

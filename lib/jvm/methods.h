@@ -1,0 +1,25 @@
+/* The names and lines of Java methods. They are copied as each class is prepared, because a signal
+ * handler cannot ask the JVM, and because the class may be unloaded before its samples are written.
+ */
+#ifndef JVM_METHODS_H
+#define JVM_METHODS_H
+
+#include <jvmti.h>
+
+#include "format/records.h"
+
+bool methods_init(void);
+
+/* Also makes the JVM allot the class's method ids, without which it cannot report their frames. */
+void methods_add_class(jvmtiEnv *jvmti, jclass class);
+
+/* The rest is signal-safe. */
+
+uint64_t methods_frame(jmethodID method, jint bytecode_index);
+
+/* Stands for a stub, or for a method that had not yet built its frame or had taken it down. */
+uint64_t methods_frame_between_methods(void);
+
+struct method_record methods_describe(uint32_t id);
+
+#endif

@@ -1,0 +1,108 @@
+#include "jvm/walk.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#include "jvm/methods.h"
+
+/* HotSpot has no header for these; they are from its forte.cpp. */
+struct call_frame {
+    jint bytecode_index;
+    jmethodID method;
+};
+
+struct call_trace {
+    JNIEnv *thread;
+    jint frame_count; /* or why there are none */
+    struct call_frame *frames;
+};
+
+enum { UNKNOWN_IN_JAVA = -5, NOT_WALKABLE_IN_JAVA = -6 };
+
+static void (*get_call_trace)(struct call_trace *trace, jint capacity, void *context);
+static _Atomic uintptr_t code_low = UINTPTR_MAX, code_high;
+
+bool walk_init(void *library_of_jvm)
+{
+    get_call_trace = dlsym(library_of_jvm, "AsyncGetCallTrace");
+    return get_call_trace != NULL;
+}
+
+void walk_note_code(const void *start, size_t size)
+{
+    const uintptr_t low = (uintptr_t)start, high = low + size;
+
+    for (uintptr_t old = code_low;
+         low < old && !atomic_compare_exchange_weak(&code_low, &old, low);)
+        continue;
+    for (uintptr_t old = code_high;
+         high > old && !atomic_compare_exchange_weak(&code_high, &old, high);)
+        continue;
+}
+
+struct position {
+    uintptr_t pc, sp, fp;
+};
+
+static bool ask_from(struct call_trace *trace, int capacity, struct position position)
+{
+    ucontext_t context = {0};
+
+    *arch_register(&context, REGISTER_PC) = position.pc;
+    *arch_register(&context, REGISTER_SP) = position.sp;
+    *arch_register(&context, REGISTER_FP) = position.fp;
+    get_call_trace(trace, capacity, &context);
+    return trace->frame_count > 0;
+}
+
+static bool is_return_into_java(uintptr_t address)
+{
+    return address > code_low && address < code_high && arch_call_before(address, 0) != NO_CALL;
+}
+
+/* The JVM cannot start from a stub, or from a frame that is half built. Their caller is one return
+ * address away: on top of the stack, behind a pushed frame pointer, or where that points. */
+static bool ask_from_caller(struct call_trace *trace, int capacity, struct position at)
+{
+    enum { MAX_STUB_FRAME_BYTES = 4096 };
+    const uintptr_t *top = (const uintptr_t *)at.sp, *frame = (const uintptr_t *)at.fp;
+
+    if (is_return_into_java(top[0]) &&
+        ask_from(trace, capacity, (struct position){top[0], (uintptr_t)&top[1], at.fp}))
+        return true;
+    if (top[0] == at.fp && is_return_into_java(top[1]) &&
+        ask_from(trace, capacity, (struct position){top[1], (uintptr_t)&top[2], at.fp}))
+        return true;
+    /* The interpreter returns into code that no call precedes. */
+    return at.fp - at.sp < MAX_STUB_FRAME_BYTES && frame[1] > code_low && frame[1] < code_high &&
+           ask_from(trace, capacity, (struct position){frame[1], (uintptr_t)&frame[2], frame[0]});
+}
+
+int walk_java_frames(JNIEnv *thread, const ucontext_t *context, const struct registers *from,
+                     uint64_t *frames, int capacity)
+{
+    struct call_frame found[STACK_MAX_FRAMES];
+    struct call_trace trace = {.thread = thread, .frames = found};
+    int count = 0;
+
+    /* Left to itself, the JVM would cross native frames by their frame pointers, if any. */
+    const uint64_t *values = from ? from->value : NULL;
+    const struct position at =
+        values ? (struct position){values[REGISTER_PC], values[REGISTER_SP], values[REGISTER_FP]}
+               : (struct position){*arch_register(context, REGISTER_PC),
+                                   *arch_register(context, REGISTER_SP),
+                                   *arch_register(context, REGISTER_FP)};
+
+    if (!ask_from(&trace, capacity, at)) {
+        if (trace.frame_count == 0)
+            return 0;
+        if (!from || capacity < 2 ||
+            (trace.frame_count != UNKNOWN_IN_JAVA && trace.frame_count != NOT_WALKABLE_IN_JAVA) ||
+            !ask_from_caller(&trace, capacity - 1, at))
+            return MANAGED_FAILED;
+        frames[count++] = methods_frame_between_methods();
+    }
+    for (int i = 0; i < trace.frame_count; i++)
+        frames[count++] = methods_frame(found[i].method, found[i].bytecode_index);
+    return count;
+}

@@ -1,0 +1,14 @@
+/* The wall clock's own thread, which looks at all the others once an interval; see signal/waits.h.
+ * None of this is signal-safe, and outside the wall mode it does nothing. */
+#ifndef RUNTIME_OBSERVER_H
+#define RUNTIME_OBSERVER_H
+
+void observer_start(void);
+
+/* When this returns, the kernel no longer counts the thread among the process's. */
+void observer_stop(void);
+
+/* A forked child has no observer, whatever its parent had. Signal-safe. */
+void observer_forget(void);
+
+#endif

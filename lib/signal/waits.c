@@ -1,0 +1,127 @@
+#include "signal/waits.h"
+
+#include "signal/drain.h"
+#include "signal/session.h"
+
+/* A long wait is written in pieces, for whoever reads the file while it grows. */
+#define LONGEST_UNWRITTEN_NS (400 * NS_PER_MS)
+
+/* Whether a look finds a thread busy is a matter of chance, which evens out if it is left to. Only
+ * a difference beyond this is taken for real. */
+static int64_t chance_ns(void)
+{
+    return 8 * (int64_t)session.interval_ns;
+}
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+void waits_begin(struct thread *thread)
+{
+    if (session.mode != MODE_WALL)
+        return;
+    const uint64_t now = time_now(CLOCK_MONOTONIC);
+    lock_take(&thread->watch_lock);
+    thread->watch = (struct watch){
+        .is_on = true,
+        .seen_at = now,
+        .ran_at = now,
+        .cpu_seen = sys_cpu_time(thread_clock(thread->tid, CPU_CLOCK_EXACT)),
+    };
+    lock_release(&thread->watch_lock);
+}
+
+/* `ago` is how long ago the time in the sample ended. */
+static void queue_wait(struct thread *thread, uint64_t ago)
+{
+    struct sample_record *record = &thread->wait->record;
+
+    if (thread->watch.waited_ns < NS_PER_US)
+        return;
+    record->time_ns = time_now(CLOCK_REALTIME) - ago;
+    record->weight_ns = thread->watch.waited_ns;
+    thread->watch.waited_ns %= NS_PER_US;
+    drain_queue(thread->wait);
+}
+
+void waits_note_unchanged(struct thread *thread, uint64_t now)
+{
+    thread->watch.waited_ns += now - thread->watch.seen_at;
+    thread->watch.seen_at = now;
+    if (thread->watch.waited_ns >= LONGEST_UNWRITTEN_NS)
+        queue_wait(thread, 0);
+}
+
+static void begin_wait(struct thread *thread, const struct sighting *sighting)
+{
+    const struct trace *trace = sighting->trace;
+
+    drain_stamp(thread->wait, thread);
+    thread->wait->record.clock = CLOCKED_BY_WALL;
+    thread->wait->record.flags = SAMPLE_WAITING | (sighting->is_whole ? 0 : SAMPLE_CUT);
+    memcpy(&thread->wait->trace, trace, offsetof(struct trace, frames[trace->depth]));
+}
+
+/* The last interval goes to what the thread is doing now, as in any sampling. If the look came
+ * later than that, the thread's clock divides the rest, and two waits share alike. */
+void waits_note_change(struct thread *thread, const struct sighting *sighting)
+{
+    struct watch *const watch = &thread->watch;
+    const uint64_t elapsed = sighting->time - watch->seen_at, ran = sighting->cpu - watch->cpu_seen;
+    const uint64_t late = elapsed - smaller(elapsed, session.interval_ns);
+    const uint64_t late_off = late - smaller(late, ran);
+    const uint64_t to_old_wait = !watch->is_blocked ? 0 : sighting->trace ? late_off / 2 : late_off;
+    const uint64_t rest = elapsed - to_old_wait;
+
+    watch->waited_ns += to_old_wait;
+    if (watch->is_blocked)
+        queue_wait(thread, rest);
+
+    uint64_t to_new_wait = sighting->trace ? rest - smaller(late, ran) : 0;
+    const int64_t queued = watch->queued_ns += (int64_t)(rest - to_new_wait - ran);
+    if (queued < -chance_ns()) { /* the observer gets to look mostly when the thread is blocked */
+        const uint64_t excess = smaller((uint64_t)(-chance_ns() - queued), to_new_wait);
+        to_new_wait -= excess;
+        watch->queued_ns += (int64_t)excess;
+    }
+    if (sighting->trace)
+        begin_wait(thread, sighting);
+    watch->is_blocked = sighting->trace != NULL;
+    watch->waited_ns = to_new_wait;
+    watch->seen_at = watch->ran_at = sighting->time;
+    watch->cpu_seen = sighting->cpu;
+}
+
+void waits_settle(struct thread *thread, bool last)
+{
+    struct watch *const watch = &thread->watch;
+
+    if (session.mode != MODE_WALL)
+        return;
+    lock_take(&thread->watch_lock);
+    if (watch->is_on && watch->is_blocked && session.begins_at == 0) {
+        const uint64_t elapsed = time_now(CLOCK_MONOTONIC) - watch->seen_at;
+        const uint64_t cpu = sys_cpu_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
+        const uint64_t ran = smaller(elapsed, cpu - watch->cpu_seen);
+        watch->waited_ns += elapsed - ran;
+        watch->seen_at += elapsed - ran;
+        queue_wait(thread, ran);
+    }
+    watch->is_on = watch->is_on && !last;
+    lock_release(&thread->watch_lock);
+}
+
+uint64_t waits_take_preempted(struct thread *thread)
+{
+    const int64_t excess = thread->watch.queued_ns - chance_ns();
+
+    if (session.mode != MODE_WALL)
+        return 0;
+    thread->watch.has_woken = true;
+    if (excess <= 0)
+        return 0;
+    thread->watch.queued_ns -= excess;
+    return (uint64_t)excess;
+}

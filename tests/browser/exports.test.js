@@ -23,8 +23,8 @@ for (const [format, file] of [
     for (const name of ["firstMethod", "secondMethod", "thirdMethod"]) {
       const row = await page.locator("tr", { hasText: name }).textContent();
       const wanted = functions.find((candidate) => candidate.name === name).total_percent;
-      // It shows whole percentages, and folded counts are whole intervals.
-      const tolerance = 0.5 + (format === "folded" ? 500 / samples : 0.01);
+      // It shows whole percentages; and of our formats, only pprof has times that are not rounded.
+      const tolerance = 0.5 + (format === "pprof" ? 0.01 : 500 / samples);
       assert(
         Math.abs(row.match(/\(([\d.]+)%\)/)[1] - wanted) <= tolerance,
         `${row}, not ${wanted}%`,
@@ -43,6 +43,7 @@ test("in a cpuprofile, times, samples and hit counts all give the same shares", 
   const recording = JSON.parse(sampler("export", "--format", "cpuprofile", "mixed.prof"));
   const { nodes, samples, timeDeltas } = recording;
 
+  assert(recording.startTime > 0, "DevTools would show nothing");
   assert.equal(recording.endTime - recording.startTime, 100_000);
   assert.equal(timeDeltas.length, samples.length);
   for (const [name, ms] of [
@@ -58,4 +59,9 @@ test("in a cpuprofile, times, samples and hit counts all give the same shares", 
       [ms, ms, ms * 1000],
     );
   }
+});
+
+test("a cpuprofile's times are exact in milliseconds, as DevTools needs", () => {
+  const { timeDeltas } = JSON.parse(sampler("export", "--format", "cpuprofile", "demo.prof"));
+  assert(timeDeltas.length > samples / 2 && timeDeltas.every((us) => us % 125 === 0));
 });

@@ -8,6 +8,13 @@
 /* Beyond this many pieces (see cut_into_pieces), they get longer instead. */
 static const double MOST_PIECES = 1e6;
 
+/* DevTools shows nothing of a recording that starts at 0. */
+static const double START_US = 1e6;
+
+/* DevTools turns times into milliseconds and back. Unless that is exact, as it is for eighths,
+ * neighbouring calls overlap by a rounding error and it gives their time to the wrong function. */
+static const double GRAIN_US = 125;
+
 /* The id in the file is the index plus one. */
 enum { ROOT, IDLE };
 
@@ -82,8 +89,9 @@ static void cut_into_pieces(struct recording *recording)
         recording->nodes.items[*node].hits += pieces;
         for (unsigned i = 0; i < pieces; i++) {
             ns += sample->ns / pieces;
-            array_push(&recording->pieces, (struct piece){*node, round(ns / 1e3) - recording->us});
-            recording->us = round(ns / 1e3);
+            const double end_us = GRAIN_US * round(ns / 1e3 / GRAIN_US);
+            array_push(&recording->pieces, (struct piece){*node, end_us - recording->us});
+            recording->us = end_us;
         }
     }
     array_free(&order);
@@ -116,8 +124,8 @@ static void put_node(struct json_writer *json, const struct recording *recording
 /* An idle sample at the end gives the last real one its length. */
 static void put_samples(struct json_writer *json, const struct recording *recording)
 {
-    json_put_number(json, "startTime", 0);
-    json_put_number(json, "endTime", recording->us);
+    json_put_number(json, "startTime", START_US);
+    json_put_number(json, "endTime", START_US + recording->us);
     json_open(json, "samples", '[');
     FOR_EACH (piece, &recording->pieces)
         json_put_number(json, NULL, piece->node + 1);

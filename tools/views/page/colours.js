@@ -57,11 +57,12 @@ function shade({ hue, saturation }, strength = 0.8) {
 
 const INLINED_STRENGTH = 0.3;
 const matchColour = () => shade({ hue: 310, saturation: 90 }, 0.85);
-const mutedColour = () => shade({ hue: 220, saturation: 10 }, 0.15);
+const mutedColour = (strength = 0.15) => shade({ hue: 220, saturation: 10 }, strength);
 
 /** @param {number} points */
 function changeColour(points) {
-  const strength = Math.min(1, Math.abs(points) / fullPoints) ** 0.7;
+  // In steps, since a canvas is slow to take a colour that it has not just seen.
+  const strength = Math.round(20 * Math.min(1, Math.abs(points) / fullPoints) ** 0.7) / 20;
   const saturation = Math.min(90, 250 * strength);
   return shade({ hue: points > 0 ? GREW_HUE : SHRANK_HUE, saturation }, 0.15 + 0.9 * strength);
 }
@@ -72,7 +73,7 @@ function callColour({ func, total, isInlined }) {
   if (isDiff) return changeColour(total.change);
   if (func === 0) return mutedColour();
   // Neighbours of one family differ a little, so that the eye can tell them apart.
-  const variation = ((func * 0.618) % 1) * 0.25;
+  const variation = (func % 4) * 0.07;
   const isFaint = isInlined || functions[func].name.endsWith("_[i]");
   return shade(families[func], isFaint ? INLINED_STRENGTH : 0.68 + variation);
 }

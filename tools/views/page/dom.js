@@ -64,12 +64,15 @@ function scrollToShow(scroller, top, bottom) {
  * @param {HTMLElement} target
  * @param {PointerEvent} start
  * @param {(event: PointerEvent) => void} onMove
+ * @param {() => void} [onEnd]
  */
-function followDrag(target, start, onMove) {
+function followDrag(target, start, onMove, onEnd) {
   target.setPointerCapture(start.pointerId);
-  target.addEventListener("pointermove", onMove);
-  const stop = () => target.removeEventListener("pointermove", onMove);
-  target.addEventListener("lostpointercapture", stop, { once: true });
+  target.onpointermove = onMove;
+  target.onpointerup = target.onpointercancel = () => {
+    target.onpointermove = target.onpointerup = target.onpointercancel = null;
+    onEnd?.();
+  };
 }
 
 /** @type {(value: number, least: number, most: number) => number} */

@@ -43,7 +43,7 @@ class Figures {
   addLane(lane, { range, activity }) {
     const { from, to } = range ?? { from: -Infinity, to: Infinity };
     const unwanted = { all: -1, running: 1, waiting: 0 }[activity];
-    const self = this.self;
+    const { ns: sumNs, samples, squares, waiting } = this.self;
 
     for (let i = 0; i < lane.stack.length; i++) {
       const stack = lane.stack[i];
@@ -58,10 +58,10 @@ class Figures {
         if (ns <= 0) continue;
         count = Math.max(1, Math.round((count * ns) / lane.ns[i]));
       }
-      self.ns[stack] += ns;
-      self.samples[stack] += count;
-      if (count > 0) self.squares[stack] += (ns * ns) / count;
-      if (isWaiting) self.waiting[stack] += ns;
+      sumNs[stack] += ns;
+      samples[stack] += count;
+      if (count > 0) squares[stack] += (ns * ns) / count;
+      if (isWaiting) waiting[stack] += ns;
     }
   }
 

@@ -24,9 +24,8 @@ class Flame {
     scroller.onscroll = () => this.draw();
     new ResizeObserver(() => this.layOut()).observe(scroller);
 
-    watch(["root", "zoom"], () => this.layOut());
     watch(["isInverted"], () => (this.zoomDepth = -1));
-    watch(["zoom"], () => this.scrollPastTrunk());
+    watch(["zoom"], () => this.layOut());
     watch(["selected", "matches", "isDark"], () => this.draw());
   }
 
@@ -38,18 +37,18 @@ class Flame {
   layOut() {
     const windowHeight = this.scroller.clientHeight;
     this.rows = layOutFlame(state.root, state.zoom, this.canvas.clientWidth);
-    this.cursor = undefined;
-    hideTooltip();
+    this.point(undefined);
     this.canvas.style.height = `${windowHeight - 1}px`;
     byId("flame-extent").style.height =
       `${Math.max(this.topOf(this.rows.length), windowHeight - 1)}px`;
+    this.scrollPastTrunk();
     this.draw();
   }
 
   /** Real stacks start with a long trunk, which would fill the window and say nothing. */
   scrollPastTrunk() {
     const { zoom } = state;
-    if (this.zoomDepth === zoom.depth) return; // only the filters have changed
+    if (this.zoomDepth === zoom.depth) return; // only the filters or the window have changed
     this.zoomDepth = zoom.depth;
 
     let call = zoom;
@@ -59,7 +58,6 @@ class Flame {
       while (call.children[0]?.total.ns > least) call = call.children[0];
     }
     this.scroller.scrollTop = (call.depth - ROWS_KEPT_ABOVE) * FLAME_ROW_HEIGHT;
-    this.draw();
   }
 
   draw() {
@@ -76,14 +74,13 @@ class Flame {
     for (const box of boxes) drawBox(context, box, this.topOf(box.call.depth), ink);
     context.globalAlpha = 1;
     context.lineWidth = 1.5;
-    for (const box of boxes) {
-      const isSelected = state.selected && box.call.func === state.selected && box.width > 3;
-      if (!isSelected && box !== this.cursor) continue;
-      context.strokeStyle = box === this.cursor ? ink : accent;
+    context.strokeStyle = accent;
+    for (const { call, x, width } of boxes) {
+      if (!state.selected || call.func !== state.selected || width < 4) continue;
       context.strokeRect(
-        box.x + 0.75,
-        this.topOf(box.call.depth) + 0.75,
-        box.width - 2.5,
+        x + 0.75,
+        this.topOf(call.depth) + 0.75,
+        width - 2.5,
         FLAME_ROW_HEIGHT - 2.5,
       );
     }
@@ -100,11 +97,18 @@ class Flame {
    * @param {{clientX: number, clientY: number}} [place] For the tooltip; by default, under the box.
    */
   point(box, place) {
-    const hasMoved = box !== this.cursor;
+    const outline = byId("flame-cursor");
     this.cursor = box;
-    if (hasMoved) this.draw();
+    outline.hidden = !box;
     this.canvas.style.cursor = box ? "pointer" : "";
     if (!box) return hideTooltip();
+
+    Object.assign(outline.style, {
+      left: `${box.x}px`,
+      top: `${this.topOf(box.call.depth)}px`,
+      width: `${box.width - 1}px`,
+      height: `${FLAME_ROW_HEIGHT - 1}px`,
+    });
     const { left, top } = this.canvas.getBoundingClientRect();
     const bottom = top + this.topOf(box.call.depth + 0.5) - this.scroller.scrollTop;
     showTooltip(box.call, place?.clientX ?? left + box.x, place?.clientY ?? bottom);

@@ -34,6 +34,7 @@ class Grid {
     this.body.before(this.above);
     scroller.append(this.table, this.below, this.nothing);
     scroller.tabIndex = 0;
+    new ResizeObserver(() => this.draw()).observe(scroller);
     scroller.addEventListener("keydown", (event) => this.#onKey(event));
     scroller.addEventListener("scroll", () => {
       if (Math.abs(this.#firstInWindow - this.#drawnAt) > GRID_SPARE_ROWS / 2) this.draw();
@@ -51,7 +52,7 @@ class Grid {
 
   draw() {
     const first = Math.max(0, (this.#drawnAt = this.#firstInWindow) - GRID_SPARE_ROWS);
-    const fitting = Math.ceil(innerHeight / GRID_ROW_HEIGHT);
+    const fitting = Math.ceil(this.scroller.clientHeight / GRID_ROW_HEIGHT);
     const shown = this.rows.slice(first, this.#drawnAt + fitting + GRID_SPARE_ROWS);
     const spacer = element("tr");
 
@@ -65,11 +66,11 @@ class Grid {
 
   /** Draws, with the selected row in view. */
   reveal() {
-    this.draw();
-    if (this.cursor < 0) return;
     const top = this.cursor * GRID_ROW_HEIGHT;
-    scrollToShow(this.scroller, top, top + 2 * GRID_ROW_HEIGHT);
-    if (this.#firstInWindow !== this.#drawnAt) this.draw();
+    // Only once it is drawn is the table long enough to scroll in.
+    if (this.scroller.scrollHeight < top + 2 * GRID_ROW_HEIGHT) this.draw();
+    if (this.cursor >= 0) scrollToShow(this.scroller, top, top + 2 * GRID_ROW_HEIGHT);
+    this.draw();
   }
 
   /** @param {number} index */

@@ -1,25 +1,20 @@
-// Draws one row of the timeline: how busy its threads were at each moment, and in what.
+// Draws one row of the timeline: how busy its threads were at each moment, and in what. A strip
+// under it shows when they were in the selected function.
 
 const BIN_WIDTH = 2;
-const SELECTION_STRIP_HEIGHT = 3;
+const NO_LAYER = 255;
 
 /**
- * How samples are sorted into colours: the layer of each stack, and each layer's colour, from the
- * bottom up. `selected` flags the stacks that have the selected function.
- * @typedef {{layerOf: Uint8Array, colours: string[], selected: Uint8Array}} Layers
+ * How samples are sorted into colours: each stack's layer, and each layer's colour from the bottom.
+ * @typedef {{layerOf: Uint8Array, colours: string[]}} Layers
  */
 
 /** @returns {Layers} */
-function timelineLayers() {
+function activityLayers() {
   const { matches } = state;
-  const selected = stacksThrough((func) => func === state.selected);
   if (matches) {
-    const colours = [matchColour(), shade({ hue: 220, saturation: 10 }, 0.4)];
-    return {
-      layerOf: stacksThrough((func) => matches.has(func)).map((flag) => 1 - flag),
-      colours,
-      selected,
-    };
+    const layerOf = stacksThrough((func) => matches.has(func)).map((flag) => 1 - flag);
+    return { layerOf, colours: [matchColour(), mutedColour(0.4)] };
   }
   const isWait = (/** @type {Family} */ family) => Number(family === KIND_FAMILIES.waiting);
   const order = [...new Set(families)].sort((a, b) => isWait(a) - isWait(b));
@@ -27,31 +22,39 @@ function timelineLayers() {
   return {
     layerOf: new Uint8Array(stacks.count).map((_, stack) => layerOfFunction[stacks.func[stack]]),
     colours: order.map((family) => shade(family, isWait(family) ? 0.3 : 1)),
-    selected,
+  };
+}
+
+/** @returns {Layers} */
+function selectionLayers() {
+  const flags = stacksThrough((func) => func === state.selected);
+  return {
+    layerOf: flags.map((flag) => (flag ? 0 : NO_LAYER)),
+    colours: [themeColour("--accent")],
   };
 }
 
 /**
- * For each layer, and last for the selection, how many threads were in it in each bin of time.
+ * For each layer, how many threads were in it during each bin of time.
  * @param {Lane[]} shown
  * @param {Layers} layers
  * @param {Stretch} extent
  * @param {number} binCount
  */
-function binSamples(shown, { layerOf, colours, selected }, extent, binCount) {
-  const bins = [...colours, ""].map(() => new Float32Array(binCount));
-  const binsPerUs = binCount / (extent.to - extent.from);
-  for (const lane of shown) {
-    for (let i = 0; i < lane.stack.length; i++) {
-      const stack = lane.stack[i];
-      // Together, the threads' waits would hide their work.
-      if (shown.length > 1 && stacks.isWaiting[stack]) continue;
-      const end = Math.min((lane.time[i] - extent.from) * binsPerUs, binCount);
-      const start = Math.max(end - (lane.ns[i] / 1e3) * binsPerUs, 0);
-      for (let bin = Math.floor(start); bin < end; bin++) {
-        const overlap = Math.min(end, bin + 1) - Math.max(start, bin);
-        bins[layerOf[stack]][bin] += overlap;
-        if (selected[stack]) bins[colours.length][bin] += overlap;
+function binSamples(shown, { layerOf, colours }, { from, to }, binCount) {
+  const bins = colours.map(() => new Float64Array(binCount));
+  const binsPerUs = binCount / (to - from);
+  // Together, the threads' waits would hide their work.
+  const hidesWaits = hasWaiting && shown.length > 1;
+
+  for (const { stack, time, ns } of shown) {
+    for (let i = 0; i < stack.length; i++) {
+      const layer = layerOf[stack[i]];
+      if (layer === NO_LAYER || (hidesWaits && stacks.isWaiting[stack[i]])) continue;
+      const end = Math.min((time[i] - from) * binsPerUs, binCount);
+      const start = Math.max(end - ns[i] * 1e-3 * binsPerUs, 0);
+      for (let bin = start | 0; bin < end; bin++) {
+        bins[layer][bin] += Math.min(end, bin + 1) - Math.max(start, bin);
       }
     }
   }
@@ -66,32 +69,23 @@ function binSamples(shown, { layerOf, colours, selected }, extent, binCount) {
  */
 function drawTimedLane(canvas, shown, layers, extent) {
   const context = freshContext(canvas);
-  const binCount = Math.ceil(canvas.clientWidth / BIN_WIDTH);
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const binCount = Math.ceil(width / BIN_WIDTH);
   const bins = binSamples(shown, layers, extent, binCount);
-  const selection = /** @type {Float32Array} */ (bins.pop());
-  const sums = selection.map((_, bin) => bins.reduce((sum, layer) => sum + layer[bin], 0));
+  const sums = bins[0].map((_, bin) => bins.reduce((sum, layer) => sum + layer[bin], 0));
   const full = shown.length > 1 ? Math.max(1, ...sums) : 1;
-  const height = canvas.clientHeight - SELECTION_STRIP_HEIGHT;
-  const reached = new Float32Array(binCount);
+  const reached = new Float64Array(binCount);
 
-  context.scale(canvas.clientWidth / (binCount * BIN_WIDTH), 1);
+  context.scale(width / binCount, 1);
   bins.forEach((layer, index) => {
     context.fillStyle = layers.colours[index];
-    context.beginPath();
     layer.forEach((threads, bin) => {
       if (threads === 0) return;
       // However brief the work, it leaves a mark.
-      const size = (threads / sums[bin]) * clamp((sums[bin] / full) * height, 1, height);
+      const size = (threads / sums[bin]) * clamp(sums[bin] / full, 0.1, 1) * height;
       reached[bin] += size;
-      context.rect(bin * BIN_WIDTH, height - reached[bin], BIN_WIDTH, size);
+      context.fillRect(bin, height - reached[bin], 1, size);
     });
-    context.fill();
-  });
-  context.fillStyle = themeColour("--accent");
-  selection.forEach((threads, bin) => {
-    if (threads === 0) return;
-    context.globalAlpha = clamp(threads / full, 0.15, 1);
-    context.fillRect(bin * BIN_WIDTH, height + 1, BIN_WIDTH, SELECTION_STRIP_HEIGHT - 1);
   });
 }
 
@@ -103,13 +97,55 @@ function drawTimedLane(canvas, shown, layers, extent) {
  */
 function drawUntimedLane(canvas, shown, { layerOf, colours }) {
   const context = freshContext(canvas);
-  const sizes = new Float64Array(colours.length);
+  const sizes = new Float64Array(NO_LAYER + 1);
   let x = 0;
   for (const lane of shown) lane.stack.forEach((stack, i) => (sizes[layerOf[stack]] += lane.ns[i]));
-  sizes.forEach((ns, layer) => {
-    const width = (ns / everything.whole.ns) * canvas.clientWidth;
-    context.fillStyle = colours[layer];
+  colours.forEach((colour, layer) => {
+    const width = (sizes[layer] / everything.whole.ns) * canvas.clientWidth;
+    context.fillStyle = colour;
     context.fillRect(x, 0, width, canvas.clientHeight);
     x += width;
   });
+}
+
+/**
+ * Gives a maker of canvases that show these layers. There may be thousands, so each is drawn only
+ * while it is in view.
+ * @param {(keyof State)[]} keys What the layers depend on.
+ * @param {() => Layers} layersNow
+ * @returns {(shown: Lane[]) => HTMLCanvasElement}
+ */
+function laneCanvases(keys, layersNow) {
+  /** @type {Map<HTMLCanvasElement, Lane[]>} */
+  const lanesOf = new Map();
+  /** @type {Set<HTMLCanvasElement>} */
+  const inView = new Set();
+  /** @type {Layers} */
+  let layers;
+
+  /** @param {HTMLCanvasElement} canvas */
+  function draw(canvas) {
+    const shown = lanesOf.get(canvas) ?? [];
+    if (data.extent) drawTimedLane(canvas, shown, layers, data.extent);
+    else drawUntimedLane(canvas, shown, layers);
+  }
+  const observer = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      const canvas = /** @type {HTMLCanvasElement} */ (target);
+      inView[isIntersecting ? "add" : "delete"](canvas);
+      if (isIntersecting) draw(canvas);
+    }
+  });
+
+  watch(keys, () => {
+    layers = layersNow();
+    inView.forEach(draw);
+  });
+  addEventListener("resize", () => inView.forEach(draw));
+  return (shown) => {
+    const canvas = element("canvas");
+    lanesOf.set(canvas, shown);
+    observer.observe(canvas);
+    return canvas;
+  };
 }

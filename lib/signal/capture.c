@@ -11,11 +11,8 @@ static struct tick_weights weights_due(struct thread *thread, enum signal_origin
 {
     struct tick_weights due = {.user_ns = perf_period_ns()};
 
-    if (origin != FROM_PERF) {
-        due = weights_of_tick(&thread->weights);
-        if (thread->perf_page)
-            due.user_ns = 0; /* the tick is left with what perf cannot see */
-    }
+    if (origin != FROM_PERF)
+        due = weights_of_tick(&thread->weights, thread->perf_page != NULL);
     due.user_ns = weights_less_prepaid(&thread->weights, due.user_ns);
     due.kernel_ns = weights_less_prepaid(&thread->weights, due.kernel_ns);
     return due;

@@ -146,7 +146,7 @@ bool clock_uses_itimer(void)
 
 void clock_promote(struct thread *thread)
 {
-    if (thread->perf_tried || thread->weights.ticked_ns < PROMOTION_NS ||
+    if (thread->perf_tried || thread->weights.used_ns < PROMOTION_NS ||
         session.mode == MODE_ITIMER)
         return;
     if (itimer_armed) {

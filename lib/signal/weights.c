@@ -1,11 +1,13 @@
 #include "signal/weights.h"
 
+#include "signal/notes.h"
 #include "signal/session.h"
 #include "signal/sys.h"
 
 enum {
     CORRECTION_STEPS = 64,
     MAX_CORRECTION = 16,
+    UNITS_LEFT_TO_STEERING = 4,
     /* About ten times what a frame takes to walk, so that no stack costs much over a tenth. */
     BUDGET_NS_PER_FRAME = 64,
 };
@@ -40,6 +42,7 @@ static struct tick_weights read_ticked_clocks(pid_t tid)
 void weights_reset(struct weights *weights, pid_t tid)
 {
     const struct tick_weights seen = read_ticked_clocks(tid);
+    const uint64_t exact = sys_cpu_time(thread_clock(tid, CPU_CLOCK_EXACT));
     /* A random start gives a thread that ends before a long interval its chance of a sample. */
     const uint64_t dice = (time_now(CLOCK_MONOTONIC) + (uint64_t)tid) * 0x9e3779b97f4a7c15 >> 16;
     const int64_t phase = (int64_t)dice % unit_ns();
@@ -49,7 +52,8 @@ void weights_reset(struct weights *weights, pid_t tid)
         .kernel_seen = seen.kernel_ns,
         .user_pending = phase,
         .kernel_pending = phase,
-        .accounted = sys_cpu_time(thread_clock(tid, CPU_CLOCK_EXACT)),
+        .origin = exact,
+        .accounted = exact,
         .correction = correction_for(bequeathed / 2),
     };
 }
@@ -59,7 +63,7 @@ bool weights_charge_birth(struct weights *weights)
     static _Atomic uint64_t uncharged;
     const uint64_t unit = (uint64_t)unit_ns();
     /* Ending the thread will cost the kernel about as much as starting it did. */
-    const uint64_t cost = 2 * weights->accounted, before = atomic_fetch_add(&uncharged, cost);
+    const uint64_t cost = 2 * weights->origin, before = atomic_fetch_add(&uncharged, cost);
     const uint64_t due = (before + cost) / unit * unit - before / unit * unit;
 
     weights->kernel_pending += (int64_t)due;
@@ -92,15 +96,37 @@ static uint64_t take_whole_units(int64_t *pending, uint64_t *seen, uint64_t cloc
     return (uint64_t)taken;
 }
 
-struct tick_weights weights_of_tick(struct weights *weights)
+/* On a crowded machine, a thread can be switched in just after each tick and out before the next. */
+static void catch_up(struct weights *weights, struct tick_weights *due, uint64_t exact)
+{
+    const int64_t owed = (int64_t)(exact + weights->prepaid_ns - weights->accounted -
+                                   due->user_ns - due->kernel_ns);
+    const int64_t excess = (owed / unit_ns() - UNITS_LEFT_TO_STEERING) * unit_ns();
+
+    if (excess <= 0 || due->user_ns + due->kernel_ns == 0)
+        return;
+    *(due->user_ns ? &due->user_ns : &due->kernel_ns) += (uint64_t)excess;
+    weights->caught_up_ns += (uint64_t)excess;
+    if (weights->caught_up_ns > 100 * NS_PER_MS && weights->caught_up_ns > weights->used_ns / 4)
+        note_raise(NOTE_TICKS_MISSED);
+}
+
+struct tick_weights weights_of_tick(struct weights *weights, bool kernel_only)
 {
     const struct tick_weights now = read_ticked_clocks(0);
-
-    weights->ticked_ns += now.user_ns + now.kernel_ns - weights->user_seen - weights->kernel_seen;
-    return (struct tick_weights){
+    struct tick_weights due = {
         take_whole_units(&weights->user_pending, &weights->user_seen, now.user_ns),
         take_whole_units(&weights->kernel_pending, &weights->kernel_seen, now.kernel_ns),
     };
+
+    if (kernel_only)
+        due.user_ns = 0;
+    if (kernel_only && due.kernel_ns == 0)
+        return due;
+    const uint64_t exact = sys_cpu_time(CLOCK_THREAD_CPUTIME_ID);
+    weights->used_ns = exact - weights->origin;
+    catch_up(weights, &due, exact);
+    return due;
 }
 
 uint64_t weights_less_prepaid(struct weights *weights, uint64_t ns)

@@ -17,7 +17,9 @@ struct weights {
     uint64_t kernel_seen;
     int64_t user_pending; /* time seen, but not yet enough for a sample */
     int64_t kernel_pending;
-    uint64_t ticked_ns;   /* since the reset */
+    uint64_t origin; /* the exact clock at the reset */
+    uint64_t used_ns; /* since then, as of the last tick that looked */
+    uint64_t caught_up_ns; /* the part of that which ticks had missed */
     uint64_t accounted;   /* where the exact clock should be, by the weights given */
     uint64_t prepaid_ns;  /* given early, to a sample that was costly to take */
     uint64_t next_review; /* on CLOCK_MONOTONIC */
@@ -46,7 +48,8 @@ bool weights_charge_birth(struct weights *weights);
 /* For a thread that is ending: leaves what it is owed, or owes, to the threads that follow. */
 void weights_bequeath(struct weights *weights);
 
-struct tick_weights weights_of_tick(struct weights *weights);
+/* Beside a perf clock, the tick is left with the kernel's time. */
+struct tick_weights weights_of_tick(struct weights *weights, bool kernel_only);
 
 /* Takes up what an earlier sample was given in advance, and returns the rest of `ns`. */
 uint64_t weights_less_prepaid(struct weights *weights, uint64_t ns);

@@ -1,5 +1,6 @@
 /* Every program in programs/hosts is unharmed, and its burn_* functions are in the profile. Each
- * runs in one of the eight conditions; `make soak` sets ROUND to take them through the others. */
+ * runs in one of the eight conditions; `make soak` sets ROUND to take them through the others,
+ * and every fifth round through the wall clock. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,9 +14,10 @@ static glob_t sources;
 
 static int conditions_for(int index)
 {
-    const char *round = getenv("ROUND");
+    const char *text = getenv("ROUND");
+    const int round = text ? atoi(text) : 0;
 
-    return (index + (round ? atoi(round) : 0)) % ALL_CONDITIONS;
+    return (index + round) % WALL + (round % 5 == 4 ? WALL : 0);
 }
 
 static json_t *check_host(const char *source, int conditions, const char *variables)
@@ -59,7 +61,17 @@ START_TEST(stacks_are_whole_in_hard_places)
                                         "tests/programs/hosts/outside_main.c",
                                         "tests/programs/hosts/work_in_handlers.c"};
 
-    ck_assert_double_ge(share_of_whole_stacks(check_host(hosts[_i], conditions_for(_i), "")), 0.97);
+    ck_assert_double_ge(share_of_whole_stacks(check_host(hosts[_i], conditions_for(_i) & ~WALL, "")), 0.97);
+}
+
+START_TEST(the_wall_clocks_thread_goes_unnoticed)
+{
+    static const char *const hosts[] = {
+        "tests/programs/hosts/unshare_user.c", "tests/programs/hosts/main_thread_exits.c",
+        "tests/programs/hosts/descriptor_numbers.c", "tests/programs/hosts/drop_privileges.c",
+        "tests/programs/hosts/eintr_same_thread.c", "tests/programs/hosts/dlopen_storm.c"};
+
+    check_host(hosts[_i], WALL, "");
 }
 
 START_TEST(a_bad_stack_is_marked_as_cut)
@@ -79,6 +91,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, (int)sources.gl_pathc);
     tcase_add_loop_test(tests, jemalloc_may_be_preloaded_before_or_after, 0, 2);
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);
+    tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, 6);
     tcase_add_test(tests, a_bad_stack_is_marked_as_cut);
     return suite;
 }

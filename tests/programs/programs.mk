@@ -7,10 +7,12 @@ PROGRAMS := build/tests/programs
 PROGRAM_FLAGS := -D_GNU_SOURCE -Iinclude -Ilib -Itests/programs -O2 -g -pthread -MMD -MP
 PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc \
                               tests/programs/hosts/*.go tests/programs/workloads/*.c)
-PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed against_backtrace
+PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed against_backtrace \
+         controlled named_code waiting_unoptimised Stress.class
 
 LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(filter-out %/floor.c,$(PROGRAM_SOURCES)))) \
-                         $(addprefix $(PROGRAMS)/parts/,$(PARTS)) build/demo/split build/demo/labels
+                         $(addprefix $(PROGRAMS)/parts/,$(PARTS)) \
+                         $(addprefix build/demo/,split labels Split.class)
 TEST_PROGRAMS += $(LIBRARY_TEST_PROGRAMS)
 
 BUILD_PROGRAM = @mkdir -p $(@D); \
@@ -27,6 +29,12 @@ $(PROGRAMS)/parts/plugin_%.so: tests/programs/parts/plugin.c
 $(PROGRAMS)/parts/lib%.so: tests/programs/parts/%.c
 	$(BUILD_PROGRAM) -shared -fPIC
 
+$(PROGRAMS)/parts/waiting_unoptimised: tests/programs/workloads/waiting.c
+	$(BUILD_PROGRAM) -O0
+
+$(PROGRAMS)/parts/%.class: tests/programs/parts/%.java
+	$(JDK)/bin/javac -d $(@D) $<
+
 $(PROGRAMS)/hosts/%: tests/programs/hosts/%.cc
 	@mkdir -p $(@D)
 	$(CXX) $(PROGRAM_FLAGS) $< -o $@
@@ -39,6 +47,8 @@ build/obj/library/parts.a: $(filter-out %/load.o build/obj/library/lib/interpose
 	rm -f $@ && $(AR) qcs $@ $^
 
 $(PROGRAMS)/parts/against_backtrace: build/obj/library/parts.a
+$(PROGRAMS)/parts/controlled: build/$(SONAME)
+$(PROGRAMS)/parts/controlled: private OWN_LIBS := -Lbuild -lsampler -Wl,-z,now -Wl,-rpath,'$$ORIGIN/..'
 $(PROGRAMS)/parts/static_program: private OWN_FLAGS := -static
 $(PROGRAMS)/hosts/address_sanitizer: private OWN_FLAGS := -fsanitize=address
 $(PROGRAMS)/hosts/built_for_gprof: private OWN_FLAGS := -pg

@@ -44,8 +44,8 @@ const char *preloaded(int conditions)
 {
     static char prefix[512];
 
-    snprintf(prefix, sizeof prefix, "%senv LD_PRELOAD=$LIBRARY SAMPLER_OUTPUT=test.prof%s",
-             restricted(conditions), conditions & FAST ? " SAMPLER_INTERVAL=100us" : "");
+    snprintf(prefix, sizeof prefix, "%senv LD_PRELOAD=$LIBRARY SAMPLER_OUTPUT=test.prof%s%s",
+             restricted(conditions), conditions & FAST ? " SAMPLER_INTERVAL=100us" : "", conditions & WALL ? " SAMPLER_CLOCK=wall" : "");
     return prefix;
 }
 

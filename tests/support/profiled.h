@@ -10,7 +10,7 @@ enum condition {
     AS_USER = 1, /* an ordinary one; tests that are not run by root always are */
     NO_PERF = 2,
     FAST = 4, /* every 100 us */
-    ALL_CONDITIONS = 8,
+    WALL = 8,
 };
 
 /* A case whose commands find copies of the library ($LIBRARY), the tool, the demos and the test

@@ -1,0 +1,100 @@
+/* Java, JavaScript and other generated code. */
+#include <unistd.h>
+
+#include "support/profiled.h"
+
+#define RECORD "sampler record -o test.prof "
+
+START_TEST(java_split_is_true_compiled_and_interpreted)
+{
+    const struct outcome run = shell(RECORD "java %s -cp $STAGE/demo Split 4 200", _i ? "-Xint" : "");
+    const json_t *report = report_of("");
+
+    ck_assert_int_eq(run.status, 0);
+    assert_lacks(run.err, "Picked up");
+    ck_assert_double_le(largest_error(run.out, report), 2);
+    ck_assert_double_ge(share_of_whole_stacks(report), 0.98);
+    assert_contains(shell_output("sampler export --format folded | grep 'Split.main;Split.secondMethod'"),
+                    "clock_gettime");
+    assert_contains(shell_output("sampler report --by line --focus Split.secondMethod"), "Split.java:");
+    assert_contains(shell_output("sampler report --by thread"), "main");
+}
+
+START_TEST(ctrl_c_keeps_a_java_profile)
+{
+    ck_assert_int_eq(
+        shell("timeout --preserve-status -s INT 3 " RECORD "java -cp $STAGE/demo Split").status, 130);
+    ck_assert_double_gt(total_percent(report_of(""), "Split.main"), 30);
+}
+
+START_TEST(java_frames_lead_into_jni_under_the_threads_full_name)
+{
+    shell_output("%s java -agentpath:$STAGE/libsampler-jvm.so -cp $STAGE/parts Stress native 1.5",
+                 preloaded(AS_USER | NO_PERF));
+    const json_t *report = report_of("--thread 'a worker with a long name 2'");
+
+    ck_assert_double_gt(total_percent(report, "Stress.compressNatively"), 70);
+    ck_assert_double_gt(total_percent(report, "deflate"), 50);
+}
+
+START_TEST(methods_of_unloaded_classes_keep_their_names)
+{
+    assert_contains(shell_output(RECORD "--interval 100us java -Xlog:class+unload -cp $STAGE/parts "
+                                        "Stress unloading 2"), "unloading class Stress$Unloaded");
+    ck_assert_double_gt(total_percent(report_of(""), "Stress$Unloaded.run"), 10);
+}
+
+START_TEST(the_agent_alone_says_what_is_missing)
+{
+    const struct outcome run = shell("java -agentpath:$STAGE/libsampler-jvm.so -version");
+
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, "LD_PRELOAD");
+}
+
+START_TEST(javascript_split_is_true_with_whole_stacks_and_no_litter)
+{
+    const char *truth =
+        shell_output(RECORD "node $ROOT/demo/split.js 4 200 & wait $!; rm /tmp/perf-$!.map");
+    const json_t *report = report_of("");
+
+    ck_assert_int_eq(count_lines(truth), 3);
+    ck_assert_double_le(largest_error(truth, report), 2);
+    ck_assert_double_ge(share_of_whole_stacks(report), 0.99);
+    ck_assert_str_eq(shell_output("ls"), "test.prof\n");
+}
+
+START_TEST(names_outlive_the_perf_map_and_follow_its_changes)
+{
+    shell_output("%s $STAGE/parts/named_code", preloaded(AS_USER));
+    const json_t *report = report_of("");
+
+    ck_assert_double_gt(self_percent(report, "first generated"), 20);
+    ck_assert_double_gt(self_percent(report, "second generated"), 20);
+    ck_assert_double_ge(share_of_whole_stacks(report), 0.99);
+}
+
+START_TEST(another_users_perf_map_is_ignored)
+{
+    shell_output("%s $STAGE/parts/named_code foreign", preloaded(0));
+    ck_assert_double_gt(self_percent(report_of(""), "[generated code]"), 90);
+}
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("runtimes");
+    TCase *tests = add_profiling_case(suite, "runtimes");
+
+    tcase_add_loop_test(tests, java_split_is_true_compiled_and_interpreted, 0, 2);
+    tcase_add_test(tests, ctrl_c_keeps_a_java_profile);
+    tcase_add_test(tests, java_frames_lead_into_jni_under_the_threads_full_name);
+    tcase_add_test(tests, methods_of_unloaded_classes_keep_their_names);
+    tcase_add_test(tests, the_agent_alone_says_what_is_missing);
+    tcase_add_test(tests, javascript_split_is_true_with_whole_stacks_and_no_litter);
+    tcase_add_test(tests, names_outlive_the_perf_map_and_follow_its_changes);
+    if (getuid() == 0)
+        tcase_add_test(tests, another_users_perf_map_is_ignored);
+    else
+        puts("Not run: another_users_perf_map_is_ignored, since only root can give a file away");
+    return suite;
+}

@@ -4,11 +4,15 @@
 
 #include "base/text.h"
 
+/* In place of a call's id: the stack goes on below that call, in calls that are left out. */
+#define GOES_ON UINT32_C(0x80000000)
+
 struct builder {
     const struct profile *profile;
     struct tree_shape shape;
     call_tree tree;
     uint32_t *call_of_stack; /* once it is placed, so that each is walked once */
+    double *most_ns;         /* see bound_totals; NULL if no call is to be left out */
     id_array stacks, frames; /* scratch */
 };
 
@@ -33,6 +37,8 @@ static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame
     const struct frame *frame = &builder->profile->frames.items[frame_id];
     const struct tree_shape *shape = &builder->shape;
 
+    if (parent && builder->most_ns && builder->most_ns[frame->function] < shape->least_ns)
+        return parent | GOES_ON;
     if (parent == 0 && shape->roots && !shape->roots[frame->function])
         return 0;
     if (parent == 0 && shape->hides_start_up &&
@@ -55,13 +61,24 @@ static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame
     return id;
 }
 
+/* The same for a location's innermost frame and all that it is inlined into. */
+static uint32_t descend_inlined(struct builder *builder, uint32_t call, uint32_t frame)
+{
+    builder->frames.count = 0;
+    for (; frame; frame = builder->profile->frames.items[frame].inlined_into)
+        array_push(&builder->frames, frame);
+    while (builder->frames.count > 0 && !(call & GOES_ON))
+        call = descend(builder, call, builder->frames.items[--builder->frames.count]);
+    return call;
+}
+
 static uint32_t place_inverted(struct builder *builder, uint32_t stack)
 {
     uint32_t call = 0;
 
     profile_frames(builder->profile, stack, &builder->frames);
-    FOR_EACH (frame, &builder->frames)
-        call = descend(builder, call, *frame);
+    for (size_t i = 0; i < builder->frames.count && !(call & GOES_ON); i++)
+        call = descend(builder, call, builder->frames.items[i]);
     return call;
 }
 
@@ -74,11 +91,8 @@ static uint32_t place(struct builder *builder, uint32_t stack)
     uint32_t call = builder->call_of_stack[stack];
     while (builder->stacks.count > 0) {
         stack = builder->stacks.items[--builder->stacks.count];
-        for (uint32_t frame = leaf_of(profile, stack); frame;
-             frame = profile->frames.items[frame].inlined_into)
-            array_push(&builder->frames, frame);
-        while (builder->frames.count > 0)
-            call = descend(builder, call, builder->frames.items[--builder->frames.count]);
+        if (!(call & GOES_ON))
+            call = descend_inlined(builder, call, leaf_of(profile, stack));
         builder->call_of_stack[stack] = call;
     }
     return call;
@@ -116,21 +130,49 @@ static void sum_and_link(call_tree *tree)
     array_free(&order);
 }
 
+/* For each function, a figure that none of its calls can pass: its total, with recursion counted
+ * again and again. */
+static double *bound_totals(const struct profile *profile, struct tallies tallies)
+{
+    double *of_stack = allocate(profile->stacks.count, sizeof *of_stack);
+    double *of_location = allocate(profile->locations.count, sizeof *of_location);
+    double *of_function = allocate(profile->functions.count, sizeof *of_function);
+
+    FOR_EACH (tally, &tallies)
+        of_stack[tally->stack] += tally->amount.ns;
+    for (size_t id = profile->stacks.count - 1; id > 0; id--) {
+        of_stack[profile->stacks.items[id].caller] += of_stack[id];
+        of_location[profile->stacks.items[id].location] += of_stack[id];
+    }
+    for (size_t id = 1; id < profile->locations.count; id++) {
+        for (uint32_t frame = profile->locations.items[id].frame; frame;
+             frame = profile->frames.items[frame].inlined_into)
+            of_function[profile->frames.items[frame].function] += of_location[id];
+    }
+    free(of_stack);
+    free(of_location);
+    return of_function;
+}
+
 call_tree call_tree_of(const struct profile *profile, struct tallies tallies,
                        struct tree_shape shape)
 {
     struct builder builder = {.profile = profile,
                               .shape = shape,
+                              .most_ns = shape.least_ns > 0 ? bound_totals(profile, tallies) : NULL,
                               .call_of_stack = allocate(profile->stacks.count, sizeof(uint32_t))};
 
     array_push(&builder.tree, (struct call){0});
     FOR_EACH (tally, &tallies) {
         const uint32_t call = (shape.is_inverted ? place_inverted : place)(&builder, tally->stack);
-        if (call)
+        if (call & GOES_ON)
+            amount_add(&builder.tree.items[call & ~GOES_ON].total, tally->amount);
+        else if (call)
             amount_add(&builder.tree.items[call].self, tally->amount);
     }
     sum_and_link(&builder.tree);
     free(builder.call_of_stack);
+    free(builder.most_ns);
     array_free(&builder.stacks);
     array_free(&builder.frames);
     return builder.tree;

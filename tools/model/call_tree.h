@@ -32,6 +32,7 @@ struct tree_shape {
     bool joins_recursion; /* a function that calls itself directly appears once */
     const bool *roots;    /* a flag for each function: start from these, and drop other stacks */
     bool is_inverted;     /* children are callers; without `roots`, start from the innermost */
+    double least_ns;      /* calls with less may be left out, which is quicker; totals stay right */
 };
 
 /* The caller frees the result with table_free. */

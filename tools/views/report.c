@@ -39,7 +39,9 @@ static void print_view(const struct profile *profile, const struct report *repor
         view.least_percent = OVERVIEW_LEAST_PERCENT;
         view.most_rows = rows - hottest_rows;
     }
-    call_tree tree = call_tree_of(profile, tallies, report_tree_shape(report));
+    struct tree_shape shape = report_tree_shape(report);
+    shape.least_ns = report->by ? 0 : whole.ns * view.least_percent / 100;
+    call_tree tree = call_tree_of(profile, tallies, shape);
     print_tree(profile, &tree, view);
     table_free(&tree);
     if (report->view == VIEW_OVERVIEW) {

@@ -170,6 +170,23 @@ START_TEST(profiles_that_go_writes_agree_with_go)
 }
 END_TEST
 
+/* In a program that is not position-independent, an offset in the file is not its address. */
+START_TEST(addresses_without_names_are_named_from_the_same_build)
+{
+    static const char build[] = "cc -g -no-pie -Wl,--build-id $ROOT/demo/split.c -o split";
+
+    shell_output("%s && HOME=$PWD GOCACHE=$PWD/cache go run $ROOT/tests/programs/go/nameless.go "
+                 "split thirdMethod >nameless.pprof",
+                 build);
+    ck_assert_double_eq(
+        self_percent(shell_json("sampler report --json nameless.pprof"), "thirdMethod"), 100);
+
+    const struct outcome rebuilt = shell("%s -O1 && sampler report nameless.pprof", build);
+    assert_lacks(rebuilt.out, "Method");
+    assert_contains(rebuilt.err, "no names");
+}
+END_TEST
+
 static const struct {
     const char *command, *message;
 } spoiled[] = {
@@ -208,6 +225,7 @@ Suite *make_suite(void)
 
     tests = add_case(suite, "import");
     tcase_add_test(tests, profiles_that_go_writes_agree_with_go);
+    tcase_add_test(tests, addresses_without_names_are_named_from_the_same_build);
     tcase_add_loop_test(tests, a_spoiled_file_is_refused_with_the_cause, 0, COUNT(spoiled));
     return suite;
 }

@@ -80,9 +80,11 @@ static uint32_t read_module(struct profile *profile, const struct module_record 
 {
     const struct phrase build_id = in_hexadecimal(record->build_id.data, record->build_id.size);
 
-    return profile_module(profile, (struct module){profile_bytes(profile, record->path),
-                                                   build_id.text, record->file_size,
-                                                   record->modified_s, record->load_bias});
+    return profile_module(profile, (struct module){.path = profile_bytes(profile, record->path),
+                                                   .build_id = build_id.text,
+                                                   .file_size = record->file_size,
+                                                   .modified_s = record->modified_s,
+                                                   .load_bias = record->load_bias});
 }
 
 static const char *take_text(struct profile *profile, struct cursor *cursor)

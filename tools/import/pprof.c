@@ -170,13 +170,9 @@ static uint32_t thread_of(struct profile *profile, const struct origin *origin)
 
 static void read_locations(struct reader *reader, struct cursor ids, size_t *depth)
 {
-    const struct profile *profile = reader->file.profile;
-
     while (ids.left > 0 && !reader->file.has_failed) {
-        const uint32_t location = pprof_location(&reader->code, cursor_varint(&ids));
+        const uint32_t location = pprof_location(&reader->code, cursor_varint(&ids), depth);
         array_push(&reader->locations, location);
-        for (uint32_t frame = profile->locations.items[location].frame; frame; ++*depth)
-            frame = profile->frames.items[frame].inlined_into;
         if (*depth > MAX_STACK_DEPTH)
             pprof_past_limit(&reader->file, MAX_STACK_DEPTH, "frames in a stack");
     }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
@@ -80,13 +81,22 @@ static uint32_t frame_from(struct pprof_code *code, struct bytes message, const 
                                         .inlined_into = inlined_into});
 }
 
-static uint32_t nameless_frame(struct profile *profile, const char *module, uint64_t address)
+/* A binary that can be told by its build id is asked for the names, later. */
+static void leave_nameless(struct profile *profile, struct location *location, const char *module)
 {
-    const struct phrase name = phrase_of("%.120s%s0x%" PRIx64, module, *module ? "+" : "", address);
+    struct module binary = profile->modules.items[location->module];
+
+    if (*binary.build_id) {
+        binary.has_file_offsets = true;
+        location->module = profile_module(profile, binary);
+        return;
+    }
+    const struct phrase name =
+        phrase_of("%.120s%s0x%" PRIx64, module, *module ? "+" : "", location->address);
     const struct function function = {
         .name = name.text, .module = module, .kind = FUNCTION_UNNAMED};
-
-    return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
+    location->frame =
+        profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
 }
 
 static uint32_t location_from(struct pprof_code *code, struct bytes message)
@@ -111,21 +121,25 @@ static uint32_t location_from(struct pprof_code *code, struct bytes message)
 
     const char *module =
         profile_text(profile, text_base_name(profile->modules.items[location.module].path));
-    while (code->lines.count > 0)
-        location.frame =
-            frame_from(code, code->lines.items[--code->lines.count], module, location.frame);
+    for (size_t i = code->lines.count; i > 0; i--)
+        location.frame = frame_from(code, code->lines.items[i - 1], module, location.frame);
     if (!location.frame)
-        location.frame = nameless_frame(profile, module, location.address);
+        leave_nameless(profile, &location, module);
     return profile_location(profile, location);
 }
 
-uint32_t pprof_location(struct pprof_code *code, uint64_t id)
+uint32_t pprof_location(struct pprof_code *code, uint64_t id, size_t *depth)
 {
     struct pprof_entry *entry = pprof_entry(code->file, &code->file->locations, id);
 
-    if (entry && !entry->in_model)
+    if (!entry)
+        return 0;
+    if (!entry->in_model) {
         entry->in_model = location_from(code, entry->message);
-    return entry ? entry->in_model : 0;
+        entry->frames = (uint32_t)MAX(1, code->lines.count);
+    }
+    *depth += entry->frames;
+    return entry->in_model;
 }
 
 void pprof_code_free(struct pprof_code *code)

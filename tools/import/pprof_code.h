@@ -19,8 +19,8 @@ struct pprof_code {
     ARRAY(struct bytes) lines; /* scratch */
 };
 
-/* The model's location for one of the file's ids. */
-uint32_t pprof_location(struct pprof_code *code, uint64_t id);
+/* The model's location for one of the file's ids. Adds its frames to `depth`. */
+uint32_t pprof_location(struct pprof_code *code, uint64_t id, size_t *depth);
 
 void pprof_code_free(struct pprof_code *code);
 

@@ -12,6 +12,7 @@ struct pprof_entry {
     uint64_t id;
     struct bytes message;
     uint32_t in_model; /* what it has become in the profile; 0 until a sample needs it */
+    uint32_t frames;   /* in a location, from then on */
 };
 
 typedef TABLE(struct pprof_entry) pprof_entries;

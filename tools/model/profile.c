@@ -66,7 +66,7 @@ uint32_t profile_module(struct profile *profile, struct module module)
 {
     module.path = profile_text(profile, module.path);
     module.build_id = profile_text(profile, module.build_id);
-    return table_intern(&profile->modules, &module, modified_s);
+    return table_intern(&profile->modules, &module, has_file_offsets);
 }
 
 uint32_t profile_function(struct profile *profile, struct function function)

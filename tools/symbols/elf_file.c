@@ -93,3 +93,14 @@ struct cursor elf_bytes_at(Elf *elf, uint64_t address)
     }
     return (struct cursor){.at = (const uint8_t *)"", .failed = true};
 }
+
+uint64_t elf_address_of_offset(Elf *elf, uint64_t offset)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+            return offset - segment.p_offset + segment.p_vaddr;
+    }
+    return 0;
+}

@@ -32,4 +32,7 @@ Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* The bytes that are loaded from `address` to the end of its segment. */
 struct cursor elf_bytes_at(Elf *elf, uint64_t address);
 
+/* Where the byte at an offset in the file is loaded; 0 if it is not. */
+uint64_t elf_address_of_offset(Elf *elf, uint64_t offset);
+
 #endif

@@ -27,6 +27,20 @@ static void warn_of_missing(struct profile *profile, const struct module *module
                  is_vdso ? "" : ". Point --symbols at a folder that holds the old binary");
 }
 
+/* Only the binary itself knows its offsets. A debug file alone would give wrong names. */
+static void offsets_to_addresses(struct profile *profile, struct binary *binary,
+                                 const unsigned *locations, size_t count)
+{
+    if (!binary->code) {
+        binary_close(binary);
+        *binary = (struct binary){.problem = binary->problem};
+    }
+    for (size_t i = 0; binary->code && i < count; i++) {
+        uint64_t *address = &profile->locations.items[locations[i]].address;
+        *address = elf_address_of_offset(binary->code, *address);
+    }
+}
+
 void symbols_resolve(struct profile *profile, const struct symbol_options *options)
 {
     const struct location *locations = profile->locations.items;
@@ -49,6 +63,8 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 
         progress_show("naming the functions of", name, (double)first / (double)nameless.count);
         struct binary binary = binary_open(&finder, module);
+        if (module->has_file_offsets)
+            offsets_to_addresses(profile, &binary, nameless.items + first, end - first);
         if (binary.files.count == 0 && *module->path && ++missing <= MOST_WARNINGS)
             warn_of_missing(profile, module, &binary);
         name_locations(profile, &binary, name, nameless.items + first, end - first);

@@ -22,7 +22,7 @@ function drawRuler(extent) {
     ((extent.to - extent.from) * TICK_SPACING) / Math.max(ticks.clientWidth, 1),
   );
   ticks.replaceChildren();
-  for (let time = Math.ceil(extent.from / step) * step; time < extent.to; time += step) {
+  for (let time = Math.ceil(extent.from / step) * step; time < extent.to - step / 3; time += step) {
     const tick = ticks.appendChild(element("span", "", `${Number((time / 1e6).toFixed(6))} s`));
     tick.style.left = placeOnTrack(time, extent);
   }

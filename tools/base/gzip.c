@@ -19,15 +19,21 @@ bool gzip_recognises(FILE *file)
     return first == FIRST_MAGIC_BYTE && second == SECOND_MAGIC_BYTE;
 }
 
-static bool inflate_into(FILE *out, z_stream *stream, FILE *file, const char *name, size_t limit)
-{
+struct inflater {
+    z_stream stream;
     Bytef stored[BLOCK_BYTES], plain[BLOCK_BYTES];
+};
+
+static bool inflate_into(FILE *out, struct inflater *inflater, FILE *file, const char *name,
+                         size_t limit)
+{
+    z_stream *stream = &inflater->stream;
     int status = Z_OK;
 
-    for (size_t size = 0; size <= limit; size += sizeof plain - stream->avail_out) {
+    for (size_t size = 0; size <= limit; size += BLOCK_BYTES - stream->avail_out) {
         if (stream->avail_in == 0) {
-            stream->next_in = stored;
-            stream->avail_in = (uInt)fread(stored, 1, sizeof stored, file);
+            stream->next_in = inflater->stored;
+            stream->avail_in = (uInt)fread(inflater->stored, 1, BLOCK_BYTES, file);
         }
         if (status == Z_STREAM_END) {
             /* Another member may follow. Anything else is padding, which gzip(1) ignores too. */
@@ -35,14 +41,14 @@ static bool inflate_into(FILE *out, z_stream *stream, FILE *file, const char *na
                 return true;
             inflateReset(stream);
         }
-        stream->next_out = plain;
-        stream->avail_out = sizeof plain;
+        stream->next_out = inflater->plain;
+        stream->avail_out = BLOCK_BYTES;
         status = inflate(stream, Z_NO_FLUSH);
         if (status == Z_BUF_ERROR)
             return complain("%s is cut short: its gzip stream does not end", name);
         if (status != Z_OK && status != Z_STREAM_END)
             return complain("%s is damaged: %s", name, stream->msg ? stream->msg : zError(status));
-        fwrite(plain, 1, sizeof plain - stream->avail_out, out);
+        fwrite(inflater->plain, 1, BLOCK_BYTES - stream->avail_out, out);
     }
     return complain("%s inflates to more than the limit of %zu bytes", name, limit);
 }
@@ -50,13 +56,13 @@ static bool inflate_into(FILE *out, z_stream *stream, FILE *file, const char *na
 FILE *gzip_inflate(FILE *file, const char *name, size_t limit)
 {
     FILE *out = fdopen(memfd_create("inflated", MFD_CLOEXEC), "w+b");
-    z_stream stream = {0};
-    const bool is_ready = out && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK;
-    bool ok = !is_ready || inflate_into(out, &stream, file, name, limit);
+    struct inflater inflater = {0};
+    const bool is_ready = out && inflateInit2(&inflater.stream, GZIP_WINDOW_BITS) == Z_OK;
+    bool ok = !is_ready || inflate_into(out, &inflater, file, name, limit);
 
     if (!is_ready || fflush(out) != 0 || ferror(out))
         ok = complain("cannot inflate %s: %s", name, strerror(errno));
-    inflateEnd(&stream);
+    inflateEnd(&inflater.stream);
     if (out && !ok)
         fclose(out);
     return ok ? out : NULL;

@@ -7,7 +7,7 @@
 
 /* The assembler joins the files into one text. It is run from the top of the source tree. */
 #define EMBED(name, extension, files)                                                              \
-    extern const char name[] __attribute__((visibility("hidden")));                                \
+    extern const char(name)[] __attribute__((visibility("hidden")));                               \
     __asm__(".pushsection .rodata\n"                                                               \
             ".globl " #name "\n.hidden " #name "\n" #name ":\n"                                    \
             ".irp file, " files "\n"                                                               \

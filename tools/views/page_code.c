@@ -13,7 +13,7 @@ enum { LINES_OF_CONTEXT = 1 };
 
 struct page_function {
     const char *name;
-    const struct function *identity; /* NULL in a diff */
+    uintptr_t identity; /* its address; 0 in a diff */
     const struct function *function;
 };
 
@@ -81,7 +81,7 @@ void page_code_free(struct page_code *code)
 uint32_t page_code_function(struct page_code *code, const struct function *function)
 {
     const struct page_function shown = {pool_intern(&code->texts, bytes_of_text(function->name)),
-                                        code->is_diff ? NULL : function, function};
+                                        code->is_diff ? 0 : (uintptr_t)function, function};
 
     return table_intern(&code->functions, &shown, identity);
 }
@@ -193,6 +193,8 @@ static void put_lines(struct json_writer *json, id_array *sampled, const text_ar
 {
     size_t next = 1;
 
+    if (!lines->items)
+        return;
     array_sort(sampled, lower_first, NULL);
     FOR_EACH (line, sampled) {
         const size_t last = MIN((size_t)*line + LINES_OF_CONTEXT, lines->count);

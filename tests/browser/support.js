@@ -91,7 +91,9 @@ export async function assertTableIs(...words) {
     functions.map(({ name }) => name).sort(),
   );
   for (const row of rows) {
-    const wanted = functions.find(({ name }) => name === row.Function);
+    const wanted = functions.find(
+      ({ name, module }) => name === row.Function && module === (row.Module ?? ""),
+    );
     assertFigures(row.Self, wanted.self_percent, wanted.self_margin_percent);
     assertFigures(row.Total, wanted.total_percent, wanted.margin_percent);
     if (row.Waiting) assertFigures(row.Waiting, wanted.waiting_percent);

@@ -167,7 +167,8 @@ START_TEST(report_says_where_it_is_not_true)
     synthetic_close(image);
 
     const struct outcome outcome = shell("sampler report");
-    assert_contains(outcome.out, "7 samples lost; 10 stacks cut (10.0%)");
+    assert_contains(outcome.out, "7 samples lost");
+    assert_contains(outcome.out, "10 stacks cut (10.0%)");
     assert_contains(outcome.out, "5 samples not walked");
     assert_contains(outcome.err, "a sample every 4 ms, not every 1 ms");
     assert_contains(outcome.err, "100 ms of the 500 ms of CPU time");
@@ -211,6 +212,7 @@ START_TEST(generated_code_takes_the_name_that_it_had_then)
 
     ck_assert_str_eq(shell_output("sampler export --format folded"),
                      "spin 2\n(anonymous b.js:9) 4\nJob.run 8\n[generated code] 16\n");
+    assert_contains(shell("sampler report").err, "53% of the time is in generated code");
     assert_contains(shell_output("sampler report --json"),
                     "\"file\": \"/my app/a.js\", \"line\": 3");
 }

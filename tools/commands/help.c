@@ -9,7 +9,8 @@ static void print_options(const char *heading, const struct option *option)
 {
     printf("\n%s:\n", heading);
     for (; option->name; option++) {
-        const struct phrase letter = phrase_of(option->letter ? "-%c, " : "", option->letter);
+        const struct phrase letter =
+            option->letter ? phrase_of("-%c, ", option->letter) : (struct phrase){""};
         const struct phrase usage =
             phrase_of("%s--%s %s", letter.text, option->name, option->value ? option->value : "");
         printf("  %-*s %s\n", OPTION_COLUMNS, usage.text, option->help);

@@ -5,8 +5,6 @@
 
 #include "base/text.h"
 
-#define NAME_GENERATED "[generated code]"
-
 /* A range is filed under the finest grid whose cells are as large as it is, so it touches at most
  * two cells, and a search looks at one cell of each grid. */
 enum { FINEST_GRID_BITS = 8, GRID_STEP_BITS = 4 };

@@ -46,6 +46,18 @@ static const char *skip_qualifiers(const char *text)
     return text;
 }
 
+/* Of "<a::Type<T> as b::Trait>", copies "a::Type" and returns what follows. NULL if the type is no
+ * such path, and so would say too little alone. */
+static const char *shorten_rust_type(struct sink *out, const char *text)
+{
+    const struct bytes path = {text + 1, strcspn(text + 1, "<> ([&*")};
+
+    if (!memchr(path.data, ':', path.size) || !skip_brackets(text))
+        return NULL;
+    sink_bytes(out, path);
+    return skip_brackets(text);
+}
+
 /* Copies or skips one piece of a C++ or Rust name, and returns the rest; NULL if it is neither. */
 static const char *shorten_piece(struct sink *out, const char *text)
 {
@@ -66,7 +78,10 @@ static const char *shorten_piece(struct sink *out, const char *text)
     if (*text == '(' || (*text == '<' && !starts_word))
         return (end = skip_brackets(text)) ? skip_qualifiers(end) : NULL;
 
-    /* Rust's "<Type as Trait>" and a closure's "{lambda(int)#1}" are kept whole. */
+    if (*text == '<' && out->size == 0 && (end = shorten_rust_type(out, text)))
+        return end;
+
+    /* A closure's "{lambda(int)#1}" is kept whole, and so is Rust's "<T as Trait>". */
     end = *text == '<' || *text == '{' ? skip_brackets(text) : text + 1;
     if (*text == ' ')
         out->size = 0; /* all before it was the return type */

@@ -35,6 +35,9 @@ enum {
 #define NAME_UNWALKED "[not walked by the VM]"
 #define NAME_UNKNOWN "[unknown]"
 
+/* Generated code that no map names. */
+#define NAME_GENERATED "[generated code]"
+
 /* What generated code has in place of a binary's name. */
 #define MODULE_NAME_JIT "[jit]"
 #define MODULE_NAME_JVM "[jvm]"

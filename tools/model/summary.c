@@ -148,6 +148,22 @@ static void warn_of_unnamed_code(struct profile *profile)
                      percent_of(unnamed_ns, profile->total.ns), hottest->name);
 }
 
+static void warn_of_generated_code(struct profile *profile)
+{
+    const char *nameless = profile_text(profile, NAME_GENERATED);
+    double ns = 0;
+
+    FOR_EACH (tally, &profile->tallies) {
+        if (function_of(profile, code_leaf_of(profile, tally->stack))->name == nameless)
+            ns += tally->amount.ns;
+    }
+    if (percent_of(ns, profile->total.ns) >= NOTABLE_UNNAMED_PERCENT)
+        profile_warn(profile,
+                     "%.0f%% of the time is in generated code with no names. `sampler record` gets "
+                     "them from java, node and python; any other runtime has to write a perf map",
+                     percent_of(ns, profile->total.ns));
+}
+
 void summary_add_warnings(struct profile *profile)
 {
     if (profile->total.samples == 0)
@@ -157,6 +173,7 @@ void summary_add_warnings(struct profile *profile)
                      counted(profile->lost_samples, "lost sample").text);
     warn_of_coarse_clock(profile);
     warn_of_unnamed_code(profile);
+    warn_of_generated_code(profile);
     if (!profile->is_filtered && !profile->is_wall_clock)
         warn_of_unsampled_time(profile);
 }

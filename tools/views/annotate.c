@@ -9,7 +9,7 @@
 #include "views/terminal.h"
 
 /* Lines with no samples are shown if they are this near to one that has some. */
-enum { CONTEXT_LINES = 5, NUMBER_COLUMNS = 7 };
+enum { CONTEXT_LINES = 5, NUMBER_COLUMNS = 7, MOST_INLINED = 8 };
 
 static const double LEAST_INLINED_PERCENT = 0.5, HOT_PERCENT = 5;
 
@@ -17,7 +17,11 @@ static const double LEAST_INLINED_PERCENT = 0.5, HOT_PERCENT = 5;
 struct section {
     const struct line_total *items;
     size_t count;
+    bool is_chosen; /* or else inlined into one that is */
+    double ns;
 };
+
+typedef ARRAY(struct section) section_array;
 
 struct listing {
     const struct profile *profile;
@@ -98,29 +102,33 @@ static void print_lines(struct listing *listing, struct section section, uint32_
     }
 }
 
-static void open_source(struct listing *listing, const char *path, const text_array *folders)
+static void warn_of_source(const struct listing *listing, const char *path, bool is_found)
 {
     const uint64_t start_s = listing->profile->start_ns / NS_PER_S;
 
     fflush(stdout);
-    if (!source_file_read(&listing->source, path, folders))
+    if (*path && !is_found)
         complain("cannot find %s; point --source at a folder that holds it", path);
     else if (start_s && listing->source.modified_s > start_s)
         complain("%s has changed since the profile was taken, so its lines may have moved", path);
 }
 
-static void print_section(const struct profile *profile, struct section section, bool is_chosen,
+/* An inlined function whose source is not here, such as a library's, is not worth printing. */
+static bool print_section(const struct profile *profile, struct section section, bool is_first,
                           const text_array *folders)
 {
     const struct function *function = &profile->functions.items[section.items->function];
     const char *path = section.items->file;
     struct listing listing = {.profile = profile};
+    const bool is_found = source_file_read(&listing.source, path, folders);
     int columns = terminal()->columns;
 
-    if (*path)
-        open_source(&listing, path, folders);
+    if (!is_found && !section.is_chosen)
+        return false;
+    fputs(is_first ? "" : "\n", stdout);
+    warn_of_source(&listing, path, is_found);
     columns -= print_function(function, columns / 2);
-    columns -= print_styled(STYLE_FAINT, is_chosen ? "  " : " (inlined)  ", columns);
+    columns -= print_styled(STYLE_FAINT, section.is_chosen ? "  " : " (inlined)  ", columns);
     print_styled(STYLE_FAINT, *path ? path : function->module, columns);
     putchar('\n');
     print_styled(STYLE_BOLD,
@@ -131,6 +139,7 @@ static void print_section(const struct profile *profile, struct section section,
     putchar('\n');
     print_lines(&listing, section, path == function->file ? function->line : 0);
     source_file_free(&listing.source);
+    return true;
 }
 
 static bool has_line_numbers(const struct profile *profile, const line_totals *lines,
@@ -150,24 +159,48 @@ static bool has_line_numbers(const struct profile *profile, const line_totals *l
                         : ": build it with -g, or point --symbols at its debug file");
 }
 
+static int chosen_then_hotter_first(const void *a, const void *b, void *unused)
+{
+    const struct section *first = a, *second = b;
+
+    (void)unused;
+    if (first->is_chosen != second->is_chosen)
+        return ORDER(second->is_chosen, first->is_chosen);
+    return first->ns != second->ns ? ORDER(second->ns, first->ns)
+                                   : ORDER(first->items, second->items);
+}
+
+static section_array sections_of(const line_totals *lines, const bool *chosen)
+{
+    section_array sections = {0};
+
+    FOR_EACH (line, lines) {
+        if (line == lines->items || line->function != line[-1].function ||
+            line->file != line[-1].file)
+            array_push(&sections, (struct section){line, .is_chosen = chosen[line->function]});
+        sections.items[sections.count - 1].count++;
+        sections.items[sections.count - 1].ns += line->total.ns;
+    }
+    array_sort(&sections, chosen_then_hotter_first, NULL);
+    return sections;
+}
+
 bool print_annotated(const struct profile *profile, const bool *chosen, const text_array *folders)
 {
     line_totals lines = line_totals_of(profile, chosen);
+    section_array sections = sections_of(&lines, chosen);
     const bool ok = has_line_numbers(profile, &lines, chosen);
+    int inlined = 0;
 
-    for (size_t first = 0, end = 0; ok && first < lines.count; first = end) {
-        const struct line_total *head = &lines.items[first];
-        double ns = 0;
-        for (; end < lines.count && lines.items[end].function == head->function &&
-               lines.items[end].file == head->file;
-             end++)
-            ns += lines.items[end].total.ns;
-        if (!chosen[head->function] && percent_of(ns, profile->total.ns) < LEAST_INLINED_PERCENT)
-            continue;
-        fputs(first > 0 ? "\n" : "", stdout);
-        print_section(profile, (struct section){head, end - first}, chosen[head->function],
-                      folders);
+    FOR_EACH (section, &sections) {
+        const bool is_minor = inlined == MOST_INLINED ||
+                              percent_of(section->ns, profile->total.ns) < LEAST_INLINED_PERCENT;
+        if (!ok || (!section->is_chosen && is_minor))
+            break;
+        if (print_section(profile, *section, section == sections.items, folders))
+            inlined += !section->is_chosen;
     }
+    array_free(&sections);
     table_free(&lines);
     return ok;
 }

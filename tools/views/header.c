@@ -96,7 +96,7 @@ static void print_endings(const struct profile *profile, int *column)
         const bool is_over = strcmp(kinds[0].words.text, "still running") != 0;
         const struct phrase count =
             phrase_of(" %s%s", glyph("×", "x"), in_digits(kinds[i].processes).text);
-        print_fact(column, ",",
+        print_fact(column, i == 0 ? ";" : ",",
                    phrase_of("%s%s%s", i == 0 && is_over ? "ended: " : "", kinds[i].words.text,
                              total > 1 ? count.text : ""));
     }
@@ -120,6 +120,8 @@ void print_header(const struct profile *profile)
     print_population(profile, &column);
     end_line(&column);
 
+    if (profile->file_count == 1 && summary_title(profile) != profile->source)
+        print_fact(&column, "", phrase_of("%s", profile->source));
     print_endings(profile, &column);
     if (profile->lost_samples > 0)
         print_fact(&column, ";",

@@ -73,13 +73,20 @@ START_TEST(flawed_file_gives_all_that_is_whole)
 }
 END_TEST
 
-START_TEST(growing_file_is_not_called_damaged)
+static struct synthetic *open_as_this_process(void)
 {
     struct synthetic *image = synthetic_open("a.prof", (uint32_t)getpid());
-    char host[HOST_NAME_MAX + 1];
+    static char host[HOST_NAME_MAX + 1];
 
     ck_assert_int_eq(gethostname(host, sizeof host), 0);
     image->process.host = bytes_of_text(host);
+    return image;
+}
+
+START_TEST(growing_file_is_not_called_damaged)
+{
+    struct synthetic *image = open_as_this_process();
+
     image->span.start_ns = image->sample.time_ns = (uint64_t)time(NULL) * NS_PER_S;
     write_ten_chunks(image);
     const struct outcome outcome =
@@ -93,12 +100,7 @@ END_TEST
 
 START_TEST(pid_that_was_reused_is_not_taken_for_the_process)
 {
-    struct synthetic *image = synthetic_open("a.prof", (uint32_t)getpid());
-    char host[HOST_NAME_MAX + 1];
-
-    ck_assert_int_eq(gethostname(host, sizeof host), 0);
-    image->process.host = bytes_of_text(host);
-    write_ten_chunks(image);
+    write_ten_chunks(open_as_this_process());
     assert_contains(shell_output("sampler report"), "killed outright");
 }
 END_TEST
@@ -252,6 +254,9 @@ START_TEST(what_passes_a_limit_is_refused)
 
     write_chunk((struct bytes){contents, sizeof contents});
     assert_contains(shell("sampler report").err, "is damaged");
+
+    write_chunk((struct bytes){contents, CHUNK_MAX_CONTENTS});
+    assert_contains(shell("cat a.prof{,,,,,} | sampler report -").err, "100 times its size");
 
     sink_varint(&sink, RECORD_NOTE);
     sink_varint(&sink, (2 << 20) + 4);

@@ -70,7 +70,8 @@ void synthetic_stack(struct synthetic *image, const char *names, int count)
         const uint64_t id = crc32(0, text.data, (uInt)text.size);
         require(depth < STACK_MAX_FRAMES);
         if (encoder_first_mention(&image->encoder, RECORD_METHOD, id))
-            synthetic_add(image, (struct record){RECORD_METHOD, .method = {id, text}});
+            synthetic_add(image,
+                          (struct record){RECORD_METHOD, .method = {.id = id, .name = text}});
         frames[STACK_MAX_FRAMES - 1 - depth] = frame_at(MODULE_MANAGED, id << FRAME_LINE_BITS);
         name += text.size + (name[text.size] == ';');
     }

@@ -38,7 +38,7 @@ static const struct {
 START_TEST(only_what_is_asked_for_takes_room)
 {
     const char *process = cases[_i].process;
-    const struct filter filter = {.processes = {&process, process != NULL}};
+    const struct filter filter = {.processes = {.items = &process, .count = process != NULL}};
     struct profile profile;
 
     profile_init(&profile);

@@ -9,6 +9,9 @@
 #include "import/native_chunk.h"
 #include "import/process_life.h"
 
+/* Real profiles inflate less than tenfold. The limit keeps a small file from filling the memory. */
+enum { MAX_INFLATION = 100, INFLATION_ALLOWANCE = 4 * CHUNK_MAX_CONTENTS };
+
 /* The magic may come later, in a file whose start is damaged. */
 static bool recognises(struct bytes head)
 {
@@ -67,8 +70,13 @@ static bool read_chunks(struct native_reader *reader, struct chunk_stream *strea
     const char *name = stream->source->name;
     struct chunk_header header;
     struct bytes contents;
+    uint64_t inflated = 0;
 
     while (chunk_stream_next(stream, &header, &contents)) {
+        inflated += contents.size;
+        if (inflated > INFLATION_ALLOWANCE + MAX_INFLATION * stream->offset)
+            return complain("%s inflates to more than the limit of %d times its size", name,
+                            MAX_INFLATION);
         const enum verdict verdict = judge(contents);
         if (verdict == TOO_DEEP)
             return complain("%s has a stack deeper than the limit of %d frames", name,

@@ -22,7 +22,7 @@ struct row {
 
 struct comparer {
     const struct profile *profiles[SIDES];
-    id_array row_of_function[SIDES];
+    uint32_t *row_of_function[SIDES];
     struct text_pool names;
     TABLE(struct row) rows;
 };
@@ -34,12 +34,15 @@ struct row_history {
 
 static void add_rows(struct comparer *comparer, int side)
 {
-    FOR_EACH (function, &comparer->profiles[side]->functions) {
+    const struct profile *profile = comparer->profiles[side];
+    uint32_t *rows = comparer->row_of_function[side] =
+        allocate(profile->functions.count, sizeof *rows);
+
+    FOR_EACH (function, &profile->functions) {
         const struct row row = {.name =
                                     pool_intern(&comparer->names, bytes_of_text(function->name)),
                                 .function = function};
-        const uint32_t id = table_intern(&comparer->rows, &row, name);
-        array_push(&comparer->row_of_function[side], id);
+        *rows++ = table_intern(&comparer->rows, &row, name);
     }
 }
 
@@ -55,8 +58,7 @@ static void estimate_shares(struct comparer *comparer, int side)
         profile_frames(profile, tally->stack, &frames);
         FOR_EACH (frame, &frames) {
             const uint32_t function = profile->frames.items[*frame].function;
-            struct row_history *history =
-                &histories[comparer->row_of_function[side].items[function]];
+            struct row_history *history = &histories[comparer->row_of_function[side][function]];
             if (frame == frames.items)
                 history->measures[MEASURE_SELF].ns[tally->slice] += tally->amount.ns;
             if (history->last_counted != tally)
@@ -118,8 +120,8 @@ change_array compare_profiles(const struct profile *before, const struct profile
         if (change.shifts[MEASURE_TOTAL].before + change.shifts[MEASURE_TOTAL].after > 0)
             array_push(&changes, change);
     }
-    array_free(&comparer.row_of_function[BEFORE]);
-    array_free(&comparer.row_of_function[AFTER]);
+    free(comparer.row_of_function[BEFORE]);
+    free(comparer.row_of_function[AFTER]);
     table_free(&comparer.rows);
     pool_free(&comparer.names);
     changes_sort(&changes, MEASURE_TOTAL);

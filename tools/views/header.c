@@ -111,9 +111,17 @@ static void print_flaw(const struct profile *profile, int *column, struct amount
                              percent_of(amount.ns, profile->total.ns)));
 }
 
+/* A command that is too long loses its folder first. */
+static const char *short_title(const char *title)
+{
+    const char *slash = memrchr(title, '/', strcspn(title, " "));
+
+    return slash && text_width(title) > TITLE_COLUMNS ? slash + 1 : title;
+}
+
 void print_header(const struct profile *profile)
 {
-    int column = print_styled(STYLE_BOLD, summary_title(profile),
+    int column = print_styled(STYLE_BOLD, short_title(summary_title(profile)),
                               MIN(TITLE_COLUMNS, terminal()->columns - 1));
 
     print_extent(profile, &column);

@@ -29,6 +29,8 @@ static void print_view(const struct profile *profile, const struct report *repor
     struct tree_view view = {.title = titles[report->view],
                              .whole = whole,
                              .least_percent = MAX(report->least_percent, 0),
+                             .always_folds =
+                                 report->view == VIEW_OVERVIEW && report->least_percent >= 0,
                              .shows_self = report->view != VIEW_CALLERS};
 
     if (report->view == VIEW_FLAT) {

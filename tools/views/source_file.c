@@ -46,7 +46,7 @@ bool source_file_read(struct source_file *source, const char *path, const text_a
     char joined[2 * PATH_MAX];
 
     *source = (struct source_file){0};
-    for (const char *end = path; end && *end; end = strchr(end + 1, '/')) {
+    for (const char *end = path; *end; end = strchrnul(end + 1, '/')) {
         FOR_EACH (folder, folders) {
             snprintf(joined, sizeof joined, "%s/%s", *folder, end);
             if (read_path(source, joined))

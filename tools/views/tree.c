@@ -165,6 +165,7 @@ void print_tree(const struct profile *profile, const call_tree *tree, struct tre
 {
     struct layout layout = {.calls = tree->items,
                             .least_ns = view.whole.ns * view.least_percent / 100,
+                            .folds = view.always_folds,
                             .most_rows = view.most_rows ? (size_t)view.most_rows : SIZE_MAX};
 
     fit_rows(&layout, view.whole.ns);

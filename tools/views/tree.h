@@ -9,6 +9,7 @@ struct tree_view {
     struct amount whole;  /* what the shares are of */
     double least_percent; /* smaller calls are left out */
     int most_rows;        /* if not 0, chains are folded and more is left out, until it fits */
+    bool always_folds;
     bool shows_self;
 };
 

@@ -9,12 +9,12 @@ readonly repeats=5
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# Appends "seconds kilobytes" to FOLDER.runs.
+# Appends "CPU-seconds kilobytes" to FOLDER.runs.
 measure() {
-    local folder=$1 start=$EPOCHREALTIME
+    local folder=$1
     shift
-    /usr/bin/time -f %M -o "$scratch/memory" build/sampler report "$@" "$folder" >/dev/null
-    echo "$EPOCHREALTIME $start $(<"$scratch/memory")" | awk '{ print $1 - $2, $3 }' >>"$folder.runs"
+    /usr/bin/time -f '%U %S %M' -o "$scratch/usage" build/sampler report "$@" "$folder" >/dev/null
+    awk '{ print $1 + $2, $3 }' "$scratch/usage" >>"$folder.runs"
 }
 
 # compare TITLE FILES SAMPLES LARGER_FILES LARGER_SAMPLES [OPTION...]

@@ -98,6 +98,7 @@ void control_start_preloaded(void)
     const bool inherited = run_is_inherited();
     const struct settings settings = settings_read(environment_get, inherited ? NULL : complain);
 
+    environment_anchor_preload();
     if (!allocate_buffers()) {
         message("no memory for the sample buffer (see RLIMIT_AS); not profiling");
     } else {

@@ -1,12 +1,14 @@
 #include "runtime/environment.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char *own_file_name = "";
+static const char *own_path = "";
 
 static bool assigns(const char *assignment, const char *name, size_t length)
 {
@@ -53,13 +55,15 @@ void environment_init(void)
 {
     struct dl_find_object own;
 
-    if (_dl_find_object(&own_file_name, &own) == 0)
-        own_file_name = basename(own.dlfo_link_map->l_name);
+    if (_dl_find_object(&own_path, &own) == 0)
+        own_path = own.dlfo_link_map->l_name;
 }
 
 /* The loader splits the list at spaces and colons. */
 bool environment_preloads_us(char *const *variables)
 {
+    const char *own_file_name = basename(own_path);
+
     for (const char *list = find(variables, "LD_PRELOAD"); list && *list;) {
         const size_t length = strcspn(list, " :/");
         if (length > 0 && list[length] != '/' &&
@@ -69,4 +73,19 @@ bool environment_preloads_us(char *const *variables)
         list += length + (list[length] != '\0');
     }
     return false;
+}
+
+void environment_anchor_preload(void)
+{
+    const char *list = environment_get("LD_PRELOAD"), *own = list ? strstr(list, own_path) : NULL;
+    static char *volatile assignment;
+    char absolute[PATH_MAX];
+
+    if (own_path[0] == '/' || !strchr(own_path, '/') || !own ||
+        (own > list && !strchr(" :", own[-1])) || !realpath(own_path, absolute) ||
+        strpbrk(absolute, " :"))
+        return;
+    if (asprintf((char **)&assignment, "LD_PRELOAD=%.*s%s%s", (int)(own - list), list, absolute,
+                 own + strlen(own_path)) > 0)
+        environment_put(assignment);
 }

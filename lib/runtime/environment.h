@@ -15,4 +15,8 @@ void environment_init(void);
 /* Whether a program started with these variables would load this library. Signal-safe. */
 bool environment_preloads_us(char *const *variables);
 
+/* Makes a relative path to us in LD_PRELOAD absolute. A child in another folder would otherwise
+ * get an error from the loader, and no profile. */
+void environment_anchor_preload(void);
+
 #endif

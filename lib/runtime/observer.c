@@ -41,7 +41,8 @@ static void look_at(struct thread *thread, int memory_file)
         sighting_take(thread, cpu, memory_file);
 }
 
-/* How long a thread may go without a look: longer, the longer it has slept and the more there are. */
+/* How long a thread may go without a look: longer, the longer it has slept and the more there are.
+ */
 static uint64_t rest_for(const struct watch *watch, uint64_t threads)
 {
     const uint64_t grace = 100 * NS_PER_MS, per_thread = 500 * NS_PER_US;

@@ -11,7 +11,7 @@
 #define PROMOTION_NS (16 * NS_PER_MS)
 
 static atomic_bool itimer_armed;
-static atomic_bool itimer_armed_by_program;
+static atomic_bool itimer_signals_are_ours; /* they can outlast the timer */
 static bool itimer_ceded;
 static bool itimer_outgrown;
 
@@ -24,7 +24,7 @@ enum signal_origin clock_origin(const siginfo_t *info)
         return FROM_PERF;
     if (info->si_code == SI_TIMER && info->si_ptr == &timer_mark)
         return FROM_TIMER;
-    return info->si_code == SI_KERNEL && !itimer_armed_by_program ? FROM_ITIMER : FROM_PROGRAM;
+    return info->si_code == SI_KERNEL && itimer_signals_are_ours ? FROM_ITIMER : FROM_PROGRAM;
 }
 
 /* The clocks behind these timers move in whole ticks, so any shorter period fires on each. */
@@ -43,6 +43,7 @@ static void arm_itimer(void)
 {
     const struct itimerval each_tick = {{0, (long)(timer_period_ns() / NS_PER_US)}, {0, 1}};
 
+    itimer_signals_are_ours = true;
     itimer_armed = sys(setitimer, ITIMER_PROF, &each_tick, NULL) == 0;
 }
 
@@ -136,7 +137,7 @@ void clock_cede_itimer(bool armed)
     itimer_ceded = true;
     clock_leave_itimer();
     if (armed)
-        itimer_armed_by_program = true;
+        itimer_signals_are_ours = false;
 }
 
 bool clock_uses_itimer(void)
@@ -146,8 +147,7 @@ bool clock_uses_itimer(void)
 
 void clock_promote(struct thread *thread)
 {
-    if (thread->perf_tried || thread->weights.used_ns < PROMOTION_NS ||
-        session.mode == MODE_ITIMER)
+    if (thread->perf_tried || thread->weights.used_ns < PROMOTION_NS || session.mode == MODE_ITIMER)
         return;
     if (itimer_armed) {
         if (!lock_try(&threads_lock))
@@ -180,7 +180,7 @@ void clock_after_exec(void)
 void clock_after_fork(struct thread *thread)
 {
     itimer_armed = false;
-    itimer_armed_by_program = false;
+    itimer_signals_are_ours = false;
     if (thread) {
         thread->has_timer = false;
         thread->perf_page = NULL;

@@ -196,6 +196,12 @@ static struct saved find_saved(const struct probe *probe, struct value value, un
     return (struct saved){by_cfa ? SAVED_BY_CFA : SAVED_BY_FP, (int)(offset / WORD_BYTES)};
 }
 
+static bool is_plain(struct saved saved)
+{
+    return saved.place == SAVED_UNCHANGED ||
+           (saved.place == SAVED_BY_CFA && saved.slot < 0 && saved.slot >= -RULE_PLAIN_SLOTS);
+}
+
 static struct rule read_off_rule(const struct probe *probe, unw_cursor_t *cursor)
 {
     const struct value pc = value_in_caller(cursor, REGISTER_PC);
@@ -223,6 +229,8 @@ static struct rule read_off_rule(const struct probe *probe, unw_cursor_t *cursor
         .kind = RULE_CALL,
         .base = base.tag,
         .offset = base.offset,
+        .is_plain = (base.tag == REGISTER_SP || base.tag == REGISTER_FP) && !cfa_source &&
+                    pc_below_cfa && is_plain(fp) && is_plain(spare),
         .indirect = cfa_source != NULL,
         .plus_word = cfa_source && cfa.offset != 0,
         .return_in_register = !pc_below_cfa,

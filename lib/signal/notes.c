@@ -10,7 +10,8 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_PERF_NO_MEMORY] = "some threads had no perf event: RLIMIT_MEMLOCK is too low",
     [NOTE_PERF_NO_RESOURCES] = "some threads had no perf event: RLIMIT_NOFILE or RLIMIT_NPROC "
                                "is too low",
-    [NOTE_TICKS_MISSED] = "some threads ran mostly between ticks: their totals are right, but the split within them rests on the samples that did land",
+    [NOTE_TICKS_MISSED] = "some threads ran mostly between ticks: their totals are right, but the "
+                          "split within them rests on the samples that did land",
     [NOTE_NO_TIMER] = "some threads were not sampled: the kernel refused a timer "
                       "(see RLIMIT_SIGPENDING)",
     [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",

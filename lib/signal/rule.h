@@ -15,7 +15,7 @@ enum rule_kind {
 /* Where the caller's value of a register is. */
 enum saved_place { SAVED_NOWHERE, SAVED_UNCHANGED, SAVED_BY_CFA, SAVED_BY_FP };
 
-enum { RULE_OFFSET_BITS = 26, RULE_SLOT_BITS = 10 };
+enum { RULE_OFFSET_BITS = 26, RULE_SLOT_BITS = 10, RULE_PLAIN_SLOTS = 16 };
 
 /* CFA = base + offset, or the word stored there (plus 8) in code that realigns its stack. Slots are
  * counted in words. The return address is just below the CFA unless a register holds it. */
@@ -23,6 +23,7 @@ struct rule {
     unsigned kind : 2;
     unsigned base : 4;
     signed offset : RULE_OFFSET_BITS;
+    unsigned is_plain : 1; /* based on SP or FP, with all that it saves just below the CFA */
     unsigned indirect : 1;
     unsigned plus_word : 1;
     unsigned return_in_register : 1;

@@ -3,8 +3,40 @@
 #ifndef SIGNAL_RULE_CACHE_H
 #define SIGNAL_RULE_CACHE_H
 
+#include <stdatomic.h>
+#include <string.h>
+
 #include "signal/modules.h"
 #include "signal/rule.h"
+
+enum { RULE_CACHE_WAYS = 4, RULE_CACHE_SET_BITS = 13 };
+
+/* The frame is stored XORed with its rule, so a reader cannot take half an update for a hit. */
+struct rule_cache_entry {
+    _Atomic uint64_t check;
+    _Atomic uint64_t rule;
+};
+
+extern __attribute__((visibility("hidden"))) struct rule_cache_entry rule_cache[][RULE_CACHE_WAYS];
+
+static inline struct rule_cache_entry *rule_cache_set_of(uint64_t frame)
+{
+    return rule_cache[frame * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RULE_CACHE_SET_BITS)];
+}
+
+static inline bool rule_cache_find(uint64_t frame, struct rule *rule)
+{
+    struct rule_cache_entry *set = rule_cache_set_of(frame);
+
+    for (unsigned way = 0; way < RULE_CACHE_WAYS; way++) {
+        const uint64_t word = atomic_load_explicit(&set[way].rule, memory_order_relaxed);
+        if ((atomic_load_explicit(&set[way].check, memory_order_relaxed) ^ word) == frame) {
+            memcpy(rule, &word, sizeof word);
+            return true;
+        }
+    }
+    return false;
+}
 
 /* Returns false if the rule is not cached and another thread keeps libunwind busy. */
 bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *rule);

@@ -40,6 +40,11 @@ static uintptr_t stack_pointer(const struct walk *walk)
     return walk->registers.value[REGISTER_SP];
 }
 
+static bool is_code_address(uint64_t word)
+{
+    return word - PAGE_BYTES < frame_address(UINT64_MAX) - PAGE_BYTES;
+}
+
 static void enter_stack(struct walk *walk)
 {
     const uintptr_t lowest = stack_pointer(walk) - RED_ZONE_BYTES;
@@ -101,7 +106,7 @@ static inline enum step follow_call(struct walk *walk, struct rule rule)
             ? !walk->interrupted || !is_known(walk, rule.return_register)
             : cfa <= stack_pointer(walk) || !read_stack(walk, cfa - WORD_BYTES, &pc))
         return STUCK;
-    if (pc < PAGE_BYTES || frame_module(pc) != MODULE_NONE)
+    if (!is_code_address(pc))
         return STUCK;
 
     uint32_t known = 1u << REGISTER_SP | 1u << REGISTER_PC;
@@ -206,6 +211,47 @@ static void keep_only_outer_frames(struct trace *trace)
     trace->depth = STACK_MAX_FRAMES;
 }
 
+/* Nearly all frames are plain ones, on the thread's own stack and in the same module as the last.
+ * This takes a run of them with the registers in registers, and leaves anything else to step(). */
+static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const struct module *module,
+                                                    struct trace *trace)
+{
+    const uint32_t needed = 1u << REGISTER_FP | 1u << REGISTER_SPARE;
+    const uintptr_t high = walk->memory.safe.high, start = module->start,
+                    size = module->end - start;
+    const uint64_t to_frame = frame_at(module->id, 0) - module->bias - 1;
+    uint64_t *const values = walk->registers.value;
+    uint64_t sp = values[REGISTER_SP], pc = values[REGISTER_PC], fp = values[REGISTER_FP];
+    uint64_t spare = values[REGISTER_SPARE];
+    uint32_t depth = trace->depth;
+    struct rule rule;
+
+    _Static_assert(RULE_PLAIN_SLOTS * WORD_BYTES <= RED_ZONE_BYTES, "one check covers the slots");
+    if (walk->interrupted || (walk->registers.known & needed) != needed ||
+        !range_holds(walk->memory.safe, sp - RED_ZONE_BYTES))
+        return;
+    while (pc - 1 - start < size && depth < TRACE_CAPACITY &&
+           rule_cache_find(pc + to_frame, &rule) && rule.is_plain) {
+        const uint64_t cfa = (rule.base == REGISTER_SP ? sp : fp) + (uint64_t)rule.offset;
+        const uint64_t *const slots = (const uint64_t *)cfa;
+        if (cfa <= sp || cfa > high || cfa % WORD_BYTES != 0 || !is_code_address(slots[-1]))
+            break;
+        trace->frames[depth++] = pc + to_frame;
+        sp = cfa;
+        pc = slots[-1];
+        if (rule.fp_place == SAVED_BY_CFA)
+            fp = slots[rule.fp_slot];
+        if (rule.spare_place == SAVED_BY_CFA)
+            spare = slots[rule.spare_slot];
+    }
+    values[REGISTER_SP] = sp;
+    values[REGISTER_PC] = pc;
+    values[REGISTER_FP] = fp;
+    values[REGISTER_SPARE] = spare;
+    trace->walked += depth - trace->depth;
+    trace->depth = depth;
+}
+
 static bool walk_to_end(struct walk *walk, struct trace *trace)
 {
     enum step result = STEPPED;
@@ -224,10 +270,12 @@ static bool walk_to_end(struct walk *walk, struct trace *trace)
             if (walk->stops_at_generated_code)
                 break;
         }
-        if (trace->depth == sizeof trace->frames / sizeof *trace->frames)
+        if (trace->depth == TRACE_CAPACITY)
             keep_only_outer_frames(trace);
         trace->frames[trace->depth++] = frame;
         result = step(walk, module, frame);
+        if (result == STEPPED && module)
+            run_through_plain_frames(walk, module, trace);
     }
     if (trace->depth >= STACK_MAX_FRAMES)
         keep_only_outer_frames(trace);

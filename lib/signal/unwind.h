@@ -7,13 +7,13 @@
 #include "signal/memory.h"
 
 /* A stack that is too deep keeps its outermost frames too, after a MODULE_GAP frame. */
-enum { TRACE_OUTER_FRAMES = 256 };
+enum { TRACE_OUTER_FRAMES = 256, TRACE_CAPACITY = STACK_MAX_FRAMES + TRACE_OUTER_FRAMES };
 
 struct trace {
     uint32_t depth;
     uint32_t walked; /* with the frames left out */
     bool has_generated_code;
-    uint64_t frames[STACK_MAX_FRAMES + TRACE_OUTER_FRAMES]; /* innermost first */
+    uint64_t frames[TRACE_CAPACITY]; /* innermost first */
 };
 
 /* These return whether the walk reached the thread's first frame. `stack` is empty if unknown. */

@@ -96,11 +96,12 @@ static uint64_t take_whole_units(int64_t *pending, uint64_t *seen, uint64_t cloc
     return (uint64_t)taken;
 }
 
-/* On a crowded machine, a thread can be switched in just after each tick and out before the next. */
+/* On a crowded machine, a thread can be switched in just after each tick and out before the next.
+ */
 static void catch_up(struct weights *weights, struct tick_weights *due, uint64_t exact)
 {
-    const int64_t owed = (int64_t)(exact + weights->prepaid_ns - weights->accounted -
-                                   due->user_ns - due->kernel_ns);
+    const int64_t owed =
+        (int64_t)(exact + weights->prepaid_ns - weights->accounted - due->user_ns - due->kernel_ns);
     const int64_t excess = (owed / unit_ns() - UNITS_LEFT_TO_STEERING) * unit_ns();
 
     if (excess <= 0 || due->user_ns + due->kernel_ns == 0)

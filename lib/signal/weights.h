@@ -17,13 +17,13 @@ struct weights {
     uint64_t kernel_seen;
     int64_t user_pending; /* time seen, but not yet enough for a sample */
     int64_t kernel_pending;
-    uint64_t origin; /* the exact clock at the reset */
-    uint64_t used_ns; /* since then, as of the last tick that looked */
+    uint64_t origin;       /* the exact clock at the reset */
+    uint64_t used_ns;      /* since then, as of the last tick that looked */
     uint64_t caught_up_ns; /* the part of that which ticks had missed */
-    uint64_t accounted;   /* where the exact clock should be, by the weights given */
-    uint64_t prepaid_ns;  /* given early, to a sample that was costly to take */
-    uint64_t next_review; /* on CLOCK_MONOTONIC */
-    int64_t correction;   /* in 64ths */
+    uint64_t accounted;    /* where the exact clock should be, by the weights given */
+    uint64_t prepaid_ns;   /* given early, to a sample that was costly to take */
+    uint64_t next_review;  /* on CLOCK_MONOTONIC */
+    int64_t correction;    /* in 64ths */
 };
 
 struct tick_weights {

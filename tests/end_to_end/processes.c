@@ -65,6 +65,15 @@ START_TEST(a_program_that_is_not_profiled_inherits_no_descriptor)
                      shell_output("ls /proc/self/fd"));
 }
 
+START_TEST(a_relative_preload_follows_children_into_other_folders)
+{
+    const struct outcome run = shell("LD_PRELOAD=../stage/libsampler.so SAMPLER_OUTPUT=test.prof "
+                                     "sh -c 'cd /; $STAGE/hosts/exit_direct; true'");
+
+    ck_assert_str_eq(run.err, "");
+    ck_assert_double_gt(total_percent(report_of(""), "burn_before_exit"), 90);
+}
+
 START_TEST(record_inside_a_run_begins_its_own)
 {
     shell_output("%s sh -c 'sampler record -o inner.prof $STAGE/hosts/exit_direct; true'",
@@ -109,6 +118,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, sigkill_loses_at_most_half_a_second, 0, 2);
     tcase_add_loop_test(tests, a_parallel_build_gives_one_file_with_its_cpu_time, 0, 2);
     tcase_add_test(tests, a_program_that_is_not_profiled_inherits_no_descriptor);
+    tcase_add_test(tests, a_relative_preload_follows_children_into_other_folders);
     tcase_add_test(tests, record_inside_a_run_begins_its_own);
     tcase_add_loop_test(tests, record_says_what_it_cannot_do, 0, 4);
     tcase_add_test(tests, record_says_when_the_program_is_setuid);

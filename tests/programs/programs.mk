@@ -10,7 +10,7 @@ PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc
 PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed against_backtrace \
          controlled named_code waiting_unoptimised Stress.class
 
-LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(filter-out %/floor.c,$(PROGRAM_SOURCES)))) \
+LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(PROGRAM_SOURCES))) \
                          $(addprefix $(PROGRAMS)/parts/,$(PARTS)) \
                          $(addprefix build/demo/,split labels Split.class)
 TEST_PROGRAMS += $(LIBRARY_TEST_PROGRAMS)

@@ -13,6 +13,7 @@ enum { MAX_DEPTH = 128, PLT_ENTRY_BYTES = 16 };
 static long stacks, different, in_vdso, in_plt, in_handler, realigned;
 static volatile sig_atomic_t is_in_handler, is_realigned;
 static uintptr_t plt_entry;
+static struct address_range stack;
 
 static int frames_agree(const struct trace *trace, void **expected, int count, uintptr_t pc)
 {
@@ -42,7 +43,7 @@ static void compare(int number, siginfo_t *info, void *context)
     (void)number, (void)info;
     arch_read_context(context, &registers);
     const uintptr_t pc = registers.value[REGISTER_PC];
-    const bool whole = unwind(&registers, (struct address_range){0}, &trace);
+    const bool whole = unwind(&registers, stacks % 2 ? stack : (struct address_range){0}, &trace);
     stacks++;
     different += !whole || !frames_agree(&trace, expected, backtrace(expected, MAX_DEPTH), pc);
     in_vdso += modules_find(pc, &module) && module.start == getauxval(AT_SYSINFO_EHDR);
@@ -80,11 +81,12 @@ static void work_in_handler(int number)
     is_in_handler = 0;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     struct sigaction action = {.sa_sigaction = compare, .sa_flags = SA_SIGINFO};
     void *warm_up[1];
 
+    stack = (struct address_range){(uintptr_t)argv - (1 << 20), (uintptr_t)(argv + argc)};
     backtrace(warm_up, 1);
     modules_init("self");
     libunwind_load();

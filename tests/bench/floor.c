@@ -1,11 +1,9 @@
 /* The physical limit for a sampler inside the process: the same kernel clock and the same signal,
- * with a handler that does nothing. Main thread only.
- *
- *     cc -D_GNU_SOURCE -O2 -shared -fPIC floor.c -o floor.so
- *     FLOOR_PERIOD_NS=1000000 LD_PRELOAD=./floor.so ./pause
- */
+ * with a handler that does nothing. FLOOR_PERIOD_NS sets the period. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,4 +38,32 @@ __attribute__((constructor)) static void arm(void)
     fcntl(fd, F_SETOWN_EX, &owner);
     fcntl(fd, F_SETSIG, SIGPROF);
     fcntl(fd, F_SETFL, O_ASYNC);
+}
+
+struct start {
+    void *(*routine)(void *);
+    void *argument;
+};
+
+static void *start_armed(void *allocated)
+{
+    const struct start start = *(struct start *)allocated;
+    sigset_t sigprof;
+
+    free(allocated);
+    sigemptyset(&sigprof);
+    sigaddset(&sigprof, SIGPROF);
+    pthread_sigmask(SIG_UNBLOCK, &sigprof, NULL);
+    arm();
+    return start.routine(start.argument);
+}
+
+int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
+                   void *argument)
+{
+    __typeof__(pthread_create) *create = dlsym(RTLD_NEXT, "pthread_create");
+    struct start *start = malloc(sizeof *start);
+
+    *start = (struct start){routine, argument};
+    return create(id, attributes, start_armed, start);
 }

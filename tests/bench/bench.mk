@@ -1,0 +1,22 @@
+# `make bench`: sampler beside its peers. `make bench-NAME` runs one tests/bench/NAME.sh. Nothing
+# here passes or fails; docs/performance.md explains the methods.
+
+BENCHES := capture handler slowdown startup footprint accuracy first_report import reader
+BENCH_TOOLS := $(addprefix build/tests/bench/,capture cpu_time floor.so empty.so)
+
+build/tests/bench/capture: tests/bench/capture.c build/obj/library/parts.a
+	$(BUILD_PROGRAM) -lunwind
+build/tests/bench/cpu_time: tests/bench/cpu_time.c
+	$(BUILD_PROGRAM)
+build/tests/bench/floor.so: tests/bench/floor.c
+	$(BUILD_PROGRAM) -shared -fPIC
+build/tests/bench/empty.so:
+	@mkdir -p $(@D)
+	$(CC) -shared -x c /dev/null -o $@
+
+bench-%: all $(LIBRARY_TEST_PROGRAMS) $(BENCH_TOOLS)
+	@tests/bench/$*.sh
+
+.PHONY: bench
+bench:
+	@$(MAKE) --no-print-directory -s -j1 --keep-going $(BENCHES:%=bench-%)

@@ -1,0 +1,9 @@
+# `make soak`: about an hour of harder tests. `make soak-NAME` runs one tests/soak/NAME.sh.
+
+SOAKS := $(filter-out common,$(basename $(notdir $(wildcard tests/soak/*.sh))))
+
+soak-%: all $(LIBRARY_TEST_PROGRAMS) build/tests/end_to_end/hosts
+	@tests/soak/$*.sh
+
+.PHONY: soak
+soak: $(SOAKS:%=soak-%)

@@ -27,6 +27,7 @@ include lib/jvm/jvm.mk
 include tools/tool.mk
 include demo/demo.mk
 include tests/tests.mk
+include tests/lint.mk
 
 all: build/libsampler.so build/$(SONAME) build/sampler $(AGENT)
 
@@ -35,16 +36,17 @@ all: build/libsampler.so build/$(SONAME) build/sampler $(AGENT)
 BUILD_PACKAGES := gcc libc6-dev libunwind-dev zlib1g-dev libdw-dev libelf-dev libiberty-dev
 TEST_PACKAGES := check libjansson-dev pkg-config g++ clang lld binutils golang-go=go libjemalloc2 \
                  sqlite3 python3 lua5.4 perl xz-utils zstd bsdutils mount util-linux \
-                 default-jdk-headless=javac
+                 default-jdk-headless=javac libdebuginfod1 nodejs=node npm=npm chromium=chromium
 SOAK_PACKAGES := redis-server redis-tools nginx-light curl git libpython3.11-testsuite
-BENCH_PACKAGES := google-perftools linux-perf=perf
-LINT_PACKAGES := clang-format clang-tidy shellcheck
+BENCH_PACKAGES := google-perftools linux-perf=perf time
+LINT_PACKAGES := clang-format clang-tidy shellcheck libclang-rt-dev
 
 .PHONY: deps test-deps soak-deps bench-deps lint-deps
 deps:
 	@.ci/install-missing $(BUILD_PACKAGES)
 test-deps: deps
 	@.ci/install-missing $(TEST_PACKAGES)
+	@$(MAKE) --no-print-directory browser-deps
 soak-deps: test-deps
 	@.ci/install-missing $(SOAK_PACKAGES)
 bench-deps: test-deps

@@ -42,6 +42,14 @@ test-unit-%: build/tests/unit/%
 test-end_to_end-%: build/tests/end_to_end/% all $(TEST_PROGRAMS)
 	@$<
 
+IN_PARALLEL = $(MAKE) --no-print-directory -j$$(nproc) --output-sync --keep-going
+
+test-accuracy-%: build/tests/end_to_end/accuracy all $(TEST_PROGRAMS)
+	@CK_RUN_CASE=$* $<
+
+# A crowded machine hides threads from the scheduler's tick, so accuracy is tested after the rest.
 .PHONY: test
 test:
-	@$(MAKE) --no-print-directory -j$$(nproc) --output-sync --keep-going $(TESTS)
+	@$(IN_PARALLEL) $(filter-out test-end_to_end-accuracy,$(TESTS))
+	@$(IN_PARALLEL) test-accuracy-long test-accuracy-short
+	@$(IN_PARALLEL) test-accuracy-threads

@@ -3,7 +3,7 @@
 # shellcheck source=tests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
-cp -r "$ROOT"/{Makefile,lib,include,tools,demo} . && mkdir tests && touch tests/tests.mk
+cp -r "$ROOT"/{Makefile,lib,include,tools,demo} . && mkdir tests && touch tests/{tests,lint}.mk
 script='let rows = [];
 for (let i = 0; i < 300; i++)
   rows = JSON.parse(JSON.stringify([...Array(5000).keys()].map((n) => ({ n, s: `${n}`.repeat(3) }))));'

@@ -7,13 +7,13 @@ static const struct trial {
     int conditions;
     double tolerance; /* in points */
 } trials[] = {
-    {"demo/split --slice 100 --seconds 6", AS_USER, 1},
     {"workloads/kernel_mix 20", AS_USER, 2.5},
-    {"workloads/thread_mix 5", AS_USER, 2.5},
-    {"workloads/brief_threads 6", AS_USER, 4},
     {"workloads/kernel_mix 11", AS_USER | NO_PERF, 4},
-    {"workloads/thread_mix 3", AS_USER | NO_PERF, 4},
+    {"demo/split --slice 100 --seconds 6", AS_USER, 1},
     {"workloads/brief_threads 8", AS_USER | NO_PERF, 4},
+    {"workloads/brief_threads 6", AS_USER, 4},
+    {"workloads/thread_mix 5", AS_USER, 2.5},
+    {"workloads/thread_mix 4", AS_USER | NO_PERF, 4},
 };
 
 static void check_seconds(const json_t *report, struct outcome run)
@@ -76,8 +76,9 @@ START_TEST(itimer_alone_gives_the_split_and_the_total)
 START_TEST(other_intervals_keep_the_total)
 {
     static const char *const intervals[] = {"50us", "20ms"};
-    const struct outcome run = shell("%s SAMPLER_INTERVAL=%s $STAGE/demo/split --slice 10 --seconds 3",
-                                     preloaded(0), intervals[_i]);
+    const struct outcome run =
+        shell("%s SAMPLER_INTERVAL=%s $STAGE/demo/split --slice 10 --seconds 3", preloaded(0),
+              intervals[_i]);
 
     check_seconds(report_of(""), run);
 }
@@ -85,12 +86,15 @@ START_TEST(other_intervals_keep_the_total)
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("accuracy");
-    TCase *tests = add_profiling_case(suite, "accuracy");
+    TCase *lengthy = add_profiling_case(suite, "long"), *brief = add_profiling_case(suite, "short");
+    TCase *threads = add_profiling_case(suite, "threads");
 
-    tcase_add_loop_test(tests, split_and_total_match_the_programs_own_clock, 0, COUNT(trials));
-    tcase_add_test(tests, perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work);
-    tcase_add_test(tests, tick_clock_says_that_it_is_coarse_and_why);
-    tcase_add_test(tests, itimer_alone_gives_the_split_and_the_total);
-    tcase_add_loop_test(tests, other_intervals_keep_the_total, 0, 2);
+    tcase_add_loop_test(lengthy, split_and_total_match_the_programs_own_clock, 0, 2);
+    tcase_add_loop_test(brief, split_and_total_match_the_programs_own_clock, 2, 4);
+    tcase_add_test(brief, perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work);
+    tcase_add_test(brief, tick_clock_says_that_it_is_coarse_and_why);
+    tcase_add_loop_test(brief, other_intervals_keep_the_total, 0, 2);
+    tcase_add_loop_test(threads, split_and_total_match_the_programs_own_clock, 4, COUNT(trials));
+    tcase_add_test(threads, itimer_alone_gives_the_split_and_the_total);
     return suite;
 }

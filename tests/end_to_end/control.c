@@ -32,7 +32,8 @@ START_TEST(flush_saves_every_sample_from_sigkill)
 START_TEST(any_thread_may_call_anything_at_any_time)
 {
     ck_assert_str_eq(
-        shell_output("SAMPLER_INTERVAL=100us SAMPLER_CLOCK=%s " SCENE "meddle", clocks[_i]), "ok\n");
+        shell_output("SAMPLER_INTERVAL=100us SAMPLER_CLOCK=%s " SCENE "meddle", clocks[_i]),
+        "ok\n");
     check_seen_and_unseen();
 }
 
@@ -46,21 +47,26 @@ START_TEST(labels_filter_and_split_a_real_profile)
     shell_output("LD_LIBRARY_PATH=$STAGE $STAGE/demo/labels && mv labels.prof test.prof");
     const double all = number_at(report_of(""), "seconds");
 
-    ck_assert_double_eq_tol(number_at(report_of("--label route=/search"), "seconds") / all, 0.75, 0.2);
+    ck_assert_double_eq_tol(number_at(report_of("--label route=/search"), "seconds") / all, 0.75,
+                            0.2);
     assert_contains(shell_output("sampler report --by label:route"), "/home");
 }
 
 START_TEST(a_signal_resumes_and_pauses)
 {
     ck_assert_str_eq(shell_output("sampler record -o test.prof --start manual --toggle USR2 "
-                                  "--clock %s " SCENE "toggle", clocks[_i]), "ok\n");
+                                  "--clock %s " SCENE "toggle",
+                                  clocks[_i]),
+                     "ok\n");
     check_seen_and_unseen();
 }
 
 START_TEST(a_delay_leaves_the_start_out_and_cuts_no_sleep_short)
 {
-    ck_assert_str_eq(shell_output("sampler record -o test.prof --start 1.9s --clock %s " SCENE "delay",
-                                  _i ? "wall" : "auto"), "ok\n");
+    ck_assert_str_eq(shell_output("sampler record -o test.prof --start 1.9s --clock %s " SCENE
+                                  "delay",
+                                  _i ? "wall" : "auto"),
+                     "ok\n");
     check_seen_and_unseen();
 }
 
@@ -96,18 +102,20 @@ START_TEST(rotated_files_open_alone_and_add_up)
 
 START_TEST(keep_deletes_only_this_runs_oldest_files)
 {
-    shell_output("for second in -5 1; do "
-                 "echo mine >test-$(date -u -d \"$second seconds\" +%%Y%%m%%dT%%H%%M%%SZ).prof; done; "
-                 "%s SAMPLER_ROTATE=1s SAMPLER_KEEP=2 " SPLIT "--seconds 4", preloaded(0));
+    shell_output(
+        "for second in -5 1; do "
+        "echo mine >test-$(date -u -d \"$second seconds\" +%%Y%%m%%dT%%H%%M%%SZ).prof; done; "
+        "%s SAMPLER_ROTATE=1s SAMPLER_KEEP=2 " SPLIT "--seconds 4",
+        preloaded(0));
     ck_assert_str_eq(shell_output("grep -lx mine * | wc -l"), "2\n");
     ck_assert_str_eq(shell_output("ls | wc -l"), "4\n");
 }
 
 START_TEST(the_last_seconds_of_a_running_service_show_without_a_warning_of_damage)
 {
-    const struct outcome read =
-        shell("%s " SPLIT ">/dev/null & sleep 2.5; sampler report --json --from -1s .; kill $!; wait",
-              preloaded(0));
+    const struct outcome read = shell(
+        "%s " SPLIT ">/dev/null & sleep 2.5; sampler report --json --from -1s .; kill $!; wait",
+        preloaded(0));
     const json_t *report = json_loads(read.out, 0, NULL);
 
     ck_assert_double_gt(number_at(report, "seconds"), 0.05);
@@ -121,7 +129,8 @@ Suite *make_suite(void)
     Suite *suite = suite_create("control");
     TCase *tests = add_profiling_case(suite, "control");
 
-    tcase_add_loop_test(tests, start_pause_and_stop_cover_just_what_is_between_them, 0, COUNT(clocks));
+    tcase_add_loop_test(tests, start_pause_and_stop_cover_just_what_is_between_them, 0,
+                        COUNT(clocks));
     tcase_add_test(tests, flush_saves_every_sample_from_sigkill);
     tcase_add_loop_test(tests, any_thread_may_call_anything_at_any_time, 0, COUNT(clocks));
     tcase_add_test(tests, labels_make_no_system_call);

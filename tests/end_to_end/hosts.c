@@ -27,10 +27,9 @@ static json_t *check_host(const char *source, int conditions, const char *variab
                                      (int)strcspn(file, "."), file);
     const size_t length = strlen(run.out);
 
-    ck_assert_msg(run.status == 0 && length >= 3 && strcmp(run.out + length - 3, "ok\n") == 0 &&
-                      !run.err[0],
-                  "%s, conditions %d: status %d\n%s%s", file, conditions, run.status, run.out,
-                  run.err);
+    ck_assert_msg(
+        run.status == 0 && length >= 3 && strcmp(run.out + length - 3, "ok\n") == 0 && !run.err[0],
+        "%s, conditions %d: status %d\n%s%s", file, conditions, run.status, run.out, run.err);
     if (length > 3)
         printf("%s: %.*s", file, (int)length - 3, run.out), fflush(stdout);
     ck_assert_str_eq(shell_output("ls -d *.prof*"), "test.prof\n");
@@ -52,7 +51,8 @@ START_TEST(host_is_unharmed_and_profiled)
 START_TEST(jemalloc_may_be_preloaded_before_or_after)
 {
     check_host("tests/programs/hosts/inside_libc_locks.c", conditions_for(_i),
-               _i ? "LD_PRELOAD=libjemalloc.so.2:$LIBRARY" : "LD_PRELOAD=$LIBRARY:libjemalloc.so.2");
+               _i ? "LD_PRELOAD=libjemalloc.so.2:$LIBRARY"
+                  : "LD_PRELOAD=$LIBRARY:libjemalloc.so.2");
 }
 
 START_TEST(stacks_are_whole_in_hard_places)
@@ -61,15 +61,16 @@ START_TEST(stacks_are_whole_in_hard_places)
                                         "tests/programs/hosts/outside_main.c",
                                         "tests/programs/hosts/work_in_handlers.c"};
 
-    ck_assert_double_ge(share_of_whole_stacks(check_host(hosts[_i], conditions_for(_i) & ~WALL, "")), 0.97);
+    ck_assert_double_ge(
+        share_of_whole_stacks(check_host(hosts[_i], conditions_for(_i) & ~WALL, "")), 0.97);
 }
 
 START_TEST(the_wall_clocks_thread_goes_unnoticed)
 {
     static const char *const hosts[] = {
-        "tests/programs/hosts/unshare_user.c", "tests/programs/hosts/main_thread_exits.c",
+        "tests/programs/hosts/unshare_user.c",       "tests/programs/hosts/main_thread_exits.c",
         "tests/programs/hosts/descriptor_numbers.c", "tests/programs/hosts/drop_privileges.c",
-        "tests/programs/hosts/eintr_same_thread.c", "tests/programs/hosts/dlopen_storm.c"};
+        "tests/programs/hosts/eintr_same_thread.c",  "tests/programs/hosts/dlopen_storm.c"};
 
     check_host(hosts[_i], WALL, "");
 }

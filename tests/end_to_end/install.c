@@ -25,6 +25,7 @@ Suite *make_suite(void)
 {
     Suite *suite = suite_create("install");
 
-    tcase_add_test(add_case(suite, "install"), installed_from_the_tarball_it_works_without_the_sources);
+    tcase_add_test(add_case(suite, "install"),
+                   installed_from_the_tarball_it_works_without_the_sources);
     return suite;
 }

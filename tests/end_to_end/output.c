@@ -48,11 +48,12 @@ START_TEST(an_earlier_file_is_kept_as_old)
 START_TEST(a_wrong_setting_gets_one_line_for_the_whole_run)
 {
     static const char *const settings[][2] = {
-        {"SAMPLER_INTERVAL=10", "ambiguous"},  {"SAMPLER_INTERVAL=1us", "between"},
+        {"SAMPLER_INTERVAL=10", "ambiguous"},    {"SAMPLER_INTERVAL=1us", "between"},
         {"SAMPLER_CLOCK=$'\\e[2J'", "\"?[2J\""}, {"SAMPLER_START=later", "starting now"},
         {"SAMPLER_TOGGLE=KILL", "another job"},  {"SAMPLER_KEEP=3", "SAMPLER_ROTATE"},
     };
-    const struct outcome run = shell("%s %s sh -c '" BRIEF "; true'", preloaded(0), settings[_i][0]);
+    const struct outcome run =
+        shell("%s %s sh -c '" BRIEF "; true'", preloaded(0), settings[_i][0]);
 
     check_runs_on_with_one_line(run, "SAMPLER_", settings[_i][1]);
     ck_assert_double_eq(number_at(report_of(""), "interval_ns"), 1e6);
@@ -74,8 +75,8 @@ START_TEST(a_file_that_cannot_be_written_gets_one_line)
 
 START_TEST(a_file_size_limit_cuts_the_profile_and_not_the_program)
 {
-    const struct outcome run =
-        shell("ulimit -f 2; %s $STAGE/workloads/kernel_mix 2 | sed s/in_/thirdMethod/", preloaded(0));
+    const struct outcome run = shell(
+        "ulimit -f 2; %s $STAGE/workloads/kernel_mix 2 | sed s/in_/thirdMethod/", preloaded(0));
 
     check_runs_on_with_one_line(run, "test.prof", "too large");
     assert_contains(shell("sampler report").err, "RLIMIT_FSIZE");
@@ -84,16 +85,17 @@ START_TEST(a_file_size_limit_cuts_the_profile_and_not_the_program)
 
 START_TEST(a_closed_pipe_on_stderr_raises_no_sigpipe)
 {
-    ck_assert_int_eq(shell("mkfifo pipe; exec 5<>pipe 6>pipe 5<&-; %s SAMPLER_CLOCK=wrong true 2>&6",
-                           preloaded(0))
-                         .status,
-                     0);
+    ck_assert_int_eq(
+        shell("mkfifo pipe; exec 5<>pipe 6>pipe 5<&-; %s SAMPLER_CLOCK=wrong true 2>&6",
+              preloaded(0))
+            .status,
+        0);
 }
 
 START_TEST(a_terminal_gets_one_closing_line_with_the_whole_count)
 {
-    const char *line = shell_output("script -qec \"%s sh -c '" BRIEF " >/dev/null; true'\" /dev/null",
-                                    preloaded(0));
+    const char *line = shell_output(
+        "script -qec \"%s sh -c '" BRIEF " >/dev/null; true'\" /dev/null", preloaded(0));
     char count[64];
 
     snprintf(count, sizeof count, "sampler: %.0f samples", number_at(report_of(""), "samples"));

@@ -15,14 +15,16 @@ START_TEST(the_handler_reaches_only_signal_safe_functions)
     shell_output(RULES "signal_safe.sh " OBJECTS "signal/*.o -- " OBJECTS "format/*.o");
     shell_output("echo 'void *malloc(unsigned long); void *get(void) { return malloc(1); }' | "
                  "cc -fPIC -c -x c - -o bad.o");
-    check_refused(shell(RULES "signal_safe.sh bad.o " OBJECTS "signal/*.o -- " OBJECTS "format/*.o"),
-                  "malloc");
+    check_refused(
+        shell(RULES "signal_safe.sh bad.o " OBJECTS "signal/*.o -- " OBJECTS "format/*.o"),
+        "malloc");
 }
 
 START_TEST(the_library_exports_just_what_is_intended)
 {
     shell_output(RULES "exports.sh $ROOT/build/libsampler.so");
-    shell_output("echo 'int stray;' | cc -shared -fPIC -x c - -x none " OBJECTS "*/*.o -lz -o bad.so");
+    shell_output("echo 'int stray;' | cc -shared -fPIC -x c - -x none " OBJECTS
+                 "*/*.o -lz -o bad.so");
     check_refused(shell(RULES "exports.sh bad.so"), "> stray");
 }
 

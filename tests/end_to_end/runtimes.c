@@ -7,23 +7,27 @@
 
 START_TEST(java_split_is_true_compiled_and_interpreted)
 {
-    const struct outcome run = shell(RECORD "java %s -cp $STAGE/demo Split 4 200", _i ? "-Xint" : "");
+    const struct outcome run =
+        shell(RECORD "java %s -cp $STAGE/demo Split 4 200", _i ? "-Xint" : "");
     const json_t *report = report_of("");
 
     ck_assert_int_eq(run.status, 0);
     assert_lacks(run.err, "Picked up");
     ck_assert_double_le(largest_error(run.out, report), 2);
     ck_assert_double_ge(share_of_whole_stacks(report), 0.98);
-    assert_contains(shell_output("sampler export --format folded | grep 'Split.main;Split.secondMethod'"),
-                    "clock_gettime");
-    assert_contains(shell_output("sampler report --by line --focus Split.secondMethod"), "Split.java:");
+    assert_contains(
+        shell_output("sampler export --format folded | grep 'Split.main;Split.secondMethod'"),
+        "clock_gettime");
+    assert_contains(shell_output("sampler report --by line --focus Split.secondMethod"),
+                    "Split.java:");
     assert_contains(shell_output("sampler report --by thread"), "main");
 }
 
 START_TEST(ctrl_c_keeps_a_java_profile)
 {
     ck_assert_int_eq(
-        shell("timeout --preserve-status -s INT 3 " RECORD "java -cp $STAGE/demo Split").status, 130);
+        shell("timeout --preserve-status -s INT 3 " RECORD "java -cp $STAGE/demo Split").status,
+        130);
     ck_assert_double_gt(total_percent(report_of(""), "Split.main"), 30);
 }
 
@@ -40,7 +44,8 @@ START_TEST(java_frames_lead_into_jni_under_the_threads_full_name)
 START_TEST(methods_of_unloaded_classes_keep_their_names)
 {
     assert_contains(shell_output(RECORD "--interval 100us java -Xlog:class+unload -cp $STAGE/parts "
-                                        "Stress unloading 2"), "unloading class Stress$Unloaded");
+                                        "Stress unloading 2"),
+                    "unloading class Stress$Unloaded");
     ck_assert_double_gt(total_percent(report_of(""), "Stress$Unloaded.run"), 10);
 }
 

@@ -2,8 +2,9 @@
 
 START_TEST(split_of_wall_time_is_true_with_whole_stacks)
 {
-    const char *truth = shell_output("%s $STAGE/%s 6", preloaded(WALL | AS_USER | (_i ? NO_PERF : 0)),
-                                     _i ? "parts/waiting_unoptimised" : "workloads/waiting");
+    const char *truth =
+        shell_output("%s $STAGE/%s 6", preloaded(WALL | AS_USER | (_i ? NO_PERF : 0)),
+                     _i ? "parts/waiting_unoptimised" : "workloads/waiting");
     const json_t *report = report_of("");
 
     ck_assert_str_eq(text_at(report, "clock"), "wall");

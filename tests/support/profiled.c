@@ -45,7 +45,8 @@ const char *preloaded(int conditions)
     static char prefix[512];
 
     snprintf(prefix, sizeof prefix, "%senv LD_PRELOAD=$LIBRARY SAMPLER_OUTPUT=test.prof%s%s",
-             restricted(conditions), conditions & FAST ? " SAMPLER_INTERVAL=100us" : "", conditions & WALL ? " SAMPLER_CLOCK=wall" : "");
+             restricted(conditions), conditions & FAST ? " SAMPLER_INTERVAL=100us" : "",
+             conditions & WALL ? " SAMPLER_CLOCK=wall" : "");
     return prefix;
 }
 
@@ -77,7 +78,8 @@ double largest_error(const char *truth, const json_t *report)
     char name[128];
     int count = 0;
 
-    for (; count < MAX_FUNCTIONS && sscanf(truth, "%127s %lf", name, &actual[count]) == 2; count++) {
+    for (; count < MAX_FUNCTIONS && sscanf(truth, "%127s %lf", name, &actual[count]) == 2;
+         count++) {
         actual_sum += actual[count];
         reported_sum += reported[count] = total_percent(report, name);
         truth += strcspn(truth, "\n");

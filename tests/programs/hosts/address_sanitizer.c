@@ -2,7 +2,10 @@
  * finds no leak of ours, and still catches a child's wild write. */
 #include "host.h"
 
-BURN void burn_under_sanitizer(void) { spin(0.15); }
+BURN void burn_under_sanitizer(void)
+{
+    spin(0.15);
+}
 
 static void *worker(void *unused)
 {

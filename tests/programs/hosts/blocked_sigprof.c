@@ -1,12 +1,16 @@
 /* Sends itself SIGPROF while it has that signal blocked. The signal waits, is seen to be pending,
- * and arrives once: on unblocking, in sigsuspend, in sigwaitinfo, in another thread, by signalfd. */
+ * and arrives once: on unblocking, in sigsuspend, in sigwaitinfo, in another thread, by signalfd.
+ */
 #include "host.h"
 #include <sys/signalfd.h>
 
 static volatile sig_atomic_t received;
 static sigset_t only_sigprof;
 
-BURN void burn_with_sigprof_pending(void) { spin(0.1); }
+BURN void burn_with_sigprof_pending(void)
+{
+    spin(0.1);
+}
 
 static void count(int number, siginfo_t *info, void *context)
 {

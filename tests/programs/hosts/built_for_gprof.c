@@ -1,7 +1,11 @@
-/* Built with -pg, so glibc samples it with SIGPROF and ITIMER_PROF. That timer stays as it was set. */
+/* Built with -pg, so glibc samples it with SIGPROF and ITIMER_PROF. That timer stays as it was set.
+ */
 #include "host.h"
 
-BURN void burn_under_gprof(void) { spin(0.3); }
+BURN void burn_under_gprof(void)
+{
+    spin(0.3);
+}
 
 int main(void)
 {

@@ -5,7 +5,10 @@
 
 static _Atomic int started, cleaned;
 
-BURN void burn_with_cancel_pending(void) { spin(0.015); }
+BURN void burn_with_cancel_pending(void)
+{
+    spin(0.015);
+}
 
 BURN int burn_in_c11_thread(void *unused)
 {

@@ -17,7 +17,7 @@ BURN void burn_in_coroutine(void)
 
 int main(void)
 {
-    FOR_CPU(0.5) {
+    FOR_CPU (0.5) {
         char *stack = guarded_stack(STACK);
         CHECK(getcontext(&coroutine) == 0);
         coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK};

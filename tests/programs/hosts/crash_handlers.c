@@ -2,13 +2,25 @@
  * SIGABRT handler that returns into abort, and a stack overflow with and without a handler. */
 #include "host.h"
 
-static void do_nothing(int number) { (void)number; }
+static void do_nothing(int number)
+{
+    (void)number;
+}
 
-BURN void burn_before_one_shot_handler(void) { spin(0.04); }
+BURN void burn_before_one_shot_handler(void)
+{
+    spin(0.04);
+}
 
-BURN void burn_before_abort_handler(void) { spin(0.04); }
+BURN void burn_before_abort_handler(void)
+{
+    spin(0.04);
+}
 
-BURN void burn_before_overflow(void) { spin(0.02); }
+BURN void burn_before_overflow(void)
+{
+    spin(0.02);
+}
 
 static void one_shot(void)
 {

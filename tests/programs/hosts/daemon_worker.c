@@ -2,9 +2,15 @@
  * both sides of that is in the profile. */
 #include "host.h"
 
-BURN void burn_before_daemon(void) { spin(0.3); }
+BURN void burn_before_daemon(void)
+{
+    spin(0.3);
+}
 
-BURN void burn_in_daemon(void) { spin(0.3); }
+BURN void burn_in_daemon(void)
+{
+    spin(0.3);
+}
 
 int main(void)
 {

@@ -4,7 +4,10 @@
 
 static _Atomic int finished;
 
-BURN void burn_beside_opens(void) { spin(0.025); }
+BURN void burn_beside_opens(void)
+{
+    spin(0.025);
+}
 
 static void *task(void *unused)
 {

@@ -4,11 +4,20 @@
 
 enum { NOBODY = 65534 };
 
-BURN void burn_after_close_then_drop(void) { spin(0.3); }
+BURN void burn_after_close_then_drop(void)
+{
+    spin(0.3);
+}
 
-BURN void burn_after_drop_then_close(void) { spin(0.3); }
+BURN void burn_after_drop_then_close(void)
+{
+    spin(0.3);
+}
 
-BURN void burn_after_drop_then_exec(void) { spin(0.3); }
+BURN void burn_after_drop_then_exec(void)
+{
+    spin(0.3);
+}
 
 static void drop(void)
 {

@@ -5,7 +5,10 @@
 
 static _Atomic int finished;
 
-BURN void burn_beside_sleeper(void) { spin(0.001); }
+BURN void burn_beside_sleeper(void)
+{
+    spin(0.001);
+}
 
 static void *task(void *unused)
 {

@@ -2,12 +2,15 @@
  * none lives long enough for its samples to be written in any other way. */
 #include "host.h"
 
-BURN void burn_before_signal(void) { spin(0.012); }
+BURN void burn_before_signal(void)
+{
+    spin(0.012);
+}
 
 int main(void)
 {
-    static const int spared[] = {SIGKILL, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT,
-                                 SIGCHLD, SIGURG,  SIGWINCH, 32,     33};
+    static const int spared[] = {SIGKILL, SIGSTOP, SIGTSTP,  SIGTTIN, SIGTTOU, SIGCONT,
+                                 SIGCHLD, SIGURG,  SIGWINCH, 32,      33};
 
     set_limit(RLIMIT_CORE, 0);
     for (int number = 1; number < NSIG; number++) {

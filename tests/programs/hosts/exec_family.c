@@ -2,7 +2,10 @@
  * arguments and both of those settings, and the work of all of them is in the one profile. */
 #include "host.h"
 
-BURN void burn_between_execs(void) { spin(0.04); }
+BURN void burn_between_execs(void)
+{
+    spin(0.04);
+}
 
 int main(int argc, char **argv)
 {
@@ -24,15 +27,25 @@ int main(int argc, char **argv)
 
     snprintf(next, sizeof next, "%d", step + 1);
     switch (step) {
-    case 0: return execve(SELF, arguments, environ);
-    case 1: return execv(SELF, arguments);
-    case 2: return execvp(SELF, arguments);
-    case 3: return execvpe(SELF, arguments, environ);
-    case 4: return execl(SELF, argv[0], next, "", "last", (char *)NULL);
-    case 5: return execlp(SELF, argv[0], next, "", "last", (char *)NULL);
-    case 6: return execle(SELF, argv[0], next, "", "last", (char *)NULL, environ);
-    case 7: return fexecve(open(SELF, O_RDONLY | O_CLOEXEC), arguments, environ);
-    case 8: return execveat(AT_FDCWD, SELF, arguments, environ, 0);
-    default: return ok();
+    case 0:
+        return execve(SELF, arguments, environ);
+    case 1:
+        return execv(SELF, arguments);
+    case 2:
+        return execvp(SELF, arguments);
+    case 3:
+        return execvpe(SELF, arguments, environ);
+    case 4:
+        return execl(SELF, argv[0], next, "", "last", (char *)NULL);
+    case 5:
+        return execlp(SELF, argv[0], next, "", "last", (char *)NULL);
+    case 6:
+        return execle(SELF, argv[0], next, "", "last", (char *)NULL, environ);
+    case 7:
+        return fexecve(open(SELF, O_RDONLY | O_CLOEXEC), arguments, environ);
+    case 8:
+        return execveat(AT_FDCWD, SELF, arguments, environ, 0);
+    default:
+        return ok();
     }
 }

@@ -2,7 +2,10 @@
  * computes for many ticks, and no timer or pending signal of ours kills it. */
 #include "host.h"
 
-BURN void burn_before_static_program(void) { spin(0.3); }
+BURN void burn_before_static_program(void)
+{
+    spin(0.3);
+}
 
 static void *busy(void *unused)
 {

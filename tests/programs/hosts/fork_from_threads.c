@@ -4,7 +4,10 @@
 
 static _Atomic int forkers_left = 2;
 
-BURN void burn_in_forked_child(void) { spin(0.006); }
+BURN void burn_in_forked_child(void)
+{
+    spin(0.006);
+}
 
 FRAME void wander(void)
 {
@@ -18,7 +21,7 @@ FRAME void wander(void)
 static void *worker(void *index)
 {
     if ((intptr_t)index >= 2) {
-        FOR_CPU(0.3) {
+        FOR_CPU (0.3) {
             if (forkers_left == 0)
                 break;
             wander();

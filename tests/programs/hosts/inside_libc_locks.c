@@ -12,7 +12,7 @@ BURN int burn_in_dl_iterate_phdr(struct dl_phdr_info *info, size_t size, void *u
 BURN void burn_in_malloc(void)
 {
     void *volatile blocks[64];
-    FOR_CPU(0.002) {
+    FOR_CPU (0.002) {
         for (int i = 0; i < COUNT(blocks); i++)
             blocks[i] = malloc(2000 + 300 * i);
         for (int i = 0; i < COUNT(blocks); i++)

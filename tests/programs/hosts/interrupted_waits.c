@@ -46,11 +46,12 @@ BURN void burn_in_waits_with_masks(void)
     sigaddset(&blocked, SIGUSR1);
     handle_signal(SIGUSR1, note, 0);
     CHECK(sigprocmask(SIG_BLOCK, &blocked, &none) == 0);
-    FOR_CPU(0.3) {
+    FOR_CPU (0.3) {
         handled = 0;
         CHECK(raise(SIGUSR1) == 0 && sigsuspend(&none) == -1 && errno == EINTR && handled);
         handled = 0;
-        CHECK(raise(SIGUSR1) == 0 && ppoll(NULL, 0, NULL, &none) == -1 && errno == EINTR && handled);
+        CHECK(raise(SIGUSR1) == 0 && ppoll(NULL, 0, NULL, &none) == -1 && errno == EINTR &&
+              handled);
     }
 }
 

@@ -1,15 +1,24 @@
-/* A fast timer's handler jumps out of whatever was running, from an alternate stack, as time-outs in
- * old programs do. Nothing of ours is left half done, so sampling goes on. */
+/* A fast timer's handler jumps out of whatever was running, from an alternate stack, as time-outs
+ * in old programs do. Nothing of ours is left half done, so sampling goes on. */
 #include "host.h"
 #include <setjmp.h>
 
 static sigjmp_buf landing;
 
-BURN void burn_between_jumps(void) { spin(1); }
+BURN void burn_between_jumps(void)
+{
+    spin(1);
+}
 
-BURN void burn_after_jumps(void) { spin(0.3); }
+BURN void burn_after_jumps(void)
+{
+    spin(0.3);
+}
 
-static void jump(int number) { siglongjmp(landing, number); }
+static void jump(int number)
+{
+    siglongjmp(landing, number);
+}
 
 int main(void)
 {

@@ -4,7 +4,10 @@
 
 enum { FILES = 16 };
 
-BURN void burn_under_low_limits(void) { spin(0.2); }
+BURN void burn_under_low_limits(void)
+{
+    spin(0.2);
+}
 
 static void *worker(void *unused)
 {

@@ -6,9 +6,15 @@ extern int eager_library_is_ready;
 
 static pthread_key_t key;
 
-BURN __attribute__((constructor)) void burn_in_constructor(void) { spin(0.3); }
+BURN __attribute__((constructor)) void burn_in_constructor(void)
+{
+    spin(0.3);
+}
 
-BURN void burn_in_atexit_handler(void) { spin(0.3); }
+BURN void burn_in_atexit_handler(void)
+{
+    spin(0.3);
+}
 
 BURN void burn_in_thread_destructor(void *value)
 {

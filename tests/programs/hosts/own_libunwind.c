@@ -5,7 +5,7 @@
 BURN void burn_in_libunwind(void)
 {
     unw_set_caching_policy(unw_local_addr_space, UNW_CACHE_NONE);
-    FOR_CPU(0.2) {
+    FOR_CPU (0.2) {
         unw_context_t context;
         unw_cursor_t cursor;
         int depth = 0;

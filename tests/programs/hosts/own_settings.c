@@ -2,9 +2,15 @@
  * decide what to install. It sees only what it set itself. */
 #include "host.h"
 
-BURN void burn_between_questions(void) { spin(0.15); }
+BURN void burn_between_questions(void)
+{
+    spin(0.15);
+}
 
-static void handler(int number) { (void)number; }
+static void handler(int number)
+{
+    (void)number;
+}
 
 static void check_untouched(void)
 {

@@ -5,7 +5,10 @@
 static pthread_t main_thread;
 static volatile sig_atomic_t ticks;
 
-BURN void burn_in_masked_worker(void) { spin(0.4); }
+BURN void burn_in_masked_worker(void)
+{
+    spin(0.4);
+}
 
 static void count_tick(int number)
 {

@@ -3,7 +3,10 @@
 #include "host.h"
 #include "parts/perf_filter.h"
 
-BURN void burn_under_deadly_filter(void) { spin(0.12); }
+BURN void burn_under_deadly_filter(void)
+{
+    spin(0.12);
+}
 
 static void *worker(void *unused)
 {

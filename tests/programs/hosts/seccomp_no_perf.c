@@ -3,7 +3,10 @@
 #include "host.h"
 #include "parts/perf_filter.h"
 
-BURN void burn_without_perf_events(void) { spin(0.25); }
+BURN void burn_without_perf_events(void)
+{
+    spin(0.25);
+}
 
 static void *worker(void *unused)
 {

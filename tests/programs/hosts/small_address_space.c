@@ -6,7 +6,10 @@ enum { THREADS = 16 };
 
 static pthread_barrier_t barrier;
 
-BURN void burn_under_memory_limit(void) { spin(0.03); }
+BURN void burn_under_memory_limit(void)
+{
+    spin(0.03);
+}
 
 static void *worker(void *unused)
 {

@@ -6,7 +6,10 @@ enum { THREADS = 10000 };
 
 static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
 
-BURN void burn_after_the_crowd(void) { spin(0.3); }
+BURN void burn_after_the_crowd(void)
+{
+    spin(0.3);
+}
 
 static void *worker(void *unused)
 {

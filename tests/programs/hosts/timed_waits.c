@@ -9,7 +9,10 @@
 
 enum { WAIT_MS = 40, ROUNDS = 3 };
 
-BURN void burn_between_timed_waits(void) { spin(0.015); }
+BURN void burn_between_timed_waits(void)
+{
+    spin(0.015);
+}
 
 static struct timespec deadline(void)
 {
@@ -17,9 +20,15 @@ static struct timespec deadline(void)
     return (struct timespec){(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
 }
 
-FRAME void wait_in_sleep(void) { CHECK(usleep(WAIT_MS * 1000) == 0); }
+FRAME void wait_in_sleep(void)
+{
+    CHECK(usleep(WAIT_MS * 1000) == 0);
+}
 
-FRAME void wait_in_poll(void) { CHECK(poll(NULL, 0, WAIT_MS) == 0); }
+FRAME void wait_in_poll(void)
+{
+    CHECK(poll(NULL, 0, WAIT_MS) == 0);
+}
 
 FRAME void wait_in_select(void)
 {
@@ -63,8 +72,9 @@ FRAME void wait_in_socket(void)
 
 int main(void)
 {
-    void (*const waits[])(void) = {wait_in_sleep,     wait_in_poll,      wait_in_select, wait_in_epoll,
-                                   wait_in_semaphore, wait_in_condition, wait_in_socket};
+    void (*const waits[])(void) = {wait_in_sleep, wait_in_poll,      wait_in_select,
+                                   wait_in_epoll, wait_in_semaphore, wait_in_condition,
+                                   wait_in_socket};
 
     for (int i = 0; i < ROUNDS * COUNT(waits); i++) {
         burn_between_timed_waits();

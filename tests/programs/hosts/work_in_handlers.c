@@ -1,5 +1,6 @@
 /* Works inside signal handlers: one that blocks everything, one that asks for an alternate stack
- * that there is not and needs a large frame, and one that has all but filled its alternate stack. */
+ * that there is not and needs a large frame, and one that has all but filled its alternate stack.
+ */
 #include "host.h"
 #include <alloca.h>
 
@@ -21,7 +22,10 @@ BURN void burn_in_large_handler(int number)
     spin(0.3);
 }
 
-BURN void burn_on_full_alternate_stack(void) { spin(0.3); }
+BURN void burn_on_full_alternate_stack(void)
+{
+    spin(0.3);
+}
 
 static void fill_alternate_stack(int number)
 {

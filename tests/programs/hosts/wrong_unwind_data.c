@@ -15,7 +15,10 @@ SPINNER(frame_behind_wild_pointer, ".cfi_escape 0x0f, 3, 0x74, 0, 0x06");
 SPINNER(frame_at_address_zero, ".cfi_escape 0x0f, 2, 0x30, 0x06");
 SPINNER(endless_expression, ".cfi_escape 0x0f, 3, 0x2f, 0xfd, 0xff");
 
-BURN void burn_after_wrong_unwind_data(void) { spin(0.3); }
+BURN void burn_after_wrong_unwind_data(void)
+{
+    spin(0.3);
+}
 
 int main(void)
 {
@@ -25,7 +28,7 @@ int main(void)
     const uintptr_t wild[] = {0, 0xdeadbeefdeadbeef, (uintptr_t)map_pages(4096, PROT_NONE),
                               (uintptr_t)&spinners};
 
-    FOR_CPU(0.3) {
+    FOR_CPU (0.3) {
         for (int i = 0; i < COUNT(spinners) * COUNT(wild); i++)
             spinners[i % COUNT(spinners)](500000, wild[i % COUNT(wild)]);
     }

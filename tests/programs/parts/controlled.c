@@ -9,13 +9,25 @@
 
 static pthread_barrier_t barrier;
 
-BURN void unseen_work(void) { spin(0.1); }
+BURN void unseen_work(void)
+{
+    spin(0.1);
+}
 
-BURN void seen_first(void) { spin(0.2); }
+BURN void seen_first(void)
+{
+    spin(0.2);
+}
 
-BURN void seen_second(void) { spin(0.2); }
+BURN void seen_second(void)
+{
+    spin(0.2);
+}
 
-BURN void seen_in_older_thread(void) { spin(0.2); }
+BURN void seen_in_older_thread(void)
+{
+    spin(0.2);
+}
 
 static int has_a_clock(void)
 {
@@ -115,7 +127,8 @@ static void label_without_system_calls(void)
     int failures = 0;
 
     CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}) == 0);
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}) ==
+          0);
     for (int i = 0; i < 1000; i++)
         failures += sampler_label("route", i % 2 ? "/a" : "/b") != 0;
     syscall(SYS_exit_group, failures);
@@ -146,14 +159,16 @@ static void outlast_a_delay(void)
     seen_second();
 }
 
-/* Lowers the file size limit for a while, which to the library is a disk that fills and is cleared. */
+/* Lowers the file size limit for a while, which to the library is a disk that fills and is cleared.
+ */
 static void suffer_a_full_disk(void)
 {
     struct rlimit limit;
 
     CHECK(sampler_start("test.prof") == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0);
     seen_first();
-    CHECK(sampler_flush() == 0 && setrlimit(RLIMIT_FSIZE, &(struct rlimit){1, limit.rlim_max}) == 0);
+    CHECK(sampler_flush() == 0 &&
+          setrlimit(RLIMIT_FSIZE, &(struct rlimit){1, limit.rlim_max}) == 0);
     unseen_work();
     CHECK(sampler_flush() == -1 && errno == EFBIG && setrlimit(RLIMIT_FSIZE, &limit) == 0);
     seen_second();
@@ -165,9 +180,12 @@ int main(int argc, char **argv)
         const char *name;
         void (*play)(void);
     } scenes[] = {
-        {"pause", start_pause_and_stop},     {"flush", flush_and_be_killed},
-        {"meddle", meddle_from_many_threads}, {"labels", label_without_system_calls},
-        {"toggle", be_toggled},               {"delay", outlast_a_delay},
+        {"pause", start_pause_and_stop},
+        {"flush", flush_and_be_killed},
+        {"meddle", meddle_from_many_threads},
+        {"labels", label_without_system_calls},
+        {"toggle", be_toggled},
+        {"delay", outlast_a_delay},
         {"full", suffer_a_full_disk},
     };
 

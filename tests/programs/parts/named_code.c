@@ -24,7 +24,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < COUNT(names); i++) {
         fprintf(map, "not a line\n%lx %zx %s\n", (uintptr_t)code, sizeof count_down, names[i]);
         fflush(map);
-        FOR_CPU(1) ((void (*)(long))code)(1000000);
+        FOR_CPU (1)
+            ((void (*)(long))code)(1000000);
     }
     unlink(path);
     return ok();

@@ -38,7 +38,8 @@ FRAME void in_condition_wait(void)
     const struct timespec until = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
 
     pthread_mutex_lock(&mutex);
-    while (pthread_cond_clockwait(&never, &mutex, CLOCK_MONOTONIC, &until) == 0) {}
+    while (pthread_cond_clockwait(&never, &mutex, CLOCK_MONOTONIC, &until) == 0) {
+    }
     pthread_mutex_unlock(&mutex);
 }
 

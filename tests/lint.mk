@@ -1,0 +1,26 @@
+# `make lint`: layout, static analysis and types. Users' builds have no -Werror; this does.
+
+SOURCES := $(shell find lib tools demo -name '*.c')
+TEST_SOURCES := $(shell find tests -name node_modules -prune -o \( -name '*.c' -o -name '*.cc' \) -print)
+HEADERS := $(shell find include lib tools tests -name node_modules -prune -o -name '*.h' -print)
+SCRIPTS := .ci/run .ci/install-missing tools/sampler.bash $(wildcard tests/*/*.sh tests/programs/*/*.sh)
+LINT_FLAGS = $(TEST_FLAGS) $(JVM_FLAGS) -Itests/programs -Wno-unknown-attributes
+
+types-%:
+	@$(CC) $(BASE_FLAGS) $(TOOL_FLAGS) $(JVM_FLAGS) $(WARNINGS) -Werror -O2 -c $(subst @,/,$*) -o /dev/null
+
+tidy-%.c:
+	@clang-tidy --quiet $(subst @,/,$*).c -- $(BASE_FLAGS) $(LINT_FLAGS) 2>&1 | \
+	    { ! grep -v 'warnings\? generated'; }
+tidy-%.cc:
+	@clang-tidy --quiet $(subst @,/,$*).cc -- -std=c++17 $(LINT_FLAGS) 2>&1 | \
+	    { ! grep -v 'warnings\? generated'; }
+
+.PHONY: lint
+lint: check-javascript
+	@clang-format --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	shellcheck --external-sources $(SCRIPTS)
+	$(JDK)/bin/javac -Xlint:all -Werror -d build/lint demo/*.java
+	@$(MAKE) --no-print-directory -j$$(nproc) --keep-going --output-sync \
+	    $(addprefix types-,$(subst /,@,$(SOURCES))) \
+	    $(addprefix tidy-,$(subst /,@,$(SOURCES) $(TEST_SOURCES)))

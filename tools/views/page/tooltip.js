@@ -47,7 +47,7 @@ function factsOf(call) {
  */
 function showTooltip(call, x, y) {
   const tooltip = byId("tooltip");
-  const { name, module } = functions[call.func];
+  const { name, shortName, module } = functions[call.func];
   const site = stacks.site[call.members[0]];
   const place = [module, baseName(data.files[sites.file[site]].path), call.isInlined && "inlined"];
   const rows = factsOf(call).flatMap(([term, text]) => [
@@ -56,10 +56,11 @@ function showTooltip(call, x, y) {
   ]);
 
   tooltip.replaceChildren(
-    element("strong", "", name),
+    element("strong", "", shortName),
     faint(place.filter(Boolean).join(" · ")),
     element("dl", "", ...rows),
   );
+  if (name !== shortName) tooltip.append(element("p", "faint", name));
   tooltip.hidden = false;
   const { offsetWidth, offsetHeight } = tooltip;
   const fitsBelow = y + TOOLTIP_OFFSET + offsetHeight < innerHeight;

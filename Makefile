@@ -89,7 +89,7 @@ dist:
 	@mkdir -p build
 	tar -czf build/sampler-$(VERSION).tar.gz --transform 's|^|sampler-$(VERSION)/|S' --sort=name \
 	    --owner=0 --group=0 --numeric-owner --exclude=node_modules Makefile README.md LICENSE \
-	    .ci .clang-format .clang-tidy .gitignore demo docs include lib tests tools
+	    .ci .clang-format .clang-tidy .gitignore .shellcheckrc demo docs include lib tests tools
 
 clean:
 	rm -rf build

@@ -11,10 +11,10 @@ types-%:
 
 tidy-%.c:
 	@clang-tidy --quiet $(subst @,/,$*).c -- $(BASE_FLAGS) $(LINT_FLAGS) 2>&1 | \
-	    { ! grep -v 'warnings\? generated'; }
+	    { ! grep -v '^[0-9]* warnings\? generated'; }
 tidy-%.cc:
 	@clang-tidy --quiet $(subst @,/,$*).cc -- -std=c++17 $(LINT_FLAGS) 2>&1 | \
-	    { ! grep -v 'warnings\? generated'; }
+	    { ! grep -v '^[0-9]* warnings\? generated'; }
 
 .PHONY: lint
 lint: check-javascript

@@ -17,18 +17,18 @@ static void reopen_while_allowed(void)
     sys_restore_signals(mask);
 }
 
-#define DEFINE_DROP(name, parameters, arguments)                                                   \
+#define DEFINE_DROP(name, parameters, ...)                                                         \
     EXPORTED int name parameters                                                                   \
     {                                                                                              \
         reopen_while_allowed();                                                                    \
-        return NEXT(name) arguments;                                                               \
+        return NEXT(name)(__VA_ARGS__);                                                            \
     }
 
-DEFINE_DROP(setuid, (uid_t user), (user))
-DEFINE_DROP(seteuid, (uid_t effective), (effective))
-DEFINE_DROP(setreuid, (uid_t real, uid_t effective), (real, effective))
-DEFINE_DROP(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
-DEFINE_DROP(chroot, (const char *root), (root))
+DEFINE_DROP(setuid, (uid_t user), user)
+DEFINE_DROP(seteuid, (uid_t effective), effective)
+DEFINE_DROP(setreuid, (uid_t real, uid_t effective), real, effective)
+DEFINE_DROP(setresuid, (uid_t real, uid_t effective, uid_t saved), real, effective, saved)
+DEFINE_DROP(chroot, (const char *root), root)
 
 /* Our descriptor, if it is among these and could not be had again; else -1. */
 static int irreplaceable_among(unsigned first, unsigned last)

@@ -2,17 +2,14 @@
 #ifndef RUNTIME_NEXT_H
 #define RUNTIME_NEXT_H
 
+// clang-format off
 #define NEXT_FUNCTIONS(X)                                                                          \
-    X(sigaction)                                                                                   \
-    X(sigaltstack)                                                                                 \
-    X(pthread_sigmask)                                                                             \
-    X(sigpending)                                                                                  \
-    X(sigsuspend)                                                                                  \
-    X(sigtimedwait) X(signalfd) X(setitimer) X(getitimer) X(__monstartup) X(pthread_create)        \
-        X(thrd_create) X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)  \
-            X(_Fork) X(daemon) X(_exit) X(quick_exit) X(dlclose) X(close) X(close_range)           \
-                X(closefrom) X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(unshare)    \
-                    X(setns)
+    X(sigaction) X(sigaltstack) X(pthread_sigmask) X(sigpending) X(sigsuspend) X(sigtimedwait)     \
+    X(signalfd) X(setitimer) X(getitimer) X(__monstartup) X(pthread_create) X(thrd_create)         \
+    X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) X(_Fork) X(daemon)  \
+    X(_exit) X(quick_exit) X(dlclose) X(close) X(close_range) X(closefrom) X(setuid) X(seteuid)    \
+    X(setreuid) X(setresuid) X(chroot) X(unshare) X(setns)
+// clang-format on
 
 enum next_function {
 #define AS_ENUMERATOR(name) NEXT_##name,

@@ -48,7 +48,8 @@ static struct thread *take_free_thread(void)
     unused_count--;
     thread = unused++;
     thread->next = all_threads;
-    return all_threads = thread;
+    all_threads = thread;
+    return thread;
 }
 
 static void recycle(struct thread *thread)

@@ -228,7 +228,7 @@ static struct rule read_off_rule(const struct probe *probe, unw_cursor_t *cursor
     return (struct rule){
         .kind = RULE_CALL,
         .base = base.tag,
-        .offset = base.offset,
+        .offset = (int)base.offset,
         .is_plain = (base.tag == REGISTER_SP || base.tag == REGISTER_FP) && !cfa_source &&
                     pc_below_cfa && is_plain(fp) && is_plain(spare),
         .indirect = cfa_source != NULL,

@@ -93,17 +93,23 @@ static bool encode_up_to(uint64_t goal)
     return ring.tail >= goal;
 }
 
+static void drain(uint64_t now)
+{
+    encode_up_to(ring.head);
+    if (now < next_write)
+        return;
+    period_ns = 2 * period_ns < LONGEST_PERIOD_NS ? 2 * period_ns : LONGEST_PERIOD_NS;
+    next_write = now + period_ns;
+    if (writer->encoder.sample_count > 0)
+        writer_flush(writer, NULL);
+}
+
 void drain_if_due(uint64_t now)
 {
     if ((now < next_write && ring_used(&ring) < BATCH_BYTES) || !lock_try(&lock))
         return;
-    encode_up_to(ring.head);
-    if (now >= next_write) {
-        period_ns = 2 * period_ns < LONGEST_PERIOD_NS ? 2 * period_ns : LONGEST_PERIOD_NS;
-        next_write = now + period_ns;
-        if (writer->encoder.sample_count > 0)
-            writer_flush(writer, NULL);
-    }
+    if (!output_is_out_of_reach(writer->period))
+        drain(now);
     lock_release(&lock);
 }
 

@@ -156,6 +156,11 @@ int output_open(uint64_t period)
     return 0;
 }
 
+bool output_is_out_of_reach(uint64_t period)
+{
+    return has_own_table && output_open(period) != 0 && output_descriptor() < 0;
+}
+
 int output_append(uint64_t period, struct bytes chunk)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};

@@ -34,6 +34,9 @@ void output_close(void);
 /* Gives the calling thread a descriptor table of its own, with only our file in it. */
 void output_unshare_table(void);
 
+/* Whether that thread has no way to the file, although the program's threads may still hold it. */
+bool output_is_out_of_reach(uint64_t period);
+
 uint32_t output_run(void);
 uint64_t output_period_at(uint64_t time_ns);
 uint64_t output_period_start(uint64_t period);

@@ -80,7 +80,8 @@ void waits_note_change(struct thread *thread, const struct sighting *sighting)
         queue_wait(thread, rest);
 
     uint64_t to_new_wait = sighting->trace ? rest - smaller(late, ran) : 0;
-    const int64_t queued = watch->queued_ns += (int64_t)(rest - to_new_wait - ran);
+    watch->queued_ns += (int64_t)(rest - to_new_wait - ran);
+    const int64_t queued = watch->queued_ns;
     if (queued < -chance_ns()) { /* the observer gets to look mostly when the thread is blocked */
         const uint64_t excess = smaller((uint64_t)(-chance_ns() - queued), to_new_wait);
         to_new_wait -= excess;
@@ -92,6 +93,17 @@ void waits_note_change(struct thread *thread, const struct sighting *sighting)
     watch->waited_ns = to_new_wait;
     watch->seen_at = watch->ran_at = sighting->time;
     watch->cpu_seen = sighting->cpu;
+}
+
+/* Time that was waiting for a CPU sample to join, when none will come. It has no stack. */
+static void queue_unseen_running(struct thread *thread)
+{
+    thread->watch.waited_ns = session.begins_at == 0 ? waits_take_preempted(thread) : 0;
+    drain_stamp(thread->wait, thread);
+    thread->wait->record.clock = CLOCKED_BY_WALL;
+    thread->wait->record.flags = SAMPLE_CUT;
+    thread->wait->trace.depth = 0;
+    queue_wait(thread, 0);
 }
 
 void waits_settle(struct thread *thread, bool last)
@@ -109,6 +121,8 @@ void waits_settle(struct thread *thread, bool last)
         watch->seen_at += elapsed - ran;
         queue_wait(thread, ran);
     }
+    if (watch->is_on && last)
+        queue_unseen_running(thread);
     watch->is_on = watch->is_on && !last;
     lock_release(&thread->watch_lock);
 }

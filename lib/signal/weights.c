@@ -80,7 +80,8 @@ static int64_t owed_ns(const struct weights *weights)
 void weights_bequeath(struct weights *weights)
 {
     const int64_t limit = 4 * MAX_CORRECTION * unit_ns();
-    const int64_t total = bequeathed += owed_ns(weights);
+    bequeathed += owed_ns(weights);
+    const int64_t total = bequeathed;
 
     if (total > limit || total < -limit)
         bequeathed = total > 0 ? limit : -limit;

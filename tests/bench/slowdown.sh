@@ -26,7 +26,7 @@ one_round() {
     wait
     for name in "${names[@]:1}"; do
         echo "$name $(cat "$name.time") $(cat plain.time) $(cat floor.time 2>/dev/null || echo 0)" \
-            "$([ "$name" = floor ] && echo 0 || samples_in "$name")"
+            "$([ "$name" = floor ] || samples_in "$name")"
     done
 }
 
@@ -42,13 +42,10 @@ for program in sqlite3 python3 xz cc1; do
     wait
     of() { cat "$program"?/rounds | awk -v name="$1" "\$1 == name { print $2 }" | spread "$3"; }
     for name in "${names[@]:1}"; do
-        # shellcheck disable=SC2016 # these are awk's
-        {
-            printf '  %-8s %-11s %s' $program "$name" "$(of "$name" '100 * ($2 / $3 - 1)' %.2f)"
-            [ "$name" = floor ] || printf '; %s us' "$(of "$name" '1e6 * ($2 - $3) / $5' %.1f)"
-            [ "$name${names[1]}" != samplerfloor ] ||
-                printf '; over the empty handler %s' "$(of "$name" '100 * ($2 - $4) / $3' %.2f)"
-            echo
-        }
+        printf '  %-8s %-11s %s' $program "$name" "$(of "$name" '100 * ($2 / $3 - 1)' %.2f)"
+        [ "$name" = floor ] || printf '; %s us' "$(of "$name" '1e6 * ($2 - $3) / $5' %.1f)"
+        [ "$name${names[1]}" != samplerfloor ] ||
+            printf '; over the empty handler %s' "$(of "$name" '100 * ($2 - $4) / $3' %.2f)"
+        echo
     done
 done

@@ -5,7 +5,7 @@
 under[empty]="env LD_PRELOAD=$BENCH/empty.so"
 mapfile -t names < <(able sampler gperftools)
 
-# shellcheck disable=SC2016,SC2086 # the inner shell's variables; a list of words
+# shellcheck disable=SC2086 # a list of words
 time_under() { seconds_of ${under[$1]} sh -c 'i=0; while [ $i -lt 300 ]; do /bin/true; i=$((i + 1)); done'; }
 
 echo "300 runs of /bin/true from a shell, as a multiple of the time with an empty preloaded library"

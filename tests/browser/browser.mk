@@ -14,12 +14,14 @@ browser-deps:
 	@$(NPM_IS_READY) || (cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund)
 
 have-browser-deps:
-	@command -v node >/dev/null || { echo "The browser tests need Node 20 or later." >&2; exit 1; }
+	@command -v node >/dev/null || { echo "The browser tests need Node 18 or later." >&2; exit 1; }
 	@test -e $(NPM_PROGRAMS)/playwright-core || \
 	    { echo "The npm packages of tests/browser are missing: run make browser-deps." >&2; exit 1; }
 
 check-javascript: have-browser-deps
 	$(NPM_PROGRAMS)/tsc --project tests/browser
+	$(NPM_PROGRAMS)/tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2022 --types node \
+	    --module nodenext --typeRoots tests/browser/node_modules/@types demo/split.js
 	$(NPM_PROGRAMS)/prettier --check --print-width 100 tools/views/page/*.js tools/views/page/*.css \
 	    tests/browser/*.js
 

@@ -35,6 +35,8 @@ static json_t *check_host(const char *source, int conditions, const char *variab
     ck_assert_str_eq(shell_output("ls -d *.prof*"), "test.prof\n");
 
     json_t *report = report_of("");
+    ck_assert_msg(number_at(report, "lost_samples") == 0, "%s, conditions %d: lost samples", file,
+                  conditions);
     const char *names = shell_output("grep -oE 'burn_[a-z0-9_]+' \"$ROOT/%s\" | sort -u", source);
     char name[128];
     for (int used; sscanf(names, "%127s%n", name, &used) == 1; names += used)

@@ -25,7 +25,7 @@ $(PROGRAMS)/workloads/%: tests/programs/workloads/%.c
 $(PROGRAMS)/parts/%: tests/programs/parts/%.c
 	$(BUILD_PROGRAM)
 $(PROGRAMS)/parts/plugin_%.so: tests/programs/parts/plugin.c
-	$(BUILD_PROGRAM) -shared -fPIC -DNAME=burn_in_plugin_$* -DFRAME_BYTES=$(if $(filter a,$*),200,900)
+	$(BUILD_PROGRAM) -shared -fPIC -DNAME=burn_in_plugin_$* $(if $(filter b,$*),-DFRAME_BYTES=900)
 $(PROGRAMS)/parts/lib%.so: tests/programs/parts/%.c
 	$(BUILD_PROGRAM) -shared -fPIC
 

@@ -7,7 +7,7 @@ root=$(dirname "$0")/../..
 
 intended() {
     grep -oP '^int \Ksampler_\w+' "$root/include/sampler.h"
-    grep '^| `' "$root/docs/safety.md" | cut -d'|' -f2 | grep -oP '`\K\w+(?=`)'
+    sed -n '/^## Wrapped calls/,$p' "$root/docs/safety.md" | grep '^| `' | cut -d'|' -f2 | grep -oP '`\K\w+(?=`)'
 }
 
 diff <(intended | sort) <(nm -D --defined-only --just-symbols "$1" | sort) >&2

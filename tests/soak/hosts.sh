@@ -4,7 +4,6 @@
 # shellcheck source=tests/soak/common.sh
 . "$(dirname "$0")/common.sh"
 
-# shellcheck disable=SC2016
 seq "${ROUNDS:-50}" | LOGS=$PWD xargs -P $(($(nproc) + 1)) -I{} sh -c \
     'cd "$0" && ROUND={} build/tests/end_to_end/hosts >"$LOGS/{}.log" 2>&1; echo $? >"$LOGS/{}.status"' "$ROOT"
 

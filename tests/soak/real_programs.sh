@@ -37,7 +37,6 @@ EOF
 }
 
 run_bash() {
-    # shellcheck disable=SC2016
     "$@" bash -c 'trap "echo trapped" USR1; kill -USR1 $$
         for i in {1..60}; do echo "$(seq $((i * 500)) | sort -r | head -3 | tr "\n" " ")"; done
         yes | head -1; echo "${PIPESTATUS[*]}"; (exit 3) & wait $!; echo $?; trap -p'

@@ -19,7 +19,7 @@ late=$(touched_kb)
 check "memory is flat: $early KB after a minute, $late KB at the end" test $((late - early)) -lt 256
 check "five files are kept" test "$(find profiles -type f | wc -l)" -eq 5
 check "the last ten seconds can be read" \
-    test "$(sampler report --from -10s profiles 2>warnings.txt | grep -c aeMain)" -gt 0
+    test "$(sampler report --flat --from -10s profiles 2>warnings.txt | grep -c aeMain)" -gt 0
 check "with no warning of damage" test "$(grep -ciE 'damage|cut|lost' warnings.txt)" -eq 0
 wait $load
 kill "$redis" && wait "$redis"

@@ -100,15 +100,17 @@ static void warn_of_no_samples(struct profile *profile)
 static void warn_of_coarse_clock(struct profile *profile)
 {
     const bool is_perf = strcmp(summary_clock(profile), "perf") == 0;
+    const bool is_wall = strcmp(summary_clock(profile), "wall") == 0;
     const double samples = profile->total.samples - (is_perf ? profile->in_kernel.samples : 0);
     const double ns = profile->total.ns - (is_perf ? profile->in_kernel.ns : 0);
     const double asked = (double)profile->interval_ns;
 
     if (asked > 0 && samples >= ENOUGH_TO_JUDGE_THE_CLOCK && ns > COARSE_FACTOR * asked * samples)
-        profile_warn(profile,
-                     "the clock was coarser than asked: a sample every %s, not every %s. The bare "
-                     "scheduler tick can fall in step with periodic work, and skew its shares",
-                     in_time_units(ns / samples).text, in_time_units(asked).text);
+        profile_warn(profile, "the clock was coarser than asked: a sample every %s, not every %s%s",
+                     in_time_units(ns / samples).text, in_time_units(asked).text,
+                     is_perf || is_wall ? ""
+                                        : ". The bare scheduler tick can fall in step with "
+                                          "periodic work, and skew its shares");
 }
 
 static void warn_of_unsampled_time(struct profile *profile)

@@ -30,6 +30,7 @@ int main(void)
     }
     close(alive[1]);
     CHECK(exited_with(wait_status(child), 0));
-    CHECK(read(alive[0], &byte, 1) == 1 && read(alive[0], &byte, 1) == 0);
+    CHECK(read(alive[0], &byte, 1) == 1);
+    CHECK(read(alive[0], &byte, 1) == 0); /* it has gone */
     return ok();
 }

@@ -12,7 +12,7 @@ template <typename T> struct Box {
     {
         return side + sink < other.side;
     }
-    T side;
+    T side; // NOLINT(misc-non-private-member-variables-in-classes)
 };
 } // namespace geometry
 

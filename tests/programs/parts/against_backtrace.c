@@ -71,7 +71,7 @@ FRAME void realign_stack(int size)
     aligned[0] = more[0] = 0;
     is_realigned = 1;
     call_libc();
-    is_realigned = aligned[0];
+    is_realigned = aligned[0] != 0;
 }
 
 static void work_in_handler(int number)

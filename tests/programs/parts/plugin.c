@@ -2,6 +2,10 @@
  * another name and another frame. */
 #include "hosts/host.h"
 
+#ifndef FRAME_BYTES
+#define FRAME_BYTES 200
+#endif
+
 BURN void NAME(void)
 {
     volatile char locals[FRAME_BYTES];

@@ -3,6 +3,7 @@
  *
  *     crowd idle|busy THREADS SECONDS
  */
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,9 +19,9 @@ FRAME void *in_idle_thread(void *unused)
 
 FRAME long descend(long depth)
 {
-    while (depth == 0)
-        compute(1000);
-    volatile long below = descend(depth - 1);
+    if (depth == 0)
+        compute(LONG_MAX);
+    volatile long below = depth > 0 ? descend(depth - 1) : 0;
     return below;
 }
 

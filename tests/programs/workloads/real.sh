@@ -36,7 +36,6 @@ table.sort(words)
 print(words[1000])'
     ;;
 perl)
-    # shellcheck disable=SC2016
     exec "$@" perl -e 'my %h; $h{$_ % 50021} .= sprintf "%x", $_ for 1 .. 4e6; print length $h{7}'
     ;;
 dd) exec "$@" dd if=/dev/urandom of=/dev/null bs=4k count=100000 status=none ;;

@@ -13,6 +13,8 @@ LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fcf-protection=none -U_FORTIFY_SOURC
 LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl,--gc-sections \
                 -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL
 
+build/obj/library/lib/runtime/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
+
 build/obj/library/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(LIBRARY_FLAGS) -c $< -o $@

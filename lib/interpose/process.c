@@ -9,7 +9,7 @@
 
 EXPORTED void _exit(int status)
 {
-    session_announce_end(ENDED_BY_EXIT, status & 0xff);
+    control_announce_exit(status);
     NEXT(_exit)(status);
     __builtin_unreachable();
 }

@@ -73,6 +73,43 @@ EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *old)
     return error ? -1 : 0;
 }
 
+/* Inside glibc, these older calls bypass sigprocmask. */
+static int change_one(int how, int number)
+{
+    sigset_t only = {0};
+
+    return sigaddset(&only, number) == 0 ? sigprocmask(how, &only, NULL) : -1;
+}
+
+EXPORTED int sighold(int number)
+{
+    return change_one(SIG_BLOCK, number);
+}
+
+EXPORTED int sigrelse(int number)
+{
+    return change_one(SIG_UNBLOCK, number);
+}
+
+static int change_first_32(int how, int signals)
+{
+    sigset_t set = {0}, old = {0};
+
+    *signal_bits(&set) = (unsigned)signals;
+    change_mask(how, &set, &old);
+    return (int)*signal_bits(&old);
+}
+
+EXPORTED int sigblock(int signals)
+{
+    return change_first_32(SIG_BLOCK, signals);
+}
+
+EXPORTED int sigsetmask(int signals)
+{
+    return change_first_32(SIG_SETMASK, signals);
+}
+
 EXPORTED int sigpending(sigset_t *pending)
 {
     const int result = NEXT(sigpending)(pending);

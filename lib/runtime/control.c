@@ -10,6 +10,7 @@
 #include "runtime/threads.h"
 #include "signal/clock.h"
 #include "signal/drain.h"
+#include "signal/host_action.h"
 #include "signal/host_sigprof.h"
 #include "signal/lock.h"
 #include "signal/message.h"
@@ -70,7 +71,7 @@ static void begin_image(enum session_state state)
     lock_release(&threads_lock);
 }
 
-static void begin_session(const struct settings *settings)
+static void begin_session(struct settings settings)
 {
     const uint64_t age = time_now(CLOCK_REALTIME) - run_start_ns();
     const int old_toggle = session.toggle_signal;
@@ -78,18 +79,30 @@ static void begin_session(const struct settings *settings)
 
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     session.tick_ns = ns_of(tick);
-    session.mode = settings->mode;
-    session.interval_ns = settings->interval_ns;
+    session.mode = settings.mode;
+    session.interval_ns = settings.interval_ns;
     session.begins_at =
-        settings->delay_ns > age ? time_now(CLOCK_MONOTONIC) + settings->delay_ns - age : 0;
-    session.toggle_signal = settings->toggle_signal;
+        settings.delay_ns > age ? time_now(CLOCK_MONOTONIC) + settings.delay_ns - age : 0;
+    session.toggle_signal = settings.toggle_signal;
     if (old_toggle)
         actions_take_over(old_toggle);
     if (session.toggle_signal)
         actions_take_over(session.toggle_signal);
-    awaits_start = settings->starts_paused;
+    awaits_start = settings.starts_paused;
     begin_image(awaits_start ? SESSION_PAUSED : SESSION_RUNNING);
     observer_start();
+}
+
+static struct settings as_last_toggled(struct settings settings)
+{
+    const enum output_mark mark =
+        settings.toggle_signal ? output_mark_of(output_descriptor()) : MARK_NONE;
+
+    if (mark == MARK_TOGGLED_ON || mark == MARK_TOGGLED_OFF) {
+        settings.starts_paused = mark == MARK_TOGGLED_OFF;
+        settings.delay_ns = 0;
+    }
+    return settings;
 }
 
 void control_start_preloaded(void)
@@ -104,7 +117,7 @@ void control_start_preloaded(void)
     } else {
         const int error = inherited ? run_join(&settings) : run_begin(&settings, true);
         if (!error)
-            begin_session(&settings);
+            begin_session(as_last_toggled(settings));
         else if (error != ECANCELED)
             report_no_file(error);
     }
@@ -142,7 +155,7 @@ static int start(const char *path)
     settings.delay_ns = 0;
     const int error = run_begin(&settings, false);
     if (!error)
-        begin_session(&settings);
+        begin_session(settings);
     return error;
 }
 
@@ -165,13 +178,25 @@ int control_stop(void)
     return error;
 }
 
-/* Signals are not left blocked meanwhile, or the kernel's work in fork would be charged to us. */
+void control_announce_exit(int status)
+{
+    host_action_yield_to_death();
+    session_announce_end(ENDED_BY_EXIT, status & 0xff);
+    host_action_yield_to_death();
+}
+
+/* Signals are not left blocked meanwhile, or the kernel's work in fork would be charged to us. Nor
+ * are they between tries: the other thread that is forking may be waiting for this one in a
+ * handler. */
 void control_before_fork(void)
 {
-    const uint64_t mask = sys_block_signals();
-
-    rule_cache_freeze();
-    sys_restore_signals(mask);
+    for (;; sys_sleep(50 * NS_PER_US)) {
+        const uint64_t mask = sys_block_signals();
+        const bool frozen = rule_cache_try_freeze();
+        sys_restore_signals(mask);
+        if (frozen)
+            return;
+    }
 }
 
 void control_after_fork_in_parent(void)

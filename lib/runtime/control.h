@@ -9,6 +9,9 @@ void control_start_preloaded(void);
 int control_start(const char *path);
 int control_stop(void);
 
+/* Finishes the profile of a process that is about to exit. Signal-safe. */
+void control_announce_exit(int status);
+
 /* What fork needs, as for pthread_atfork. Signal-safe. */
 void control_before_fork(void);
 void control_after_fork_in_parent(void);

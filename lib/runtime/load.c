@@ -38,15 +38,21 @@ void library_note_quick_exit(int status)
     quick_exit_status = status;
 }
 
+/* A second thread that calls exit meanwhile must find a hook too, or it would end the process. */
 static void at_exit(int status, void *unused)
 {
-    (void)unused;
-    session_announce_end(ENDED_BY_EXIT, status & 0xff);
+    static atomic_bool is_done;
+
+    if (is_done)
+        return;
+    on_exit(at_exit, unused);
+    control_announce_exit(status);
+    is_done = true;
 }
 
 static void at_quick_exit_hook(void)
 {
-    at_exit(quick_exit_status, NULL);
+    control_announce_exit(quick_exit_status);
 }
 
 static void in_forked_child(void)
@@ -60,6 +66,7 @@ static void in_forked_child(void)
 static void register_hooks(void)
 {
     on_exit(at_exit, NULL);
+    on_exit(at_exit, NULL); /* for a thread that comes before the first has put it back */
     at_quick_exit(at_quick_exit_hook);
     __register_atfork(control_before_fork, control_after_fork_in_parent, in_forked_child, NULL);
 }

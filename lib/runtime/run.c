@@ -92,7 +92,7 @@ static bool is_our_file(int number)
 {
     struct chunk_header header;
 
-    return output_is_marked(number) &&
+    return output_mark_of(number) != MARK_NONE &&
            (!rotation_read_header(number, 0, &header) || header.run == plan.run);
 }
 
@@ -124,7 +124,7 @@ static int find_inherited_descriptor(const struct stat *file)
                               (int)limit.rlim_cur - 1};
     for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
         const struct descriptor same = {candidates[i], file->st_dev, file->st_ino};
-        if (descriptor_is_intact(&same, &status) && output_is_marked(same.number) &&
+        if (descriptor_is_intact(&same, &status) && output_mark_of(same.number) != MARK_NONE &&
             rotation_read_header(same.number, 0, &header)) {
             numbers[RUN_ID] = plan.run = header.run;
             numbers[LEADER] = 0;

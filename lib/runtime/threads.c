@@ -25,7 +25,7 @@ static size_t own_stack_size;
 static struct thread *free_threads;
 static void *spare_stacks[MAX_SPARE_STACKS];
 static unsigned spare_stack_count;
-static unsigned taken_count;
+static atomic_uint taken_count;
 
 static struct thread *take_free_thread(void)
 {
@@ -115,6 +115,7 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     const uint64_t mask = sys_block_signals();
     const bool blocks_sigprof = thread->blocks_sigprof || mask & SIGNAL_BIT(SIGPROF);
 
+    thread->id = (uintptr_t)pthread_self();
     thread->stack = stack;
     sys(sigaltstack, NULL, &thread->host_alternate_stack);
     threads_install_own_stack(thread);
@@ -177,6 +178,10 @@ static void leave(void *argument)
     /* Asking for a second round lets the program's own destructors be sampled first. */
     if (++thread->destructor_rounds < 2 && pthread_setspecific(exit_key, thread) == 0)
         return;
+    if (taken_count == 1) { /* it goes on to run the atexit hooks */
+        observer_stop();
+        return;
+    }
     const uint64_t mask = sys_block_signals();
     sys(sigaltstack, NULL, &installed);
     if ((uintptr_t)installed.ss_sp == thread->own_stack.low) {

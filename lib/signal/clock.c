@@ -13,7 +13,7 @@
 static atomic_bool itimer_armed;
 static atomic_bool itimer_signals_are_ours; /* they can outlast the timer */
 static bool itimer_ceded;
-static bool itimer_outgrown;
+static bool itimer_was_used;
 
 /* Its address marks our timers' signals. */
 static char timer_mark;
@@ -43,7 +43,7 @@ static void arm_itimer(void)
 {
     const struct itimerval each_tick = {{0, (long)(timer_period_ns() / NS_PER_US)}, {0, 1}};
 
-    itimer_signals_are_ours = true;
+    itimer_signals_are_ours = itimer_was_used = true;
     itimer_armed = sys(setitimer, ITIMER_PROF, &each_tick, NULL) == 0;
 }
 
@@ -102,7 +102,7 @@ static bool itimer_will_do(void)
     if (itimer_ceded)
         return false;
     return session.mode == MODE_ITIMER || (session.mode == MODE_AUTO && session.leads_run &&
-                                           !itimer_outgrown && __libc_single_threaded);
+                                           !itimer_was_used && __libc_single_threaded);
 }
 
 void clock_start_all(void)
@@ -124,7 +124,6 @@ void clock_leave_itimer(void)
 {
     if (!itimer_armed)
         return;
-    itimer_outgrown = true;
     disarm_itimer();
     FOR_EACH_THREAD (thread)
         arm_timer(thread);
@@ -145,19 +144,24 @@ bool clock_uses_itimer(void)
     return itimer_armed;
 }
 
+void clock_after_itimer_signal(void)
+{
+    if (!itimer_armed || !lock_try(&threads_lock))
+        return;
+    /* Where the kernel refuses other timers, ITIMER_PROF is better than none. */
+    FOR_EACH_THREAD (thread) {
+        if (itimer_armed)
+            arm_timer(thread);
+        if (thread->has_timer)
+            clock_leave_itimer();
+    }
+    lock_release(&threads_lock);
+}
+
 void clock_promote(struct thread *thread)
 {
     if (thread->perf_tried || thread->weights.used_ns < PROMOTION_NS || session.mode == MODE_ITIMER)
         return;
-    if (itimer_armed) {
-        if (!lock_try(&threads_lock))
-            return;
-        /* Where the kernel refuses other timers, ITIMER_PROF is better than none. */
-        arm_timer(thread);
-        if (thread->has_timer)
-            clock_leave_itimer();
-        lock_release(&threads_lock);
-    }
     thread->perf_tried = true;
     perf_start(thread);
 }

@@ -1,11 +1,11 @@
 /* What makes SIGPROF arrive. Signal-safe; unless a function says otherwise, the caller holds the
  * threads' lock.
  *
- * The tick is a signal each time that the scheduler's tick lands on a thread. It comes from
- * ITIMER_PROF at first. In `auto`, a timer for each thread takes over once the program has run for
- * a while, has a second thread, or wants ITIMER_PROF: a process-wide timer's signals are merged
- * across processors and can wake a sleeping thread, it coarsens clock() to whole ticks, and it
- * survives an exec that bypasses libc. A thread that has run for a while also gets a perf clock. */
+ * The tick is a signal each time that the scheduler's tick lands on a thread. A run starts on
+ * ITIMER_PROF. In `auto`, a timer for each thread takes over at its first signal, or sooner if the
+ * program starts a thread or wants ITIMER_PROF: a process-wide timer's signals are merged across
+ * processors and can wake a sleeping thread, it coarsens clock() to whole ticks, and it survives an
+ * exec that bypasses libc. A thread that has run for a while also gets a perf clock. */
 #ifndef SIGNAL_CLOCK_H
 #define SIGNAL_CLOCK_H
 
@@ -32,7 +32,8 @@ void clock_cede_itimer(bool armed);
 /* Needs no lock. Whether ITIMER_PROF is ours at the moment. */
 bool clock_uses_itimer(void);
 
-/* Called on each tick, without the lock: gives the thread better clocks once it has earned them. */
+/* For the handler, without the lock: these move on to better clocks when it is time. */
+void clock_after_itimer_signal(void);
 void clock_promote(struct thread *thread);
 
 /* Stops whatever would signal the image that the calling thread is about to exec, and after a

@@ -125,7 +125,7 @@ static bool take_turn(void)
 int drain_flush(const struct end_record *end)
 {
     if (!take_turn())
-        return EBUSY;
+        return closed ? EINVAL : EBUSY;
     const uint64_t goal = ring.head, start = time_now(CLOCK_MONOTONIC);
     while (!encode_up_to(goal) && time_now(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)
         sys_sleep(100 * NS_PER_US);

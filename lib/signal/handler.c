@@ -1,5 +1,7 @@
 #include "signal/handler.h"
 
+#include <sys/single_threaded.h>
+
 #include "signal/capture.h"
 #include "signal/host_sigprof.h"
 #include "signal/interrupted_call.h"
@@ -42,6 +44,12 @@ void on_sigprof(int number, siginfo_t *info, void *context)
     if (origin != FROM_PROGRAM && current_thread)
         thread_run_on_own_stack(take_sample, &(struct interruption){origin, context});
 
+    if (origin == FROM_ITIMER && session.mode != MODE_ITIMER) {
+        clock_after_itimer_signal();
+        if (!__libc_single_threaded) /* a thread of glibc's own may have passed it to a sleeper */
+            interrupted_call_undo(context);
+    }
+
     const bool is_ours = origin != FROM_PROGRAM || host_sigprof_is_poke(info);
     if (is_ours ? release_held_signal(info, context) : !host_sigprof_hold(info, context))
         host_action_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
@@ -52,6 +60,8 @@ void on_toggle(int number, siginfo_t *info, void *context)
     session_toggle();
     if (host_action_has_handler(host_action_get(number)))
         host_action_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
+    else if (ENTRY(context, ENTERED_BLOCKED) == ENTERED_BLOCKED)
+        interrupted_call_undo(context);
 }
 
 void on_host_signal_blocked(int number, siginfo_t *info, void *context)

@@ -1,5 +1,7 @@
 #include "signal/host_action.h"
 
+#include <sys/single_threaded.h>
+
 #include "signal/host_sigprof.h"
 #include "signal/interrupted_call.h"
 #include "signal/managed.h"
@@ -26,6 +28,8 @@ void host_action_set(int number, struct host_action action)
     actions[number].handler = action.handler;
 }
 
+static atomic_bool is_dying;
+
 bool host_action_is_default(struct host_action action)
 {
     return (uintptr_t)action.handler == (uintptr_t)SIG_DFL;
@@ -48,6 +52,30 @@ bool host_action_default_is_fatal(int number)
     return (session.pid == 1 ? faults : ~harmless) & SIGNAL_BIT(number);
 }
 
+static bool has_fatal_signal_pending(void)
+{
+    for (uint64_t pending = sys_pending_signals(); pending; pending &= pending - 1) {
+        const int number = __builtin_ctzll(pending) + 1;
+        if (number != SIGPROF && host_action_is_default(host_action_get(number)) &&
+            host_action_default_is_fatal(number))
+            return true;
+    }
+    return false;
+}
+
+void host_action_yield_to_death(void)
+{
+    enum { NAPS_IF_PENDING = 20, NAPS_IF_DYING = 5000 };
+
+    if (__libc_single_threaded || !session_is_ours())
+        return;
+    /* A pending signal may be one that every thread blocks, so that wait is short. */
+    for (int naps = 0;
+         is_dying ? naps < NAPS_IF_DYING : naps < NAPS_IF_PENDING && has_fatal_signal_pending();
+         naps++)
+        sys_sleep(NS_PER_MS);
+}
+
 /* The signal is sent again and arrives as this handler returns, so that a core dump shows the
  * program where it was. */
 static void die(const siginfo_t *info, ucontext_t *context, enum entry entry)
@@ -55,6 +83,8 @@ static void die(const siginfo_t *info, ucontext_t *context, enum entry entry)
     const uint64_t default_action[4] = {0};
 
     sys_block_signals();
+    if (session_is_ours())
+        is_dying = true;
     session_announce_end(ENDED_BY_SIGNAL, info->si_signo);
     sys(rt_sigaction, info->si_signo, default_action, NULL, sizeof(uint64_t));
     sys_resend_signal(info);

@@ -23,6 +23,10 @@ bool host_action_has_handler(struct host_action action);
 /* Whether the signal's default action would end this process. */
 bool host_action_default_is_fatal(int number);
 
+/* A fatal signal stops every thread at once, but ours first finishes the profile. This keeps the
+ * caller from running on meanwhile, and perhaps ending the process in another way. */
+void host_action_yield_to_death(void);
+
 /* How our handler was entered. */
 enum entry {
     ENTERED_IN_PLACE, /* on the stack, and under the mask, that the program asked for */

@@ -1,9 +1,12 @@
 #include "signal/host_sigprof.h"
 
 #include "signal/clock.h"
+#include "signal/host_action.h"
+#include "signal/interrupted_call.h"
 #include "signal/notes.h"
 
 enum { EMPTY, IN_USE, FULL };
+enum { MAX_WAITS_REPEATED = 4 };
 
 static struct held_signal held_for_process;
 static atomic_bool signalfd_expected;
@@ -85,10 +88,20 @@ bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context)
 {
     struct thread *thread = current_thread;
     const bool for_thread = info->si_code == SI_TKILL;
+    const struct host_action action = host_action_get(SIGPROF);
+    const bool is_blocked = host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask));
 
-    if (!host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask)))
+    if (!is_blocked && (host_action_is_default(action) || host_action_has_handler(action)))
         return false;
-    if (signalfd_expected && (for_thread || !find_willing_thread())) {
+    /* A time-out that starts over again and again would never end. */
+    const bool is_pestered = thread && thread->waits_repeated >= MAX_WAITS_REPEATED;
+    const bool was_waiting = (is_blocked || !is_pestered) && interrupted_call_undo(context);
+    if (thread)
+        thread->waits_repeated += was_waiting;
+    if (!is_blocked)
+        return true;
+    if ((was_waiting && is_pestered) ||
+        (signalfd_expected && (for_thread || !find_willing_thread()))) {
         step_aside(thread, info, context);
         return true;
     }
@@ -115,6 +128,24 @@ void host_sigprof_poke(const struct thread *thread)
 
     poke.si_ptr = &poke_mark;
     sys(rt_tgsigqueueinfo, sys(getpid), thread->tid, SIGPROF, &poke);
+}
+
+bool host_sigprof_send(uintptr_t thread_id)
+{
+    siginfo_t info = {.si_signo = SIGPROF, .si_code = SI_TKILL};
+
+    if (signalfd_expected)
+        return false;
+    info.si_pid = (pid_t)sys(getpid);
+    info.si_uid = (uid_t)sys(getuid);
+    FOR_EACH_THREAD (thread) {
+        if (thread->id != thread_id || thread->stepped_aside || thread->blocks_sigprof)
+            continue;
+        put(&thread->held, &info);
+        host_sigprof_poke(thread);
+        return true;
+    }
+    return false;
 }
 
 bool host_sigprof_is_poke(const siginfo_t *info)

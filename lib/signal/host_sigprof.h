@@ -14,7 +14,8 @@ bool host_sigprof_is_blocked(uint64_t mask);
 void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask);
 void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask);
 
-/* For the handler. Holds a signal of the program's if it is blocked, and returns whether it did. */
+/* For the handler. Holds a signal of the program's if it is blocked, or drops it if it is ignored,
+ * and says so. */
 bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context);
 
 bool host_sigprof_is_held(void);
@@ -24,8 +25,13 @@ bool host_sigprof_take(siginfo_t *info);
 void host_sigprof_poke(const struct thread *thread);
 bool host_sigprof_is_poke(const siginfo_t *info);
 
+/* pthread_kill, by way of a poke: the kernel would merge the signal with a pending one of ours.
+ * Returns false to leave it to the kernel after all. */
+bool host_sigprof_send(uintptr_t thread_id);
+
 /* A signalfd can read only what the kernel holds. From now on, a thread that gets a blocked SIGPROF
- * of the program's steps aside: it stops its clock and blocks the signal in earnest. */
+ * of the program's steps aside: it stops its clock and blocks the signal in earnest. So does one
+ * whose waits such signals keep interrupting. */
 void host_sigprof_expect_signalfd(void);
 
 /* Lets such a thread be sampled again, if the signal has been read. */

@@ -39,6 +39,17 @@ static uint64_t pending_for_program(void)
     return sys_pending_signals() & ~SIGNAL_BIT(SIGPROF);
 }
 
+bool interrupted_call_undo(ucontext_t *context)
+{
+    const long failed = arch_failed_call(context, EINTR);
+
+    if (failed < 0 || failed == SYS_close || failed == SYS_connect ||
+        pending_for_program() & ~*signal_bits(&context->uc_sigmask))
+        return false;
+    arch_repeat_failed_call(context, failed);
+    return true;
+}
+
 /* The mask that the call put in place while it waited, or all signals if it had none. */
 static uint64_t mask_while_waiting(long call, const ucontext_t *context)
 {

@@ -4,6 +4,7 @@
 #ifndef SIGNAL_INTERRUPTED_CALL_H
 #define SIGNAL_INTERRUPTED_CALL_H
 
+#include <stdbool.h>
 #include <ucontext.h>
 
 /* Leaves the call as the program's pending signal alone would have. */
@@ -11,5 +12,9 @@ void interrupted_call_repair(ucontext_t *context);
 
 /* Fails a call with EINTR that only our SA_RESTART would make start again. */
 void interrupted_call_fail(ucontext_t *context);
+
+/* For a signal that the program blocks, ignores or knows nothing of: makes a call that it has
+ * failed with EINTR start again, and says so. A relative time-out starts over. */
+bool interrupted_call_undo(ucontext_t *context);
 
 #endif

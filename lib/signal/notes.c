@@ -23,8 +23,8 @@ static const char *const texts[NOTE_COUNT] = {
                               "have no names",
     [NOTE_WRITE_FAILED] = "the profile could not be written for a time, and has a gap",
     [NOTE_FILE_SIZE_LIMIT] = "the profile reached RLIMIT_FSIZE, and later samples are missing",
-    [NOTE_SIGPROF_LEFT_BLOCKED] = "a thread was not sampled while the program's own SIGPROF "
-                                  "waited to be read from a signalfd",
+    [NOTE_SIGPROF_LEFT_BLOCKED] =
+        "a thread was not sampled while it had to block SIGPROF, for the sake of the program's own",
     [NOTE_LABELS_REFUSED] = "some labels are missing: the program used too many, or too long ones",
     [NOTE_NO_OBSERVER] = "waiting was not sampled: the wall clock's thread could not be started",
     [NOTE_WAITS_HIDDEN] = "some waits have no stack: /proc/self/task is not mounted, or is closed "

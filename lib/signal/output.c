@@ -11,6 +11,7 @@
 #include "signal/text.h"
 
 static struct output_plan plan;
+static enum output_mark mark = MARK_PLAIN;
 static char path[PATH_MAX + 32];
 
 /* One for the program's descriptor table, and one for the observer's. */
@@ -66,10 +67,19 @@ bool output_may_be_among(unsigned first, unsigned last)
            (unsigned)holding()->file.number <= last;
 }
 
-/* The signal for asynchronous I/O is never used on a file, and travels with it across exec. */
-bool output_is_marked(int number)
+enum output_mark output_mark_of(int number)
 {
-    return sys(fcntl, number, F_GETSIG) == SIGPROF;
+    const long found = sys(fcntl, number, F_GETSIG);
+
+    return found == MARK_PLAIN || found == MARK_TOGGLED_ON || found == MARK_TOGGLED_OFF
+               ? (enum output_mark)found
+               : MARK_NONE;
+}
+
+void output_set_mark(enum output_mark new_mark)
+{
+    mark = new_mark;
+    sys(fcntl, output_descriptor(), F_SETSIG, mark);
 }
 
 void output_close(void)
@@ -133,23 +143,46 @@ static long move_high(long number)
     return copy;
 }
 
+/* Names the period's file, and moves another run's out of its way. Returns 0 or an error number. */
+static int claim_file(uint64_t period)
+{
+    struct sink name = TEXT_IN(path);
+
+    name_file(period);
+    if (rotation_owner_of(path, plan.run) != OWNED_BY_OTHER_RUN)
+        return 0;
+    if (plan.rotate_ns || !plan.handed_down)
+        return rotation_set_aside(path);
+    /* This run had the name from its start, so it is a later one that has moved ours. */
+    name.size = strlen(path);
+    text_add(&name, ".old");
+    return rotation_owner_of(text_finish(&name), plan.run) == OWNED_BY_THIS_RUN ? 0 : ESTALE;
+}
+
+static long open_claimed_file(void)
+{
+    return sys(openat, AT_FDCWD, path,
+               O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0600);
+}
+
+static bool holds(uint64_t period)
+{
+    return period == holding()->period && output_descriptor() >= 0;
+}
+
 int output_open(uint64_t period)
 {
-    const int flags = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-
-    if (period == holding()->period && output_descriptor() >= 0)
+    if (holds(period))
         return 0;
-    name_file(period);
-    long number =
-        rotation_owner_of(path, plan.run) == OWNED_BY_OTHER_RUN ? -rotation_set_aside(path) : 0;
+    long number = -claim_file(period);
     if (number == 0)
-        number = sys(openat, AT_FDCWD, path, flags, 0600);
+        number = open_claimed_file();
     if (number >= 0)
         number = move_high(number);
     if (number < 0)
         return (int)-number;
 
-    sys(fcntl, number, F_SETSIG, SIGPROF);
+    sys(fcntl, number, F_SETSIG, mark);
     holding()->file = descriptor_remember((int)number);
     holding()->period = period;
     rotation_prune(&plan, period);
@@ -161,22 +194,57 @@ bool output_is_out_of_reach(uint64_t period)
     return has_own_table && output_open(period) != 0 && output_descriptor() < 0;
 }
 
+/* At a size limit the kernel would write a part. Some room is kept for the news of the loss. */
+static int write_within_limit(int number, struct bytes chunk)
+{
+    const uint64_t reserve = chunk.size > 512 ? 1024 : 0;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    struct stat status = {0};
+
+    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (limit.rlim_cur != RLIM_INFINITY && sys(fstat, number, &status) == 0 &&
+        S_ISREG(status.st_mode) && (uint64_t)status.st_size + chunk.size + reserve > limit.rlim_cur)
+        return EFBIG;
+    return descriptor_write(number, chunk);
+}
+
+struct visit {
+    struct bytes chunk;
+    bool opened;
+    int error;
+};
+
+static void open_write_and_close(void *argument)
+{
+    struct visit *visit = argument;
+    const long number = open_claimed_file();
+
+    visit->opened = number >= 0;
+    visit->error = visit->opened ? write_within_limit((int)number, visit->chunk) : (int)-number;
+    if (visit->opened)
+        sys(close, number);
+}
+
 int output_append(uint64_t period, struct bytes chunk)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    struct visit visit = {.chunk = chunk};
     struct stat status;
-    const int error = output_open(period);
 
+    /* To open a file is to take the lowest number for a moment, which another thread could notice.
+     */
+    if (holds(period) || __libc_single_threaded || has_own_table) {
+        visit.error = output_open(period);
+    } else if ((visit.error = claim_file(period)) == 0 &&
+               descriptor_run_unseen(open_write_and_close, &visit) && visit.opened) {
+        output_close();
+        rotation_prune(&plan, period);
+        return visit.error;
+    }
     /* A worker that has dropped its privileges cannot follow a rotation, but can go on in the file
      * that it holds for as long as that exists. */
-    if (!descriptor_is_intact(&holding()->file, &status) || (error && status.st_nlink == 0))
-        return error ? error : EBADF;
-    /* The kernel would write a part of the chunk. Some room is kept for the news of the loss. */
-    const uint64_t reserve = chunk.size > 512 ? 1024 : 0;
-    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    if (S_ISREG(status.st_mode) && (uint64_t)status.st_size + chunk.size + reserve > limit.rlim_cur)
-        return EFBIG;
-    return descriptor_write(holding()->file.number, chunk);
+    if (!descriptor_is_intact(&holding()->file, &status) || (visit.error && status.st_nlink == 0))
+        return visit.error ? visit.error : EBADF;
+    return write_within_limit(holding()->file.number, chunk);
 }
 
 uint64_t output_count_samples(void)

@@ -4,6 +4,7 @@
 #define SIGNAL_OUTPUT_H
 
 #include <limits.h>
+#include <signal.h>
 
 #include "format/cursor.h"
 
@@ -50,8 +51,17 @@ int output_descriptor(void);
 /* Without a system call: whether our descriptor might be among these. */
 bool output_may_be_among(unsigned first, unsigned last);
 
-/* Whether a descriptor is one that this library opened, in any process. */
-bool output_is_marked(int number);
+/* A descriptor's signal for asynchronous I/O is never used on a file, and travels with it across
+ * exec. It shows that the descriptor is this library's, and tells a new program the last toggle. */
+enum output_mark {
+    MARK_NONE,
+    MARK_PLAIN = SIGPROF,
+    MARK_TOGGLED_ON = SIGUSR1,
+    MARK_TOGGLED_OFF = SIGUSR2
+};
+
+enum output_mark output_mark_of(int number);
+void output_set_mark(enum output_mark mark);
 
 /* From every process, in the file in use; or OUTPUT_UNCOUNTED if it cannot be read back. */
 uint64_t output_count_samples(void);

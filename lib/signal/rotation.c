@@ -81,10 +81,10 @@ void rotation_prune(const struct output_plan *plan, uint64_t period)
 {
     static char path[PATH_MAX + 32];
     static uint32_t pruned_run;
-    static uint64_t pruned_below;
+    static uint64_t pruned_at, pruned_below;
     uint64_t kept = 1, oldest_kept = period;
 
-    if (!plan->keep || !plan->rotate_ns)
+    if (!plan->keep || !plan->rotate_ns || (pruned_run == plan->run && pruned_at == period))
         return;
     /* A period in which nothing ran has no file, so count files rather than periods. */
     for (uint64_t older = period; older-- > (pruned_run == plan->run ? pruned_below : 0);) {
@@ -101,5 +101,6 @@ void rotation_prune(const struct output_plan *plan, uint64_t period)
         }
     }
     pruned_run = plan->run;
+    pruned_at = period;
     pruned_below = oldest_kept;
 }

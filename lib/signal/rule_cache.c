@@ -58,11 +58,12 @@ uintptr_t rule_cache_function_start(const struct module *module, uintptr_t addre
     return start;
 }
 
-void rule_cache_freeze(void)
+bool rule_cache_try_freeze(void)
 {
-    if (freezes == 0)
-        lock_take(&gate);
+    if (!enter_gate())
+        return false;
     freezes++;
+    return true;
 }
 
 void rule_cache_thaw(void)

@@ -45,7 +45,7 @@ bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *ru
 uintptr_t rule_cache_function_start(const struct module *module, uintptr_t address);
 
 /* Around a fork, keeps other threads out of libunwind, whose mutex the child would find locked. */
-void rule_cache_freeze(void);
+bool rule_cache_try_freeze(void);
 void rule_cache_thaw(void);
 
 #endif

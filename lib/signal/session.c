@@ -79,6 +79,7 @@ void session_toggle(void)
         session_resume();
     else
         session_pause();
+    output_set_mark(session.state == SESSION_PAUSED ? MARK_TOGGLED_OFF : MARK_TOGGLED_ON);
 }
 
 static void print_closing_line(void)
@@ -89,6 +90,7 @@ static void print_closing_line(void)
 
     if (!session.leads_run || !message_reaches_terminal() || atomic_exchange(&printed, true))
         return;
+    drain_secure_output();
     const uint64_t samples = output_count_samples();
     const char *path = output_path();
     if (samples == OUTPUT_UNCOUNTED)

@@ -23,6 +23,7 @@ struct thread {
     struct lock watch_lock;
     _Atomic pid_t tid; /* 0 unless the thread is live; this and all below is cleared for reuse */
 
+    uintptr_t id; /* its pthread_t */
     struct address_range stack;
     struct address_range own_stack; /* where our handlers run */
     stack_t host_alternate_stack;   /* what the program believes; the size is 0 for none */
@@ -50,6 +51,7 @@ struct thread {
     atomic_bool blocks_sigprof;
     atomic_bool awaits_sigprof;
     bool stepped_aside;
+    unsigned waits_repeated;
     uint64_t mask_when_blocked;
     struct held_signal held;
 };

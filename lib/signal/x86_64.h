@@ -59,6 +59,17 @@ static inline void arch_relax(void)
     __builtin_ia32_pause();
 }
 
+/* Copies from the lowest address up. */
+static inline void arch_copy(void *to, const void *from, size_t size)
+{
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
+static inline void arch_fill(void *to, int byte, size_t size)
+{
+    __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(byte) : "memory");
+}
+
 /* System calls ------------------------------------------------------------------------------- */
 
 static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -150,12 +161,10 @@ static inline _Noreturn void arch_deliver_at(uintptr_t new_end, uintptr_t end, i
                                              uint64_t mask)
 {
     const uintptr_t shift = new_end - end, frame = arch_signal_frame(context);
-    uintptr_t from = frame, to = frame + shift, size = end - frame;
 
     if (context->uc_mcontext.fpregs)
         context->uc_mcontext.fpregs = (fpregset_t)((uintptr_t)context->uc_mcontext.fpregs + shift);
-    /* Not memcpy: a sanitizer's would object to stale marks on the program's stack. */
-    __asm__ volatile("rep movsb" : "+S"(from), "+D"(to), "+c"(size) : : "memory");
+    arch_copy((void *)(frame + shift), (const void *)frame, end - frame);
 
     register long saved_number __asm__("r12") = number;
     register uintptr_t saved_info __asm__("r13") = (uintptr_t)info + shift;

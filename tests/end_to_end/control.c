@@ -61,6 +61,22 @@ START_TEST(a_signal_resumes_and_pauses)
     check_seen_and_unseen();
 }
 
+START_TEST(a_toggle_disturbs_no_sleep_and_outlasts_exec)
+{
+    shell_output("sampler record -o test.prof --start manual --toggle USR2 sh -c "
+                 "'(sleep 0.3; kill -USR2 $$) & exec perl -e \"select(undef, undef, undef, 1) == 0 "
+                 "and exec shift\" $STAGE/hosts/exit_direct'");
+    ck_assert_double_gt(seconds_in(report_of(""), "burn_before_exit"), 0.2);
+}
+
+START_TEST(rotation_takes_no_descriptor_number_from_other_threads)
+{
+    ck_assert_str_eq(
+        shell_output("%s SAMPLER_ROTATE=1s $STAGE/hosts/descriptor_numbers 80", preloaded(0)),
+        "ok\n");
+    ck_assert_int_ge(count_lines(shell_output("ls")), 2);
+}
+
 START_TEST(a_delay_leaves_the_start_out_and_cuts_no_sleep_short)
 {
     ck_assert_str_eq(shell_output("sampler record -o test.prof --start 1.9s --clock %s " SCENE
@@ -136,6 +152,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, labels_make_no_system_call);
     tcase_add_test(tests, labels_filter_and_split_a_real_profile);
     tcase_add_loop_test(tests, a_signal_resumes_and_pauses, 0, COUNT(clocks));
+    tcase_add_test(tests, a_toggle_disturbs_no_sleep_and_outlasts_exec);
+    tcase_add_test(tests, rotation_takes_no_descriptor_number_from_other_threads);
     tcase_add_loop_test(tests, a_delay_leaves_the_start_out_and_cuts_no_sleep_short, 0, 2);
     tcase_add_test(tests, writing_resumes_after_a_full_disk_and_the_gap_is_reported);
     tcase_add_test(tests, rotated_files_open_alone_and_add_up);

@@ -77,6 +77,14 @@ START_TEST(the_wall_clocks_thread_goes_unnoticed)
     check_host(hosts[_i], WALL, "");
 }
 
+/* ThreadSanitizer cannot cope with the address randomisation of recent kernels. */
+START_TEST(thread_sanitizer_finds_no_race_of_ours)
+{
+    shell_output("gcc -O2 -fsanitize=thread $ROOT/tests/programs/hosts/errno_kept.c -o sanitized");
+    ck_assert_str_eq(shell_output("setarch -R %s ./sanitized 2>&1", preloaded(FAST)), "ok\n");
+    ck_assert_double_ge(seconds_in(report_of(""), "burn_holding_errno"), LEAST_SECONDS);
+}
+
 START_TEST(a_bad_stack_is_marked_as_cut)
 {
     const json_t *report = check_host("tests/programs/hosts/coroutines.c", conditions_for(0), "");
@@ -93,8 +101,11 @@ Suite *make_suite(void)
         abort();
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, (int)sources.gl_pathc);
     tcase_add_loop_test(tests, jemalloc_may_be_preloaded_before_or_after, 0, 2);
+
+    tests = add_profiling_case(suite, "details");
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);
     tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, 6);
+    tcase_add_test(tests, thread_sanitizer_finds_no_race_of_ours);
     tcase_add_test(tests, a_bad_stack_is_marked_as_cut);
     return suite;
 }

@@ -45,6 +45,20 @@ START_TEST(an_earlier_file_is_kept_as_old)
     ck_assert_double_gt(number_at(report_of(""), "samples"), 0);
 }
 
+START_TEST(a_run_whose_file_was_set_aside_follows_it)
+{
+    shell_output("mkfifo go; %s bash -c 'exec {n}<go; rm go; read -u $n; eval \"exec $(cut -d: -f5 "
+                 "<<<$SAMPLER_RUN)>&-\"; $STAGE/hosts/exit_direct; true' & exec 5>go; %s " BRIEF
+                 "; exec 5>&-; wait",
+                 preloaded(0), preloaded(0));
+    ck_assert_double_gt(total_percent(report_of(""), "secondMethod") +
+                            total_percent(report_of(""), "firstMethod"),
+                        0);
+    ck_assert_double_eq(total_percent(report_of(""), "burn_before_exit"), 0);
+    ck_assert_double_gt(
+        total_percent(shell_json("sampler report --json test.prof.old"), "burn_before_exit"), 80);
+}
+
 START_TEST(a_wrong_setting_gets_one_line_for_the_whole_run)
 {
     static const char *const settings[][2] = {
@@ -120,6 +134,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, pattern_and_folder_are_resolved_at_start);
     tcase_add_test(tests, percent_p_gives_each_process_a_file);
     tcase_add_test(tests, an_earlier_file_is_kept_as_old);
+    tcase_add_test(tests, a_run_whose_file_was_set_aside_follows_it);
     tcase_add_loop_test(tests, a_wrong_setting_gets_one_line_for_the_whole_run, 0, 6);
     tcase_add_loop_test(tests, a_file_that_cannot_be_written_gets_one_line, 0, 4);
     tcase_add_test(tests, a_file_size_limit_cuts_the_profile_and_not_the_program);

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "support/profiled.h"
 
 START_TEST(split_of_wall_time_is_true_with_whole_stacks)
@@ -45,6 +47,16 @@ START_TEST(a_sleeping_process_can_be_read_while_it_sleeps)
     ck_assert_double_ge(number_at(report, "seconds"), 1);
 }
 
+/* setpriv keeps its capabilities across a change of user, in the calling thread alone. */
+START_TEST(a_change_of_user_does_not_trip_over_the_observer)
+{
+    shell_output("%s setpriv --reuid=%d --regid=%d %s true", preloaded(WALL),
+                 getuid() ? (int)getuid() : 65534, getuid() ? (int)getgid() : 65534,
+                 getuid() ? "--keep-groups" : "--clear-groups");
+    ck_assert_str_eq(
+        text_at(json_array_get(json_object_get(report_of(""), "processes"), 0), "ended"), "exit 0");
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("wall");
@@ -54,5 +66,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, every_kind_of_wait_is_seen_as_waiting_and_left_alone);
     tcase_add_test(tests, a_thousand_idle_threads_all_have_their_time);
     tcase_add_test(tests, a_sleeping_process_can_be_read_while_it_sleeps);
+    tcase_add_test(tests, a_change_of_user_does_not_trip_over_the_observer);
     return suite;
 }

@@ -43,7 +43,8 @@ $(PROGRAMS)/hosts/%: tests/programs/hosts/%.go
 	@mkdir -p $(@D)
 	GOCACHE=$(CURDIR)/build/go-cache CGO_ENABLED=1 go build -o $@ $<
 
-build/obj/library/parts.a: $(filter-out %/load.o build/obj/library/lib/interpose/%,$(LIBRARY_OBJECTS))
+build/obj/library/parts.a: $(filter-out %/load.o %/string_functions.o \
+                                         build/obj/library/lib/interpose/%,$(LIBRARY_OBJECTS))
 	rm -f $@ && $(AR) qcs $@ $^
 
 $(PROGRAMS)/parts/against_backtrace: build/obj/library/parts.a

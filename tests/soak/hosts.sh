@@ -5,7 +5,7 @@
 . "$(dirname "$0")/common.sh"
 
 seq "${ROUNDS:-50}" | LOGS=$PWD xargs -P $(($(nproc) + 1)) -I{} sh -c \
-    'cd "$0" && ROUND={} build/tests/end_to_end/hosts >"$LOGS/{}.log" 2>&1; echo $? >"$LOGS/{}.status"' "$ROOT"
+    'cd "$0" && ROUND={} CK_RUN_CASE=hosts build/tests/end_to_end/hosts >"$LOGS/{}.log" 2>&1; echo $? >"$LOGS/{}.status"' "$ROOT"
 
 for round in $(seq "${ROUNDS:-50}"); do
     check "round $round" grep -qx 0 "$round.status"

@@ -3,6 +3,7 @@
 #include "host.h"
 
 static _Atomic int finished;
+static int rounds = 12;
 
 BURN void burn_beside_opens(void)
 {
@@ -17,15 +18,17 @@ static void *task(void *unused)
 
 static void *manager(void *unused)
 {
-    for (int round = 0; round < 12; round++)
+    for (int round = 0; round < rounds; round++)
         run_threads(1, task);
     finished = 1;
     return unused;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     pthread_t thread;
+    if (argc > 1)
+        rounds = atoi(argv[1]);
     start_threads(&thread, 1, 0, manager);
     while (!finished) {
         CHECK(open("/dev/null", O_RDONLY) == 3 && dup(3) == 4);

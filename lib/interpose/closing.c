@@ -1,34 +1,12 @@
 /* A daemon closes every descriptor and gives up its privileges, in either order, and then the file
- * cannot be opened again. So it is reopened before the second, or is spared by it. */
+ * cannot be opened again. This is the half that spares our descriptor; credentials.c has the other.
+ */
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "runtime/next.h"
-#include "signal/drain.h"
 #include "signal/output.h"
-#include "signal/session.h"
-
-static void reopen_while_allowed(void)
-{
-    if (!session_is_ours())
-        return;
-    const uint64_t mask = sys_block_signals();
-    drain_secure_output();
-    sys_restore_signals(mask);
-}
-
-#define DEFINE_DROP(name, parameters, ...)                                                         \
-    EXPORTED int name parameters                                                                   \
-    {                                                                                              \
-        reopen_while_allowed();                                                                    \
-        return NEXT(name)(__VA_ARGS__);                                                            \
-    }
-
-DEFINE_DROP(setuid, (uid_t user), user)
-DEFINE_DROP(seteuid, (uid_t effective), effective)
-DEFINE_DROP(setreuid, (uid_t real, uid_t effective), real, effective)
-DEFINE_DROP(setresuid, (uid_t real, uid_t effective, uid_t saved), real, effective, saved)
-DEFINE_DROP(chroot, (const char *root), root)
+#include "signal/sys.h"
 
 /* Our descriptor, if it is among these and could not be had again; else -1. */
 static int irreplaceable_among(unsigned first, unsigned last)

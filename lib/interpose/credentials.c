@@ -1,0 +1,52 @@
+/* The calls that change who or where the process is. Before one, the file is opened again if the
+ * program has closed it, since that may not be allowed afterwards. The wall clock's thread steps
+ * out: the kernel refuses some namespaces to a process with threads, and glibc aborts if a change
+ * of user succeeds in one thread and fails in another. */
+#include <grp.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "runtime/next.h"
+#include "runtime/observer.h"
+#include "signal/drain.h"
+#include "signal/session.h"
+
+static void before_change(void)
+{
+    if (!session_is_ours())
+        return;
+    observer_stop();
+    const uint64_t mask = sys_block_signals();
+    drain_secure_output();
+    sys_restore_signals(mask);
+}
+
+static int after_change(int result)
+{
+    const int saved_errno = errno;
+
+    observer_start();
+    errno = saved_errno;
+    return result;
+}
+
+#define DEFINE_CHANGE(name, parameters, ...)                                                       \
+    EXPORTED int name parameters                                                                   \
+    {                                                                                              \
+        before_change();                                                                           \
+        return after_change(NEXT(name)(__VA_ARGS__));                                              \
+    }
+
+DEFINE_CHANGE(setuid, (uid_t user), user)
+DEFINE_CHANGE(seteuid, (uid_t effective), effective)
+DEFINE_CHANGE(setreuid, (uid_t real, uid_t effective), real, effective)
+DEFINE_CHANGE(setresuid, (uid_t real, uid_t effective, uid_t saved), real, effective, saved)
+DEFINE_CHANGE(setgid, (gid_t group), group)
+DEFINE_CHANGE(setegid, (gid_t effective), effective)
+DEFINE_CHANGE(setregid, (gid_t real, gid_t effective), real, effective)
+DEFINE_CHANGE(setresgid, (gid_t real, gid_t effective, gid_t saved), real, effective, saved)
+DEFINE_CHANGE(setgroups, (size_t count, const gid_t *groups), count, groups)
+DEFINE_CHANGE(initgroups, (const char *user, gid_t group), user, group)
+DEFINE_CHANGE(chroot, (const char *root), root)
+DEFINE_CHANGE(unshare, (int flags), flags)
+DEFINE_CHANGE(setns, (int file, int type), file, type)

@@ -1,0 +1,30 @@
+/* The calls by which a program signals itself. */
+#include <pthread.h>
+
+#include "runtime/next.h"
+#include "signal/host_action.h"
+#include "signal/host_sigprof.h"
+#include "signal/session.h"
+
+static bool would_kill_caller(int number)
+{
+    return number > 0 && number < NSIG && number != SIGPROF && current_thread &&
+           session_is_ours() && host_action_is_default(host_action_get(number)) &&
+           host_action_default_is_fatal(number) &&
+           !(sys_change_mask(SIG_BLOCK, 0) & SIGNAL_BIT(number));
+}
+
+/* If another thread took a fatal signal, this one would run on while the profile was finished. */
+EXPORTED int kill(pid_t pid, int number)
+{
+    return pid == session.pid && would_kill_caller(number) ? raise(number)
+                                                           : NEXT(kill)(pid, number);
+}
+
+EXPORTED int pthread_kill(pthread_t thread, int number)
+{
+    if (number == SIGPROF && session_is_ours() &&
+        host_action_has_handler(host_action_get(SIGPROF)) && host_sigprof_send((uintptr_t)thread))
+        return 0;
+    return NEXT(pthread_kill)(thread, number);
+}

@@ -9,9 +9,10 @@ LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fcf-protection=none -U_FORTIFY_SOURC
                  -ffunction-sections -fdata-sections
 
 # zlib is linked in and hidden, so that the program keeps its own. Binding everything at load keeps
-# the loader out of the handler.
+# the loader out of the handler. The last two options save page faults in every process that starts.
 LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl,--gc-sections \
-                -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL
+                -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL \
+                -Wl,--sort-section=alignment -Wl,-z,noseparate-code
 
 build/obj/library/lib/runtime/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
 

@@ -1,8 +1,6 @@
 #include "runtime/libunwind_loader.h"
 
 #include <dlfcn.h>
-#include <sys/resource.h>
-#include <sys/single_threaded.h>
 
 #include "signal/derive.h"
 #include "signal/memory.h"
@@ -16,26 +14,12 @@ static void *find(const char *name)
     return dlsym(library, name);
 }
 
-/* libunwind opens a pipe as it starts, on the lowest free numbers, to test memory with. We never
- * ask it to, and it does without if the pipe is refused. */
-static bool start_without_its_pipe(void)
-{
-    struct rlimit limit;
-    const bool lowered = __libc_single_threaded && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-                         setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}) == 0;
-    const bool started = derive_init(find);
-
-    if (lowered)
-        setrlimit(RLIMIT_NOFILE, &limit);
-    return started;
-}
-
 void libunwind_load(void)
 {
     struct dl_find_object found;
 
     library = dlopen(LIBUNWIND_SONAME, RTLD_NOW | RTLD_LOCAL);
-    if (!library || !start_without_its_pipe()) {
+    if (!library || !derive_init(find)) {
         dlerror(); /* not the program's error to find */
         note_raise(NOTE_NO_LIBUNWIND);
     } else if (_dl_find_object(find(LIBUNWIND_PREFIX "step"), &found) == 0) {

@@ -51,7 +51,7 @@ bool run_is_inherited(void)
 
 static void announce_run(void)
 {
-    static char assignment[sizeof VARIABLE + NUMBER_COUNT * 21 + sizeof place];
+    static LARGE_VARIABLE char assignment[sizeof VARIABLE + NUMBER_COUNT * 21 + sizeof place];
     struct sink text = TEXT_IN(assignment);
 
     text_add(&text, VARIABLE "=");

@@ -66,7 +66,7 @@ static void refresh_name(struct thread *thread, uint64_t now)
 
 void sighting_take(struct thread *thread, uint64_t cpu, int memory_file)
 {
-    static struct trace trace;
+    static LARGE_VARIABLE struct trace trace;
     struct sighting sighting = {.time = time_now(CLOCK_MONOTONIC), .cpu = cpu};
     struct registers registers = {0};
     const enum activity activity = find_activity(thread->tid, &registers);

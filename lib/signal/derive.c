@@ -28,6 +28,8 @@ struct probe {
 
 static struct {
     unw_addr_space_t space;
+    bool has_started;
+    __typeof__(unw_set_caching_policy) *set_caching;
     __typeof__(unw_init_remote) *init_remote;
     __typeof__(unw_step) *step;
     __typeof__(unw_get_reg) *get_reg;
@@ -138,18 +140,16 @@ bool derive_init(void *(*find)(const char *name))
         .access_reg = read_register,
     };
     __typeof__(unw_create_addr_space) *create = find(LIBUNWIND_PREFIX "create_addr_space");
-    __typeof__(unw_set_caching_policy) *set_caching = find(LIBUNWIND_PREFIX "set_caching_policy");
 
+    libunwind.set_caching = find(LIBUNWIND_PREFIX "set_caching_policy");
     libunwind.init_remote = find(LIBUNWIND_PREFIX "init_remote");
     libunwind.step = find(LIBUNWIND_PREFIX "step");
     libunwind.get_reg = find(LIBUNWIND_PREFIX "get_reg");
     libunwind.search_table = find(LIBUNWIND_PREFIX "dwarf_search_unwind_table");
-    if (!create || !set_caching || !libunwind.init_remote || !libunwind.step ||
+    if (!create || !libunwind.set_caching || !libunwind.init_remote || !libunwind.step ||
         !libunwind.get_reg || !libunwind.search_table)
         return false;
     libunwind.space = create(&accessors, 0);
-    if (libunwind.space)
-        set_caching(libunwind.space, UNW_CACHE_NONE); /* its cache takes a lock */
     return libunwind.space != NULL;
 }
 
@@ -250,6 +250,9 @@ struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_
     unw_cursor_t cursor;
 
     in_progress = true;
+    /* The first call makes libunwind set itself up, which a process with no samples is spared. */
+    if (libunwind.space && !libunwind.has_started)
+        libunwind.has_started = libunwind.set_caching(libunwind.space, UNW_CACHE_NONE) == 0;
     if (libunwind.space && libunwind.init_remote(&cursor, libunwind.space, &probe) == 0) {
         const int result = libunwind.step(&cursor);
         if (result > 0)

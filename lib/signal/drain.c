@@ -6,8 +6,9 @@
 #include "signal/writer.h"
 
 enum {
-    /* Enough to go on while the drainer, or a writer, is off the processor for half a second. */
-    RING_BYTES = 2 << 20,
+    /* Enough to go on while the drainer, or a writer, is off the processor for half a second.
+     * Only as much of it is touched as is ever in use at once. */
+    RING_BYTES = 4 << 20,
     SMALL_RING_BYTES = 128 << 10,
     BATCH_BYTES = 64 << 10,
 };

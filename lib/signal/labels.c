@@ -4,9 +4,10 @@
 
 #include "format/sink.h"
 #include "signal/intern.h"
+#include "signal/sys.h"
 
 /* A set's key in the table is its pairs in the order of their keys, as the file has them. */
-static struct intern_table sets;
+static LARGE_VARIABLE struct intern_table sets;
 
 static void add_pair(struct sink *pairs, const char *key, const char *value)
 {

@@ -22,7 +22,7 @@ struct description {
     char path[PATH_MAX]; /* stored only up to its terminator */
 };
 
-static struct intern_table known_modules;
+static LARGE_VARIABLE struct intern_table known_modules;
 static struct {
     const char *path;
     const ElfW(Phdr) * segments;

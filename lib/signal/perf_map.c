@@ -19,7 +19,7 @@ static unsigned map_count, current;
 static time_t loaded_s;
 
 static char path[64];
-static char buffer[(64 << 10) + 1];
+static LARGE_VARIABLE char buffer[(64 << 10) + 1];
 static size_t filled, consumed;
 
 void perf_map_rewind(void)

@@ -79,7 +79,7 @@ enum file_owner rotation_owner_of(const char *path, uint32_t run)
 
 void rotation_prune(const struct output_plan *plan, uint64_t period)
 {
-    static char path[PATH_MAX + 32];
+    static LARGE_VARIABLE char path[PATH_MAX + 32];
     static uint32_t pruned_run;
     static uint64_t pruned_at, pruned_below;
     uint64_t kept = 1, oldest_kept = period;

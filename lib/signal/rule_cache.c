@@ -6,7 +6,7 @@
 /* Deriving a rule takes about a microsecond, and ticks reach all processors at the same moment. */
 #define GATE_PATIENCE_NS (100 * NS_PER_US)
 
-_Alignas(64) struct rule_cache_entry rule_cache[1 << RULE_CACHE_SET_BITS][RULE_CACHE_WAYS];
+LARGE_VARIABLE struct rule_cache_entry rule_cache[1 << RULE_CACHE_SET_BITS][RULE_CACHE_WAYS];
 
 static struct lock gate;
 static SIGNAL_SAFE_TLS volatile unsigned freezes;

@@ -84,12 +84,9 @@ void session_toggle(void)
 
 static void print_closing_line(void)
 {
-    static atomic_bool printed;
     char count[24], command_path[PATH_MAX];
     struct sink text = TEXT_IN(count), quoted = TEXT_IN(command_path);
 
-    if (!session.leads_run || !message_reaches_terminal() || atomic_exchange(&printed, true))
-        return;
     drain_secure_output();
     const uint64_t samples = output_count_samples();
     const char *path = output_path();
@@ -123,9 +120,11 @@ int session_flush(void)
 
 static void flush_last(void *argument)
 {
+    static atomic_bool has_printed;
     const struct end_record *end = argument;
 
-    if (flush_with_waits(end) == 0 && end->how != ENDED_BY_EXEC)
+    if (flush_with_waits(end) == 0 && end->how != ENDED_BY_EXEC && session.leads_run &&
+        message_reaches_terminal() && !atomic_exchange(&has_printed, true))
         print_closing_line();
 }
 

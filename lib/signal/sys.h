@@ -18,6 +18,10 @@
 /* The default model may call the allocator on a thread's first access. */
 #define SIGNAL_SAFE_TLS _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* The link sorts variables by alignment, so the small ones share pages and a short process touches
+ * few. */
+#define LARGE_VARIABLE _Alignas(64)
+
 static inline uint64_t ns_of(struct timespec time)
 {
     return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;

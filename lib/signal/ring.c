@@ -21,16 +21,19 @@ bool ring_push(struct ring *ring, struct bytes message)
     const uint64_t size = HEADER_BYTES + ((message.size + 7) & ~UINT64_C(7));
     uint64_t head, padding;
 
-    do {
+    for (;;) {
         /* The tail first: read later, it might have passed the head that we hold. */
         const uint64_t tail = atomic_load(&ring->tail);
         head = atomic_load(&ring->head);
         padding = size > bytes_to_end(ring, head) ? bytes_to_end(ring, head) : 0;
-        if (head + padding + size - tail > ring->capacity) {
+        if (head + padding + size - tail <= ring->capacity) {
+            if (atomic_compare_exchange_weak(&ring->head, &head, head + padding + size))
+                break;
+        } else if (tail == atomic_load(&ring->tail)) { /* not just preempted between the two */
             atomic_fetch_add(&ring->dropped, 1);
             return false;
         }
-    } while (!atomic_compare_exchange_weak(&ring->head, &head, head + padding + size));
+    }
 
     if (padding)
         atomic_store_explicit(header_at(ring, head), padding | PADDING, memory_order_release);

@@ -43,7 +43,11 @@ for program in sqlite3 python3 xz cc1; do
     of() { cat "$program"?/rounds | awk -v name="$1" "\$1 == name { print $2 }" | spread "$3"; }
     for name in "${names[@]:1}"; do
         printf '  %-8s %-11s %s' $program "$name" "$(of "$name" '100 * ($2 / $3 - 1)' %.2f)"
-        [ "$name" = floor ] || printf '; %s us' "$(of "$name" '1e6 * ($2 - $3) / $5' %.1f)"
+        if grep -q "^$name .* 0$" "$program"?/rounds; then
+            printf '; it took no samples'
+        elif [ "$name" != floor ]; then
+            printf '; %s us' "$(of "$name" '1e6 * ($2 - $3) / $5' %.1f)"
+        fi
         [ "$name${names[1]}" != samplerfloor ] ||
             printf '; over the empty handler %s' "$(of "$name" '100 * ($2 - $4) / $3' %.2f)"
         echo

@@ -89,7 +89,7 @@ bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context)
     struct thread *thread = current_thread;
     const bool for_thread = info->si_code == SI_TKILL;
     const struct host_action action = host_action_get(SIGPROF);
-    const bool is_blocked = host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask));
+    const bool is_blocked = thread && host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask));
 
     if (!is_blocked && (host_action_is_default(action) || host_action_has_handler(action)))
         return false;

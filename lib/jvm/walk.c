@@ -64,7 +64,8 @@ static bool is_return_into_java(uintptr_t address)
  * address away: on top of the stack, behind a pushed frame pointer, or where that points. */
 static bool ask_from_caller(struct call_trace *trace, int capacity, struct position at)
 {
-    enum { MAX_STUB_FRAME_BYTES = 4096 };
+    /* Further up, the frame pointer is some outer method's, and would skip those in between. */
+    enum { MAX_STUB_FRAME_BYTES = 256 };
     const uintptr_t *top = (const uintptr_t *)at.sp, *frame = (const uintptr_t *)at.fp;
 
     if (is_return_into_java(top[0]) &&

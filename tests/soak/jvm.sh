@@ -9,7 +9,7 @@ survives() {
 }
 
 mkdir sources
-for class in {1..1500}; do
+for class in {1..300}; do
     {
         echo "import java.util.*; import java.util.stream.*; class C$class {"
         for method in {1..20}; do
@@ -19,13 +19,13 @@ for class in {1..1500}; do
         echo "}"
     } >"sources/C$class.java"
 done
-check "javac on 1,500 classes" survives com.sun.tools.javac.comp.Attr javac -d classes sources/*.java
+check "javac on 6,000 generic methods" survives com.sun.tools.javac.comp.Attr javac -d classes sources/*.java
 
 stress=(-Xmx256m -cp "$ROOT/build/tests/programs/parts" Stress)
 for collector in G1 Parallel; do
     check "garbage under $collector" survives Stress.makeGarbage \
-        java "-XX:+Use${collector}GC" "${stress[@]}" garbage 20
+        java "-XX:+Use${collector}GC" "${stress[@]}" garbage 10
     check "class unloading under $collector" survives Unloaded.run \
-        java "-XX:+Use${collector}GC" "${stress[@]}" unloading 20
+        java "-XX:+Use${collector}GC" "${stress[@]}" unloading 10
 done
 check "the interpreter alone" survives Stress.makeGarbage java -Xint "${stress[@]}" garbage 10

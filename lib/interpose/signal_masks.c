@@ -1,8 +1,6 @@
 /* The calls that block signals. SIGPROF is blocked only in the program's view: see host_sigprof.h.
  */
-#include "runtime/libunwind_loader.h"
 #include "runtime/next.h"
-#include "signal/derive.h"
 #include "signal/host_sigprof.h"
 #include "signal/session.h"
 
@@ -61,13 +59,8 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
-    /* libunwind blocks signals around its mutex. In our handler they are blocked already; called by
-     * the program, it must keep our handler out too. */
-    if (derive_in_progress())
-        return 0;
-    const int error = libunwind_holds(__builtin_return_address(0))
-                          ? NEXT(pthread_sigmask)(how, set, old)
-                          : change_mask(how, set, old);
+    const int error = change_mask(how, set, old);
+
     if (error)
         errno = error;
     return error ? -1 : 0;

@@ -2,12 +2,13 @@
 
 #include <dlfcn.h>
 
+#include "runtime/imports.h"
 #include "signal/derive.h"
-#include "signal/memory.h"
+#include "signal/libunwind_calls.h"
 #include "signal/notes.h"
+#include "signal/x86_64.h"
 
 static void *library;
-static struct address_range mapped;
 
 static void *find(const char *name)
 {
@@ -16,19 +17,12 @@ static void *find(const char *name)
 
 void libunwind_load(void)
 {
-    struct dl_find_object found;
+    struct link_map *map = NULL;
 
     library = dlopen(LIBUNWIND_SONAME, RTLD_NOW | RTLD_LOCAL);
-    if (!library || !derive_init(find)) {
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 ||
+        !imports_replace(map, libunwind_stand_in) || !derive_init(find)) {
         dlerror(); /* not the program's error to find */
         note_raise(NOTE_NO_LIBUNWIND);
-    } else if (_dl_find_object(find(LIBUNWIND_PREFIX "step"), &found) == 0) {
-        mapped =
-            (struct address_range){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end};
     }
-}
-
-bool libunwind_holds(const void *address)
-{
-    return range_holds(mapped, (uintptr_t)address);
 }

@@ -3,11 +3,6 @@
 #ifndef RUNTIME_LIBUNWIND_LOADER_H
 #define RUNTIME_LIBUNWIND_LOADER_H
 
-#include <stdbool.h>
-
 void libunwind_load(void);
-
-/* Whether the code at this address is libunwind's. Signal-safe. */
-bool libunwind_holds(const void *address);
 
 #endif

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
+#include "signal/sys.h"
+
 /* These have an older version too, which is the one that glibc 2.35's dlsym finds. */
 static const char *version_of(enum next_function function)
 {
@@ -30,6 +32,10 @@ void *next_find(enum next_function function)
 
 void next_find_all(void)
 {
+    void *libc_clock = dlvsym(RTLD_DEFAULT, "clock_gettime", "GLIBC_2.17");
+
+    if (libc_clock) /* only libc's has a version */
+        sys_read_clock = libc_clock;
     for (enum next_function function = 0; function < NEXT_COUNT; function++)
         next_find(function);
 }

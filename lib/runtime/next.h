@@ -9,7 +9,7 @@
     X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) X(_Fork) X(daemon)  \
     X(_exit) X(quick_exit) X(dlclose) X(close) X(close_range) X(closefrom) X(setuid) X(seteuid)    \
     X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) X(setgroups)            \
-    X(initgroups) X(chroot) X(unshare) X(setns) X(kill) X(pthread_kill) X(pipe2) X(mincore)
+    X(initgroups) X(chroot) X(unshare) X(setns) X(kill) X(pthread_kill)
 // clang-format on
 
 enum next_function {

@@ -1,4 +1,4 @@
-/* Private copies of the string functions that the handler uses. The program may have its own in
+/* Private copies of the string functions that a handler uses. The program may have its own in
  * front of libc's, and ThreadSanitizer's would report our lock-free code as the program's races.
  * library.mk keeps the compiler from turning these loops back into calls. */
 #include <stddef.h>
@@ -50,6 +50,14 @@ void *memchr(const void *bytes, int wanted, size_t size)
             return (void *)byte;
     }
     return NULL;
+}
+
+PRIVATE(strcmp);
+int strcmp(const char *first, const char *second)
+{
+    while (*first && *first == *second)
+        first++, second++;
+    return (uint8_t)*first - (uint8_t)*second;
 }
 
 PRIVATE(strnlen);

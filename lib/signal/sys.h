@@ -32,12 +32,15 @@ static inline struct timespec timespec_of(uint64_t ns)
     return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
 }
 
+/* libc's clock_gettime once the library is loaded, even if the program has one of its own. */
+extern int (*sys_read_clock)(clockid_t clock, struct timespec *now);
+
 /* Through the vdso, so only for clocks that cannot fail. */
 static inline uint64_t time_now(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(clock, &now);
+    sys_read_clock(clock, &now);
     return ns_of(now);
 }
 

@@ -3,6 +3,7 @@
 #ifndef SIGNAL_X86_64_H
 #define SIGNAL_X86_64_H
 
+#include <elf.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -68,6 +69,12 @@ static inline void arch_copy(void *to, const void *from, size_t size)
 static inline void arch_fill(void *to, int byte, size_t size)
 {
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(byte) : "memory");
+}
+
+/* Whether a relocation of this type stores the address of another library's function. */
+static inline bool arch_is_import(uint64_t type)
+{
+    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 }
 
 /* System calls ------------------------------------------------------------------------------- */

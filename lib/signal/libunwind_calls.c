@@ -1,0 +1,89 @@
+#include "signal/libunwind_calls.h"
+
+#include "signal/derive.h"
+#include "signal/lock.h"
+
+static long as_from_libc(long result)
+{
+    if (result >= 0)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
+static int fill_signal_set(sigset_t *set)
+{
+    *signal_bits(set) = ALL_SIGNALS & ~UNBLOCKABLE_SIGNALS;
+    return 0;
+}
+
+/* libunwind blocks signals around its mutex. In our handler they are blocked already. For the
+ * program, SIGPROF must be blocked in earnest, or our handler would wait for its own thread. */
+static int change_mask(int how, const sigset_t *set, sigset_t *old)
+{
+    if (derive_in_progress())
+        return 0;
+    return (int)as_from_libc(sys(rt_sigprocmask, how, set, old, sizeof(uint64_t)));
+}
+
+/* The first word of a plain pthread_mutex_t takes the same values as our lock. */
+static int init_mutex(struct lock *mutex)
+{
+    mutex->state = LOCK_FREE;
+    return 0;
+}
+
+static int lock_mutex(struct lock *mutex)
+{
+    lock_take(mutex);
+    return 0;
+}
+
+static int unlock_mutex(struct lock *mutex)
+{
+    lock_release(mutex);
+    return 0;
+}
+
+static long map_memory(void *start, size_t size, int protection, int flags, int file, off_t offset)
+{
+    return as_from_libc(sys(mmap, start, size, protection, flags, file, offset));
+}
+
+/* As it sets itself up, libunwind looks for ways to test memory, which we never ask it to do. Its
+ * pipe would take the program's lowest descriptor numbers, and some sandboxes kill on mincore. */
+static int open_pipe(int ends[2], int flags)
+{
+    return (int)as_from_libc(derive_in_progress() ? -ENOSYS : sys(pipe2, ends, flags));
+}
+
+static int test_pages(void *start, size_t size, unsigned char *pages)
+{
+    return (int)as_from_libc(derive_in_progress() ? -ENOSYS : sys(mincore, start, size, pages));
+}
+
+void *libunwind_stand_in(const char *name)
+{
+    static const struct {
+        char name[24];
+        void *function;
+    } stand_ins[] = {
+        {"sigfillset", fill_signal_set},
+        {"sigprocmask", change_mask},
+        {"pthread_mutex_init", init_mutex},
+        {"pthread_mutex_lock", lock_mutex},
+        {"pthread_mutex_unlock", unlock_mutex},
+        {"mmap", map_memory},
+        {"pipe2", open_pipe},
+        {"mincore", test_pages},
+        {"memcpy", memcpy},
+        {"memmove", memmove},
+        {"memset", memset},
+    };
+
+    for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins; i++) {
+        if (strcmp(name, stand_ins[i].name) == 0)
+            return stand_ins[i].function;
+    }
+    return NULL;
+}

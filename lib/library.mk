@@ -12,7 +12,7 @@ LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fcf-protection=none -U_FORTIFY_SOURC
 # the loader out of the handler. The last two options save page faults in every process that starts.
 LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl,--gc-sections \
                 -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL \
-                -Wl,--sort-section=alignment -Wl,-z,noseparate-code
+                -Wl,--sort-section=name -Wl,-z,noseparate-code
 
 build/obj/library/lib/runtime/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
 

@@ -9,6 +9,7 @@
 #include "runtime/next.h"
 #include "runtime/observer.h"
 #include "signal/drain.h"
+#include "signal/modules.h"
 #include "signal/session.h"
 
 static void before_change(void)
@@ -18,6 +19,7 @@ static void before_change(void)
     observer_stop();
     const uint64_t mask = sys_block_signals();
     drain_secure_output();
+    modules_meet_program();
     sys_restore_signals(mask);
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/actions.h"
 
+#include <sys/single_threaded.h>
+
 #include "runtime/next.h"
 #include "signal/handler.h"
 #include "signal/host_sigprof.h"
@@ -70,10 +72,31 @@ void actions_take_over(int number)
         __sigaction(number, &front, NULL);
 }
 
+/* Nearly every action is the default, so one call both puts ours in front and checks that it was.
+ * If it was not, it is put back as it stood. */
+static bool take_over_if_default(int number)
+{
+    const struct sigaction front = sigaction_of(front_for(number, (struct host_action){0}));
+    struct sigaction found;
+
+    if (!is_ours(&front) || __sigaction(number, &front, &found) != 0)
+        return false;
+    if (found.sa_handler == SIG_DFL)
+        host_action_set(number, host_action_of(&found));
+    else
+        sys_set_action(number, &found);
+    return found.sa_handler == SIG_DFL;
+}
+
 void actions_take_over_all(void)
 {
-    for (int number = 1; number < NSIG; number++)
-        actions_take_over(number);
+    /* Another thread could meet a wrong guess, and SIG_IGN, put back, discards a pending signal. */
+    const bool may_guess = __libc_single_threaded && sys_pending_signals() == 0;
+
+    for (int number = 1; number < NSIG; number++) {
+        if (!may_guess || !take_over_if_default(number))
+            actions_take_over(number);
+    }
 }
 
 static int install(int number, const struct sigaction *action, struct sigaction *replaced)

@@ -4,7 +4,8 @@
 
 #include <signal.h>
 
-/* Takes whatever action the kernel has for the signal as the program's, and puts ours in front. */
+/* Takes whatever action the kernel has for the signal as the program's, and puts ours in front.
+ * Signals must be blocked. */
 void actions_take_over(int number);
 void actions_take_over_all(void);
 

@@ -73,16 +73,16 @@ static void begin_image(enum session_state state)
 
 static void begin_session(struct settings settings)
 {
-    const uint64_t age = time_now(CLOCK_REALTIME) - run_start_ns();
+    const uint64_t age = sys_time(CLOCK_REALTIME) - run_start_ns();
     const int old_toggle = session.toggle_signal;
-    struct timespec tick;
+    struct timespec tick = {0};
 
-    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    sys(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
     session.tick_ns = ns_of(tick);
     session.mode = settings.mode;
     session.interval_ns = settings.interval_ns;
     session.begins_at =
-        settings.delay_ns > age ? time_now(CLOCK_MONOTONIC) + settings.delay_ns - age : 0;
+        settings.delay_ns > age ? sys_time(CLOCK_MONOTONIC) + settings.delay_ns - age : 0;
     session.toggle_signal = settings.toggle_signal;
     if (old_toggle)
         actions_take_over(old_toggle);

@@ -59,18 +59,25 @@ void environment_init(void)
         own_path = own.dlfo_link_map->l_name;
 }
 
-/* The loader splits the list at spaces and colons. */
-bool environment_preloads_us(char *const *variables)
+static bool names_us(const char *file_name, size_t length)
 {
     const char *own_file_name = basename(own_path);
 
-    for (const char *list = find(variables, "LD_PRELOAD"); list && *list;) {
-        const size_t length = strcspn(list, " :/");
-        if (length > 0 && list[length] != '/' &&
-            ((strncmp(list, own_file_name, length) == 0 && !own_file_name[length]) ||
-             strncmp(list, "libsampler.so", strlen("libsampler.so")) == 0))
+    return (strncmp(file_name, own_file_name, length) == 0 && !own_file_name[length]) ||
+           strncmp(file_name, "libsampler.so", strlen("libsampler.so")) == 0;
+}
+
+/* The loader splits the list at spaces and colons. */
+bool environment_preloads_us(char *const *variables)
+{
+    const char *name = find(variables, "LD_PRELOAD");
+
+    for (const char *end = name; name; end++) {
+        if (*end && *end != ' ' && *end != ':' && *end != '/')
+            continue;
+        if (*end != '/' && end > name && names_us(name, (size_t)(end - name)))
             return true;
-        list += length + (list[length] != '\0');
+        name = *end ? end + 1 : NULL;
     }
     return false;
 }

@@ -70,7 +70,7 @@ struct handover handover_to_successor(char *const *variables)
     handover.stopped_clock = ours;
     handover.ignored_sigprof = !host_action_is_default(action) && !host_action_has_handler(action);
     if (handover.ignored_sigprof)
-        sys(rt_sigaction, SIGPROF, ((uint64_t[4]){(uintptr_t)SIG_IGN}), NULL, sizeof(uint64_t));
+        sys_set_action(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN});
     sys_restore_signals(mask);
     return handover;
 }

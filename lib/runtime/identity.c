@@ -1,8 +1,5 @@
 #include "runtime/identity.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
@@ -15,7 +12,6 @@ extern void *__libc_stack_end;
 static char program[64], command[1024];
 static size_t command_size;
 static struct utsname system_names;
-static char program_path[PATH_MAX];
 
 static void copy_command(void)
 {
@@ -37,25 +33,12 @@ void identity_init(void)
 {
     struct sink name = TEXT_IN(program);
 
-    /* With no interpreter, the loader was run as a command and /proc names the loader. */
-    const bool has_interpreter = getauxval(AT_BASE) != 0;
-    if (!has_interpreter ||
-        sys(readlinkat, AT_FDCWD, "/proc/self/exe", program_path, sizeof program_path - 1) < 0) {
-        const char *given =
-            has_interpreter ? (const char *)getauxval(AT_EXECFN) : program_invocation_name;
-        if (!realpath(given, program_path))
-            program_path[0] = '\0';
-    }
-    text_add(&name, program_invocation_short_name[0] ? program_invocation_short_name
-                                                     : basename(program_path));
+    text_add(&name, program_invocation_short_name[0]
+                        ? program_invocation_short_name
+                        : basename((const char *)getauxval(AT_EXECFN)));
     text_finish(&name);
     copy_command();
     sys(uname, &system_names);
-}
-
-const char *identity_program_path(void)
-{
-    return program_path;
 }
 
 struct process_record identity_of_process(void)

@@ -7,8 +7,6 @@
 /* Call before main, which may overwrite its arguments. */
 void identity_init(void);
 
-const char *identity_program_path(void);
-
 /* All but the mode and the interval. The text has terminators. Signal-safe. */
 struct process_record identity_of_process(void);
 

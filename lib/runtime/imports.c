@@ -1,6 +1,7 @@
 #include "runtime/imports.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include "signal/memory.h"
 #include "signal/sys.h"
@@ -16,14 +17,10 @@ static uintptr_t dynamic_entry(const struct link_map *library, ElfW(Sxword) tag)
 }
 
 /* The pages that the loader made read-only once it had filled them in. */
-static struct address_range sealed_pages(const struct link_map *library)
+static struct address_range sealed_pages(const struct link_map *library, const ElfW(Ehdr) * header)
 {
-    struct dl_find_object found;
-
-    if (_dl_find_object(library->l_ld, &found) != 0)
-        return (struct address_range){0, 0};
-    const ElfW(Ehdr) *header = found.dlfo_map_start;
     const ElfW(Phdr) *segments = (const ElfW(Phdr) *)((uintptr_t)header + header->e_phoff);
+
     for (unsigned i = 0; i < header->e_phnum; i++) {
         const uintptr_t start = library->l_addr + segments[i].p_vaddr;
         if (segments[i].p_type == PT_GNU_RELRO)
@@ -44,16 +41,23 @@ static void replace_in_table(const struct link_map *library, ElfW(Sxword) table_
     for (size_t i = 0; symbols && i < count; i++) {
         if (!arch_is_import(ELF64_R_TYPE(table[i].r_info)))
             continue;
-        void *function = stand_in(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name);
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
+        void *function = symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC
+                             ? (void *)(library->l_addr + symbol->st_value)
+                             : stand_in(names + symbol->st_name);
         if (function)
             *(void **)(library->l_addr + table[i].r_offset) = function;
     }
 }
 
-bool imports_replace(const struct link_map *library, void *(*stand_in)(const char *name))
+bool imports_replace(void *function, void *(*stand_in)(const char *name))
 {
-    const struct address_range sealed = sealed_pages(library);
+    struct dl_find_object found;
 
+    if (_dl_find_object(function, &found) != 0)
+        return false;
+    const struct link_map *library = found.dlfo_link_map;
+    const struct address_range sealed = sealed_pages(library, found.dlfo_map_start);
     if (sys(mprotect, sealed.low, sealed.high - sealed.low, PROT_READ | PROT_WRITE) < 0)
         return false;
     replace_in_table(library, DT_RELA, DT_RELASZ, stand_in);

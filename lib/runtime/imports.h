@@ -3,11 +3,11 @@
 #ifndef RUNTIME_IMPORTS_H
 #define RUNTIME_IMPORTS_H
 
-#include <link.h>
 #include <stdbool.h>
 
-/* `stand_in` gives the new function for a name, or NULL to keep the old. Returns false, having
- * changed nothing, if the library's tables cannot be written. */
-bool imports_replace(const struct link_map *library, void *(*stand_in)(const char *name));
+/* The library is the one that holds `function`. Calls to its own functions go straight to them.
+ * For any other, `stand_in` gives the new function, or NULL to keep the old. Returns false if
+ * nothing could be changed. */
+bool imports_replace(void *function, void *(*stand_in)(const char *name));
 
 #endif

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 
 #include "runtime/imports.h"
+#include "runtime/libunwind_calls.h"
 #include "signal/derive.h"
-#include "signal/libunwind_calls.h"
 #include "signal/notes.h"
 #include "signal/x86_64.h"
 
@@ -17,11 +17,10 @@ static void *find(const char *name)
 
 void libunwind_load(void)
 {
-    struct link_map *map = NULL;
-
-    library = dlopen(LIBUNWIND_SONAME, RTLD_NOW | RTLD_LOCAL);
-    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 ||
-        !imports_replace(map, libunwind_stand_in) || !derive_init(find)) {
+    /* Lazily, since we bind the few imports that our use of it reaches. */
+    library = dlopen(LIBUNWIND_SONAME, RTLD_LAZY | RTLD_LOCAL);
+    if (!library || !imports_replace(find(LIBUNWIND_PREFIX "step"), libunwind_stand_in) ||
+        !derive_init(find)) {
         dlerror(); /* not the program's error to find */
         note_raise(NOTE_NO_LIBUNWIND);
     }

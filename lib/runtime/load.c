@@ -15,7 +15,6 @@
 #include "runtime/threads.h"
 #include "signal/clock.h"
 #include "signal/message.h"
-#include "signal/modules.h"
 #include "signal/perf_map.h"
 #include "signal/session.h"
 
@@ -97,7 +96,6 @@ static __attribute__((constructor)) void load(void)
     message_init();
     environment_init();
     identity_init();
-    modules_init(identity_program_path());
     perf_map_follow((uint64_t)session.pid);
     libunwind_load();
 

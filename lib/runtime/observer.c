@@ -32,11 +32,11 @@ static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
 static void look_at(struct thread *thread, int memory_file)
 {
     struct watch *const watch = &thread->watch;
-    const uint64_t cpu = sys_cpu_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
+    const uint64_t cpu = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
 
     watch->has_woken = false;
     if (cpu == watch->cpu_seen && watch->is_blocked)
-        waits_note_unchanged(thread, time_now(CLOCK_MONOTONIC));
+        waits_note_unchanged(thread, vdso_time(CLOCK_MONOTONIC));
     else if (cpu >= watch->cpu_seen)
         sighting_take(thread, cpu, memory_file);
 }
@@ -91,7 +91,7 @@ static void *observe(void *unused)
     const long memory_file = sys(openat, AT_FDCWD, "/proc/self/mem", O_RDONLY | O_CLOEXEC);
 
     for (int changes = session.changes; !should_stop; changes = session.changes) {
-        const uint64_t start = time_now(CLOCK_MONOTONIC), begins_at = session.begins_at;
+        const uint64_t start = vdso_time(CLOCK_MONOTONIC), begins_at = session.begins_at;
         if (session.state != SESSION_RUNNING) {
             nap_for(0, changes);
         } else if (start < begins_at) {
@@ -99,11 +99,11 @@ static void *observe(void *unused)
         } else if (begins_at != 0) {
             session_resume();
         } else {
-            const uint64_t cpu = sys_cpu_time(CLOCK_THREAD_CPUTIME_ID);
+            const uint64_t cpu = sys_time(CLOCK_THREAD_CPUTIME_ID);
             const uint64_t nap = look_around(start, memory_file < 0 ? -1 : (int)memory_file);
             drain_if_due(start);
             /* With very many busy threads, look less often rather than take a whole processor. */
-            const uint64_t fair = 4 * (sys_cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu);
+            const uint64_t fair = 4 * (sys_time(CLOCK_THREAD_CPUTIME_ID) - cpu);
             nap_for(clamp(nap > fair ? nap : fair, session.interval_ns, UINT64_MAX), changes);
         }
     }

@@ -21,6 +21,9 @@ enum { RUN_ID, LEADER, START_NS, OUTPUT_HASH, DESCRIPTOR, NUMBER_COUNT };
 /* The place is the file's path, or a pattern if DESCRIPTOR is 0: a file for each process. */
 static uint64_t numbers[NUMBER_COUNT];
 static char place[PATH_MAX];
+
+/* What a pattern has expanded to. */
+static LARGE_VARIABLE char own_path[PATH_MAX];
 static struct output_plan plan;
 
 static uint64_t hash_of_output_setting(void)
@@ -71,16 +74,17 @@ static void fill_in_plan(const struct settings *settings, bool handed_down)
     plan.rotate_ns = settings->rotate_ns;
     plan.keep = settings->keep;
     plan.handed_down = handed_down;
+    plan.path = own_path;
 }
 
 static int open_current_file(void)
 {
-    return output_open(output_period_at(time_now(CLOCK_REALTIME)));
+    return output_open(output_period_at(sys_time(CLOCK_REALTIME)));
 }
 
 static int open_own_file(void)
 {
-    struct sink path = TEXT_IN(plan.path);
+    struct sink path = TEXT_IN(own_path);
 
     file_name_expand(place, plan.start_s, &path);
     output_set_plan(&plan, -1);
@@ -105,7 +109,7 @@ int run_join(const struct settings *settings)
     fill_in_plan(settings, number != 0);
     if (number == 0)
         return open_own_file();
-    memcpy(plan.path, place, strlen(place) + 1);
+    plan.path = place;
     const bool inherited = is_our_file(number);
     output_set_plan(&plan, inherited ? number : -1);
     return inherited ? 0 : open_current_file();
@@ -153,11 +157,11 @@ static int clear_the_way(int *inherited)
 int run_begin(const struct settings *settings, bool announce)
 {
     const bool per_process = file_name_is_per_process(settings->output);
-    struct sink pattern = TEXT_IN(place), path = TEXT_IN(plan.path);
+    struct sink pattern = TEXT_IN(place), path = TEXT_IN(own_path);
     int inherited = -1;
 
     numbers[LEADER] = (uint64_t)getpid();
-    numbers[START_NS] = time_now(CLOCK_REALTIME);
+    numbers[START_NS] = sys_time(CLOCK_REALTIME);
     numbers[OUTPUT_HASH] = hash_of_output_setting();
     numbers[RUN_ID] = (uint32_t)intern_hash(0, (struct bytes){numbers, sizeof numbers});
     fill_in_plan(settings, announce && !per_process);

@@ -67,7 +67,7 @@ static void refresh_name(struct thread *thread, uint64_t now)
 void sighting_take(struct thread *thread, uint64_t cpu, int memory_file)
 {
     static LARGE_VARIABLE struct trace trace;
-    struct sighting sighting = {.time = time_now(CLOCK_MONOTONIC), .cpu = cpu};
+    struct sighting sighting = {.time = vdso_time(CLOCK_MONOTONIC), .cpu = cpu};
     struct registers registers = {0};
     const enum activity activity = find_activity(thread->tid, &registers);
 
@@ -79,7 +79,7 @@ void sighting_take(struct thread *thread, uint64_t cpu, int memory_file)
         modules_unpin();
     }
     /* If its clock has moved, it woke while we walked. */
-    if (activity == BLOCKED ? sys_cpu_time(thread_clock(thread->tid, CPU_CLOCK_EXACT)) == cpu
+    if (activity == BLOCKED ? sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT)) == cpu
                             : activity == HIDDEN && cpu == thread->watch.cpu_seen) {
         sighting.trace = &trace;
         refresh_name(thread, sighting.time);

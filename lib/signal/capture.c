@@ -79,7 +79,7 @@ static bool has_begun(struct thread *thread, uint64_t now)
 
 static void capture(struct thread *thread, enum signal_origin origin, const ucontext_t *context)
 {
-    const uint64_t now = time_now(CLOCK_MONOTONIC);
+    const uint64_t now = vdso_time(CLOCK_MONOTONIC);
 
     if (!has_begun(thread, now))
         return;

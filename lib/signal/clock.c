@@ -7,7 +7,8 @@
 #include "signal/perf.h"
 #include "signal/session.h"
 
-/* The system's first perf event takes 10 ms to open, which a short process should not pay. */
+/* The system's first perf event takes 10 ms to open, which a short process should not pay. An event
+ * also slows its thread's context switches, and sees only user code, so that is what earns one. */
 #define PROMOTION_NS (16 * NS_PER_MS)
 
 static atomic_bool itimer_armed;
@@ -160,7 +161,8 @@ void clock_after_itimer_signal(void)
 
 void clock_promote(struct thread *thread)
 {
-    if (thread->perf_tried || thread->weights.used_ns < PROMOTION_NS || session.mode == MODE_ITIMER)
+    if (thread->perf_tried || session.mode == MODE_ITIMER ||
+        !weights_ran_in_user_code(&thread->weights, PROMOTION_NS))
         return;
     thread->perf_tried = true;
     perf_start(thread);

@@ -2,6 +2,7 @@
 
 #include <libunwind.h>
 
+#include "signal/notes.h"
 #include "signal/sys.h"
 
 /* Each register starts out as a tag: a number far from any address and from the other tags, so that
@@ -28,7 +29,7 @@ struct probe {
 
 static struct {
     unw_addr_space_t space;
-    bool has_started;
+    __typeof__(unw_create_addr_space) *create;
     __typeof__(unw_set_caching_policy) *set_caching;
     __typeof__(unw_init_remote) *init_remote;
     __typeof__(unw_step) *step;
@@ -132,6 +133,20 @@ static void keep_unwind_info(unw_addr_space_t space, unw_proc_info_t *function, 
 
 bool derive_init(void *(*find)(const char *name))
 {
+    libunwind.set_caching = find(LIBUNWIND_PREFIX "set_caching_policy");
+    libunwind.init_remote = find(LIBUNWIND_PREFIX "init_remote");
+    libunwind.step = find(LIBUNWIND_PREFIX "step");
+    libunwind.get_reg = find(LIBUNWIND_PREFIX "get_reg");
+    libunwind.search_table = find(LIBUNWIND_PREFIX "dwarf_search_unwind_table");
+    if (libunwind.set_caching && libunwind.init_remote && libunwind.step && libunwind.get_reg &&
+        libunwind.search_table)
+        libunwind.create = find(LIBUNWIND_PREFIX "create_addr_space");
+    return libunwind.create != NULL;
+}
+
+/* Left until the first sample, which most processes of a build never take. */
+static void start_libunwind(void)
+{
     unw_accessors_t accessors = {
         .find_proc_info = find_function,
         .put_unwind_info = keep_unwind_info,
@@ -139,18 +154,13 @@ bool derive_init(void *(*find)(const char *name))
         .access_mem = read_memory,
         .access_reg = read_register,
     };
-    __typeof__(unw_create_addr_space) *create = find(LIBUNWIND_PREFIX "create_addr_space");
 
-    libunwind.set_caching = find(LIBUNWIND_PREFIX "set_caching_policy");
-    libunwind.init_remote = find(LIBUNWIND_PREFIX "init_remote");
-    libunwind.step = find(LIBUNWIND_PREFIX "step");
-    libunwind.get_reg = find(LIBUNWIND_PREFIX "get_reg");
-    libunwind.search_table = find(LIBUNWIND_PREFIX "dwarf_search_unwind_table");
-    if (!create || !libunwind.set_caching || !libunwind.init_remote || !libunwind.step ||
-        !libunwind.get_reg || !libunwind.search_table)
-        return false;
-    libunwind.space = create(&accessors, 0);
-    return libunwind.space != NULL;
+    libunwind.space = libunwind.create(&accessors, 0);
+    libunwind.create = NULL;
+    if (libunwind.space)
+        libunwind.set_caching(libunwind.space, UNW_CACHE_NONE);
+    else
+        note_raise(NOTE_NO_LIBUNWIND);
 }
 
 static struct value value_in_caller(unw_cursor_t *cursor, int number)
@@ -250,9 +260,8 @@ struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_
     unw_cursor_t cursor;
 
     in_progress = true;
-    /* The first call makes libunwind set itself up, which a process with no samples is spared. */
-    if (libunwind.space && !libunwind.has_started)
-        libunwind.has_started = libunwind.set_caching(libunwind.space, UNW_CACHE_NONE) == 0;
+    if (libunwind.create)
+        start_libunwind();
     if (libunwind.space && libunwind.init_remote(&cursor, libunwind.space, &probe) == 0) {
         const int result = libunwind.step(&cursor);
         if (result > 0)

@@ -56,7 +56,7 @@ void drain_begin_image(const struct process_record *process)
     used = true;
     ring.head = ring.tail = ring.dropped = 0;
     period_ns = FIRST_PERIOD_NS;
-    next_write = time_now(CLOCK_MONOTONIC) + period_ns;
+    next_write = sys_time(CLOCK_MONOTONIC) + period_ns;
     writer_begin_image(writer, process);
     closed = false;
     lock_release(&lock);
@@ -65,7 +65,7 @@ void drain_begin_image(const struct process_record *process)
 void drain_stamp(struct queued_sample *sample, const struct thread *thread)
 {
     sample->record = (struct sample_record){
-        .time_ns = time_now(CLOCK_REALTIME),
+        .time_ns = vdso_time(CLOCK_REALTIME),
         .tid = (uint32_t)thread->tid,
         .labels = thread->labels,
     };
@@ -127,12 +127,12 @@ int drain_flush(const struct end_record *end)
 {
     if (!take_turn())
         return closed ? EINVAL : EBUSY;
-    const uint64_t goal = ring.head, start = time_now(CLOCK_MONOTONIC);
-    while (!encode_up_to(goal) && time_now(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)
+    const uint64_t goal = ring.head, start = sys_time(CLOCK_MONOTONIC);
+    while (!encode_up_to(goal) && sys_time(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)
         sys_sleep(100 * NS_PER_US);
     const int error = writer_flush(writer, end);
     /* A chunk from another thread, in the moment before the end, would take the news back. */
-    next_write = time_now(CLOCK_MONOTONIC) + (end ? LONGEST_PERIOD_NS : period_ns);
+    next_write = sys_time(CLOCK_MONOTONIC) + (end ? LONGEST_PERIOD_NS : period_ns);
     lock_release(&lock);
     return error;
 }
@@ -147,7 +147,7 @@ void drain_close(void)
 
 void drain_count_cpu(bool counted)
 {
-    writer->cpu_seen = counted ? sys_cpu_time(CLOCK_PROCESS_CPUTIME_ID) : WRITER_CPU_UNCOUNTED;
+    writer->cpu_seen = counted ? sys_time(CLOCK_PROCESS_CPUTIME_ID) : WRITER_CPU_UNCOUNTED;
 }
 
 void drain_use_own_descriptors(void)

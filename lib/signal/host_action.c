@@ -80,13 +80,11 @@ void host_action_yield_to_death(void)
  * program where it was. */
 static void die(const siginfo_t *info, ucontext_t *context, enum entry entry)
 {
-    const uint64_t default_action[4] = {0};
-
     sys_block_signals();
     if (session_is_ours())
         is_dying = true;
     session_announce_end(ENDED_BY_SIGNAL, info->si_signo);
-    sys(rt_sigaction, info->si_signo, default_action, NULL, sizeof(uint64_t));
+    sys_set_action(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL});
     sys_resend_signal(info);
     if (entry == ENTERED_BY_CALL)
         sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(info->si_signo));

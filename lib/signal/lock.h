@@ -25,7 +25,7 @@ static inline bool lock_try_for(struct lock *lock, uint64_t ns)
 {
     if (lock_try(lock))
         return true;
-    for (const uint64_t end = time_now(CLOCK_MONOTONIC) + ns; time_now(CLOCK_MONOTONIC) < end;) {
+    for (const uint64_t end = vdso_time(CLOCK_MONOTONIC) + ns; vdso_time(CLOCK_MONOTONIC) < end;) {
         arch_relax();
         if (lock_try(lock))
             return true;

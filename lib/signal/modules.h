@@ -1,6 +1,4 @@
-/* Tells which loaded file an address is in. A module's id follows its name and contents, not its
- * address, so nothing goes stale when a plug-in is closed and another takes its place.
- * Signal-safe, but for modules_init. */
+/* Tells which loaded file an address is in. Signal-safe, with signals blocked. */
 #ifndef SIGNAL_MODULES_H
 #define SIGNAL_MODULES_H
 
@@ -16,18 +14,22 @@ struct module {
     const uint8_t *unwind_index; /* .eh_frame_hdr, or NULL */
     const ElfW(Phdr) * segments;
     uint32_t segment_count;
-    uint32_t id;
+    uint32_t id; /* see module_files.h */
 };
 
-/* `program_path` must last. */
-void modules_init(const char *program_path);
+static inline bool module_holds(const struct module *module, uintptr_t address)
+{
+    return address - module->start < module->end - module->start;
+}
 
 bool modules_find(uintptr_t address, struct module *module);
 
 /* The readable segment that holds the address, or no bytes. */
 struct bytes module_segment_at(const struct module *module, uintptr_t address);
 
-struct module_record modules_describe(uint32_t id);
+/* The program's path is read from /proc at its first sample. This reads it now, in case /proc is
+ * about to go out of reach. */
+void modules_meet_program(void);
 
 /* A module with a frame on the calling thread's stack cannot be unloaded, but one that a guess or
  * another thread's stack leads to can. Such a walk pins all modules, which fails during a dlclose;

@@ -12,7 +12,7 @@
 
 static struct output_plan plan;
 static enum output_mark mark = MARK_PLAIN;
-static char path[PATH_MAX + 32];
+static LARGE_VARIABLE char path[PATH_MAX + 32];
 
 /* One for the program's descriptor table, and one for the observer's. */
 static struct holding {
@@ -99,7 +99,7 @@ static void name_file(uint64_t period)
 void output_set_plan(const struct output_plan *new_plan, int inherited)
 {
     output_close();
-    memcpy(&plan, new_plan, offsetof(struct output_plan, path) + strlen(new_plan->path) + 1);
+    plan = *new_plan;
     if (inherited >= 0)
         holding()->file = descriptor_remember(inherited);
     holding()->period = plan.rotate_ns ? UINT64_MAX : 0;
@@ -225,21 +225,29 @@ static void open_write_and_close(void *argument)
         sys(close, number);
 }
 
+/* Returns whether the chunk's fate is settled. To open a file is to take the lowest number for a
+ * moment, which another thread could notice, so this leaves no descriptor behind. */
+static bool append_unseen(uint64_t period, struct visit *visit)
+{
+    if ((visit->error = claim_file(period)) != 0 ||
+        !descriptor_run_unseen(open_write_and_close, visit) || !visit->opened)
+        return false;
+    output_close();
+    rotation_prune(&plan, period);
+    return true;
+}
+
 int output_append(uint64_t period, struct bytes chunk)
 {
     struct visit visit = {.chunk = chunk};
     struct stat status;
 
-    /* To open a file is to take the lowest number for a moment, which another thread could notice.
-     */
-    if (holds(period) || __libc_single_threaded || has_own_table) {
+    if (holds(period))
+        return write_within_limit(holding()->file.number, chunk);
+    if (__libc_single_threaded || has_own_table)
         visit.error = output_open(period);
-    } else if ((visit.error = claim_file(period)) == 0 &&
-               descriptor_run_unseen(open_write_and_close, &visit) && visit.opened) {
-        output_close();
-        rotation_prune(&plan, period);
+    else if (append_unseen(period, &visit))
         return visit.error;
-    }
     /* A worker that has dropped its privileges cannot follow a rotation, but can go on in the file
      * that it holds for as long as that exists. */
     if (!descriptor_is_intact(&holding()->file, &status) || (visit.error && status.st_nlink == 0))

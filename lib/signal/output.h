@@ -19,7 +19,7 @@ struct output_plan {
     uint64_t rotate_ns; /* a period's length, or 0 for one file */
     uint64_t keep;      /* how many files, or 0 for all */
     bool handed_down;   /* the descriptor stays open across exec */
-    char path[PATH_MAX];
+    const char *path;   /* lasts until the next plan */
 };
 
 /* Closes any earlier file. `inherited` is a descriptor that a parent left for this plan, or -1. */

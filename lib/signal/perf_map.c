@@ -33,7 +33,7 @@ void perf_map_rewind(void)
 void perf_map_follow(uint64_t pid)
 {
     if (map_count == 0)
-        loaded_s = timespec_of(time_now(CLOCK_REALTIME_COARSE)).tv_sec;
+        loaded_s = timespec_of(sys_time(CLOCK_REALTIME_COARSE)).tv_sec;
     if (map_count == MAX_GENERATIONS)
         memmove(maps, maps + 1, --map_count * sizeof *maps);
     maps[map_count++].pid = pid;

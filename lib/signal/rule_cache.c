@@ -6,11 +6,15 @@
 /* Deriving a rule takes about a microsecond, and ticks reach all processors at the same moment. */
 #define GATE_PATIENCE_NS (100 * NS_PER_US)
 
-LARGE_VARIABLE struct rule_cache_entry rule_cache[1 << RULE_CACHE_SET_BITS][RULE_CACHE_WAYS];
+/* It starts small, since each page in use costs a fault once and a TLB miss in most samples. */
+enum { FIRST_SET_COUNT = 128, MAX_SET_COUNT = 16384 };
+
+LARGE_VARIABLE struct rule_cache_entry rule_cache[MAX_SET_COUNT][RULE_CACHE_WAYS];
+_Atomic uint32_t rule_cache_set_count = FIRST_SET_COUNT;
 
 static struct lock gate;
 static SIGNAL_SAFE_TLS volatile unsigned freezes;
-static unsigned evictions;
+static unsigned additions;
 
 /* The thread that is forking holds the gate already, and is sampled as it returns. */
 static bool enter_gate(void)
@@ -24,10 +28,44 @@ static void leave_gate(void)
         lock_release(&gate);
 }
 
-bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *rule)
+static void store(struct rule_cache_entry *entry, uint64_t frame, uint64_t word)
+{
+    atomic_store_explicit(&entry->rule, word, memory_order_relaxed);
+    atomic_store_explicit(&entry->check, frame ^ word, memory_order_relaxed);
+}
+
+static void put(uint64_t frame, uint64_t word)
 {
     struct rule_cache_entry *set = rule_cache_set_of(frame);
     unsigned way = 0;
+
+    while (way < RULE_CACHE_WAYS && set[way].check != 0)
+        way++;
+    store(&set[way < RULE_CACHE_WAYS ? way : additions % RULE_CACHE_WAYS], frame, word);
+}
+
+/* A reader that looks meanwhile may miss, and no worse. */
+static void double_sets(void)
+{
+    const uint32_t before = rule_cache_set_count;
+
+    /* Read before it is written, a fresh page would fault twice. */
+    memset(rule_cache[before], 0, before * sizeof *rule_cache);
+    rule_cache_set_count = 2 * before;
+    for (uint32_t set = 0; set < before; set++) {
+        for (unsigned way = 0; way < RULE_CACHE_WAYS; way++) {
+            struct rule_cache_entry *entry = &rule_cache[set][way];
+            const uint64_t word = entry->rule, frame = entry->check ^ word;
+            if (rule_cache_set_of(frame) != rule_cache[set] && frame != 0) {
+                put(frame, word);
+                store(entry, 0, 0);
+            }
+        }
+    }
+}
+
+bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *rule)
+{
     uint64_t word;
 
     if (rule_cache_find(frame, rule))
@@ -36,13 +74,9 @@ bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *ru
         return false;
     *rule = derive_rule(module, module->bias + frame_address(frame), NULL);
     memcpy(&word, rule, sizeof word);
-
-    while (way < RULE_CACHE_WAYS && set[way].check != 0)
-        way++;
-    struct rule_cache_entry *entry =
-        &set[way < RULE_CACHE_WAYS ? way : evictions++ % RULE_CACHE_WAYS];
-    atomic_store_explicit(&entry->rule, word, memory_order_relaxed);
-    atomic_store_explicit(&entry->check, frame ^ word, memory_order_relaxed);
+    if (++additions > 3 * rule_cache_set_count / 2 && rule_cache_set_count < MAX_SET_COUNT)
+        double_sets();
+    put(frame, word);
     leave_gate();
     return true;
 }

@@ -9,7 +9,7 @@
 #include "signal/modules.h"
 #include "signal/rule.h"
 
-enum { RULE_CACHE_WAYS = 4, RULE_CACHE_SET_BITS = 13 };
+enum { RULE_CACHE_WAYS = 4 };
 
 /* The frame is stored XORed with its rule, so a reader cannot take half an update for a hit. */
 struct rule_cache_entry {
@@ -17,11 +17,16 @@ struct rule_cache_entry {
     _Atomic uint64_t rule;
 };
 
-extern __attribute__((visibility("hidden"))) struct rule_cache_entry rule_cache[][RULE_CACHE_WAYS];
+#pragma GCC visibility push(hidden)
+extern struct rule_cache_entry rule_cache[][RULE_CACHE_WAYS];
+extern _Atomic uint32_t rule_cache_set_count; /* in use; a power of two, which only grows */
+#pragma GCC visibility pop
 
 static inline struct rule_cache_entry *rule_cache_set_of(uint64_t frame)
 {
-    return rule_cache[frame * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RULE_CACHE_SET_BITS)];
+    const uint32_t sets = atomic_load_explicit(&rule_cache_set_count, memory_order_relaxed);
+
+    return rule_cache[frame * UINT64_C(0x9e3779b97f4a7c15) >> 40 & (sets - 1)];
 }
 
 static inline bool rule_cache_find(uint64_t frame, struct rule *rule)

@@ -18,9 +18,9 @@
 /* The default model may call the allocator on a thread's first access. */
 #define SIGNAL_SAFE_TLS _Thread_local __attribute__((tls_model("initial-exec")))
 
-/* The link sorts variables by alignment, so the small ones share pages and a short process touches
- * few. */
-#define LARGE_VARIABLE _Alignas(64)
+/* The link sorts variables by section name, which puts these last. The small ones then share a page
+ * or two, and a short process touches no others. */
+#define LARGE_VARIABLE __attribute__((section(".bss.zzz"), aligned(64)))
 
 static inline uint64_t ns_of(struct timespec time)
 {
@@ -32,24 +32,25 @@ static inline struct timespec timespec_of(uint64_t ns)
     return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
 }
 
-/* libc's clock_gettime once the library is loaded, even if the program has one of its own. */
-extern int (*sys_read_clock)(clockid_t clock, struct timespec *now);
-
-/* Through the vdso, so only for clocks that cannot fail. */
-static inline uint64_t time_now(clockid_t clock)
-{
-    struct timespec now;
-
-    sys_read_clock(clock, &now);
-    return ns_of(now);
-}
-
-/* A CPU clock, or 0 if its thread is gone. */
-static inline uint64_t sys_cpu_time(clockid_t clock)
+/* Any clock, or 0 for that of a thread that is gone. */
+static inline uint64_t sys_time(clockid_t clock)
 {
     struct timespec now = {0};
 
     sys(clock_gettime, clock, &now);
+    return ns_of(now);
+}
+
+/* libc's clock_gettime once the library is loaded, even if the program has one of its own. */
+extern int (*sys_read_clock)(clockid_t clock, struct timespec *now);
+
+/* For what runs often: through the vdso, whose first use costs three page faults. Not for CPU
+ * clocks. */
+static inline uint64_t vdso_time(clockid_t clock)
+{
+    struct timespec now;
+
+    sys_read_clock(clock, &now);
     return ns_of(now);
 }
 
@@ -107,6 +108,15 @@ static inline uint64_t sys_pending_signals(void)
 
     sys(rt_sigpending, &pending, sizeof pending);
     return pending;
+}
+
+/* Exactly this action: libc's sigaction would add a flag and a restorer of its own. */
+static inline void sys_set_action(int number, const struct sigaction *action)
+{
+    const uint64_t for_kernel[] = {(uintptr_t)action->sa_handler, (unsigned)action->sa_flags,
+                                   (uintptr_t)action->sa_restorer, *signal_bits(&action->sa_mask)};
+
+    sys(rt_sigaction, number, for_kernel, NULL, sizeof(uint64_t));
 }
 
 /* Takes a blocked signal off the queue, if it is there. `info` may be NULL. */

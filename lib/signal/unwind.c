@@ -68,7 +68,7 @@ static inline bool read_stack(struct walk *walk, uintptr_t address, uint64_t *wo
 static const struct module *module_at(struct walk *walk, uintptr_t address)
 {
     for (unsigned i = 0; i < walk->module_count && i < REMEMBERED_MODULES; i++) {
-        if (address - walk->modules[i].start < walk->modules[i].end - walk->modules[i].start)
+        if (module_holds(&walk->modules[i], address))
             return &walk->modules[i];
     }
     struct module found;

@@ -22,13 +22,13 @@ void waits_begin(struct thread *thread)
 {
     if (session.mode != MODE_WALL)
         return;
-    const uint64_t now = time_now(CLOCK_MONOTONIC);
+    const uint64_t now = vdso_time(CLOCK_MONOTONIC);
     lock_take(&thread->watch_lock);
     thread->watch = (struct watch){
         .is_on = true,
         .seen_at = now,
         .ran_at = now,
-        .cpu_seen = sys_cpu_time(thread_clock(thread->tid, CPU_CLOCK_EXACT)),
+        .cpu_seen = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT)),
     };
     lock_release(&thread->watch_lock);
 }
@@ -40,7 +40,7 @@ static void queue_wait(struct thread *thread, uint64_t ago)
 
     if (thread->watch.waited_ns < NS_PER_US)
         return;
-    record->time_ns = time_now(CLOCK_REALTIME) - ago;
+    record->time_ns = vdso_time(CLOCK_REALTIME) - ago;
     record->weight_ns = thread->watch.waited_ns;
     thread->watch.waited_ns %= NS_PER_US;
     drain_queue(thread->wait);
@@ -114,8 +114,8 @@ void waits_settle(struct thread *thread, bool last)
         return;
     lock_take(&thread->watch_lock);
     if (watch->is_on && watch->is_blocked && session.begins_at == 0) {
-        const uint64_t elapsed = time_now(CLOCK_MONOTONIC) - watch->seen_at;
-        const uint64_t cpu = sys_cpu_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
+        const uint64_t elapsed = vdso_time(CLOCK_MONOTONIC) - watch->seen_at;
+        const uint64_t cpu = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
         const uint64_t ran = smaller(elapsed, cpu - watch->cpu_seen);
         watch->waited_ns += elapsed - ran;
         watch->seen_at += elapsed - ran;

@@ -34,17 +34,17 @@ static int64_t correction_for(int64_t owed_ns)
 
 static struct tick_weights read_ticked_clocks(pid_t tid)
 {
-    const uint64_t user = sys_cpu_time(thread_clock(tid, CPU_CLOCK_TICKED_USER));
+    const uint64_t user = sys_time(thread_clock(tid, CPU_CLOCK_TICKED_USER));
 
-    return (struct tick_weights){user, sys_cpu_time(thread_clock(tid, CPU_CLOCK_TICKED)) - user};
+    return (struct tick_weights){user, sys_time(thread_clock(tid, CPU_CLOCK_TICKED)) - user};
 }
 
 void weights_reset(struct weights *weights, pid_t tid)
 {
     const struct tick_weights seen = read_ticked_clocks(tid);
-    const uint64_t exact = sys_cpu_time(thread_clock(tid, CPU_CLOCK_EXACT));
+    const uint64_t exact = sys_time(thread_clock(tid, CPU_CLOCK_EXACT));
     /* A random start gives a thread that ends before a long interval its chance of a sample. */
-    const uint64_t dice = (time_now(CLOCK_MONOTONIC) + (uint64_t)tid) * 0x9e3779b97f4a7c15 >> 16;
+    const uint64_t dice = (sys_time(CLOCK_MONOTONIC) + (uint64_t)tid) * 0x9e3779b97f4a7c15 >> 16;
     const int64_t phase = (int64_t)dice % unit_ns();
 
     *weights = (struct weights){
@@ -52,6 +52,7 @@ void weights_reset(struct weights *weights, pid_t tid)
         .kernel_seen = seen.kernel_ns,
         .user_pending = phase,
         .kernel_pending = phase,
+        .user_origin = seen.user_ns,
         .origin = exact,
         .accounted = exact,
         .correction = correction_for(bequeathed / 2),
@@ -73,8 +74,7 @@ bool weights_charge_birth(struct weights *weights)
 
 static int64_t owed_ns(const struct weights *weights)
 {
-    return (int64_t)(sys_cpu_time(CLOCK_THREAD_CPUTIME_ID) + weights->prepaid_ns -
-                     weights->accounted);
+    return (int64_t)(sys_time(CLOCK_THREAD_CPUTIME_ID) + weights->prepaid_ns - weights->accounted);
 }
 
 void weights_bequeath(struct weights *weights)
@@ -125,10 +125,16 @@ struct tick_weights weights_of_tick(struct weights *weights, bool kernel_only)
         due.user_ns = 0;
     if (kernel_only && due.kernel_ns == 0)
         return due;
-    const uint64_t exact = sys_cpu_time(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t exact = sys_time(CLOCK_THREAD_CPUTIME_ID);
     weights->used_ns = exact - weights->origin;
     catch_up(weights, &due, exact);
     return due;
+}
+
+bool weights_ran_in_user_code(const struct weights *weights, uint64_t ns)
+{
+    /* A thread that runs in short bursts can meet more ticks than its time is worth. */
+    return weights->user_seen - weights->user_origin >= ns && weights->used_ns >= ns;
 }
 
 uint64_t weights_less_prepaid(struct weights *weights, uint64_t ns)

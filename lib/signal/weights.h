@@ -17,6 +17,7 @@ struct weights {
     uint64_t kernel_seen;
     int64_t user_pending; /* time seen, but not yet enough for a sample */
     int64_t kernel_pending;
+    uint64_t user_origin;  /* user_seen at the reset */
     uint64_t origin;       /* the exact clock at the reset */
     uint64_t used_ns;      /* since then, as of the last tick that looked */
     uint64_t caught_up_ns; /* the part of that which ticks had missed */
@@ -50,6 +51,9 @@ void weights_bequeath(struct weights *weights);
 
 /* Beside a perf clock, the tick is left with the kernel's time. */
 struct tick_weights weights_of_tick(struct weights *weights, bool kernel_only);
+
+/* Whether the thread has run that long in user code since the reset, as far as ticks can tell. */
+bool weights_ran_in_user_code(const struct weights *weights, uint64_t ns);
 
 /* Takes up what an earlier sample was given in advance, and returns the rest of `ns`. */
 uint64_t weights_less_prepaid(struct weights *weights, uint64_t ns);

@@ -5,7 +5,7 @@
 #include "signal/labels.h"
 #include "signal/managed.h"
 #include "signal/message.h"
-#include "signal/modules.h"
+#include "signal/module_files.h"
 #include "signal/notes.h"
 #include "signal/output.h"
 #include "signal/perf_map.h"
@@ -17,7 +17,7 @@ enum { MAX_CODE_NAMES_AT_ONCE = 50000 };
 void writer_begin_image(struct writer *writer, const struct process_record *process)
 {
     writer->process = *process;
-    writer->span_start = time_now(CLOCK_REALTIME);
+    writer->span_start = sys_time(CLOCK_REALTIME);
     writer->image = intern_hash(intern_hash(writer->span_start, process->host),
                                 (struct bytes){&process->pid, sizeof process->pid});
     writer->period = output_period_at(writer->span_start);
@@ -32,7 +32,7 @@ static uint64_t take_cpu_used(struct writer *writer)
 
     if (seen == WRITER_CPU_UNCOUNTED)
         return 0;
-    writer->cpu_seen = sys_cpu_time(CLOCK_PROCESS_CPUTIME_ID);
+    writer->cpu_seen = sys_time(CLOCK_PROCESS_CPUTIME_ID);
     return writer->cpu_seen - seen;
 }
 
@@ -109,7 +109,7 @@ void writer_add_code_names(struct writer *writer)
          writer->needs_code_names && count < MAX_CODE_NAMES_AT_ONCE && perf_map_next(&record.code);
          count++) {
         if (!encoder_has_room(&writer->encoder))
-            write_or_report(writer, NULL, time_now(CLOCK_REALTIME));
+            write_or_report(writer, NULL, sys_time(CLOCK_REALTIME));
         encoder_add(&writer->encoder, &record);
     }
 }
@@ -137,7 +137,8 @@ static void define_frame(struct encoder *encoder, uint64_t frame)
 
     if (module != MODULE_NONE && module <= INTERN_MAX_ENTRIES &&
         encoder_first_mention(encoder, RECORD_MODULE, module))
-        encoder_add(encoder, &(struct record){RECORD_MODULE, .module = modules_describe(module)});
+        encoder_add(encoder,
+                    &(struct record){RECORD_MODULE, .module = module_file_describe(module)});
     if (module == MODULE_MANAGED &&
         encoder_first_mention(encoder, RECORD_METHOD, frame_method(frame)))
         encoder_add(encoder, &(struct record){RECORD_METHOD, .method = managed_runtime->describe(
@@ -175,7 +176,7 @@ void writer_add(struct writer *writer, const struct queued_sample *sample)
 
 int writer_flush(struct writer *writer, const struct end_record *end)
 {
-    const uint64_t now = time_now(CLOCK_REALTIME);
+    const uint64_t now = sys_time(CLOCK_REALTIME);
 
     rotate_if_due(writer, now);
     return write_or_report(writer, end, now);

@@ -7,7 +7,6 @@
 
 #include "runtime/libunwind_loader.h"
 #include "signal/drain.h"
-#include "signal/modules.h"
 #include "signal/ring.h"
 #include "workloads/truth.h"
 
@@ -76,7 +75,6 @@ int main(int argc, char **argv)
 {
     const struct address_range stack = {(uintptr_t)argv - (1 << 20), (uintptr_t)argv};
 
-    modules_init(argv[0]);
     libunwind_load();
     return descend(FRAMES - FRAMES_AROUND, stack) * argc;
 }

@@ -85,6 +85,16 @@ START_TEST(thread_sanitizer_finds_no_race_of_ours)
     ck_assert_double_ge(seconds_in(report_of(""), "burn_holding_errno"), LEAST_SECONDS);
 }
 
+START_TEST(libunwind_never_calls_the_loader_from_the_handler)
+{
+    shell_output("%s LD_DEBUG=bindings $STAGE/hosts/work_in_handlers 2>bindings", preloaded(FAST));
+
+    ck_assert_double_ge(share_of_whole_stacks(report_of("")), 0.9);
+    assert_contains(shell_output("cat bindings"), "transferring control");
+    assert_contains(shell_output("grep 'binding file' bindings"), "libunwind");
+    ck_assert_str_eq(shell("sed '1,/transferring control/d' bindings | grep libunwind").out, "");
+}
+
 START_TEST(a_bad_stack_is_marked_as_cut)
 {
     const json_t *report = check_host("tests/programs/hosts/coroutines.c", conditions_for(0), "");
@@ -106,6 +116,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);
     tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, 6);
     tcase_add_test(tests, thread_sanitizer_finds_no_race_of_ours);
+    tcase_add_test(tests, libunwind_never_calls_the_loader_from_the_handler);
     tcase_add_test(tests, a_bad_stack_is_marked_as_cut);
     return suite;
 }

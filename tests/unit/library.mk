@@ -1,6 +1,6 @@
 # The suites that test parts of the library, and the ring's once more under ThreadSanitizer.
 
-LIBRARY_UNITS := $(wildcard lib/signal/*.c) lib/runtime/libunwind_loader.c lib/runtime/imports.c
+LIBRARY_UNITS := $(wildcard lib/signal/*.c) $(wildcard lib/runtime/libunwind_*.c) lib/runtime/imports.c
 
 build/obj/asan/library.a: $(LIBRARY_UNITS:%.c=build/obj/asan/%.o)
 	rm -f $@ && $(AR) qcs $@ $^

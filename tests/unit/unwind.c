@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "runtime/libunwind_loader.h"
-#include "signal/modules.h"
 #include "signal/unwind.h"
 #include "support/suite.h"
 
@@ -19,7 +18,6 @@ static void map_stack(void)
 
     words = (uint64_t *)(pages + PAGE_BYTES);
     ck_assert_int_eq(mprotect(words, WORDS * 8, PROT_READ | PROT_WRITE), 0);
-    modules_init("self");
     libunwind_load();
 }
 

@@ -88,7 +88,6 @@ int main(int argc, char **argv)
 
     stack = (struct address_range){(uintptr_t)argv - (1 << 20), (uintptr_t)(argv + argc)};
     backtrace(warm_up, 1);
-    modules_init("self");
     libunwind_load();
     __asm__("lea strlen@PLT(%%rip), %0" : "=r"(plt_entry));
     sigfillset(&action.sa_mask);

@@ -1,7 +1,13 @@
-#include "signal/libunwind_calls.h"
+#include "runtime/libunwind_calls.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "signal/derive.h"
 #include "signal/lock.h"
+
+/* libunwind 1.6 takes 26 KB for an address space. */
+enum { ALLOWANCE_BYTES = 128 << 10 };
 
 static long as_from_libc(long result)
 {
@@ -50,6 +56,28 @@ static long map_memory(void *start, size_t size, int protection, int flags, int 
     return as_from_libc(sys(mmap, start, size, protection, flags, file, offset));
 }
 
+/* In our handler libunwind allocates once, and never frees. */
+static void *take_allowance(size_t size)
+{
+    static LARGE_VARIABLE char allowance[ALLOWANCE_BYTES];
+    static bool is_taken;
+
+    if (is_taken || size > sizeof allowance)
+        return NULL;
+    is_taken = true;
+    return allowance;
+}
+
+static void *allocate(size_t size)
+{
+    return derive_in_progress() ? take_allowance(size) : malloc(size);
+}
+
+static void *allocate_zeroed(size_t count, size_t size)
+{
+    return derive_in_progress() ? take_allowance(count * size) : calloc(count, size);
+}
+
 /* As it sets itself up, libunwind looks for ways to test memory, which we never ask it to do. Its
  * pipe would take the program's lowest descriptor numbers, and some sandboxes kill on mincore. */
 static int open_pipe(int ends[2], int flags)
@@ -74,15 +102,21 @@ void *libunwind_stand_in(const char *name)
         {"pthread_mutex_lock", lock_mutex},
         {"pthread_mutex_unlock", unlock_mutex},
         {"mmap", map_memory},
+        {"malloc", allocate},
+        {"calloc", allocate_zeroed},
         {"pipe2", open_pipe},
         {"mincore", test_pages},
         {"memcpy", memcpy},
         {"memmove", memmove},
         {"memset", memset},
+        /* Safe as they are, but left unbound they would bring the loader into the handler. */
+        {"__errno_location", __errno_location},
+        {"getpagesize", getpagesize},
+        {"sysconf", sysconf},
     };
 
     for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins; i++) {
-        if (strcmp(name, stand_ins[i].name) == 0)
+        if (name[0] == stand_ins[i].name[0] && strcmp(name, stand_ins[i].name) == 0)
             return stand_ins[i].function;
     }
     return NULL;

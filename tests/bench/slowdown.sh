@@ -1,16 +1,18 @@
 #!/bin/bash
 # The extra CPU time of real programs under each profiler. Runs that follow each other differ by
-# more than that, so all the variants run at once on one processor, and share its every mood.
+# more than that, so the variants start together on one processor, and share its every mood.
 # shellcheck source=tests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
 mapfile -t names < <(able plain floor sampler gperftools perf)
 "$REAL" prepare
-gcc -E -D_GNU_SOURCE -I"$ROOT/lib" -x c <(cat "$ROOT"/lib/signal/{unwind,derive,modules,output}.c) -o source.i
+for file in "$ROOT"/lib/signal/{unwind,derive,output,writer,drain,text,waits,weights}.c; do
+    echo "#include \"$file\""
+done | gcc -E -D_GNU_SOURCE -I"$ROOT/lib" -x c - -o source.i
 
-# run PROGRAM NAME: perf's own process is not counted, only what it costs the program.
+# run PROGRAM NAME: waits at the gate, since perf is slow to start.
 run() {
-    local timer=("$BENCH/cpu_time" "$2.time") words
+    local timer=(flock -s gate "$BENCH/cpu_time" "$2.time") words
     read -ra words <<<"${under[$2]}"
     if [ "$2" = perf ]; then words+=("${timer[@]}" env); else words=("${timer[@]}" "${words[@]}"); fi
     if [ "$1" = cc1 ]; then
@@ -22,7 +24,11 @@ run() {
 
 # Prints "NAME seconds plain_seconds floor_seconds samples" for each variant.
 one_round() {
+    exec 9>gate
+    flock 9
     for name in $(shuf -e "${names[@]}"); do run "$1" "$name" & done
+    sleep 1
+    flock -u 9
     wait
     for name in "${names[@]:1}"; do
         echo "$name $(cat "$name.time") $(cat plain.time) $(cat floor.time 2>/dev/null || echo 0)" \
@@ -36,7 +42,7 @@ for program in sqlite3 python3 xz cc1; do
         (
             mkdir "$program$processor" && cd "$program$processor" && ln -s ../input ../source.i .
             taskset -pc "$processor" $BASHPID >/dev/null
-            for _ in $(seq "${REPEATS:-10}"); do one_round $program; done >rounds
+            for _ in $(seq "${REPEATS:-15}"); do one_round $program; done >rounds
         ) &
     done
     wait

@@ -5,7 +5,7 @@
 
 #include "hosts/host.h"
 #include "runtime/libunwind_loader.h"
-#include "signal/modules.h"
+#include "signal/module_files.h"
 #include "signal/unwind.h"
 
 enum { MAX_DEPTH = 128, PLT_ENTRY_BYTES = 16 };
@@ -26,7 +26,7 @@ static int frames_agree(const struct trace *trace, void **expected, int count, u
     for (uint32_t i = 0; i < trace->depth; i++) {
         const uint64_t frame = trace->frames[i];
         const uintptr_t address =
-            modules_describe(frame_module(frame)).load_bias + frame_address(frame);
+            module_file_describe(frame_module(frame)).load_bias + frame_address(frame);
         if ((uintptr_t)expected[skipped + i] - address > 1) /* return addresses are stored less 1 */
             return 0;
     }

@@ -3,7 +3,7 @@
 #define NUMBER(member) FIELD_NUMBER, offsetof(struct record, member)
 #define BYTES(member) FIELD_BYTES, offsetof(struct record, member)
 
-enum { MAX_FIELDS = 8 };
+enum { MAX_FIELDS = 9 };
 
 static const struct field layouts[][MAX_FIELDS] = {
     [RECORD_PROCESS] = {{NUMBER(process.pid)},
@@ -12,7 +12,8 @@ static const struct field layouts[][MAX_FIELDS] = {
                         {NUMBER(process.interval_ns)},
                         {BYTES(process.host)},
                         {BYTES(process.program)},
-                        {BYTES(process.command)}},
+                        {BYTES(process.command)},
+                        {NUMBER(process.cpu_at_start_ns)}},
     [RECORD_SPAN] = {{NUMBER(span.start_ns)},
                      {NUMBER(span.duration_ns)},
                      {NUMBER(span.cpu_ns)},
@@ -29,7 +30,7 @@ static const struct field layouts[][MAX_FIELDS] = {
     [RECORD_METHOD] = {{NUMBER(method.id)}, {BYTES(method.name)}, {BYTES(method.file)}},
     [RECORD_CODE] = {{NUMBER(code.address)}, {NUMBER(code.size)}, {BYTES(code.name)}},
     [RECORD_NOTE] = {{BYTES(note.text)}},
-    [RECORD_END] = {{NUMBER(end.how)}, {NUMBER(end.code)}},
+    [RECORD_END] = {{NUMBER(end.how)}, {NUMBER(end.code)}, {NUMBER(end.cpu_ns)}},
 };
 
 const struct field *layout_of(uint64_t type)

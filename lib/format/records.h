@@ -79,8 +79,9 @@ struct process_record {
     uint64_t mode; /* enum profile_mode */
     uint64_t interval_ns;
     struct bytes host;
-    struct bytes program; /* the last part of argv[0] */
-    struct bytes command; /* the arguments, with NULs between; empty in most chunks */
+    struct bytes program;     /* the last part of argv[0] */
+    struct bytes command;     /* the arguments, with NULs between; empty in most chunks */
+    uint64_t cpu_at_start_ns; /* the process's CPU clock as a child's image began; in one chunk */
 };
 
 /* The stretch of the process's life that a chunk accounts for. */
@@ -141,6 +142,7 @@ enum ending {
 struct end_record {
     uint64_t how; /* enum ending */
     uint64_t code;
+    uint64_t cpu_ns; /* at an exec: the process's CPU clock, which runs on in the next image */
 };
 
 enum record_type {

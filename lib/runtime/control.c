@@ -54,12 +54,15 @@ static bool allocate_buffers(void)
 static void begin_image(enum session_state state)
 {
     struct process_record process = identity_of_process();
+    const bool is_sampled = state == SESSION_RUNNING && session.begins_at == 0;
 
     process.mode = session.mode;
     process.interval_ns = session.interval_ns;
     session.leads_run = run_is_led_by(process.pid);
+    if (is_sampled && !session.leads_run)
+        process.cpu_at_start_ns = sys_time(CLOCK_PROCESS_CPUTIME_ID);
     drain_begin_image(&process);
-    drain_count_cpu(state == SESSION_RUNNING && session.begins_at == 0);
+    drain_count_cpu(is_sampled);
     /* From here on the file is a profile, and shows whose it is. */
     if (session.leads_run)
         drain_flush(NULL);

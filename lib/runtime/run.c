@@ -124,8 +124,7 @@ static int find_inherited_descriptor(const struct stat *file)
     struct stat status;
 
     getrlimit(RLIMIT_NOFILE, &limit);
-    const int candidates[] = {OUTPUT_HIGHEST_NUMBER - 1, (int)limit.rlim_cur,
-                              (int)limit.rlim_cur - 1};
+    const int candidates[] = {DESCRIPTOR_LIMIT - 1, (int)limit.rlim_cur, (int)limit.rlim_cur - 1};
     for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
         const struct descriptor same = {candidates[i], file->st_dev, file->st_ino};
         if (descriptor_is_intact(&same, &status) && output_mark_of(same.number) != MARK_NONE &&

@@ -2,6 +2,7 @@
 
 #include <linux/close_range.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 
 #include "signal/sys.h"
@@ -36,6 +37,38 @@ int descriptor_write(int number, struct bytes bytes)
     if (written < 0)
         return (int)-written;
     return (size_t)written == bytes.size ? 0 : ENOSPC;
+}
+
+/* At a size limit the kernel would write a part. Some room is kept for the news of the loss. */
+int descriptor_append(int number, struct bytes chunk)
+{
+    const uint64_t reserve = chunk.size > 512 ? 1024 : 0;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    struct stat status = {0};
+
+    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (limit.rlim_cur != RLIM_INFINITY && sys(fstat, number, &status) == 0 &&
+        S_ISREG(status.st_mode) && (uint64_t)status.st_size + chunk.size + reserve > limit.rlim_cur)
+        return EFBIG;
+    return descriptor_write(number, chunk);
+}
+
+long descriptor_duplicate_high(long number, long command)
+{
+    struct rlimit limit = {0};
+    long copy = -EMFILE;
+
+    sys(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    if (limit.rlim_cur <= DESCRIPTOR_LIMIT && limit.rlim_cur < limit.rlim_max &&
+        __libc_single_threaded) {
+        sys(prlimit64, 0, RLIMIT_NOFILE, &((struct rlimit){limit.rlim_max, limit.rlim_max}), NULL);
+        copy = sys(fcntl, number, command, limit.rlim_cur);
+        sys(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
+    }
+    long wanted = limit.rlim_cur < DESCRIPTOR_LIMIT ? (long)limit.rlim_cur : DESCRIPTOR_LIMIT;
+    for (int tries = 0; copy < 0 && tries < 16 && --wanted > number; tries++)
+        copy = sys(fcntl, number, command, wanted);
+    return copy;
 }
 
 bool descriptor_table_unshare(int kept)

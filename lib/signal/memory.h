@@ -6,6 +6,9 @@
 
 #define READS_ANYTHING __attribute__((no_sanitize_address))
 
+/* How far above the stack pointer a frame may reach, where the stack's end is unknown. */
+enum { MAX_FRAME_BYTES = 8 << 20 };
+
 struct address_range {
     uintptr_t low;
     uintptr_t high; /* just past the end */

@@ -1,7 +1,6 @@
 #include "signal/output.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/single_threaded.h>
 
 #include "format/chunk.h"
@@ -106,27 +105,6 @@ void output_set_plan(const struct output_plan *new_plan, int inherited)
     name_file(0);
 }
 
-/* Just past the program's soft limit if the hard one allows, where it takes no number from the
- * program at all; else the last number within it. */
-static long duplicate_high(long number, long command)
-{
-    struct rlimit limit = {0};
-    long copy = -EMFILE;
-
-    sys(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-    if (limit.rlim_cur <= OUTPUT_HIGHEST_NUMBER && limit.rlim_cur < limit.rlim_max &&
-        __libc_single_threaded) {
-        sys(prlimit64, 0, RLIMIT_NOFILE, &((struct rlimit){limit.rlim_max, limit.rlim_max}), NULL);
-        copy = sys(fcntl, number, command, limit.rlim_cur);
-        sys(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
-    }
-    long wanted =
-        limit.rlim_cur < OUTPUT_HIGHEST_NUMBER ? (long)limit.rlim_cur : OUTPUT_HIGHEST_NUMBER;
-    for (int tries = 0; copy < 0 && tries < 16 && --wanted > number; tries++)
-        copy = sys(fcntl, number, command, wanted);
-    return copy;
-}
-
 /* Children look for the number that the run began with, so it is kept where possible. */
 static long move_high(long number)
 {
@@ -138,7 +116,7 @@ static long move_high(long number)
     if (holding()->file.number > number)
         copy = sys(fcntl, number, command, holding()->file.number);
     if (copy < 0)
-        copy = duplicate_high(number, command);
+        copy = descriptor_duplicate_high(number, command);
     sys(close, number);
     return copy;
 }
@@ -194,20 +172,6 @@ bool output_is_out_of_reach(uint64_t period)
     return has_own_table && output_open(period) != 0 && output_descriptor() < 0;
 }
 
-/* At a size limit the kernel would write a part. Some room is kept for the news of the loss. */
-static int write_within_limit(int number, struct bytes chunk)
-{
-    const uint64_t reserve = chunk.size > 512 ? 1024 : 0;
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    struct stat status = {0};
-
-    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    if (limit.rlim_cur != RLIM_INFINITY && sys(fstat, number, &status) == 0 &&
-        S_ISREG(status.st_mode) && (uint64_t)status.st_size + chunk.size + reserve > limit.rlim_cur)
-        return EFBIG;
-    return descriptor_write(number, chunk);
-}
-
 struct visit {
     struct bytes chunk;
     bool opened;
@@ -220,7 +184,7 @@ static void open_write_and_close(void *argument)
     const long number = open_claimed_file();
 
     visit->opened = number >= 0;
-    visit->error = visit->opened ? write_within_limit((int)number, visit->chunk) : (int)-number;
+    visit->error = visit->opened ? descriptor_append((int)number, visit->chunk) : (int)-number;
     if (visit->opened)
         sys(close, number);
 }
@@ -243,7 +207,7 @@ int output_append(uint64_t period, struct bytes chunk)
     struct stat status;
 
     if (holds(period))
-        return write_within_limit(holding()->file.number, chunk);
+        return descriptor_append(holding()->file.number, chunk);
     if (__libc_single_threaded || has_own_table)
         visit.error = output_open(period);
     else if (append_unseen(period, &visit))
@@ -252,7 +216,7 @@ int output_append(uint64_t period, struct bytes chunk)
      * that it holds for as long as that exists. */
     if (!descriptor_is_intact(&holding()->file, &status) || (visit.error && status.st_nlink == 0))
         return visit.error ? visit.error : EBADF;
-    return write_within_limit(holding()->file.number, chunk);
+    return descriptor_append(holding()->file.number, chunk);
 }
 
 uint64_t output_count_samples(void)

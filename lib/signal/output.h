@@ -10,9 +10,6 @@
 
 #define OUTPUT_UNCOUNTED UINT64_MAX
 
-/* Any higher, and the kernel's descriptor table would make every fork slower. */
-enum { OUTPUT_HIGHEST_NUMBER = 4096 };
-
 struct output_plan {
     uint32_t run;
     uint64_t start_s;   /* when the run began */

@@ -130,5 +130,7 @@ static void flush_last(void *argument)
 
 void session_announce_end(enum ending how, int code)
 {
-    run_undisturbed(flush_last, &(struct end_record){how, (uint64_t)code});
+    const uint64_t cpu_ns = how == ENDED_BY_EXEC ? sys_time(CLOCK_PROCESS_CPUTIME_ID) : 0;
+
+    run_undisturbed(flush_last, &(struct end_record){how, (uint64_t)code, cpu_ns});
 }

@@ -1,14 +1,13 @@
 #include "signal/unwind.h"
 
 #include "signal/frame_search.h"
+#include "signal/guess.h"
 #include "signal/rule_cache.h"
 
 enum {
     MAX_WALKED = 1 << 20,
     MAX_SIGNAL_FRAMES = 64,
-    MAX_FRAME_BYTES = 8 << 20, /* off the thread's own stack, where its end is unknown */
-    MAX_ENTRY_BYTES = 64,      /* of stack used by the loader's entry code */
-    MAX_CODE_DISTANCE = 256 << 20,
+    MAX_ENTRY_BYTES = 64, /* of stack used by the loader's entry code */
     REMEMBERED_MODULES = 6,
 };
 
@@ -135,45 +134,6 @@ static enum step follow_signal_frame(struct walk *walk)
     return STEPPED;
 }
 
-/* A JIT's stubs build no frame, so the frame pointer would skip their caller. Its return address is
- * on top of the stack, and is known by lying in generated code near that of its own caller. */
-static bool is_in_stub(struct walk *walk)
-{
-    uint64_t top = 0, next = 0, instruction = 0;
-
-    return read_stack(walk, stack_pointer(walk), &top) &&
-           read_stack(walk, walk->registers.value[REGISTER_FP] + WORD_BYTES, &next) &&
-           top - next + MAX_CODE_DISTANCE < 2 * MAX_CODE_DISTANCE && !module_at(walk, top) &&
-           memory_read(&walk->memory, top - WORD_BYTES, &instruction) &&
-           arch_call_before((uintptr_t)(&instruction + 1), 0) != NO_CALL;
-}
-
-/* For code with no unwind data: what the instructions at the PC show, or else a frame pointer. */
-static struct rule guess_rule(struct walk *walk)
-{
-    const uintptr_t pc = walk->registers.value[REGISTER_PC];
-    uint64_t before = 0, after = 0;
-
-    if (walk->interrupted)
-        memory_read(&walk->memory, pc - WORD_BYTES, &before);
-    memory_read(&walk->memory, pc, &after);
-
-    int offset = arch_return_address_offset(before, after, walk->interrupted);
-    if (offset < 0 && walk->interrupted && is_in_stub(walk))
-        offset = 0;
-    if (offset < 0)
-        return (struct rule){.kind = RULE_CALL,
-                             .base = REGISTER_FP,
-                             .offset = 2 * WORD_BYTES,
-                             .fp_place = SAVED_BY_CFA,
-                             .fp_slot = -2};
-    return (struct rule){.kind = RULE_CALL,
-                         .base = REGISTER_SP,
-                         .offset = offset ? 2 * WORD_BYTES : WORD_BYTES,
-                         .fp_place = SAVED_UNCHANGED,
-                         .spare_place = SAVED_UNCHANGED};
-}
-
 static enum step step(struct walk *walk, const struct module *module, uint64_t frame)
 {
     struct rule rule = {.kind = RULE_NONE};
@@ -190,7 +150,7 @@ static enum step step(struct walk *walk, const struct module *module, uint64_t f
             return REACHED_FIRST_FRAME;
         if (!walk->is_other_thread && !walk->pinned && !(walk->pinned = modules_pin()))
             return STUCK;
-        rule = guess_rule(walk);
+        rule = guess_rule(&walk->memory, &walk->registers, walk->interrupted);
     }
     if (walk->is_other_thread && module && rule.base == REGISTER_FP &&
         !is_known(walk, REGISTER_FP)) {

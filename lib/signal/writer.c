@@ -78,7 +78,7 @@ static int write_chunk(struct writer *writer, const struct end_record *end, uint
         note_mark_all_unwritten();
     } else {
         writer->sequence++;
-        writer->dropped = writer->unwritten = 0;
+        writer->dropped = writer->unwritten = writer->process.cpu_at_start_ns = 0;
     }
     return error;
 }

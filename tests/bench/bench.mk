@@ -2,12 +2,15 @@
 # here passes or fails; docs/performance.md explains the methods.
 
 BENCHES := capture handler slowdown startup footprint accuracy first_report import reader
-BENCH_TOOLS := $(addprefix build/tests/bench/,capture cpu_time floor.so empty.so)
+BENCH_TOOLS := $(addprefix build/tests/bench/,capture cpu_time synthesize floor.so empty.so)
 
 build/tests/bench/capture: tests/bench/capture.c build/obj/library/parts.a
 	$(BUILD_PROGRAM) -lunwind
 build/tests/bench/cpu_time: tests/bench/cpu_time.c
 	$(BUILD_PROGRAM)
+build/tests/bench/synthesize: build/obj/test/tests/bench/synthesize.o build/obj/test/support.a
+	@mkdir -p $(@D)
+	$(CC) $^ -lz -o $@
 build/tests/bench/floor.so: tests/bench/floor.c
 	$(BUILD_PROGRAM) -shared -fPIC
 build/tests/bench/empty.so:

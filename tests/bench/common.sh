@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# Sourced by the benchmarks of the library, which then run in an empty folder.
+# Sourced by the benchmarks, which then run in an empty folder.
 set -euo pipefail
 export LC_ALL=C
 ROOT=$(realpath "$(dirname "$0")/../..")

@@ -1,40 +1,28 @@
 #!/bin/bash
 # How `sampler report` scales with the samples and with the files. Needs GNU time.
-set -euo pipefail
-export LC_ALL=C
-cd "$(dirname "$0")/../.."
-make -s build/sampler build/tests/bench/synthesize
+# shellcheck source=tests/bench/common.sh
+. "$(dirname "$0")/common.sh"
 
-readonly repeats=5
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-# Appends "CPU-seconds kilobytes" to FOLDER.runs.
-measure() {
-    local folder=$1
-    shift
-    /usr/bin/time -f '%U %S %M' -o "$scratch/usage" build/sampler report "$@" "$folder" >/dev/null
-    awk '{ print $1 + $2, $3 }' "$scratch/usage" >>"$folder.runs"
+# usage_of FOLDER [OPTION...]: CPU seconds and megabytes.
+usage_of() {
+    /usr/bin/time -f '%U %S %M' -o usage sampler report "$@" >/dev/null
+    awk '{ print $1 + $2, $3 / 1024 }' usage
 }
 
-# compare TITLE FILES SAMPLES LARGER_FILES LARGER_SAMPLES [OPTION...]
+# compare FILES SAMPLES LARGER_FILES LARGER_SAMPLES [OPTION...]
 compare() {
-    local title=$1 small=$scratch/$2x$3 large=$scratch/$4x$5
-    mkdir "$small" "$large"
-    build/tests/bench/synthesize "$small" "$2" "$3"
-    build/tests/bench/synthesize "$large" "$4" "$5"
-    shift 5
-    for ((i = 0; i < repeats; i++)); do
-        measure "$small" "$@"
-        measure "$large" "$@"
-    done
-    paste "$small.runs" "$large.runs" | awk '{ print $3 / $1, $0 }' | sort -n |
-        awk -v title="$title" -v middle=$((repeats / 2 + 1)) '
-            NR == 1 { least = $1 }
-            NR == middle { split($0, run) }
-            END { printf "%-42s time %4.1fx (%.1f-%.1f), %.2f s -> %.2f s; memory %.1f MB -> %.1f MB\n",
-                      title, run[1], least, $1, run[2], run[4], run[3] / 1024, run[5] / 1024 }'
+    rm -rf small large && mkdir small large
+    "$BENCH/synthesize" small "$1" "$2"
+    "$BENCH/synthesize" large "$3" "$4"
+    for _ in $(seq "${REPEATS:-7}"); do
+        echo "$(usage_of small "${@:5}") $(usage_of large "${@:5}")"
+    done >runs.txt
+    of() { awk "{ print $1 }" runs.txt | spread "$2"; }
+    echo "  seconds: $(of '$1' %.2f), then $(of '$3' %.2f); ratio $(of '$3 / $1' %.1f)"
+    echo "  megabytes: $(of '$2' %.1f), then $(of '$4' %.1f)"
 }
 
-compare "report, 1,000,000 -> 10,000,000 samples" 1 1000000 1 10000000
-compare "report --by host, 100 -> 1,000 files" 100 5000 1000 5000 --by host
+echo "report on 1,000,000 samples, then 10,000,000"
+compare 1 1000000 1 10000000
+echo "report --by host on 100 files, then 1,000"
+compare 100 5000 1000 5000 --by host

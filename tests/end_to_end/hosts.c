@@ -90,9 +90,10 @@ START_TEST(libunwind_never_calls_the_loader_from_the_handler)
     shell_output("%s LD_DEBUG=bindings $STAGE/hosts/work_in_handlers 2>bindings", preloaded(FAST));
 
     ck_assert_double_ge(share_of_whole_stacks(report_of("")), 0.9);
-    assert_contains(shell_output("cat bindings"), "transferring control");
-    assert_contains(shell_output("grep 'binding file' bindings"), "libunwind");
-    ck_assert_str_eq(shell("sed '1,/transferring control/d' bindings | grep libunwind").out, "");
+    const char *events =
+        shell_output("grep -oE 'binding file [^ ]*libunwind|transferring control' bindings | "
+                     "sed 's/ .*//' | uniq");
+    ck_assert_str_eq(events, "binding\ntransferring\n");
 }
 
 START_TEST(a_bad_stack_is_marked_as_cut)

@@ -59,6 +59,19 @@ START_TEST(a_parallel_build_gives_one_file_with_its_cpu_time)
     assert_contains(shell_output("sampler report --by process"), "cc1");
 }
 
+START_TEST(time_spent_starting_processes_is_reported_as_missing)
+{
+    shell_output("%s bash -c 'for i in {1..400}; do /bin/true; done'", preloaded(0));
+    assert_contains(shell("sampler report").err, "went to starting processes");
+}
+
+START_TEST(time_before_an_exec_is_not_taken_for_starting)
+{
+    shell_output("%s bash -c '(for i in {1..300000}; do :; done; exec true); :'", preloaded(0));
+    ck_assert_double_ge(number_at(report_of(""), "seconds"), 0.06);
+    ck_assert_ptr_null(strstr(shell("sampler report").err, "starting processes"));
+}
+
 START_TEST(a_program_that_is_not_profiled_inherits_no_descriptor)
 {
     ck_assert_str_eq(shell_output("%s env -i ls /proc/self/fd", preloaded(0)),
@@ -117,6 +130,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, the_report_says_how_the_process_ended, 0, 4);
     tcase_add_loop_test(tests, sigkill_loses_at_most_half_a_second, 0, 2);
     tcase_add_loop_test(tests, a_parallel_build_gives_one_file_with_its_cpu_time, 0, 2);
+    tcase_add_test(tests, time_spent_starting_processes_is_reported_as_missing);
+    tcase_add_test(tests, time_before_an_exec_is_not_taken_for_starting);
     tcase_add_test(tests, a_program_that_is_not_profiled_inherits_no_descriptor);
     tcase_add_test(tests, a_relative_preload_follows_children_into_other_folders);
     tcase_add_test(tests, record_inside_a_run_begins_its_own);

@@ -119,7 +119,7 @@ START_TEST(execs_make_one_life_and_only_the_last_end_counts)
     synthetic_flush(program);
     program->process.command.size = 0;
     synthetic_end(program, ENDED_BY_EXIT, 7);
-    synthetic_add(other, (struct record){RECORD_END, .end = {ENDED_BY_EXEC, 0}});
+    synthetic_add(other, (struct record){RECORD_END, .end = {.how = ENDED_BY_EXEC}});
     synthetic_flush(other);
     synthetic_close(other);
 

@@ -87,6 +87,6 @@ void synthetic_close(struct synthetic *image)
 
 void synthetic_end(struct synthetic *image, enum ending how, uint64_t code)
 {
-    synthetic_add(image, (struct record){RECORD_END, .end = {how, code}});
+    synthetic_add(image, (struct record){RECORD_END, .end = {.how = how, .code = code}});
     synthetic_close(image);
 }

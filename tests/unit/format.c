@@ -141,7 +141,7 @@ START_TEST(a_small_chunk_is_a_zlib_stream_too)
 
 START_TEST(unknown_records_and_fields_are_skipped)
 {
-    const uint8_t contents[] = {99, 2, 0xff, 0xff, RECORD_END, 3, ENDED_BY_SIGNAL, 2, 77};
+    const uint8_t contents[] = {99, 2, 0xff, 0xff, RECORD_END, 4, ENDED_BY_SIGNAL, 2, 0, 77};
     struct decoder decoder = decoder_over((struct bytes){contents, sizeof contents});
     struct record record;
 

@@ -54,6 +54,7 @@ static void read_process(struct native_reader *reader, const struct process_reco
     process->program = profile_bytes(profile, record->program);
     if (record->command.size > 0)
         process->command = command_line(profile, record->command);
+    process->cpu_at_start_ns = fmax(process->cpu_at_start_ns, (double)record->cpu_at_start_ns);
     reader->interval_ns = record->interval_ns;
     profile->interval_ns = MAX(profile->interval_ns, record->interval_ns);
     profile->is_wall_clock |= record->mode == MODE_WALL;

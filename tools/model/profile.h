@@ -115,7 +115,8 @@ struct process {
     enum process_state state;
     struct end_record ending; /* if the state is PROCESS_ENDED */
     double lost_samples;
-    double cpu_ns; /* by the kernel's count */
+    double cpu_ns;          /* by the kernel's count */
+    double cpu_at_start_ns; /* with that of the programs before an exec; 0 if not known */
     bool is_filtered_out;
     struct amount amount;
 };

@@ -1,5 +1,6 @@
 #include "model/summary.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Time in the kernel is sampled by the tick even under perf, so perf need not have the most. */
@@ -113,17 +114,30 @@ static void warn_of_coarse_clock(struct profile *profile)
                                           "periodic work, and skew its shares");
 }
 
+/* What the kernel and the loader used before the library could begin. */
+static double cost_of_starting(const struct profile *profile, const struct process *process)
+{
+    const struct process *before = &profile->processes.items[process->before_exec];
+
+    return fmax(0, process->cpu_at_start_ns - (double)before->ending.cpu_ns);
+}
+
 static void warn_of_unsampled_time(struct profile *profile)
 {
-    double cpu_ns = 0;
+    double cpu_ns = 0, starting_ns = 0;
 
-    FOR_EACH (process, &profile->processes)
-        cpu_ns += process->cpu_ns;
+    FOR_EACH (process, &profile->processes) {
+        starting_ns += cost_of_starting(profile, process);
+        cpu_ns += process->cpu_ns + cost_of_starting(profile, process);
+    }
     const double shortfall = cpu_ns - profile->total.ns;
     if (profile->total.ns < LEAST_COVERAGE * cpu_ns && shortfall > NOTABLE_SHORTFALL_NS)
-        profile_warn(profile, "%s of the %s of CPU time that was used (%.0f%%) is in no sample",
+        profile_warn(profile, "%s of the %s of CPU time that was used (%.0f%%) is in no sample%s",
                      in_time_units(shortfall).text, in_time_units(cpu_ns).text,
-                     percent_of(shortfall, cpu_ns));
+                     percent_of(shortfall, cpu_ns),
+                     starting_ns > shortfall / 2
+                         ? ". Most of that went to starting processes, before sampling could begin"
+                         : "");
 }
 
 static void warn_of_unnamed_code(struct profile *profile)

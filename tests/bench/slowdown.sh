@@ -1,16 +1,16 @@
 #!/bin/bash
 # The extra CPU time of real programs under each profiler. Runs that follow each other differ by
-# more than that, so the variants start together on one processor, and share its every mood.
+# more than that, so a pair starts together on one processor, and shares its every mood.
 # shellcheck source=tests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
-mapfile -t names < <(able plain floor sampler gperftools perf)
+mapfile -t names < <(able floor sampler gperftools perf)
 "$REAL" prepare
 for file in "$ROOT"/lib/signal/{unwind,derive,output,writer,drain,text,waits,weights}.c; do
     echo "#include \"$file\""
 done | gcc -E -D_GNU_SOURCE -I"$ROOT/lib" -x c - -o source.i
 
-# run PROGRAM NAME: waits at the gate, since perf is slow to start.
+# run PROGRAM NAME: waits at the gate, since perf is slow to start. Its own process is not counted.
 run() {
     local timer=(flock -s gate "$BENCH/cpu_time" "$2.time") words
     read -ra words <<<"${under[$2]}"
@@ -22,18 +22,25 @@ run() {
     fi >/dev/null 2>"$2.log"
 }
 
-# Prints "NAME seconds plain_seconds floor_seconds samples" for each variant.
-one_round() {
+# pair PROGRAM BASE NAME: prints the two names, their CPU seconds, and NAME's samples.
+pair() {
     exec 9>gate
     flock 9
-    for name in $(shuf -e "${names[@]}"); do run "$1" "$name" & done
-    sleep 1
+    for name in $(shuf -e "$2" "$3"); do run "$1" "$name" & done
+    [ "$3" != perf ] || sleep 1
     flock -u 9
     wait
-    for name in "${names[@]:1}"; do
-        echo "$name $(cat "$name.time") $(cat plain.time) $(cat floor.time 2>/dev/null || echo 0)" \
-            "$([ "$name" = floor ] || samples_in "$name")"
-    done
+    echo "$2 $3 $(cat "$2.time") $(cat "$3.time") $([ "$3" = floor ] || samples_in "$3")"
+}
+
+one_round() {
+    for name in "${names[@]}"; do pair "$1" plain "$name"; done
+    [ "${names[0]}" != floor ] || pair "$1" floor sampler
+}
+
+# of PROGRAM BASE NAME EXPRESSION: over the pairs, in terms of base, used and samples.
+of() {
+    cat "$1"?/rounds | awk "/^$2 $3 / { base = \$3; used = \$4; samples = \$5; print $4 }" | spread %.1f
 }
 
 echo "slowdown at 1 ms, in points, and in microseconds for each sample taken"
@@ -42,20 +49,19 @@ for program in sqlite3 python3 xz cc1; do
         (
             mkdir "$program$processor" && cd "$program$processor" && ln -s ../input ../source.i .
             taskset -pc "$processor" $BASHPID >/dev/null
-            for _ in $(seq "${REPEATS:-15}"); do one_round $program; done >rounds
+            for _ in $(seq "${REPEATS:-10}"); do one_round $program; done >rounds
         ) &
     done
     wait
-    of() { cat "$program"?/rounds | awk -v name="$1" "\$1 == name { print $2 }" | spread "$3"; }
-    for name in "${names[@]:1}"; do
-        printf '  %-8s %-11s %s' $program "$name" "$(of "$name" '100 * ($2 / $3 - 1)' %.2f)"
-        if grep -q "^$name .* 0$" "$program"?/rounds; then
-            printf '; it took no samples'
+    for name in "${names[@]}"; do
+        printf '  %-8s %-11s %s' $program "$name" "$(of $program plain "$name" '100 * (used / base - 1)')"
+        if grep -qE "^plain $name .* [1-9][0-9]*$" "$program"?/rounds; then
+            printf '; %s us' "$(of $program plain "$name" '1e6 * (used - base) / samples')"
         elif [ "$name" != floor ]; then
-            printf '; %s us' "$(of "$name" '1e6 * ($2 - $3) / $5' %.1f)"
+            printf '; it took no samples'
         fi
-        [ "$name${names[1]}" != samplerfloor ] ||
-            printf '; over the empty handler %s' "$(of "$name" '100 * ($2 - $4) / $3' %.2f)"
+        [ "$name${names[0]}" != samplerfloor ] ||
+            printf '; over the empty handler %s' "$(of $program floor sampler '100 * (used / base - 1)')"
         echo
     done
 done

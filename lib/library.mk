@@ -16,6 +16,10 @@ LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl
 
 build/obj/library/lib/runtime/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
 
+# Where the library looks first for libunwind, which it maps for itself.
+LIBUNWIND ?= $(dir $(realpath $(shell $(CC) -print-file-name=libunwind-x86_64.so.8)))libunwind-x86_64.so.8
+build/obj/library/lib/runtime/libunwind_loader.o: LIBRARY_FLAGS += -DLIBUNWIND_PATH='"$(filter /%,$(LIBUNWIND))"'
+
 build/obj/library/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(LIBRARY_FLAGS) -c $< -o $@

@@ -1,27 +1,49 @@
 #include "runtime/libunwind_loader.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <limits.h>
 
-#include "runtime/imports.h"
-#include "runtime/libunwind_calls.h"
+#include "runtime/private_library.h"
 #include "signal/derive.h"
+#include "signal/libunwind_calls.h"
 #include "signal/notes.h"
+#include "signal/text.h"
 #include "signal/x86_64.h"
 
-static void *library;
+#ifndef LIBUNWIND_PATH
+#define LIBUNWIND_PATH ""
+#endif
+
+static struct private_library library;
 
 static void *find(const char *name)
 {
-    return dlsym(library, name);
+    return private_library_find(&library, name);
+}
+
+static bool load_from(const char *path)
+{
+    return private_library_load(&library, path, libunwind_import) && derive_init(find);
+}
+
+/* From the folder of the loaded file that holds this address. */
+static bool load_beside(void *address)
+{
+    char buffer[PATH_MAX];
+    struct sink path = TEXT_IN(buffer);
+    struct dl_find_object found;
+
+    if (_dl_find_object(address, &found) != 0 || !strchr(found.dlfo_link_map->l_name, '/'))
+        return false;
+    const char *neighbour = found.dlfo_link_map->l_name;
+    sink_bytes(&path, (struct bytes){neighbour, (size_t)(basename(neighbour) - neighbour)});
+    text_add(&path, LIBUNWIND_SONAME);
+    return load_from(text_finish(&path));
 }
 
 void libunwind_load(void)
 {
-    /* Lazily, since we bind the few imports that our use of it reaches. */
-    library = dlopen(LIBUNWIND_SONAME, RTLD_LAZY | RTLD_LOCAL);
-    if (!library || !imports_replace(find(LIBUNWIND_PREFIX "step"), libunwind_stand_in) ||
-        !derive_init(find)) {
-        dlerror(); /* not the program's error to find */
+    if (!load_from(LIBUNWIND_PATH) && !load_beside(gnu_get_libc_version) && !load_beside(&library))
         note_raise(NOTE_NO_LIBUNWIND);
-    }
 }

@@ -1,8 +1,10 @@
-/* Loads libunwind where the program cannot bind to it: it defines the functions behind C++
- * exceptions too, and a program that got its versions would crash. */
+/* Loads a copy of libunwind that is ours alone. Through dlopen it would share its locks with the
+ * program, call the program's functions from our handler, bring in two more libraries under names
+ * that the program may want for its own, and add almost half to the time of a short process. */
 #ifndef RUNTIME_LIBUNWIND_LOADER_H
 #define RUNTIME_LIBUNWIND_LOADER_H
 
+/* Looks where the build found it, beside libc, and beside this library. */
 void libunwind_load(void);
 
 #endif

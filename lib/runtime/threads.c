@@ -207,7 +207,7 @@ bool threads_init(void)
 {
     const size_t signal_frame = getauxval(AT_MINSIGSTKSZ);
 
-    own_stack_size = OWN_STACK_BYTES + (signal_frame + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    own_stack_size = OWN_STACK_BYTES + page_end(signal_frame);
     return pthread_key_create(&exit_key, leave) == 0 && threads_adopt_caller();
 }
 

@@ -2,6 +2,7 @@
 
 #include <libunwind.h>
 
+#include "signal/libunwind_calls.h"
 #include "signal/notes.h"
 #include "signal/sys.h"
 
@@ -21,6 +22,7 @@ struct probe {
     const struct module *module;
     uintptr_t address;
     uintptr_t function_start;
+    struct rule rule;
     struct bytes segment; /* the one that libunwind last read */
     unsigned reads;
     unsigned load_count;
@@ -37,8 +39,6 @@ static struct {
     int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                         void *);
 } libunwind;
-
-static SIGNAL_SAFE_TLS bool in_progress;
 
 static unw_word_t word_of_tag(unsigned tag)
 {
@@ -145,7 +145,7 @@ bool derive_init(void *(*find)(const char *name))
 }
 
 /* Left until the first sample, which most processes of a build never take. */
-static void start_libunwind(void)
+static void start_libunwind(void *unused)
 {
     unw_accessors_t accessors = {
         .find_proc_info = find_function,
@@ -154,13 +154,11 @@ static void start_libunwind(void)
         .access_mem = read_memory,
         .access_reg = read_register,
     };
+    unw_addr_space_t space = libunwind.create(&accessors, 0);
 
-    libunwind.space = libunwind.create(&accessors, 0);
-    libunwind.create = NULL;
-    if (libunwind.space)
-        libunwind.set_caching(libunwind.space, UNW_CACHE_NONE);
-    else
-        note_raise(NOTE_NO_LIBUNWIND);
+    (void)unused;
+    if (space && libunwind.set_caching(space, UNW_CACHE_NONE) == 0)
+        libunwind.space = space;
 }
 
 static struct value value_in_caller(unw_cursor_t *cursor, int number)
@@ -253,29 +251,33 @@ static struct rule read_off_rule(const struct probe *probe, unw_cursor_t *cursor
 #pragma GCC diagnostic pop
 }
 
-struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_t *function_start)
+static void take_step(void *argument)
 {
-    struct probe probe = {.module = module, .address = address};
-    struct rule rule = {.kind = RULE_NONE};
+    struct probe *probe = argument;
     unw_cursor_t cursor;
 
-    in_progress = true;
-    if (libunwind.create)
-        start_libunwind();
-    if (libunwind.space && libunwind.init_remote(&cursor, libunwind.space, &probe) == 0) {
-        const int result = libunwind.step(&cursor);
-        if (result > 0)
-            rule = read_off_rule(&probe, &cursor);
-        else if (result == 0)
-            rule.kind = RULE_FIRST_FRAME;
-    }
-    in_progress = false;
-    if (function_start)
-        *function_start = probe.function_start;
-    return rule;
+    if (libunwind.init_remote(&cursor, libunwind.space, probe) != 0)
+        return;
+    const int result = libunwind.step(&cursor);
+    if (result > 0)
+        probe->rule = read_off_rule(probe, &cursor);
+    else if (result == 0)
+        probe->rule.kind = RULE_FIRST_FRAME;
 }
 
-bool derive_in_progress(void)
+struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_t *function_start)
 {
-    return in_progress;
+    struct probe probe = {.module = module, .address = address, .rule.kind = RULE_NONE};
+
+    if (libunwind.create) {
+        libunwind_run(start_libunwind, NULL);
+        libunwind.create = NULL;
+    }
+    if (!libunwind.space)
+        note_raise(NOTE_NO_LIBUNWIND);
+    else if (!libunwind_run(take_step, &probe))
+        note_raise(NOTE_LIBUNWIND_GAVE_UP);
+    if (function_start)
+        *function_start = probe.function_start;
+    return probe.rule;
 }

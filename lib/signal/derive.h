@@ -10,11 +10,8 @@
  * call, every rule is RULE_NONE. */
 bool derive_init(void *(*find)(const char *name));
 
-/* Signal-safe for one caller at a time, and never during a fork: libunwind takes a mutex.
+/* Signal-safe for one caller at a time, and never during a fork: libunwind has state.
  * `function_start` may be NULL. */
 struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_t *function_start);
-
-/* Whether the calling thread is inside derive_rule. */
-bool derive_in_progress(void);
 
 #endif

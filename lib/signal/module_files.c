@@ -73,8 +73,7 @@ static bool ask_kernel_for_path(const struct module *module, struct sink *path)
     text_add(&link, "/proc/self/map_files/");
     text_add_number(&link, module->start, 16, 0);
     text_add(&link, "-");
-    text_add_number(&link, (module->start + first.size + PAGE_BYTES - 1) & -(size_t)PAGE_BYTES, 16,
-                    0);
+    text_add_number(&link, page_end(module->start + first.size), 16, 0);
     return read_link(text_finish(&link), path);
 }
 

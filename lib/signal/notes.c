@@ -18,7 +18,9 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
                               "signal stacks (see RLIMIT_AS)",
     [NOTE_SMALL_RING] = "the sample buffer was made small to fit RLIMIT_AS",
-    [NOTE_NO_LIBUNWIND] = "libunwind could not be loaded, so stacks rest on frame pointers",
+    [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks rest "
+                          "on frame pointers",
+    [NOTE_LIBUNWIND_GAVE_UP] = "libunwind failed on some code, where stacks rest on frame pointers",
     [NOTE_TOO_MANY_MODULES] = "the program loaded too many different libraries; the later ones "
                               "have no names",
     [NOTE_WRITE_FAILED] = "the profile could not be written for a time, and has a gap",

@@ -49,7 +49,8 @@ bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *ru
 /* Where the function at `address` starts, or 0. Never cached. */
 uintptr_t rule_cache_function_start(const struct module *module, uintptr_t address);
 
-/* Around a fork, keeps other threads out of libunwind, whose mutex the child would find locked. */
+/* Around a fork, keeps other threads out of libunwind, whose state the child would find half
+ * changed. */
 bool rule_cache_try_freeze(void);
 void rule_cache_thaw(void);
 

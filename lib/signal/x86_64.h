@@ -15,6 +15,7 @@
 #error "sampler supports x86-64 only"
 #endif
 
+#define ELF_MACHINE EM_X86_64
 #define LIBUNWIND_SONAME "libunwind-x86_64.so.8"
 #define LIBUNWIND_PREFIX "_Ux86_64_"
 
@@ -71,10 +72,30 @@ static inline void arch_fill(void *to, int byte, size_t size)
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(byte) : "memory");
 }
 
-/* Whether a relocation of this type stores the address of another library's function. */
-static inline bool arch_is_import(uint64_t type)
+static inline uintptr_t page_start(uintptr_t address)
 {
-    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+    return address - address % PAGE_BYTES;
+}
+
+static inline uintptr_t page_end(uintptr_t address)
+{
+    return page_start(address + PAGE_BYTES - 1);
+}
+
+/* Relocations -------------------------------------------------------------------------------- */
+
+/* An address is a symbol's, or the library's own if there is none, plus the addend. */
+enum relocation { RELOCATION_UNKNOWN, RELOCATION_ADDRESS, RELOCATION_THREAD_LOCAL };
+
+static inline enum relocation arch_relocation(uint64_t type)
+{
+    if (type == R_X86_64_RELATIVE || type == R_X86_64_64 || type == R_X86_64_GLOB_DAT ||
+        type == R_X86_64_JUMP_SLOT)
+        return RELOCATION_ADDRESS;
+    if (type == R_X86_64_DTPMOD64 || type == R_X86_64_DTPOFF64 || type == R_X86_64_TPOFF64 ||
+        type == R_X86_64_TLSDESC)
+        return RELOCATION_THREAD_LOCAL;
+    return RELOCATION_UNKNOWN;
 }
 
 /* System calls ------------------------------------------------------------------------------- */

@@ -85,15 +85,14 @@ START_TEST(thread_sanitizer_finds_no_race_of_ours)
     ck_assert_double_ge(seconds_in(report_of(""), "burn_holding_errno"), LEAST_SECONDS);
 }
 
-START_TEST(libunwind_never_calls_the_loader_from_the_handler)
+/* A library that came with us would be the one that the program got for that name. */
+START_TEST(the_loader_knows_of_no_library_but_ours)
 {
-    shell_output("%s LD_DEBUG=bindings $STAGE/hosts/work_in_handlers 2>bindings", preloaded(FAST));
+    const char *list = "LD_DEBUG=files $STAGE/hosts/exit_direct 2>&1 | grep -oP 'init: .*/\\K.*'";
 
-    ck_assert_double_ge(share_of_whole_stacks(report_of("")), 0.9);
-    const char *events =
-        shell_output("grep -oE 'binding file [^ ]*libunwind|transferring control' bindings | "
-                     "sed 's/ .*//' | uniq");
-    ck_assert_str_eq(events, "binding\ntransferring\n");
+    ck_assert_str_eq(shell_output("%s %s | grep -v libsampler", preloaded(0), list),
+                     shell_output("%s", list));
+    ck_assert_double_ge(share_of_whole_stacks(report_of("")), 0.97);
 }
 
 START_TEST(a_bad_stack_is_marked_as_cut)
@@ -117,7 +116,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);
     tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, 6);
     tcase_add_test(tests, thread_sanitizer_finds_no_race_of_ours);
-    tcase_add_test(tests, libunwind_never_calls_the_loader_from_the_handler);
+    tcase_add_test(tests, the_loader_knows_of_no_library_but_ours);
     tcase_add_test(tests, a_bad_stack_is_marked_as_cut);
     return suite;
 }

@@ -78,6 +78,27 @@ START_TEST(a_program_that_is_not_profiled_inherits_no_descriptor)
                      shell_output("ls /proc/self/fd"));
 }
 
+START_TEST(inherited_signals_stay_ignored_and_pending)
+{
+    const char *setup = _i ? "env --ignore-signal=TERM,USR1 --block-signal=USR1 perl -e "
+                             "'kill USR1 => $$; exec @ARGV'"
+                           : "env --ignore-signal=TERM,RTMIN";
+    const char *look = "grep -E 'SigIgn|ShdPnd' /proc/self/status";
+
+    ck_assert_str_eq(shell_output("%s %s %s", setup, preloaded(0), look),
+                     shell_output("%s %s", setup, look));
+}
+
+START_TEST(a_program_is_found_however_it_was_started)
+{
+    static const char *const ways[] = {"./link", "/lib64/ld-linux-x86-64.so.2 ./link",
+                                       "/proc/self/fd/5 5<link"};
+
+    shell_output("ln -s $STAGE/hosts/exit_direct link && %s sh -c '%s; true' && rm link",
+                 preloaded(0), ways[_i]);
+    ck_assert_double_gt(total_percent(report_of(""), "burn_before_exit"), 80);
+}
+
 START_TEST(a_relative_preload_follows_children_into_other_folders)
 {
     const struct outcome run = shell("LD_PRELOAD=../stage/libsampler.so SAMPLER_OUTPUT=test.prof "
@@ -133,6 +154,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, time_spent_starting_processes_is_reported_as_missing);
     tcase_add_test(tests, time_before_an_exec_is_not_taken_for_starting);
     tcase_add_test(tests, a_program_that_is_not_profiled_inherits_no_descriptor);
+    tcase_add_loop_test(tests, inherited_signals_stay_ignored_and_pending, 0, 2);
+    tcase_add_loop_test(tests, a_program_is_found_however_it_was_started, 0, 3);
     tcase_add_test(tests, a_relative_preload_follows_children_into_other_folders);
     tcase_add_test(tests, record_inside_a_run_begins_its_own);
     tcase_add_loop_test(tests, record_says_what_it_cannot_do, 0, 4);

@@ -1,11 +1,11 @@
 # The suites that test parts of the library, and the ring's once more under ThreadSanitizer.
 
-LIBRARY_UNITS := $(wildcard lib/signal/*.c) $(wildcard lib/runtime/libunwind_*.c) lib/runtime/imports.c
+LIBRARY_UNITS := $(wildcard lib/signal/*.c) lib/runtime/libunwind_loader.c lib/runtime/private_library.c
 
 build/obj/asan/library.a: $(LIBRARY_UNITS:%.c=build/obj/asan/%.o)
 	rm -f $@ && $(AR) qcs $@ $^
 
-$(addprefix build/tests/unit/,ring signal_tables unwind): build/obj/asan/library.a
+$(addprefix build/tests/unit/,private_library ring signal_tables unwind): build/obj/asan/library.a
 
 build/tests/unit/ring_races: tests/unit/ring.c lib/signal/ring.c tests/support/main.c \
                              $(wildcard lib/signal/ring.h tests/support/suite.h)

@@ -1,4 +1,4 @@
-/* Walks its own stack with the very libunwind that we use. No hang on that library's mutex. */
+/* Walks its own stack with libunwind, while we do too. No hang on that library's mutex. */
 #include "host.h"
 #include <libunwind.h>
 

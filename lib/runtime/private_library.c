@@ -106,7 +106,7 @@ static bool relocate(const struct private_library *library, ElfW(Sxword) table_t
 static void relocate_packed(const struct private_library *library)
 {
     const uint64_t *entry = table_at(library, TAG_RELR);
-    uintptr_t next = 0;
+    uintptr_t next = library->bias;
 
     for (size_t left = number_at(library, TAG_RELR_SIZE) / sizeof *entry; left > 0; left--) {
         const uint64_t word = *entry++;

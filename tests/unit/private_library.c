@@ -45,14 +45,17 @@ START_TEST(a_library_works_however_it_was_linked)
     ck_assert_ptr_null(dlopen("./test.so", RTLD_LAZY | RTLD_NOLOAD));
 }
 
+static const char needs_code_run_at_load[] =
+    "gcc -shared -fPIC -x c -o test.so - <<<'void *pick(void) { return 0; } "
+    "static void f(void) __attribute__((ifunc(\"pick\"))); void g(void) { f(); }'";
+
 static const char *const spoilers[] = {
     "rm test.so",
     "truncate -s 100 test.so",
     "truncate -s 9000 test.so",
     "cp $ROOT/README.md test.so",
     "gcc -shared -fPIC -Wl,--hash-style=sysv -x c /dev/null -o test.so",
-    "gcc -shared -fPIC -x c -o test.so - <<<'static void *pick(void) { return 0; } static void "
-    "f(void) __attribute__((ifunc(\"pick\"))); void g(void) { f(); }'",
+    needs_code_run_at_load,
 };
 
 START_TEST(a_file_that_will_not_do_is_refused)

@@ -26,7 +26,7 @@ fi
 
 # Once untimed, to warm the caches and to see that both can read it.
 sampler report "$file" >/dev/null
-go tool pprof -top "$file" >/dev/null
+go tool pprof -top "$file" >/dev/null 2>errors || { cat errors >&2 && exit 1; }
 for _ in $(seq "${REPEATS:-11}"); do
     echo "$(seconds_of sampler report "$file") $(seconds_of go tool pprof -top "$file")"
 done >times.txt

@@ -46,9 +46,7 @@ static bool map_segment(long file, uintptr_t bias, const ElfW(Phdr) * segment)
     const int protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
                            (segment->p_flags & PF_X ? PROT_EXEC : 0);
 
-    /* Touching a page beyond the end of a file that was cut short would be fatal. */
-    if (sys(lseek, file, 0, SEEK_END) < (long)(segment->p_offset + segment->p_filesz) ||
-        sys(mmap, page_start(start), end - page_start(start), protection, MAP_PRIVATE | MAP_FIXED,
+    if (sys(mmap, page_start(start), end - page_start(start), protection, MAP_PRIVATE | MAP_FIXED,
             file, page_start(segment->p_offset)) < 0)
         return false;
     if (protection & PROT_WRITE)
@@ -58,8 +56,12 @@ static bool map_segment(long file, uintptr_t bias, const ElfW(Phdr) * segment)
 
 static bool map_segments(long file, const struct headers *headers, struct private_library *library)
 {
+    const long file_size = sys(lseek, file, 0, SEEK_END);
+
     FOR_EACH_SEGMENT (segment, headers, PT_LOAD) {
-        if (!map_segment(file, library->bias, segment))
+        /* Touching a page beyond the end of a file that was cut short would be fatal. */
+        if (file_size < (long)(segment->p_offset + segment->p_filesz) ||
+            !map_segment(file, library->bias, segment))
             return false;
     }
     FOR_EACH_SEGMENT (segment, headers, PT_DYNAMIC)

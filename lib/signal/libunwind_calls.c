@@ -60,7 +60,7 @@ static void *map_memory(void *start, size_t size)
     return memory ? memory : MAP_FAILED;
 }
 
-/* From 1.7, that is how libunwind maps memory. */
+/* From 1.8, that is how libunwind maps memory. */
 static void *call_kernel(long number, void *start, size_t size)
 {
     return number == SYS_mmap ? map_memory(start, size) : MAP_FAILED;

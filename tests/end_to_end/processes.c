@@ -69,7 +69,7 @@ START_TEST(time_before_an_exec_is_not_taken_for_starting)
 {
     shell_output("%s bash -c '(for i in {1..300000}; do :; done; exec true); :'", preloaded(0));
     ck_assert_double_ge(number_at(report_of(""), "seconds"), 0.06);
-    ck_assert_ptr_null(strstr(shell("sampler report").err, "starting processes"));
+    assert_lacks(shell("sampler report").err, "starting processes");
 }
 
 START_TEST(a_program_that_is_not_profiled_inherits_no_descriptor)

@@ -124,13 +124,13 @@ static double cost_of_starting(const struct profile *profile, const struct proce
 
 static void warn_of_unsampled_time(struct profile *profile)
 {
-    double cpu_ns = 0, starting_ns = 0;
+    double running_ns = 0, starting_ns = 0;
 
     FOR_EACH (process, &profile->processes) {
         starting_ns += cost_of_starting(profile, process);
-        cpu_ns += process->cpu_ns + cost_of_starting(profile, process);
+        running_ns += process->cpu_ns;
     }
-    const double shortfall = cpu_ns - profile->total.ns;
+    const double cpu_ns = starting_ns + running_ns, shortfall = cpu_ns - profile->total.ns;
     if (profile->total.ns < LEAST_COVERAGE * cpu_ns && shortfall > NOTABLE_SHORTFALL_NS)
         profile_warn(profile, "%s of the %s of CPU time that was used (%.0f%%) is in no sample%s",
                      in_time_units(shortfall).text, in_time_units(cpu_ns).text,

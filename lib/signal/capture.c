@@ -7,12 +7,25 @@
 #include "signal/perf.h"
 #include "signal/session.h"
 
-static struct tick_weights weights_due(struct thread *thread, enum signal_origin origin)
+/* A tick that lands while the kernel delivers a perf signal finds the program where that left it.
+ */
+static enum tick_duty duty_of_tick(const struct thread *thread, const ucontext_t *context)
+{
+    if (!thread->perf_page)
+        return TICK_COUNTS_ALL;
+    return thread->perf_fingerprint && thread->perf_fingerprint == arch_fingerprint(context)
+               ? TICK_WAS_COUNTED
+               : TICK_COUNTS_KERNEL;
+}
+
+static struct tick_weights weights_due(struct thread *thread, enum signal_origin origin,
+                                       const ucontext_t *context)
 {
     struct tick_weights due = {.user_ns = perf_period_ns()};
 
     if (origin != FROM_PERF)
-        due = weights_of_tick(&thread->weights, thread->perf_page != NULL);
+        due = weights_of_tick(&thread->weights, duty_of_tick(thread, context));
+    thread->perf_fingerprint = origin == FROM_PERF ? arch_fingerprint(context) : 0;
     due.user_ns = weights_less_prepaid(&thread->weights, due.user_ns);
     due.kernel_ns = weights_less_prepaid(&thread->weights, due.kernel_ns);
     return due;
@@ -86,7 +99,7 @@ static void capture(struct thread *thread, enum signal_origin origin, const ucon
     if (weights_review(&thread->weights, now))
         read_name(thread);
 
-    const struct tick_weights due = weights_due(thread, origin);
+    const struct tick_weights due = weights_due(thread, origin, context);
     if (due.user_ns || due.kernel_ns)
         walk_and_queue(thread, origin, context, due);
     if (origin != FROM_PERF)

@@ -40,6 +40,7 @@ struct thread {
     bool perf_tried;
     int timer;
     void *_Atomic perf_page;
+    uint64_t perf_fingerprint; /* of the last signal's context, if perf sent it */
     struct weights weights;
     struct watch watch;
     struct queued_sample *wait; /* in the memory of own_stack */

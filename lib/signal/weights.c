@@ -97,37 +97,49 @@ static uint64_t take_whole_units(int64_t *pending, uint64_t *seen, uint64_t cloc
     return (uint64_t)taken;
 }
 
-/* On a crowded machine, a thread can be switched in just after each tick and out before the next.
- */
-static void catch_up(struct weights *weights, struct tick_weights *due, uint64_t exact)
+/* Ticks can be further out than steering can mend. On a crowded machine, a thread can be switched
+ * in just after each tick and out before the next; one that wakes in step with them meets all. */
+static uint64_t held_to_exact_clock(struct weights *weights, uint64_t ns, int64_t owed)
 {
-    const int64_t owed =
-        (int64_t)(exact + weights->prepaid_ns - weights->accounted - due->user_ns - due->kernel_ns);
-    const int64_t excess = (owed / unit_ns() - UNITS_LEFT_TO_STEERING) * unit_ns();
+    const int64_t units = owed / unit_ns();
 
-    if (excess <= 0 || due->user_ns + due->kernel_ns == 0)
-        return;
-    *(due->user_ns ? &due->user_ns : &due->kernel_ns) += (uint64_t)excess;
-    weights->caught_up_ns += (uint64_t)excess;
+    if (units < -UNITS_LEFT_TO_STEERING) {
+        const uint64_t surplus = (uint64_t)((-units - UNITS_LEFT_TO_STEERING) * unit_ns());
+        return ns > surplus ? ns - surplus : 0;
+    }
+    if (units <= UNITS_LEFT_TO_STEERING)
+        return ns;
+
+    const uint64_t missed = (uint64_t)((units - UNITS_LEFT_TO_STEERING) * unit_ns());
+    weights->caught_up_ns += missed;
     if (weights->caught_up_ns > 100 * NS_PER_MS && weights->caught_up_ns > weights->used_ns / 4)
         note_raise(NOTE_TICKS_MISSED);
+    return ns + missed;
 }
 
-struct tick_weights weights_of_tick(struct weights *weights, bool kernel_only)
+struct tick_weights weights_of_tick(struct weights *weights, enum tick_duty duty)
 {
     const struct tick_weights now = read_ticked_clocks(0);
+
+    /* Signals that outlast the perf period make it skip beats, and then their ticks are needed. */
+    if (duty == TICK_WAS_COUNTED && now.kernel_ns > weights->kernel_seen &&
+        owed_ns(weights) < UNITS_LEFT_TO_STEERING / 2 * unit_ns())
+        weights->kernel_pending -= (int64_t)session.tick_ns;
     struct tick_weights due = {
         take_whole_units(&weights->user_pending, &weights->user_seen, now.user_ns),
         take_whole_units(&weights->kernel_pending, &weights->kernel_seen, now.kernel_ns),
     };
 
-    if (kernel_only)
+    if (duty != TICK_COUNTS_ALL)
         due.user_ns = 0;
-    if (kernel_only && due.kernel_ns == 0)
+    if (duty != TICK_COUNTS_ALL && due.kernel_ns == 0)
         return due;
-    const uint64_t exact = sys_time(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t exact = sys_time(CLOCK_THREAD_CPUTIME_ID), total = due.user_ns + due.kernel_ns;
+    uint64_t *const share = due.user_ns ? &due.user_ns : &due.kernel_ns;
     weights->used_ns = exact - weights->origin;
-    catch_up(weights, &due, exact);
+    if (total != 0)
+        *share = held_to_exact_clock(
+            weights, *share, (int64_t)(exact + weights->prepaid_ns - weights->accounted - total));
     return due;
 }
 

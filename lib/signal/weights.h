@@ -3,8 +3,8 @@
  *
  * A tick that lands on a thread is worth one tick of user or of kernel time, however briefly the
  * thread has run: only so do short threads get their fair share. A perf sample is worth its period.
- * Both drift from the truth by a few percent (stolen time, the cost of the signals themselves), so
- * the weights are steered towards the thread's exact CPU clock. */
+ * Both drift from the truth by a few percent (stolen time, signals that merge), so the weights are
+ * steered towards the thread's exact CPU clock. */
 #ifndef SIGNAL_WEIGHTS_H
 #define SIGNAL_WEIGHTS_H
 
@@ -49,8 +49,11 @@ bool weights_charge_birth(struct weights *weights);
 /* For a thread that is ending: leaves what it is owed, or owes, to the threads that follow. */
 void weights_bequeath(struct weights *weights);
 
-/* Beside a perf clock, the tick is left with the kernel's time. */
-struct tick_weights weights_of_tick(struct weights *weights, bool kernel_only);
+/* Beside a perf clock, the tick is left with the kernel's time, less that of the perf signals: a
+ * perf period runs on through its own signal. */
+enum tick_duty { TICK_COUNTS_ALL, TICK_COUNTS_KERNEL, TICK_WAS_COUNTED };
+
+struct tick_weights weights_of_tick(struct weights *weights, enum tick_duty duty);
 
 /* Whether the thread has run that long in user code since the reset, as far as ticks can tell. */
 bool weights_ran_in_user_code(const struct weights *weights, uint64_t ns);

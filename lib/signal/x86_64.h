@@ -129,6 +129,18 @@ static inline long arch_restarting_call(const ucontext_t *context)
                                                                                     : -1;
 }
 
+/* Two contexts with one fingerprint almost surely have none of the program's work between them.
+ * The end of a system call has none, which is 0: a loop returns there with the same registers. */
+static inline uint64_t arch_fingerprint(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    uint64_t sum = 0;
+
+    for (int slot = 0; slot <= REG_RIP; slot++)
+        sum = sum * 0x9e3779b97f4a7c15 + (uint64_t)saved[slot];
+    return saved[REG_RCX] == saved[REG_RIP] ? 0 : sum;
+}
+
 static inline void arch_fail_restarting_call(ucontext_t *context, int error)
 {
     context->uc_mcontext.gregs[REG_RIP] += 2;

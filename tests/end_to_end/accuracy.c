@@ -75,12 +75,31 @@ START_TEST(itimer_alone_gives_the_split_and_the_total)
 
 START_TEST(other_intervals_keep_the_total)
 {
-    static const char *const intervals[] = {"50us", "20ms"};
+    static const struct {
+        const char *interval;
+        int seconds;
+    } runs[] = {{"50us", 3}, {"20ms", 6}};
     const struct outcome run =
-        shell("%s SAMPLER_INTERVAL=%s $STAGE/demo/split --slice 10 --seconds 3", preloaded(0),
-              intervals[_i]);
+        shell("%s SAMPLER_INTERVAL=%s $STAGE/demo/split --slice 10 --seconds %d", preloaded(0),
+              runs[_i].interval, runs[_i].seconds);
 
     check_seconds(report_of(""), run);
+}
+
+START_TEST(our_own_signals_are_not_shown_as_the_programs_kernel_time)
+{
+    shell("%s SAMPLER_INTERVAL=200us perl -e 'alarm 2; 1 while 1'", preloaded(0));
+    const json_t *report = report_of("");
+
+    ck_assert_double_gt(total_percent(report, "main"), 90);
+    ck_assert_double_lt(total_percent(report, "[kernel]"), 3);
+}
+
+START_TEST(a_thread_that_meets_every_tick_gets_only_its_own_time)
+{
+    const struct outcome run = shell("%s $STAGE/workloads/across_ticks 1", preloaded(NO_PERF));
+
+    ck_assert_double_eq_tol(number_at(report_of(""), "seconds"), run.cpu_seconds, 0.08);
 }
 
 Suite *make_suite(void)
@@ -94,6 +113,8 @@ Suite *make_suite(void)
     tcase_add_test(brief, perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work);
     tcase_add_test(brief, tick_clock_says_that_it_is_coarse_and_why);
     tcase_add_loop_test(brief, other_intervals_keep_the_total, 0, 2);
+    tcase_add_test(brief, our_own_signals_are_not_shown_as_the_programs_kernel_time);
+    tcase_add_test(lengthy, a_thread_that_meets_every_tick_gets_only_its_own_time);
     tcase_add_loop_test(threads, split_and_total_match_the_programs_own_clock, 4, COUNT(trials));
     tcase_add_test(threads, itimer_alone_gives_the_split_and_the_total);
     return suite;

@@ -45,13 +45,15 @@ START_TEST(sigkill_loses_at_most_half_a_second)
     ck_assert_double_ge(number_at(report_of(""), "seconds"), strtod(used, NULL) / 1e9 - 0.5);
 }
 
+/* Starting and ending a job takes about 12 ms that no sample covers. The sanitizers make each job
+ * long enough for that to vary harmlessly. */
 START_TEST(a_parallel_build_gives_one_file_with_its_cpu_time)
 {
-    const struct outcome run = shell(
-        "mkdir objects && printf '%%%%.o: %%%%.c\\n\\tgcc -O2 -D_GNU_SOURCE -I$(ROOT)/lib -c $<\\n"
-        "VPATH = $(ROOT)/lib/signal\\nall: unwind.o derive.o modules.o writer.o output.o drain.o "
-        "clock.o rotation.o host_action.o capture.o' >objects/Makefile && %s make -j2 -C objects",
-        preloaded(_i ? NO_PERF : 0));
+    const struct outcome run =
+        shell("mkdir objects && printf 'CFLAGS = -O2 -fsanitize=address,undefined -D_GNU_SOURCE "
+              "-I$(ROOT)/lib\\nVPATH = $(ROOT)/lib/signal\\nall: unwind.o derive.o modules.o "
+              "writer.o output.o drain.o' >objects/Makefile && %s make -j2 -C objects CC=gcc",
+              preloaded(_i ? NO_PERF : 0));
 
     ck_assert_int_eq(run.status, 0);
     ck_assert_str_eq(shell_output("find . -name '*.prof*'"), "./test.prof\n");

@@ -32,9 +32,10 @@ build/tests/end_to_end/%: build/obj/test/tests/end_to_end/%.o build/obj/test/sup
 	@mkdir -p $(@D)
 	$(CC) $^ $(TEST_LIBS) -o $@
 
-# Each folder of test programs adds its own to TEST_PROGRAMS, and other kinds of test to TESTS.
+# Each folder adds its own to TEST_PROGRAMS and TESTS. The programs come first: others depend on them.
 TESTS := $(UNIT_SUITES:%=test-unit-%) $(END_TO_END_SUITES:%=test-end_to_end-%)
-include $(wildcard tests/*/*.mk tests/programs/*/*.mk)
+include tests/programs/programs.mk
+include $(filter-out tests/programs/%,$(wildcard tests/*/*.mk))
 
 test-unit-%: build/tests/unit/%
 	@$<

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # Sourced by the benchmarks, which then run in an empty folder.
 set -euo pipefail
+shopt -s inherit_errexit
 export LC_ALL=C
 ROOT=$(realpath "$(dirname "$0")/../..")
 BENCH=$ROOT/build/tests/bench
@@ -30,6 +31,19 @@ able() {
             echo "  $name could not run: $(head -1 errors)" >&2
         fi
     done
+}
+
+# spawn COMMAND..., then await: as & and wait, but a job that fails is an error and not a figure.
+spawned=()
+spawn() {
+    "$@" &
+    spawned[BASHPID]+=" $!"
+}
+await() {
+    local job status=0
+    for job in ${spawned[BASHPID]}; do wait "$job" || status=$?; done
+    spawned[BASHPID]=
+    return $status
 }
 
 # spread FORMAT: the median of the numbers on stdin, and its 95% interval by their order.

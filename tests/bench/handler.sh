@@ -16,8 +16,8 @@ echo "time stolen per sample, as a multiple of an empty handler's on the same cl
 for setting in "32 1000" "32 100" "256 1000" "256 100"; do
     read -r depth interval <<<"$setting"
     for _ in $(seq "${REPEATS:-15}"); do
-        for name in plain floor sampler; do stolen $name "$depth" "$interval" & done
-        wait
+        for name in plain floor sampler; do spawn stolen $name "$depth" "$interval"; done
+        await
         echo "$(cat {plain,floor,sampler}.stolen | xargs) $(samples_in sampler)"
     done | awk -v interval="$interval" '{
         floor = ($2 - $1) * 3e4 / (1e6 / interval); print ($3 - $1) * 3e4 / $4 / floor, floor }' >times.txt

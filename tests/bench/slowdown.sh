@@ -26,16 +26,21 @@ run() {
 pair() {
     exec 9>gate
     flock 9
-    for name in $(shuf -e "$2" "$3"); do run "$1" "$name" & done
+    for name in $(shuf -e "$2" "$3"); do spawn run "$1" "$name"; done
     [ "$3" != perf ] || sleep 1
     flock -u 9
-    wait
+    await
     echo "$2 $3 $(cat "$2.time") $(cat "$3.time") $([ "$3" = floor ] || samples_in "$3")"
 }
 
-one_round() {
-    for name in "${names[@]}"; do pair "$1" plain "$name"; done
-    [ "${names[0]}" != floor ] || pair "$1" floor sampler
+# rounds_on PROCESSOR PROGRAM
+rounds_on() {
+    mkdir "$2$1" && cd "$2$1" && ln -s ../input ../source.i .
+    taskset -pc "$1" $BASHPID >/dev/null
+    for _ in $(seq "${REPEATS:-10}"); do
+        for name in "${names[@]}"; do pair "$2" plain "$name"; done
+        [ "${names[0]}" != floor ] || pair "$2" floor sampler
+    done >rounds
 }
 
 # of PROGRAM BASE NAME EXPRESSION: over the pairs, in terms of base, used and samples.
@@ -46,13 +51,9 @@ of() {
 echo "slowdown at 1 ms, in points, and in microseconds for each sample taken"
 for program in sqlite3 python3 xz cc1; do
     for processor in $(seq 0 $(($(nproc) < 4 ? $(nproc) - 1 : 3))); do
-        (
-            mkdir "$program$processor" && cd "$program$processor" && ln -s ../input ../source.i .
-            taskset -pc "$processor" $BASHPID >/dev/null
-            for _ in $(seq "${REPEATS:-10}"); do one_round $program; done >rounds
-        ) &
+        spawn rounds_on "$processor" $program
     done
-    wait
+    await
     for name in "${names[@]}"; do
         printf '  %-8s %-11s %s' $program "$name" "$(of $program plain "$name" '100 * (used / base - 1)')"
         if grep -qE "^plain $name .* [1-9][0-9]*$" "$program"?/rounds; then

@@ -42,6 +42,12 @@ START_TEST(folders_depend_only_on_what_the_layout_allows)
     check_refused(shell(RULES "layers.sh ."), "tools/views/bad.c");
 }
 
+START_TEST(benchmarks_and_soaks_build_the_programs_that_they_run)
+{
+    assert_contains(shell_output("make -nB -C \"$ROOT\" bench-handler"), "workloads/pause.c");
+    assert_contains(shell_output("make -nB -C \"$ROOT\" soak-jvm"), "Stress.java");
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("rules");
@@ -51,5 +57,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_library_exports_just_what_is_intended);
     tcase_add_test(tests, the_library_needs_only_libc);
     tcase_add_test(tests, folders_depend_only_on_what_the_layout_allows);
+    tcase_add_test(tests, benchmarks_and_soaks_build_the_programs_that_they_run);
     return suite;
 }

@@ -15,7 +15,7 @@ BASE_FLAGS := -std=c11 -D_GNU_SOURCE -DSAMPLER_VERSION='"$(VERSION)"' \
               -DSAMPLER_SONAME='"$(SONAME)"' -Iinclude -Ilib
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 
-FORMAT_SOURCES := $(wildcard lib/format/*.c)
+FORMAT_SOURCES := $(wildcard lib/format/*.c lib/settings/*.c)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

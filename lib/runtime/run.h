@@ -4,7 +4,7 @@
 #ifndef RUNTIME_RUN_H
 #define RUNTIME_RUN_H
 
-#include "format/settings.h"
+#include "settings/settings.h"
 
 /* Whether SAMPLER_RUN names a run for this process. Another SAMPLER_OUTPUT means a new one. */
 bool run_is_inherited(void);

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "format/duration.h"
+#include "settings/duration.h"
 #include "signal/x86_64.h"
 
 /* sys(write, fd, data, size) gives the result, or minus the error number. */

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "format/chunk.h"
-#include "format/duration.h"
 #include "format/encoder.h"
 #include "format/sink.h"
+#include "settings/duration.h"
 
 #define SYNTHETIC_START_NS (UINT64_C(1700000000) * NS_PER_S)
 

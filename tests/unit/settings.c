@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/settings.h"
+#include "settings/settings.h"
 #include "support/suite.h"
 
 static int complaints;

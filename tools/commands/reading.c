@@ -7,10 +7,10 @@
 
 #include "base/message.h"
 #include "commands/options.h"
-#include "format/duration.h"
 #include "import/inputs.h"
 #include "model/filter.h"
 #include "model/summary.h"
+#include "settings/duration.h"
 #include "symbols/symbols.h"
 
 const struct option reading_options[] = {

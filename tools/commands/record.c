@@ -6,9 +6,9 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "commands/options.h"
-#include "format/settings.h"
 #include "launch/library.h"
 #include "launch/runtimes.h"
+#include "settings/settings.h"
 
 /* As a shell has them. */
 enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };

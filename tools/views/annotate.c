@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/message.h"
-#include "format/duration.h"
 #include "model/line_totals.h"
+#include "settings/duration.h"
 #include "views/source_file.h"
 #include "views/terminal.h"
 

@@ -3,9 +3,9 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "format/duration.h"
 #include "format/sink.h"
 #include "model/function_name.h"
+#include "settings/duration.h"
 #include "views/page_numbers.h"
 #include "views/source_file.h"
 

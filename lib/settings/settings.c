@@ -1,11 +1,11 @@
-#include "format/settings.h"
+#include "settings/settings.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "format/duration.h"
+#include "settings/duration.h"
 
 /* Each of these returns NULL, or what is wrong with the text. */
 

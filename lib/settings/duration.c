@@ -1,4 +1,4 @@
-#include "format/duration.h"
+#include "settings/duration.h"
 
 #include <stdbool.h>
 #include <stddef.h>

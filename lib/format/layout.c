@@ -3,7 +3,7 @@
 #define NUMBER(member) FIELD_NUMBER, offsetof(struct record, member)
 #define BYTES(member) FIELD_BYTES, offsetof(struct record, member)
 
-enum { MAX_FIELDS = 9 };
+enum { MAX_FIELDS = 10 };
 
 static const struct field layouts[][MAX_FIELDS] = {
     [RECORD_PROCESS] = {{NUMBER(process.pid)},
@@ -13,12 +13,14 @@ static const struct field layouts[][MAX_FIELDS] = {
                         {BYTES(process.host)},
                         {BYTES(process.program)},
                         {BYTES(process.command)},
-                        {NUMBER(process.cpu_at_start_ns)}},
+                        {NUMBER(process.cpu_at_start_ns)},
+                        {BYTES(process.title)}},
     [RECORD_SPAN] = {{NUMBER(span.start_ns)},
                      {NUMBER(span.duration_ns)},
                      {NUMBER(span.cpu_ns)},
                      {NUMBER(span.dropped)},
-                     {NUMBER(span.unwritten)}},
+                     {NUMBER(span.unwritten)},
+                     {NUMBER(span.children_cpu_ns)}},
     [RECORD_MODULE] = {{NUMBER(module.id)},
                        {NUMBER(module.load_bias)},
                        {NUMBER(module.file_size)},
@@ -29,8 +31,9 @@ static const struct field layouts[][MAX_FIELDS] = {
     [RECORD_LABELS] = {{NUMBER(labels.id)}, {BYTES(labels.pairs)}},
     [RECORD_METHOD] = {{NUMBER(method.id)}, {BYTES(method.name)}, {BYTES(method.file)}},
     [RECORD_CODE] = {{NUMBER(code.address)}, {NUMBER(code.size)}, {BYTES(code.name)}},
-    [RECORD_NOTE] = {{BYTES(note.text)}},
+    [RECORD_NOTE] = {{BYTES(note.text)}, {NUMBER(note.kind)}},
     [RECORD_END] = {{NUMBER(end.how)}, {NUMBER(end.code)}, {NUMBER(end.cpu_ns)}},
+    [RECORD_CHILD] = {{NUMBER(child.pid)}, {BYTES(child.program)}},
 };
 
 const struct field *layout_of(uint64_t type)

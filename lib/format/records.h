@@ -44,10 +44,13 @@ static inline uint32_t frame_line(uint64_t frame)
 }
 
 enum sample_flag {
-    SAMPLE_KERNEL = 1,   /* the time was spent in the kernel, on behalf of this stack */
-    SAMPLE_CUT = 2,      /* the stack does not reach its thread's first frame */
-    SAMPLE_WAITING = 4,  /* the thread was blocked; the weight may span many intervals */
-    SAMPLE_UNWALKED = 8, /* the virtual machine could not give its own frames */
+    SAMPLE_KERNEL = 1,      /* the time was spent in the kernel, on behalf of this stack */
+    SAMPLE_CUT = 2,         /* the stack does not reach its thread's first frame */
+    SAMPLE_WAITING = 4,     /* the thread did not run; the weight may span many intervals */
+    SAMPLE_UNWALKED = 8,    /* the virtual machine could not give its own frames */
+    SAMPLE_RUNNABLE = 16,   /* with SAMPLE_WAITING: it was ready, and waited for a processor */
+    SAMPLE_STOPPED = 32,    /* with SAMPLE_WAITING: a signal or a debugger had stopped it */
+    SAMPLE_PAGE_FAULT = 64, /* with SAMPLE_KERNEL: in a fault, and not in a system call */
 };
 
 enum sample_clock { CLOCKED_BY_ITIMER, CLOCKED_BY_TIMER, CLOCKED_BY_PERF, CLOCKED_BY_WALL };
@@ -81,16 +84,18 @@ struct process_record {
     struct bytes host;
     struct bytes program;     /* the last part of argv[0] */
     struct bytes command;     /* the arguments, with NULs between; empty in most chunks */
-    uint64_t cpu_at_start_ns; /* the process's CPU clock as a child's image began; in one chunk */
+    uint64_t cpu_at_start_ns; /* the process's CPU clock as the image began; in one chunk */
+    struct bytes title;       /* what the process has written over its arguments, if it has */
 };
 
 /* The stretch of the process's life that a chunk accounts for. */
 struct span_record {
     uint64_t start_ns; /* since the epoch */
     uint64_t duration_ns;
-    uint64_t cpu_ns;    /* used while sampling was on, by the kernel's count */
-    uint64_t dropped;   /* samples that found the ring full */
-    uint64_t unwritten; /* samples in earlier chunks that could not be written */
+    uint64_t cpu_ns;          /* used while sampling was on, by the kernel's count */
+    uint64_t dropped;         /* samples that found the ring full */
+    uint64_t unwritten;       /* samples in earlier chunks that could not be written */
+    uint64_t children_cpu_ns; /* all that was used by the children that it waited for */
 };
 
 struct module_record {
@@ -125,9 +130,21 @@ struct code_record {
     struct bytes name;
 };
 
-/* A sentence on something that made the profile worse than was asked for. */
+enum note_kind {
+    NOTE_FLAW, /* something made the profile less than true or complete */
+    NOTE_FACT, /* how it was taken, which need not worry anyone */
+};
+
 struct note_record {
-    struct bytes text;
+    struct bytes text; /* a sentence */
+    uint64_t kind;     /* enum note_kind */
+};
+
+/* A program that was seen to start: in a child, or in this process by an exec. If it was sampled,
+ * the profile also has an image with that pid. */
+struct child_record {
+    uint64_t pid;
+    struct bytes program; /* the last part of its path, perhaps only the first 15 bytes of that */
 };
 
 enum ending {
@@ -156,7 +173,8 @@ enum record_type {
     RECORD_NOTE,
     RECORD_END,
     RECORD_SAMPLE, /* one on disk holds all of a chunk's samples and nodes, and comes last */
-    RECORD_NODE,   /* never on disk by itself */
+    RECORD_CHILD,
+    RECORD_NODE, /* never on disk by itself */
 };
 
 struct record {
@@ -171,6 +189,7 @@ struct record {
         struct code_record code;
         struct note_record note;
         struct end_record end;
+        struct child_record child;
         struct sample_record sample;
         struct node_record node;
     };

@@ -233,6 +233,8 @@ static void read_record(struct native_reader *reader, const struct record *recor
         reader->has_ending = true;
         reader->ending = record->end;
         break;
+    case RECORD_CHILD:
+        break;
     case RECORD_NODE:
         array_push(&reader->nodes,
                    (struct chunk_node){.frame = record->node.frame, .parent = record->node.parent});

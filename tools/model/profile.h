@@ -29,7 +29,10 @@ enum {
 
 /* Frames that are not code. They are known by name, so they survive an export and an import. */
 #define NAME_KERNEL "[kernel]"
+#define NAME_PAGE_FAULT "[page fault]"
 #define NAME_WAITING "[waiting]"
+#define NAME_RUNNABLE "[runnable]"
+#define NAME_STOPPED "[stopped]"
 #define NAME_CUT "[stack cut]"
 #define NAME_GAP "[frames left out]"
 #define NAME_UNWALKED "[not walked by the VM]"
@@ -50,6 +53,7 @@ struct module {
     uint64_t modified_s;
     bool has_file_offsets; /* in place of addresses, until its locations are named */
     uint64_t load_bias;    /* in the first process that had it */
+    bool has_lost_names;   /* its binary is gone or has changed, and no copy of it was found */
 };
 
 enum function_kind {

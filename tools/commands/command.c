@@ -6,8 +6,9 @@
 #include "base/text.h"
 
 const struct command *const commands[] = {
-    &record_command, &report_command, &samples_command, &annotate_command,
-    &diff_command,   &html_command,   &export_command,  NULL,
+    &record_command,   &report_command, &samples_command,
+    &annotate_command, &diff_command,   &html_command,
+    &export_command,   &pack_command,   NULL,
 };
 
 const struct command *command_find(const char *name)

@@ -38,7 +38,7 @@ struct command {
 };
 
 extern const struct command record_command, report_command, samples_command, annotate_command,
-    diff_command, html_command, export_command;
+    diff_command, html_command, export_command, pack_command;
 
 /* All of them, then NULL. */
 extern const struct command *const commands[];

@@ -1,0 +1,8 @@
+/* The store keeps copies of binaries, so that a profile's names outlive a rebuild. */
+#ifndef SYMBOLS_STORE_H
+#define SYMBOLS_STORE_H
+
+/* Keeps a program that is about to run, and its libraries that are not the system's. */
+void store_keep_program(const char *path);
+
+#endif

@@ -56,7 +56,7 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 
     for (size_t first = 0, end = 0; first < nameless.count; first = end) {
         const uint32_t id = locations[nameless.items[first]].module;
-        const struct module *module = &profile->modules.items[id];
+        struct module *module = &profile->modules.items[id];
         const char *name = *module->path ? text_base_name(module->path) : NAME_UNKNOWN;
         while (end < nameless.count && locations[nameless.items[end]].module == id)
             end++;
@@ -65,7 +65,8 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
         struct binary binary = binary_open(&finder, module);
         if (module->has_file_offsets)
             offsets_to_addresses(profile, &binary, nameless.items + first, end - first);
-        if (binary.files.count == 0 && *module->path && ++missing <= MOST_WARNINGS)
+        module->has_lost_names = binary.files.count == 0 && *module->path;
+        if (module->has_lost_names && ++missing <= MOST_WARNINGS)
             warn_of_missing(profile, module, &binary);
         name_locations(profile, &binary, name, nameless.items + first, end - first);
         binary_close(&binary);

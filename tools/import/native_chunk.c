@@ -176,6 +176,18 @@ static uint32_t stack_of(struct native_reader *reader, uint32_t node_id, uint8_t
     return *stack;
 }
 
+static uint32_t with_state(struct profile *profile, uint32_t stack, uint8_t flags)
+{
+    const char *wait = flags & SAMPLE_STOPPED    ? NAME_STOPPED
+                       : flags & SAMPLE_RUNNABLE ? NAME_RUNNABLE
+                                                 : NAME_WAITING;
+
+    if (flags & SAMPLE_WAITING)
+        return mark_if(profile, true, stack, wait);
+    stack = mark_if(profile, flags & SAMPLE_KERNEL, stack, NAME_KERNEL);
+    return mark_if(profile, flags & SAMPLE_PAGE_FAULT, stack, NAME_PAGE_FAULT);
+}
+
 static void read_sample(struct native_reader *reader, const struct sample_record *record)
 {
     struct profile *profile = reader->profile;
@@ -188,15 +200,24 @@ static void read_sample(struct native_reader *reader, const struct sample_record
         profile->samples_by_clock[record->clock]++;
     /* Stacks that no sample in the window has need no names. */
     if (record->time_ns >= profile->from_ns && (record->time_ns <= profile->to_ns || is_waiting)) {
-        sample.stack = stack_of(reader, record->node, record->flags);
-        sample.stack = mark_if(profile, is_waiting || record->flags & SAMPLE_KERNEL, sample.stack,
-                               is_waiting ? NAME_WAITING : NAME_KERNEL);
+        sample.stack =
+            with_state(profile, stack_of(reader, record->node, record->flags), record->flags);
         sample.thread = profile_thread(profile, reader->image->process, record->tid);
         sample.labels = meaning_of(reader, RECORD_LABELS, record->labels);
     }
     if (is_waiting && reader->interval_ns > 0)
         sample.count = fmax(1, round(sample.ns / (double)reader->interval_ns));
     profile_add(profile, sample);
+}
+
+static void read_note(struct profile *profile, const struct note_record *note)
+{
+    const char *text = profile_bytes(profile, note->text);
+
+    if (note->kind == NOTE_FACT)
+        profile_note(profile, text);
+    else
+        profile_warn(profile, "while recording: %s", text);
 }
 
 static void read_record(struct native_reader *reader, const struct record *record)
@@ -227,7 +248,7 @@ static void read_record(struct native_reader *reader, const struct record *recor
         code_map_add(&reader->image->code, &record->code);
         break;
     case RECORD_NOTE:
-        profile_warn(profile, "while recording: %s", profile_bytes(profile, record->note.text));
+        read_note(profile, &record->note);
         break;
     case RECORD_END:
         reader->has_ending = true;

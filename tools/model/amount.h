@@ -5,7 +5,7 @@
 
 struct amount {
     double ns;
-    double waiting_ns; /* the part of `ns` that was spent blocked */
+    double waiting_ns; /* the part of `ns` in which the thread did not run */
     double samples;
     double squares; /* the sum of the square of each sample's ns */
 };

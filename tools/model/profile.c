@@ -13,10 +13,23 @@ static const struct marker {
     const char *name;
     uint8_t flags;
 } markers[] = {
-    {NAME_KERNEL, SAMPLE_KERNEL},     {NAME_WAITING, SAMPLE_WAITING},
-    {NAME_CUT, SAMPLE_CUT},           {NAME_GAP, 0},
-    {NAME_UNWALKED, SAMPLE_UNWALKED}, {NAME_UNKNOWN, 0},
+    {NAME_KERNEL, SAMPLE_KERNEL},
+    {NAME_PAGE_FAULT, SAMPLE_KERNEL | SAMPLE_PAGE_FAULT},
+    {NAME_WAITING, SAMPLE_WAITING},
+    {NAME_RUNNABLE, SAMPLE_WAITING | SAMPLE_RUNNABLE},
+    {NAME_STOPPED, SAMPLE_WAITING | SAMPLE_STOPPED},
+    {NAME_CUT, SAMPLE_CUT},
+    {NAME_GAP, 0},
+    {NAME_UNWALKED, SAMPLE_UNWALKED},
+    {NAME_UNKNOWN, 0},
 };
+
+static struct process blank_process(struct profile *profile)
+{
+    const char *blank = profile_text(profile, "");
+
+    return (struct process){.host = blank, .program = blank, .command = blank, .title = blank};
+}
 
 void profile_init(struct profile *profile)
 {
@@ -28,8 +41,7 @@ void profile_init(struct profile *profile)
     profile_frame(profile, (struct frame){0});
     profile_location(profile, (struct location){0});
     array_push(&profile->stacks, (struct stack){0});
-    array_push(&profile->processes,
-               (struct process){.host = blank, .program = blank, .command = blank});
+    array_push(&profile->processes, blank_process(profile));
     profile_thread(profile, 0, 0);
     array_push(&profile->labels, (struct label){blank, blank, 0});
 }
@@ -48,6 +60,7 @@ void profile_free(struct profile *profile)
     table_free(&profile->tallies);
     array_free(&profile->samples);
     table_free(&profile->warnings);
+    table_free(&profile->notes);
     table_free(&profile->stand_ins);
 }
 
@@ -126,10 +139,10 @@ uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t locati
 
 uint32_t profile_process(struct profile *profile, uint32_t run, uint64_t image)
 {
-    const char *blank = profile_text(profile, "");
-    const struct process process = {
-        .image = image, .run = run, .host = blank, .program = blank, .command = blank};
+    struct process process = blank_process(profile);
 
+    process.image = image;
+    process.run = run;
     return table_intern(&profile->processes, &process, run);
 }
 
@@ -264,6 +277,13 @@ void profile_warn(struct profile *profile, const char *format, ...)
 
     const struct warning warning = {profile_text(profile, text)};
     table_intern(&profile->warnings, &warning, text);
+}
+
+void profile_note(struct profile *profile, const char *text)
+{
+    const struct note note = {profile_text(profile, text)};
+
+    table_intern(&profile->notes, &note, text);
 }
 
 void profile_frames(const struct profile *profile, uint32_t stack, id_array *frames)

@@ -115,10 +115,12 @@ struct process {
     const char *host;
     const char *program;
     const char *command;
+    const char *title; /* what it called itself when busiest; can change until all is read */
     uint64_t start_ns, end_ns; /* since the epoch */
     enum process_state state;
     struct end_record ending; /* if the state is PROCESS_ENDED */
     double lost_samples;
+    double title_cpu_ns;    /* of the chunk that gave the title */
     double cpu_ns;          /* by the kernel's count */
     double cpu_at_start_ns; /* with that of the programs before an exec; 0 if not known */
     bool is_filtered_out;
@@ -163,6 +165,10 @@ struct warning {
     const char *text;
 };
 
+struct note {
+    const char *text;
+};
+
 enum keep {
     KEEP_THREADS = 1, /* in tallies; each thread's own amount is always there */
     KEEP_LABELS = 2,  /* in tallies */
@@ -203,6 +209,7 @@ struct profile {
     TABLE(struct tally) tallies; /* no blank */
     ARRAY(struct sample) samples;
     TABLE(struct warning) warnings; /* no blank */
+    TABLE(struct note) notes;       /* no blank */
 
     /* Set by importers, as far as they know. */
     const char *source; /* the first file's name */
@@ -260,6 +267,9 @@ void profile_cover(struct profile *profile, uint64_t start_ns, uint64_t end_ns);
 void profile_warn(struct profile *profile, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Records a fact about how the profile was taken, for its header. */
+void profile_note(struct profile *profile, const char *text);
+
 /* Replaces the contents of `frames` with the stack's, inlined ones too, innermost first. */
 void profile_frames(const struct profile *profile, uint32_t stack, id_array *frames);
 
@@ -277,13 +287,25 @@ static inline uint32_t leaf_of(const struct profile *profile, uint32_t stack)
     return profile->locations.items[profile->stacks.items[stack].location].frame;
 }
 
-/* The same, but for [kernel] and [waiting] it is the frame that led there. */
+/* Whether it is a marker that says what the thread was doing: [kernel], [waiting] and their kin. */
+static inline bool function_is_state(const struct function *function)
+{
+    return function->flags & (SAMPLE_KERNEL | SAMPLE_WAITING);
+}
+
+/* The innermost frame that is not such a state: the one that led there. */
 static inline uint32_t code_leaf_of(const struct profile *profile, uint32_t stack)
 {
-    const uint32_t leaf = leaf_of(profile, stack), caller = profile->stacks.items[stack].caller;
-    const bool is_state = function_of(profile, leaf)->flags & (SAMPLE_KERNEL | SAMPLE_WAITING);
+    while (function_is_state(function_of(profile, leaf_of(profile, stack))) &&
+           profile->stacks.items[stack].caller)
+        stack = profile->stacks.items[stack].caller;
+    return leaf_of(profile, stack);
+}
 
-    return is_state && caller ? leaf_of(profile, caller) : leaf;
+/* What a process is shown as. */
+static inline const char *process_name(const struct process *process)
+{
+    return *process->title ? process->title : process->program;
 }
 
 #endif

@@ -30,7 +30,7 @@ static struct group by_thread(const struct profile *profile, const struct tally 
 
 static struct group group_of_process(const struct profile *profile, const struct process *process)
 {
-    return (struct group){or_none(process->program), process->pid,
+    return (struct group){or_none(process_name(process)), process->pid,
                           .owner = (uint32_t)(process - profile->processes.items)};
 }
 
@@ -58,9 +58,12 @@ static struct group by_host(const struct profile *profile, const struct tally *t
 static struct group by_module(const struct profile *profile, const struct tally *tally,
                               const char *key)
 {
+    static const char kernel[] = NAME_KERNEL;
     const struct function *leaf = function_of(profile, leaf_of(profile, tally->stack));
 
     (void)key;
+    if (leaf->flags & SAMPLE_KERNEL)
+        return (struct group){.name = kernel};
     return (struct group){.name =
                               leaf->kind == FUNCTION_MARKER ? leaf->name : or_none(leaf->module)};
 }

@@ -9,6 +9,7 @@
 #include "launch/library.h"
 #include "launch/runtimes.h"
 #include "settings/settings.h"
+#include "symbols/store.h"
 
 /* As a shell has them. */
 enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
@@ -83,6 +84,9 @@ static int run(const struct arguments *arguments)
     if (obstacle)
         complain("%s %s, so the library cannot be preloaded into it; it runs without being sampled",
                  binary, obstacle);
+
+    if (binary[0])
+        store_keep_program(binary);
 
     const char *const *words = runtimes_prepare(&program, &arguments->operands);
     if (!library_preload())

@@ -219,6 +219,7 @@ struct profile {
     bool is_wall_clock;
     bool has_bare_counts; /* some weights are multiples of NOMINAL_NS, and not real time */
     double samples_by_clock[CLOCK_KINDS];
+    struct packed_names *packed_names; /* or NULL; borrowed from the inputs, for symbols/ */
 
     /* Kept by profile_add. */
     TABLE(struct stand_in) stand_ins;

@@ -16,21 +16,21 @@ static int take_back(struct handover handover, int result)
 
 EXPORTED int execve(const char *path, char *const arguments[], char *const variables[])
 {
-    const struct handover handover = handover_to_successor(variables);
+    const struct handover handover = handover_to_successor(path, variables);
 
     return take_back(handover, NEXT(execve)(path, arguments, variables));
 }
 
 EXPORTED int execvpe(const char *name, char *const arguments[], char *const variables[])
 {
-    const struct handover handover = handover_to_successor(variables);
+    const struct handover handover = handover_to_successor(name, variables);
 
     return take_back(handover, NEXT(execvpe)(name, arguments, variables));
 }
 
 EXPORTED int fexecve(int file, char *const arguments[], char *const variables[])
 {
-    const struct handover handover = handover_to_successor(variables);
+    const struct handover handover = handover_to_successor(NULL, variables);
 
     return take_back(handover, NEXT(fexecve)(file, arguments, variables));
 }
@@ -38,7 +38,7 @@ EXPORTED int fexecve(int file, char *const arguments[], char *const variables[])
 EXPORTED int execveat(int folder, const char *path, char *const arguments[],
                       char *const variables[], int flags)
 {
-    const struct handover handover = handover_to_successor(variables);
+    const struct handover handover = handover_to_successor(path, variables);
 
     return take_back(handover, NEXT(execveat)(folder, path, arguments, variables, flags));
 }
@@ -85,14 +85,25 @@ DEFINE_EXEC_LIST(execl, execve, false)
 DEFINE_EXEC_LIST(execle, execve, true)
 DEFINE_EXEC_LIST(execlp, execvpe, false)
 
+static int spawn(__typeof__(posix_spawn) *next, pid_t *pid, const char *program,
+                 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
+                 char *const arguments[], char *const variables[])
+{
+    const struct handover handover = handover_to_child(variables);
+    pid_t unwanted, *const child = pid ? pid : &unwanted;
+    const int error = next(child, program, actions, attributes, arguments, variables);
+
+    if (!error)
+        children_note(*child, program);
+    return take_back(handover, error);
+}
+
 #define DEFINE_SPAWN(name)                                                                         \
     EXPORTED int name(pid_t *pid, const char *program, const posix_spawn_file_actions_t *actions,  \
                       const posix_spawnattr_t *attributes, char *const arguments[],                \
                       char *const variables[])                                                     \
     {                                                                                              \
-        const struct handover handover = handover_to_child(variables);                             \
-        return take_back(handover,                                                                 \
-                         NEXT(name)(pid, program, actions, attributes, arguments, variables));     \
+        return spawn(NEXT(name), pid, program, actions, attributes, arguments, variables);         \
     }
 
 DEFINE_SPAWN(posix_spawn)

@@ -51,7 +51,8 @@ static bool allocate_buffers(void)
     return drain_allocate(true);
 }
 
-static void begin_image(enum session_state state)
+/* `loading_ns` is the CPU time that the run had used in this process before. */
+static void begin_image(enum session_state state, uint64_t loading_ns)
 {
     struct process_record process = identity_of_process();
     const bool is_sampled = state == SESSION_RUNNING && session.begins_at == 0;
@@ -59,8 +60,7 @@ static void begin_image(enum session_state state)
     process.mode = session.mode;
     process.interval_ns = session.interval_ns;
     session.leads_run = run_is_led_by(process.pid);
-    if (is_sampled && !session.leads_run)
-        process.cpu_at_start_ns = sys_time(CLOCK_PROCESS_CPUTIME_ID);
+    process.cpu_at_start_ns = is_sampled ? loading_ns : 0;
     drain_begin_image(&process);
     drain_count_cpu(is_sampled);
     /* From here on the file is a profile, and shows whose it is. */
@@ -74,7 +74,7 @@ static void begin_image(enum session_state state)
     lock_release(&threads_lock);
 }
 
-static void begin_session(struct settings settings)
+static void begin_session(struct settings settings, uint64_t loading_ns)
 {
     const uint64_t age = sys_time(CLOCK_REALTIME) - run_start_ns();
     const int old_toggle = session.toggle_signal;
@@ -92,7 +92,7 @@ static void begin_session(struct settings settings)
     if (session.toggle_signal)
         actions_take_over(session.toggle_signal);
     awaits_start = settings.starts_paused;
-    begin_image(awaits_start ? SESSION_PAUSED : SESSION_RUNNING);
+    begin_image(awaits_start ? SESSION_PAUSED : SESSION_RUNNING, loading_ns);
     observer_start();
 }
 
@@ -111,6 +111,7 @@ static struct settings as_last_toggled(struct settings settings)
 void control_start_preloaded(void)
 {
     const uint64_t mask = sys_block_signals();
+    const uint64_t launcher_ns = run_launcher_cpu_ns();
     const bool inherited = run_is_inherited();
     const struct settings settings = settings_read(environment_get, inherited ? NULL : complain);
 
@@ -120,7 +121,8 @@ void control_start_preloaded(void)
     } else {
         const int error = inherited ? run_join(&settings) : run_begin(&settings, true);
         if (!error)
-            begin_session(as_last_toggled(settings));
+            begin_session(as_last_toggled(settings),
+                          sys_time(CLOCK_PROCESS_CPUTIME_ID) - launcher_ns);
         else if (error != ECANCELED)
             report_no_file(error);
     }
@@ -158,7 +160,7 @@ static int start(const char *path)
     settings.delay_ns = 0;
     const int error = run_begin(&settings, false);
     if (!error)
-        begin_session(settings);
+        begin_session(settings, 0);
     return error;
 }
 
@@ -231,6 +233,6 @@ void control_after_fork_in_child(void)
     if (error)
         report_no_file(error);
     else if (state != SESSION_OFF)
-        begin_image(state);
+        begin_image(state, sys_time(CLOCK_PROCESS_CPUTIME_ID));
     sys_restore_signals(mask);
 }

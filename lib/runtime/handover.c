@@ -58,13 +58,15 @@ static void finish_image(void)
     leave_only_programs_sigprof();
 }
 
-struct handover handover_to_successor(char *const *variables)
+struct handover handover_to_successor(const char *path, char *const *variables)
 {
     const struct host_action action = host_action_get(SIGPROF);
     const bool ours = session_is_ours();
     struct handover handover = handover_to_child(variables);
     const uint64_t mask = sys_block_signals();
 
+    if (memory_is_readable((uintptr_t)path) && *path)
+        handover.noted = children_note((pid_t)sys(getpid), path);
     if (ours)
         finish_image();
     handover.stopped_clock = ours;
@@ -77,6 +79,7 @@ struct handover handover_to_successor(char *const *variables)
 
 void handover_take_back(struct handover handover)
 {
+    children_retract(handover.noted);
     if (handover.withheld_descriptor >= 0)
         sys(fcntl, handover.withheld_descriptor, F_SETFD, 0);
     if (handover.stopped_clock) {

@@ -3,11 +3,12 @@
 #ifndef RUNTIME_HANDOVER_H
 #define RUNTIME_HANDOVER_H
 
-#include <stdbool.h>
+#include "signal/children.h"
 
 /* What was changed for the new program's sake, to change back if this one goes on. */
 struct handover {
     int withheld_descriptor; /* or -1 */
+    struct child *noted;     /* or NULL */
     bool blocked_sigprof;
     bool ignored_sigprof;
     bool stopped_clock;
@@ -16,8 +17,9 @@ struct handover {
 /* For a child that will run with these variables. */
 struct handover handover_to_child(char *const *variables);
 
-/* The same for a program that replaces this one, whose profile is finished first. */
-struct handover handover_to_successor(char *const *variables);
+/* The same for a program that replaces this one, whose profile is finished first. `path`
+ * may be NULL. */
+struct handover handover_to_successor(const char *path, char *const *variables);
 
 void handover_take_back(struct handover handover);
 

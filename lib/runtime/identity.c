@@ -5,6 +5,7 @@
 
 #include "signal/sys.h"
 #include "signal/text.h"
+#include "signal/title.h"
 
 /* Where the kernel left the number of arguments, and after it the arguments. */
 extern void *__libc_stack_end;
@@ -38,6 +39,7 @@ void identity_init(void)
                         : basename((const char *)getauxval(AT_EXECFN)));
     text_finish(&name);
     copy_command();
+    title_watch(program_invocation_name, command);
     sys(uname, &system_names);
 }
 

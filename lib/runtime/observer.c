@@ -6,6 +6,7 @@
 
 #include "runtime/next.h"
 #include "runtime/sighting.h"
+#include "runtime/stops.h"
 #include "signal/drain.h"
 #include "signal/notes.h"
 #include "signal/session.h"
@@ -29,16 +30,18 @@ static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
     return value < least ? least : value;
 }
 
-static void look_at(struct thread *thread, int memory_file)
+static void look_at(struct thread *thread, uint64_t now, int memory_file)
 {
     struct watch *const watch = &thread->watch;
     const uint64_t cpu = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
 
+    if (now < watch->seen_at) /* it was taken in a moment ago */
+        return;
     watch->has_woken = false;
     if (cpu == watch->cpu_seen && watch->is_blocked)
-        waits_note_unchanged(thread, vdso_time(CLOCK_MONOTONIC));
+        waits_note_unchanged(thread, now);
     else if (cpu >= watch->cpu_seen)
-        sighting_take(thread, cpu, memory_file);
+        sighting_take(thread, now, cpu, memory_file);
 }
 
 /* How long a thread may go without a look: longer, the longer it has slept and the more there are.
@@ -64,10 +67,13 @@ static uint64_t look_around(uint64_t now, int memory_file)
         const uint64_t rest = rest_for(&thread->watch, threads_last_time);
         threads++;
         nap = clamp(rest, 0, nap);
-        if (now < thread->watch.seen_at + rest || !lock_try(&thread->watch_lock))
+        if (now < thread->watch.seen_at + rest)
+            continue;
+        now = stops_catch_up();
+        if (!lock_try(&thread->watch_lock))
             continue;
         if (thread->watch.is_on && session.state == SESSION_RUNNING)
-            look_at(thread, memory_file);
+            look_at(thread, now, memory_file);
         lock_release(&thread->watch_lock);
     }
     threads_last_time = threads;
@@ -82,6 +88,21 @@ static void nap_for(uint64_t ns, int changes_seen)
     sys(futex, &session.changes, FUTEX_WAIT_PRIVATE, changes_seen, ns ? &length : NULL);
 }
 
+/* Returns how long to nap. */
+static uint64_t make_round(int memory_file)
+{
+    const uint64_t start = stops_catch_up(), cpu = sys_time(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t rest = look_around(start, memory_file);
+
+    stops_catch_up(); /* a slow disk is no stop */
+    drain_if_due(start);
+    /* With very many busy threads, look less often rather than take a whole processor. */
+    const uint64_t fair = 4 * (sys_time(CLOCK_THREAD_CPUTIME_ID) - cpu);
+    const uint64_t nap = clamp(rest > fair ? rest : fair, session.interval_ns, UINT64_MAX);
+    stops_expect_nap(nap);
+    return nap;
+}
+
 static void *observe(void *unused)
 {
     observer_tid = (pid_t)sys(gettid);
@@ -90,6 +111,7 @@ static void *observe(void *unused)
     drain_use_own_descriptors();
     const long memory_file = sys(openat, AT_FDCWD, "/proc/self/mem", O_RDONLY | O_CLOEXEC);
 
+    stops_expect_nap(0);
     for (int changes = session.changes; !should_stop; changes = session.changes) {
         const uint64_t start = vdso_time(CLOCK_MONOTONIC), begins_at = session.begins_at;
         if (session.state != SESSION_RUNNING) {
@@ -99,13 +121,10 @@ static void *observe(void *unused)
         } else if (begins_at != 0) {
             session_resume();
         } else {
-            const uint64_t cpu = sys_time(CLOCK_THREAD_CPUTIME_ID);
-            const uint64_t nap = look_around(start, memory_file < 0 ? -1 : (int)memory_file);
-            drain_if_due(start);
-            /* With very many busy threads, look less often rather than take a whole processor. */
-            const uint64_t fair = 4 * (sys_time(CLOCK_THREAD_CPUTIME_ID) - cpu);
-            nap_for(clamp(nap > fair ? nap : fair, session.interval_ns, UINT64_MAX), changes);
+            nap_for(make_round(memory_file < 0 ? -1 : (int)memory_file), changes);
+            continue;
         }
+        stops_expect_nap(0);
     }
     sys(close, memory_file);
     return unused;

@@ -33,6 +33,16 @@ static uint64_t hash_of_output_setting(void)
     return output ? (uint32_t)intern_hash(0, bytes_of_text(output)) | 1 : 0;
 }
 
+uint64_t run_launcher_cpu_ns(void)
+{
+    const char *text = environment_get(VARIABLE);
+
+    if (!text || text_read_number(&text, 10) != (uint64_t)getpid() || *text++ != ':')
+        return 0;
+    const uint64_t ns = text_read_number(&text, 10);
+    return *text == '\0' && ns <= sys_time(CLOCK_PROCESS_CPUTIME_ID) ? ns : 0;
+}
+
 bool run_is_inherited(void)
 {
     const char *text = environment_get(VARIABLE);

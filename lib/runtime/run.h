@@ -6,6 +6,10 @@
 
 #include "settings/settings.h"
 
+/* `sampler record` leaves "PID:NS" in SAMPLER_RUN: the CPU time that it used itself, before it
+ * became this process. Gives 0 for any other. Ask before the run begins. */
+uint64_t run_launcher_cpu_ns(void);
+
 /* Whether SAMPLER_RUN names a run for this process. Another SAMPLER_OUTPUT means a new one. */
 bool run_is_inherited(void);
 

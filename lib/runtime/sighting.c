@@ -1,32 +1,12 @@
 #include "runtime/sighting.h"
 
-#include <fcntl.h>
-
 #include "signal/modules.h"
 #include "signal/notes.h"
+#include "signal/proc.h"
 #include "signal/text.h"
 #include "signal/unwind.h"
 
 enum activity { RUNNING, BLOCKED, HIDDEN };
-
-/* Fills in a terminated text, without its newline. */
-static bool read_task_file(pid_t tid, const char *name, char *contents, size_t capacity)
-{
-    char buffer[64];
-    struct sink path = TEXT_IN(buffer);
-
-    text_add(&path, "/proc/self/task/");
-    text_add_number(&path, (uint64_t)tid, 10, 0);
-    text_add(&path, name);
-    const long file = sys(openat, AT_FDCWD, text_finish(&path), O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    const long size = sys(read, file, contents, capacity);
-    sys(close, file);
-    if (size > 0)
-        contents[size - 1] = '\0';
-    return size > 0;
-}
 
 static uint64_t take_last_number(char *line)
 {
@@ -43,7 +23,7 @@ static enum activity find_activity(pid_t tid, struct registers *registers)
 {
     char line[256] = "";
 
-    if (!read_task_file(tid, "/syscall", line, sizeof line))
+    if (!proc_read("self/task/", tid, "syscall", line, sizeof line))
         return HIDDEN;
     registers->value[REGISTER_PC] = take_last_number(line);
     registers->value[REGISTER_SP] = take_last_number(line);
@@ -57,17 +37,17 @@ static void refresh_name(struct thread *thread, uint64_t now)
     char name[16] = "";
 
     if (now < thread->name_read_at + 100 * NS_PER_MS ||
-        !read_task_file(thread->tid, "/comm", name, sizeof name))
+        !proc_read("self/task/", thread->tid, "comm", name, sizeof name))
         return;
     thread->name_read_at = now;
     if (strncmp(thread->name, name, sizeof name - 1) != 0)
         memcpy(thread->name, name, sizeof name);
 }
 
-void sighting_take(struct thread *thread, uint64_t cpu, int memory_file)
+void sighting_take(struct thread *thread, uint64_t now, uint64_t cpu, int memory_file)
 {
     static LARGE_VARIABLE struct trace trace;
-    struct sighting sighting = {.time = vdso_time(CLOCK_MONOTONIC), .cpu = cpu};
+    struct sighting sighting = {.time = now, .cpu = cpu};
     struct registers registers = {0};
     const enum activity activity = find_activity(thread->tid, &registers);
 
@@ -84,5 +64,7 @@ void sighting_take(struct thread *thread, uint64_t cpu, int memory_file)
         sighting.trace = &trace;
         refresh_name(thread, sighting.time);
     }
+    if (sighting.trace || thread->watch.is_blocked)
+        sighting.ready_ns = proc_schedule(thread->tid).ready_ns;
     waits_note_change(thread, &sighting);
 }

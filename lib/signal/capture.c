@@ -35,8 +35,7 @@ static void queue(struct thread *thread, struct queued_sample *sample, uint64_t 
 {
     if (ns == 0)
         return;
-    sample->record.weight_ns =
-        weights_settle(&thread->weights, ns, sample->trace.walked) + waits_take_preempted(thread);
+    sample->record.weight_ns = weights_settle(&thread->weights, ns, sample->trace.walked);
     drain_queue(sample);
 }
 
@@ -71,8 +70,10 @@ static void walk_and_queue(struct thread *thread, enum signal_origin origin,
     sample.record.flags = walk(thread, context, &sample.trace);
 
     queue(thread, &sample, due.user_ns);
-    sample.record.flags |= SAMPLE_KERNEL;
+    sample.record.flags |=
+        SAMPLE_KERNEL | (arch_returns_from_fault(context) ? SAMPLE_PAGE_FAULT : 0);
     queue(thread, &sample, due.kernel_ns);
+    waits_queue_delays(thread, &sample);
 }
 
 /* Through SAMPLER_START's delay the ticks run, but only to watch the time: a timer of our own

@@ -147,7 +147,7 @@ void drain_close(void)
 
 void drain_count_cpu(bool counted)
 {
-    writer->cpu_seen = counted ? sys_time(CLOCK_PROCESS_CPUTIME_ID) : WRITER_CPU_UNCOUNTED;
+    writer_count_cpu(writer, counted);
 }
 
 void drain_use_own_descriptors(void)

@@ -1,11 +1,11 @@
 #include "signal/notes.h"
 
 #include <stdatomic.h>
-#include <stddef.h>
+
+#include "format/sink.h"
 
 static const char *const texts[NOTE_COUNT] = {
-    [NOTE_PERF_FILTERED] = "perf events were not tried: a seccomp filter (a container or a "
-                           "service sandbox) might have killed the program for it",
+    [NOTE_PERF_FILTERED] = "perf events were not tried, because of a seccomp filter",
     [NOTE_PERF_DENIED] = "the kernel denied perf events (see kernel.perf_event_paranoid)",
     [NOTE_PERF_NO_MEMORY] = "some threads had no perf event: RLIMIT_MEMLOCK is too low",
     [NOTE_PERF_NO_RESOURCES] = "some threads had no perf event: RLIMIT_NOFILE or RLIMIT_NPROC "
@@ -41,15 +41,17 @@ void note_raise(enum note note)
     atomic_fetch_or(&raised, 1u << note);
 }
 
-const char *note_take_unwritten(void)
+bool note_take_unwritten(struct note_record *record)
 {
     const unsigned unwritten = atomic_load(&raised) & ~written;
 
     if (!unwritten)
-        return NULL;
+        return false;
     const int note = __builtin_ctz(unwritten);
     written |= 1u << note;
-    return texts[note];
+    *record = (struct note_record){bytes_of_text(texts[note]),
+                                   note <= NOTE_LAST_FACT ? NOTE_FACT : NOTE_FLAW};
+    return true;
 }
 
 void note_mark_all_unwritten(void)

@@ -3,16 +3,22 @@
 #ifndef SIGNAL_NOTES_H
 #define SIGNAL_NOTES_H
 
+#include "format/records.h"
+
 enum note {
+    /* Facts about how the profile was taken. */
     NOTE_PERF_FILTERED,
     NOTE_PERF_DENIED,
     NOTE_PERF_NO_MEMORY,
     NOTE_PERF_NO_RESOURCES,
+    NOTE_ITIMER_TAKEN,
+    NOTE_SMALL_RING,
+    NOTE_LAST_FACT = NOTE_SMALL_RING,
+
+    /* Flaws in it. */
     NOTE_TICKS_MISSED,
     NOTE_NO_TIMER,
-    NOTE_ITIMER_TAKEN,
     NOTE_NO_THREAD_MEMORY,
-    NOTE_SMALL_RING,
     NOTE_NO_LIBUNWIND,
     NOTE_LIBUNWIND_GAVE_UP,
     NOTE_TOO_MANY_MODULES,
@@ -27,8 +33,8 @@ enum note {
 
 void note_raise(enum note note);
 
-/* For the drainer: a note that the current file does not have yet, or NULL. */
-const char *note_take_unwritten(void);
+/* For the drainer: a note that the current file does not have yet, or false. */
+bool note_take_unwritten(struct note_record *record);
 void note_mark_all_unwritten(void);
 
 #endif

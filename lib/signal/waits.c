@@ -33,17 +33,24 @@ void waits_begin(struct thread *thread)
     lock_release(&thread->watch_lock);
 }
 
-/* `ago` is how long ago the time in the sample ended. */
+/* Queues whole microseconds, which ended `ago` before now, and returns the rest of `ns`. */
+static uint64_t queue_as(struct queued_sample *sample, uint8_t state, uint64_t ns, uint64_t ago)
+{
+    struct sample_record *const record = &sample->record;
+
+    if (ns < NS_PER_US)
+        return ns;
+    record->time_ns = vdso_time(CLOCK_REALTIME) - ago;
+    record->weight_ns = ns;
+    record->clock = CLOCKED_BY_WALL;
+    record->flags = (record->flags & (SAMPLE_CUT | SAMPLE_UNWALKED)) | SAMPLE_WAITING | state;
+    drain_queue(sample);
+    return ns % NS_PER_US;
+}
+
 static void queue_wait(struct thread *thread, uint64_t ago)
 {
-    struct sample_record *record = &thread->wait->record;
-
-    if (thread->watch.waited_ns < NS_PER_US)
-        return;
-    record->time_ns = vdso_time(CLOCK_REALTIME) - ago;
-    record->weight_ns = thread->watch.waited_ns;
-    thread->watch.waited_ns %= NS_PER_US;
-    drain_queue(thread->wait);
+    thread->watch.waited_ns = queue_as(thread->wait, 0, thread->watch.waited_ns, ago);
 }
 
 void waits_note_unchanged(struct thread *thread, uint64_t now)
@@ -59,9 +66,26 @@ static void begin_wait(struct thread *thread, const struct sighting *sighting)
     const struct trace *trace = sighting->trace;
 
     drain_stamp(thread->wait, thread);
-    thread->wait->record.clock = CLOCKED_BY_WALL;
-    thread->wait->record.flags = SAMPLE_WAITING | (sighting->is_whole ? 0 : SAMPLE_CUT);
+    thread->wait->record.flags = sighting->is_whole ? 0 : SAMPLE_CUT;
+    thread->watch.ready_seen = sighting->ready_ns;
     memcpy(&thread->wait->trace, trace, offsetof(struct trace, frames[trace->depth]));
+}
+
+/* From outside, a thread that has been woken looks blocked until it gets a processor. The kernel
+ * then says how long that took, which is taken out of the time since the last look, or the wait. */
+static void set_aside_slow_waking(struct thread *thread, const struct sighting *sighting)
+{
+    struct watch *const watch = &thread->watch;
+    const uint64_t elapsed = sighting->time - watch->seen_at, ran = sighting->cpu - watch->cpu_seen;
+    const uint64_t ready = sighting->ready_ns - smaller(sighting->ready_ns, watch->ready_seen);
+    const uint64_t since_look = smaller(ready, elapsed - smaller(elapsed, ran));
+    const uint64_t before_look = smaller(ready - since_look, watch->waited_ns);
+
+    watch->seen_at += since_look;
+    watch->waited_ns -= before_look;
+    watch->slow_to_wake_ns += since_look + before_look;
+    if (watch->slow_to_wake_ns >= session.interval_ns)
+        watch->slow_to_wake_ns = queue_as(thread->wait, SAMPLE_RUNNABLE, watch->slow_to_wake_ns, 0);
 }
 
 /* The last interval goes to what the thread is doing now, as in any sampling. If the look came
@@ -69,6 +93,9 @@ static void begin_wait(struct thread *thread, const struct sighting *sighting)
 void waits_note_change(struct thread *thread, const struct sighting *sighting)
 {
     struct watch *const watch = &thread->watch;
+
+    if (watch->is_blocked)
+        set_aside_slow_waking(thread, sighting);
     const uint64_t elapsed = sighting->time - watch->seen_at, ran = sighting->cpu - watch->cpu_seen;
     const uint64_t late = elapsed - smaller(elapsed, session.interval_ns);
     const uint64_t late_off = late - smaller(late, ran);
@@ -95,15 +122,46 @@ void waits_note_change(struct thread *thread, const struct sighting *sighting)
     watch->cpu_seen = sighting->cpu;
 }
 
-/* Time that was waiting for a CPU sample to join, when none will come. It has no stack. */
-static void queue_unseen_running(struct thread *thread)
+void waits_note_stop(struct thread *thread, uint64_t ns, uint64_t now)
 {
-    thread->watch.waited_ns = session.begins_at == 0 ? waits_take_preempted(thread) : 0;
+    struct watch *const watch = &thread->watch;
+
+    lock_take(&thread->watch_lock);
+    if (watch->is_on && now > watch->seen_at + ns) {
+        watch->seen_at += ns;
+        if (watch->is_blocked) {
+            queue_wait(thread, ns);
+            queue_as(thread->wait, SAMPLE_STOPPED, ns, 0);
+        } else {
+            watch->stopped_ns += ns;
+        }
+    }
+    lock_release(&thread->watch_lock);
+}
+
+void waits_queue_delays(struct thread *thread, struct queued_sample *sample)
+{
+    struct watch *const watch = &thread->watch;
+
+    if (session.mode != MODE_WALL)
+        return;
+    watch->has_woken = true;
+    if (watch->stopped_ns > 0)
+        queue_as(sample, SAMPLE_STOPPED, atomic_exchange(&watch->stopped_ns, 0), 0);
+    const int64_t excess = watch->queued_ns - chance_ns();
+    if (excess >= (int64_t)session.interval_ns) {
+        watch->queued_ns -= excess;
+        queue_as(sample, SAMPLE_RUNNABLE, (uint64_t)excess, 0);
+    }
+}
+
+/* When no CPU sample will come to lend them its stack. */
+static void queue_last_delays(struct thread *thread)
+{
     drain_stamp(thread->wait, thread);
-    thread->wait->record.clock = CLOCKED_BY_WALL;
     thread->wait->record.flags = SAMPLE_CUT;
     thread->wait->trace.depth = 0;
-    queue_wait(thread, 0);
+    waits_queue_delays(thread, thread->wait);
 }
 
 void waits_settle(struct thread *thread, bool last)
@@ -121,21 +179,8 @@ void waits_settle(struct thread *thread, bool last)
         watch->seen_at += elapsed - ran;
         queue_wait(thread, ran);
     }
-    if (watch->is_on && last)
-        queue_unseen_running(thread);
+    if (watch->is_on && last && session.begins_at == 0)
+        queue_last_delays(thread);
     watch->is_on = watch->is_on && !last;
     lock_release(&thread->watch_lock);
-}
-
-uint64_t waits_take_preempted(struct thread *thread)
-{
-    const int64_t excess = thread->watch.queued_ns - chance_ns();
-
-    if (session.mode != MODE_WALL)
-        return 0;
-    thread->watch.has_woken = true;
-    if (excess <= 0)
-        return 0;
-    thread->watch.queued_ns -= excess;
-    return (uint64_t)excess;
 }

@@ -1,6 +1,7 @@
 #include "signal/writer.h"
 
 #include "format/sink.h"
+#include "signal/children.h"
 #include "signal/intern.h"
 #include "signal/labels.h"
 #include "signal/managed.h"
@@ -10,6 +11,7 @@
 #include "signal/output.h"
 #include "signal/perf_map.h"
 #include "signal/session.h"
+#include "signal/title.h"
 
 /* Some tens of milliseconds of work. */
 enum { MAX_CODE_NAMES_AT_ONCE = 50000 };
@@ -22,37 +24,51 @@ void writer_begin_image(struct writer *writer, const struct process_record *proc
                                 (struct bytes){&process->pid, sizeof process->pid});
     writer->period = output_period_at(writer->span_start);
     writer->cpu_seen = WRITER_CPU_UNCOUNTED;
+    children_forget();
     note_mark_all_unwritten();
     perf_map_rewind();
 }
 
-static uint64_t take_cpu_used(struct writer *writer)
+void writer_count_cpu(struct writer *writer, bool counted)
 {
-    const uint64_t seen = writer->cpu_seen;
+    if (counted)
+        writer->children_cpu_seen = children_cpu_ns();
+    writer->cpu_seen = counted ? sys_time(CLOCK_PROCESS_CPUTIME_ID) : WRITER_CPU_UNCOUNTED;
+}
 
-    if (seen == WRITER_CPU_UNCOUNTED)
-        return 0;
-    writer->cpu_seen = sys_time(CLOCK_PROCESS_CPUTIME_ID);
-    return writer->cpu_seen - seen;
+static void take_cpu_used(struct writer *writer, struct span_record *span)
+{
+    const uint64_t own = writer->cpu_seen, children = writer->children_cpu_seen;
+
+    if (own == WRITER_CPU_UNCOUNTED)
+        return;
+    writer_count_cpu(writer, true);
+    span->cpu_ns = writer->cpu_seen - own;
+    span->children_cpu_ns = writer->children_cpu_seen - children;
 }
 
 static void add_summary(struct writer *writer, const struct end_record *end, uint64_t until)
 {
     struct record process = {RECORD_PROCESS, .process = writer->process};
-    const struct span_record span = {
+    struct span_record span = {
         .start_ns = writer->span_start,
         .duration_ns = until > writer->span_start ? until - writer->span_start : 0,
-        .cpu_ns = take_cpu_used(writer),
         .dropped = writer->dropped,
         .unwritten = writer->unwritten,
     };
 
+    take_cpu_used(writer, &span);
+    if (span.children_cpu_ns > 0 && !end)
+        children_look_for_unnoted();
+    process.process.title = title_now();
     if (writer->sequence > 0)
         process.process.command.size = 0;
     encoder_add(&writer->encoder, &process);
     encoder_add(&writer->encoder, &(struct record){RECORD_SPAN, .span = span});
-    for (const char *note; (note = note_take_unwritten());)
-        encoder_add(&writer->encoder, &(struct record){RECORD_NOTE, .note = {bytes_of_text(note)}});
+    for (struct record note = {.type = RECORD_NOTE}; note_take_unwritten(&note.note);)
+        encoder_add(&writer->encoder, &note);
+    for (struct record child = {.type = RECORD_CHILD}; children_take(&child.child);)
+        encoder_add(&writer->encoder, &child);
     if (end)
         encoder_add(&writer->encoder, &(struct record){RECORD_END, .end = *end});
     writer->span_start = until;

@@ -16,6 +16,7 @@ struct writer {
     uint32_t sequence;
     uint64_t span_start;
     _Atomic uint64_t cpu_seen;
+    _Atomic uint64_t children_cpu_seen;
     uint64_t dropped;
     uint64_t unwritten;
     bool is_failing;
@@ -28,6 +29,9 @@ struct writer {
 
 /* `writer` is all zeroes. */
 void writer_begin_image(struct writer *writer, const struct process_record *process);
+
+/* Says whether the CPU time used from now on is meant to be covered by samples. */
+void writer_count_cpu(struct writer *writer, bool counted);
 
 /* Adds what the program's perf map has gained, ahead of the samples that need it. */
 void writer_add_code_names(struct writer *writer);

@@ -141,6 +141,12 @@ static inline uint64_t arch_fingerprint(const ucontext_t *context)
     return saved[REG_RCX] == saved[REG_RIP] ? 0 : sum;
 }
 
+/* The processor sets the resume flag as it saves the state for a fault. A system call clears it. */
+static inline bool arch_returns_from_fault(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_EFL] & 1 << 16;
+}
+
 static inline void arch_fail_restarting_call(ucontext_t *context, int error)
 {
     context->uc_mcontext.gregs[REG_RIP] += 2;

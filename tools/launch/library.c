@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -46,6 +47,17 @@ static void prepend(const char *variable, const char *folder, const char *file)
     free(value);
 }
 
+/* The CPU clock runs on through exec, and what it shows so far is not the command's doing. This
+ * also ends any run that we are inside. */
+static void begin_new_run(void)
+{
+    struct timespec used;
+
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    setenv("SAMPLER_RUN",
+           phrase_of("%d:%lld%09ld", getpid(), (long long)used.tv_sec, used.tv_nsec).text, 1);
+}
+
 bool library_preload(void)
 {
     char folder[PATH_MAX];
@@ -60,6 +72,7 @@ bool library_preload(void)
         folder[0] = '\0';
     }
     prepend("LD_PRELOAD", folder, SAMPLER_SONAME);
+    begin_new_run();
     return true;
 }
 

@@ -23,7 +23,7 @@ static size_t longest_text(const struct record *record)
 {
     switch (record->type) {
     case RECORD_PROCESS:
-        return MAX(record->process.command.size,
+        return MAX(MAX(record->process.command.size, record->process.title.size),
                    MAX(record->process.host.size, record->process.program.size));
     case RECORD_MODULE:
         return record->module.path.size;
@@ -37,6 +37,8 @@ static size_t longest_text(const struct record *record)
         return record->code.name.size;
     case RECORD_NOTE:
         return record->note.text.size;
+    case RECORD_CHILD:
+        return record->child.program.size;
     default:
         return 0;
     }
@@ -110,6 +112,15 @@ static bool look_for_unended(const struct native_reader *reader)
     return any_is_running;
 }
 
+static void blame_the_file_for_missing_ends(const struct native_reader *reader)
+{
+    FOR_EACH (image, &reader->images) {
+        struct process *process = &reader->profile->processes.items[image->process];
+        if (process->state == PROCESS_UNKNOWN || process->state == PROCESS_VANISHED)
+            process->state = PROCESS_CUT_OFF;
+    }
+}
+
 static bool source_has_grown(const struct source *source)
 {
     return fseeko(source->file, 0, SEEK_END) == 0 && ftello(source->file) > (off_t)source->size;
@@ -129,6 +140,8 @@ static bool account_for_flaws(const struct native_reader *reader, const struct c
         return complain("%s is %s: it has no whole chunk to read", name,
                         stream->damaged_bytes ? "damaged" : "cut short");
 
+    if (stream->damaged_bytes > 0 || stream->cut_bytes > 0)
+        blame_the_file_for_missing_ends(reader);
     if (stream->damaged_bytes > 0)
         profile_warn(reader->profile, "%s is damaged%s: %s of %s (%.1f%%) had to be skipped", name,
                      stream->newer_version ? ", or partly in a newer format" : "",
@@ -141,8 +154,8 @@ static bool account_for_flaws(const struct native_reader *reader, const struct c
                      name, counted((double)stream->cut_bytes, "byte").text,
                      percent_of((double)stream->cut_bytes, size));
     if (reader->missing_chunks > 0)
-        profile_warn(reader->profile, "%s is missing %s, each of up to half a second of a process",
-                     name, counted((double)reader->missing_chunks, "chunk").text);
+        profile_warn(reader->profile, "%s is missing %s, and the figures lack what was there", name,
+                     counted((double)reader->missing_chunks, "chunk").text);
     return true;
 }
 

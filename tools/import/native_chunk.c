@@ -7,11 +7,6 @@
 #include "base/text.h"
 #include "format/decoder.h"
 
-static struct process *process_of(const struct native_reader *reader)
-{
-    return &reader->profile->processes.items[reader->image->process];
-}
-
 static void define(struct native_reader *reader, enum record_type type, uint64_t id,
                    uint32_t meaning)
 {
@@ -28,53 +23,6 @@ static uint32_t meaning_of(const struct native_reader *reader, enum record_type 
     const uint32_t found = id ? table_find(&reader->definitions, &key, type) : NOT_FOUND;
 
     return found == NOT_FOUND ? 0 : reader->definitions.items[found].meaning;
-}
-
-static const char *command_line(struct profile *profile, struct bytes arguments)
-{
-    char *line = copy_of(arguments.data, arguments.size);
-
-    while (arguments.size > 0 && line[arguments.size - 1] == '\0')
-        arguments.size--;
-    for (size_t i = 0; i < arguments.size; i++)
-        line[i] = (char)(line[i] ? line[i] : ' ');
-    const char *text = profile_text(profile, line);
-    free(line);
-    return text;
-}
-
-static void read_process(struct native_reader *reader, const struct process_record *record)
-{
-    struct profile *profile = reader->profile;
-    struct process *process = process_of(reader);
-
-    process->pid = (uint32_t)record->pid;
-    process->parent_pid = (uint32_t)record->parent_pid;
-    process->host = profile_bytes(profile, record->host);
-    process->program = profile_bytes(profile, record->program);
-    if (record->command.size > 0)
-        process->command = command_line(profile, record->command);
-    process->cpu_at_start_ns = fmax(process->cpu_at_start_ns, (double)record->cpu_at_start_ns);
-    reader->interval_ns = record->interval_ns;
-    profile->interval_ns = MAX(profile->interval_ns, record->interval_ns);
-    profile->is_wall_clock |= record->mode == MODE_WALL;
-}
-
-static void read_span(struct native_reader *reader, const struct span_record *span)
-{
-    struct profile *profile = reader->profile;
-    struct process *process = process_of(reader);
-    const uint64_t end_ns = span->start_ns + span->duration_ns;
-
-    profile_cover(profile, span->start_ns, end_ns);
-    if (!process->start_ns || span->start_ns < process->start_ns)
-        process->start_ns = span->start_ns;
-    process->end_ns = MAX(process->end_ns, end_ns);
-    reader->end_ns = end_ns;
-    if (end_ns >= profile->from_ns && span->start_ns <= profile->to_ns) {
-        process->cpu_ns += (double)span->cpu_ns;
-        process->lost_samples += (double)span->dropped + (double)span->unwritten;
-    }
 }
 
 static uint32_t read_module(struct profile *profile, const struct module_record *record)
@@ -205,8 +153,9 @@ static void read_sample(struct native_reader *reader, const struct sample_record
         sample.thread = profile_thread(profile, reader->image->process, record->tid);
         sample.labels = meaning_of(reader, RECORD_LABELS, record->labels);
     }
-    if (is_waiting && reader->interval_ns > 0)
-        sample.count = fmax(1, round(sample.ns / (double)reader->interval_ns));
+    if (is_waiting && reader->chunk.record.interval_ns > 0)
+        sample.count = fmax(1, round(sample.ns / (double)reader->chunk.record.interval_ns));
+    reader->chunk.sampled_ns += sample.ns;
     profile_add(profile, sample);
 }
 
@@ -226,10 +175,10 @@ static void read_record(struct native_reader *reader, const struct record *recor
 
     switch (record->type) {
     case RECORD_PROCESS:
-        read_process(reader, &record->process);
+        native_process_describe(&reader->chunk, &record->process);
         break;
     case RECORD_SPAN:
-        read_span(reader, &record->span);
+        reader->chunk.span = record->span;
         break;
     case RECORD_MODULE:
         define(reader, RECORD_MODULE, record->module.id, read_module(profile, &record->module));
@@ -251,10 +200,11 @@ static void read_record(struct native_reader *reader, const struct record *recor
         read_note(profile, &record->note);
         break;
     case RECORD_END:
-        reader->has_ending = true;
-        reader->ending = record->end;
+        reader->chunk.has_ending = true;
+        reader->chunk.ending = record->end;
         break;
     case RECORD_CHILD:
+        native_process_add_child(&reader->chunk, &record->child);
         break;
     case RECORD_NODE:
         array_push(&reader->nodes,
@@ -278,20 +228,14 @@ void native_read_chunk(struct native_reader *reader, const struct chunk_header *
     if (header->sequence > image->next_sequence)
         reader->missing_chunks += header->sequence - image->next_sequence;
     image->next_sequence = header->sequence + 1;
-    reader->has_ending = false;
+    reader->chunk = (struct native_process){.profile = reader->profile, .id = image->process};
     reader->nodes.count = 0;
     array_push(&reader->nodes, (struct chunk_node){0});
 
     for (struct record record; decoder_next(&decoder, &record);)
         read_record(reader, &record);
     code_map_catch_up(&image->code, reader->profile);
-
-    /* Rotated files can come in any order, and only an image's last chunk says how it ended. */
-    struct process *process = process_of(reader);
-    if (reader->end_ns >= process->end_ns) {
-        process->state = reader->has_ending ? PROCESS_ENDED : PROCESS_UNKNOWN;
-        process->ending = reader->ending;
-    }
+    native_process_end_chunk(&reader->chunk);
 }
 
 void native_reader_free(struct native_reader *reader)

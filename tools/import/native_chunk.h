@@ -4,6 +4,7 @@
 
 #include "format/chunk.h"
 #include "import/code_map.h"
+#include "import/native_process.h"
 
 /* What a file has said so far about one process image. */
 struct image {
@@ -40,10 +41,7 @@ struct native_reader {
     /* Of the chunk in hand. */
     struct image *image;
     ARRAY(struct chunk_node) nodes;
-    uint64_t interval_ns;
-    uint64_t end_ns;
-    bool has_ending;
-    struct end_record ending;
+    struct native_process chunk;
 };
 
 /* The contents must be well formed, and within the limits. */

@@ -28,7 +28,8 @@ static struct process blank_process(struct profile *profile)
 {
     const char *blank = profile_text(profile, "");
 
-    return (struct process){.host = blank, .program = blank, .command = blank, .title = blank};
+    return (struct process){
+        .host = blank, .program = blank, .command = blank, .title = blank, .next_program = blank};
 }
 
 void profile_init(struct profile *profile)
@@ -55,6 +56,7 @@ void profile_free(struct profile *profile)
     table_free(&profile->locations);
     table_free(&profile->stacks);
     table_free(&profile->processes);
+    table_free(&profile->children);
     table_free(&profile->threads);
     table_free(&profile->labels);
     table_free(&profile->tallies);

@@ -14,6 +14,7 @@
 #include "base/table.h"
 #include "format/records.h"
 #include "model/amount.h"
+#include "model/process.h"
 
 /* Importers refuse what passes these. */
 enum {
@@ -97,36 +98,6 @@ struct stack {
     uint8_t flags;         /* enum sample_flag, from all the markers in it */
 };
 
-enum process_state {
-    PROCESS_UNKNOWN,
-    PROCESS_ENDED,
-    PROCESS_RUNNING,
-    PROCESS_VANISHED,
-    PROCESS_UNRECORDED, /* the file's format has no place for it */
-};
-
-/* One program in one process: an exec makes another, with the same pid. */
-struct process {
-    uint64_t image; /* any pair of numbers that tells it from the others */
-    uint32_t run;
-    uint32_t pid;
-    uint32_t parent_pid;
-    uint32_t before_exec, after_exec; /* its neighbours in the life of the process */
-    const char *host;
-    const char *program;
-    const char *command;
-    const char *title; /* what it called itself when busiest; can change until all is read */
-    uint64_t start_ns, end_ns; /* since the epoch */
-    enum process_state state;
-    struct end_record ending; /* if the state is PROCESS_ENDED */
-    double lost_samples;
-    double title_cpu_ns;    /* of the chunk that gave the title */
-    double cpu_ns;          /* by the kernel's count */
-    double cpu_at_start_ns; /* with that of the programs before an exec; 0 if not known */
-    bool is_filtered_out;
-    struct amount amount;
-};
-
 struct thread {
     uint32_t process;
     uint32_t tid;
@@ -204,6 +175,7 @@ struct profile {
     TABLE(struct location) locations;
     TABLE(struct stack) stacks;
     TABLE(struct process) processes;
+    TABLE(struct child) children; /* no blank */
     TABLE(struct thread) threads;
     TABLE(struct label) labels;
     TABLE(struct tally) tallies; /* no blank */
@@ -301,12 +273,6 @@ static inline uint32_t code_leaf_of(const struct profile *profile, uint32_t stac
            profile->stacks.items[stack].caller)
         stack = profile->stacks.items[stack].caller;
     return leaf_of(profile, stack);
-}
-
-/* What a process is shown as. */
-static inline const char *process_name(const struct process *process)
-{
-    return *process->title ? process->title : process->program;
 }
 
 #endif

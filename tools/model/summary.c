@@ -1,15 +1,10 @@
 #include "model/summary.h"
 
-#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Time in the kernel is sampled by the tick even under perf, so perf need not have the most. */
 static const double NOTABLE_PERF_SHARE = 0.05;
-static const double NOTABLE_UNNAMED_PERCENT = 20;
-static const double COARSE_FACTOR = 1.8;
-static const double LEAST_COVERAGE = 0.9, NOTABLE_SHORTFALL_NS = 50e6;
-
-enum { ENOUGH_TO_JUDGE_THE_CLOCK = 20 };
 
 const struct process *summary_main_process(const struct profile *profile)
 {
@@ -29,7 +24,8 @@ const char *summary_title(const struct profile *profile)
 {
     const struct process *process = summary_main_process(profile);
 
-    return *process->command   ? process->command
+    return *process->title     ? process->title
+           : *process->command ? process->command
            : *process->program ? process->program
                                : profile->source;
 }
@@ -67,11 +63,13 @@ struct phrase summary_ending(const struct process *process)
     if (process->state == PROCESS_RUNNING)
         return phrase_of("still running");
     if (process->state == PROCESS_VANISHED)
-        return phrase_of("killed outright (SIGKILL), or left by a raw system call");
+        return phrase_of("not recorded (perhaps killed outright by SIGKILL, or a raw exit)");
     if (process->state == PROCESS_UNRECORDED)
         return phrase_of("not recorded");
     if (process->state == PROCESS_UNKNOWN)
-        return phrase_of("unknown (killed, or running elsewhere)");
+        return phrase_of("unknown (none recorded, and it ran on another host)");
+    if (process->state == PROCESS_CUT_OFF)
+        return phrase_of("unknown (the file is cut short or damaged)");
     switch (process->ending.how) {
     case ENDED_BY_EXIT:
         return phrase_of("exit %d", code);
@@ -79,7 +77,10 @@ struct phrase summary_ending(const struct process *process)
         return sigabbrev_np(code) ? phrase_of("signal %d (SIG%s)", code, sigabbrev_np(code))
                                   : phrase_of("signal %d", code);
     case ENDED_BY_EXEC:
-        return phrase_of("exec%s", process->after_exec ? "" : " of a program that was not sampled");
+        return process->after_exec
+                   ? phrase_of("exec")
+                   : phrase_of("exec of %.64s, which is not in the profile",
+                               *process->next_program ? process->next_program : "another program");
     case ENDED_BY_STOP:
         return phrase_of("sampler_stop");
     case ENDED_BY_ROTATION:
@@ -89,107 +90,39 @@ struct phrase summary_ending(const struct process *process)
     }
 }
 
-static void warn_of_no_samples(struct profile *profile)
+struct stretch {
+    uint32_t run;
+    uint64_t start_ns, end_ns;
+};
+
+static int earlier_first(const void *a, const void *b, void *unused)
 {
-    if (profile->is_filtered && profile->read_ns > 0)
-        profile_warn(profile, "no sample passes the filters");
-    else if (profile->lost_samples == 0)
-        profile_warn(profile, "no samples: the run was too short for one, or used too little CPU "
-                              "time. Run it for longer; `--clock wall` also samples waiting");
+    (void)unused;
+    return ORDER(((const struct stretch *)a)->start_ns, ((const struct stretch *)b)->start_ns);
 }
 
-static void warn_of_coarse_clock(struct profile *profile)
+double summary_elapsed_ns(const struct profile *profile)
 {
-    const bool is_perf = strcmp(summary_clock(profile), "perf") == 0;
-    const bool is_wall = strcmp(summary_clock(profile), "wall") == 0;
-    const double samples = profile->total.samples - (is_perf ? profile->in_kernel.samples : 0);
-    const double ns = profile->total.ns - (is_perf ? profile->in_kernel.ns : 0);
-    const double asked = (double)profile->interval_ns;
-
-    if (asked > 0 && samples >= ENOUGH_TO_JUDGE_THE_CLOCK && ns > COARSE_FACTOR * asked * samples)
-        profile_warn(profile, "the clock was coarser than asked: a sample every %s, not every %s%s",
-                     in_time_units(ns / samples).text, in_time_units(asked).text,
-                     is_perf || is_wall ? ""
-                                        : ". The bare scheduler tick can fall in step with "
-                                          "periodic work, and skew its shares");
-}
-
-/* What the kernel and the loader used before the library could begin. */
-static double cost_of_starting(const struct profile *profile, const struct process *process)
-{
-    const struct process *before = &profile->processes.items[process->before_exec];
-
-    return fmax(0, process->cpu_at_start_ns - (double)before->ending.cpu_ns);
-}
-
-static void warn_of_unsampled_time(struct profile *profile)
-{
-    double running_ns = 0, starting_ns = 0;
+    TABLE(struct stretch) runs = {0};
+    uint64_t reached_ns = profile->from_ns, elapsed_ns = 0;
 
     FOR_EACH (process, &profile->processes) {
-        starting_ns += cost_of_starting(profile, process);
-        running_ns += process->cpu_ns;
-    }
-    const double cpu_ns = starting_ns + running_ns, shortfall = cpu_ns - profile->total.ns;
-    if (profile->total.ns < LEAST_COVERAGE * cpu_ns && shortfall > NOTABLE_SHORTFALL_NS)
-        profile_warn(profile, "%s of the %s of CPU time that was used (%.0f%%) is in no sample%s",
-                     in_time_units(shortfall).text, in_time_units(cpu_ns).text,
-                     percent_of(shortfall, cpu_ns),
-                     starting_ns > shortfall / 2
-                         ? ". Most of that went to starting processes, before sampling could begin"
-                         : "");
-}
-
-static void warn_of_unnamed_code(struct profile *profile)
-{
-    const struct function *hottest = NULL;
-    double unnamed_ns = 0, hottest_ns = 0;
-
-    FOR_EACH (tally, &profile->tallies) {
-        const struct function *function = function_of(profile, code_leaf_of(profile, tally->stack));
-        /* A name in brackets is a whole binary's, and symbols/ has said why. */
-        if (function->kind != FUNCTION_UNNAMED || function->name[0] == '[')
+        const struct stretch own = {process->run, process->start_ns, process->end_ns};
+        if (!process->start_ns || process->is_filtered_out)
             continue;
-        unnamed_ns += tally->amount.ns;
-        if (tally->amount.ns >= hottest_ns) {
-            hottest = function;
-            hottest_ns = tally->amount.ns;
-        }
+        const uint32_t id = table_intern(&runs, &own, run);
+        runs.items[id].start_ns = MIN(runs.items[id].start_ns, own.start_ns);
+        runs.items[id].end_ns = MAX(runs.items[id].end_ns, own.end_ns);
     }
-    if (hottest && percent_of(unnamed_ns, profile->total.ns) >= NOTABLE_UNNAMED_PERCENT)
-        profile_warn(profile,
-                     "%.0f%% of the time is in functions with no symbol, such as %s. For names, "
-                     "install the debug package (-dbgsym), pass --debuginfod, or point --symbols "
-                     "at an unstripped copy",
-                     percent_of(unnamed_ns, profile->total.ns), hottest->name);
-}
-
-static void warn_of_generated_code(struct profile *profile)
-{
-    const char *nameless = profile_text(profile, NAME_GENERATED);
-    double ns = 0;
-
-    FOR_EACH (tally, &profile->tallies) {
-        if (function_of(profile, code_leaf_of(profile, tally->stack))->name == nameless)
-            ns += tally->amount.ns;
+    /* Another profiler's file has only its own extent. */
+    if (runs.count == 0 && profile->file_count == 1 && !profile->is_filtered)
+        elapsed_ns = profile->end_ns - MIN(profile->start_ns, profile->end_ns);
+    array_sort(&runs, earlier_first, NULL);
+    FOR_EACH (run, &runs) {
+        const uint64_t start_ns = MAX(run->start_ns, reached_ns);
+        reached_ns = MAX(reached_ns, MIN(run->end_ns, profile->to_ns));
+        elapsed_ns += reached_ns - MIN(start_ns, reached_ns);
     }
-    if (percent_of(ns, profile->total.ns) >= NOTABLE_UNNAMED_PERCENT)
-        profile_warn(profile,
-                     "%.0f%% of the time is in generated code with no names. `sampler record` gets "
-                     "them from java, node and python; any other runtime has to write a perf map",
-                     percent_of(ns, profile->total.ns));
-}
-
-void summary_add_warnings(struct profile *profile)
-{
-    if (profile->total.samples == 0)
-        warn_of_no_samples(profile);
-    if (profile->lost_samples > 0)
-        profile_warn(profile, "%s could not be stored, and the shares leave them out",
-                     counted(profile->lost_samples, "lost sample").text);
-    warn_of_coarse_clock(profile);
-    warn_of_unnamed_code(profile);
-    warn_of_generated_code(profile);
-    if (!profile->is_filtered && !profile->is_wall_clock)
-        warn_of_unsampled_time(profile);
+    table_free(&runs);
+    return (double)elapsed_ns;
 }

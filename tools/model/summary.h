@@ -8,7 +8,7 @@
 /* The process that started first, as it was after its last exec. The blank one if there is none. */
 const struct process *summary_main_process(const struct profile *profile);
 
-/* That process's command, or else the file's name. */
+/* That process's title or command, or else the file's name. */
 const char *summary_title(const struct profile *profile);
 
 /* "perf", "timer", "itimer", "wall", or "unknown" for another profiler's file. */
@@ -17,6 +17,10 @@ const char *summary_clock(const struct profile *profile);
 /* The time that a sample really stands for, on average. */
 double summary_achieved_interval_ns(const struct profile *profile);
 
+/* The time that passed in the runs, within the filters and without the gaps between runs. 0 if it
+ * is not known. */
+double summary_elapsed_ns(const struct profile *profile);
+
 /* Whether the process belongs in a list of them: it passed the filters, and is the last program
  * that its pid ran. */
 bool summary_lists_process(const struct profile *profile, const struct process *process);
@@ -24,7 +28,7 @@ bool summary_lists_process(const struct profile *profile, const struct process *
 /* "exit 0", "signal 2 (SIGINT)", "still running" and so on. */
 struct phrase summary_ending(const struct process *process);
 
-/* Adds the warnings that follow from the figures: no samples, a coarse clock, time not sampled. */
+/* Adds the warnings and notes that follow from the figures (warnings.c). */
 void summary_add_warnings(struct profile *profile);
 
 #endif

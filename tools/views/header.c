@@ -4,55 +4,95 @@
 #include <sys/param.h>
 
 #include "model/summary.h"
+#include "model/unsampled.h"
 #include "views/terminal.h"
 
 enum { MOST_KINDS_OF_ENDING = 6, TITLE_COLUMNS = 48 };
 
-/* Adds a fact to a line of them that has reached `*column`, or starts another line. */
-static void print_fact(int *column, const char *separator, struct phrase fact)
+struct lines {
+    int column; /* that the line in hand has reached */
+    int count;  /* of those before it */
+};
+
+/* Adds a fact to the line in hand, or starts another line. */
+static void print_fact(struct lines *lines, const char *separator, struct phrase fact)
 {
     const int columns = terminal()->columns;
 
-    if (*column > 0) {
-        const bool fits = *column + text_width(separator) + 2 + text_width(fact.text) <= columns;
+    if (lines->column > 0) {
+        const bool fits =
+            lines->column + text_width(separator) + 2 + text_width(fact.text) <= columns;
         printf("%s%s", separator, fits ? " " : "\n  ");
-        *column = fits ? *column + text_width(separator) + 1 : 2;
+        lines->column = fits ? lines->column + text_width(separator) + 1 : 2;
+        lines->count += !fits;
     }
-    *column += text_print(stdout, fact.text, columns - *column - 1);
+    lines->column += text_print(stdout, fact.text, columns - lines->column - 1);
 }
 
-static void end_line(int *column)
+static void end_line(struct lines *lines)
 {
-    if (*column > 0)
+    if (lines->column > 0) {
         putchar('\n');
-    *column = 0;
+        lines->count++;
+    }
+    lines->column = 0;
 }
 
-static void print_extent(const struct profile *profile, int *column)
+static double time_marked(const struct profile *profile, uint8_t flag)
 {
-    const struct phrase time = in_time_units(profile->total.ns);
+    double ns = 0;
+
+    FOR_EACH (tally, &profile->tallies)
+        ns += profile->stacks.items[tally->stack].flags & flag ? tally->amount.ns : 0;
+    return ns;
+}
+
+static void print_thread_time(const struct profile *profile, struct lines *lines)
+{
+    const struct amount total = profile->total;
+    const double runnable_ns = time_marked(profile, SAMPLE_RUNNABLE);
+    const double stopped_ns = time_marked(profile, SAMPLE_STOPPED);
+    const struct phrase runnable = phrase_of("%s of it runnable", in_time_units(runnable_ns).text);
+    const struct phrase stopped = phrase_of("%s of it stopped", in_time_units(stopped_ns).text);
+    struct phrase parts[4] = {
+        phrase_of("(%s running", in_time_units(total.ns - total.waiting_ns).text),
+        phrase_of("%s waiting", in_time_units(total.waiting_ns).text)};
+    size_t count = 2;
+
+    if (runnable_ns > 0)
+        parts[count++] = runnable;
+    if (stopped_ns > 0)
+        parts[count++] = stopped;
+    print_fact(lines, ":", phrase_of("%s of thread time", in_time_units(total.ns).text));
+    for (size_t i = 0; i < count; i++)
+        print_fact(lines, i ? "," : "", phrase_of("%s%s", parts[i].text, i + 1 < count ? "" : ")"));
+}
+
+static void print_extent(const struct profile *profile, struct lines *lines)
+{
+    const bool is_timed = !profile->has_bare_counts && profile->total.samples > 0;
     const struct phrase samples = counted(profile->total.samples, "sample");
+    const double elapsed_ns = summary_elapsed_ns(profile);
     const char *clock = summary_clock(profile);
 
-    if (profile->has_bare_counts || profile->total.samples == 0) {
-        print_fact(column, ":", samples);
-        return;
-    }
-    if (profile->is_wall_clock || profile->total.waiting_ns > 0)
-        print_fact(column, ":",
-                   phrase_of("%s of thread time (%s running, %s waiting)", time.text,
-                             in_time_units(profile->total.ns - profile->total.waiting_ns).text,
-                             in_time_units(profile->total.waiting_ns).text));
+    if (!is_timed)
+        print_fact(lines, ":", samples);
+    else if (profile->is_wall_clock || profile->total.waiting_ns > 0)
+        print_thread_time(profile, lines);
     else
-        print_fact(column, ":", phrase_of("%s of CPU", time.text));
-    print_fact(column, ",",
+        print_fact(lines, ":", phrase_of("%s of CPU", in_time_units(profile->total.ns).text));
+    if (elapsed_ns > 0)
+        print_fact(lines, ",", phrase_of("%s elapsed", in_time_units(elapsed_ns).text));
+    if (!is_timed)
+        return;
+    print_fact(lines, ",",
                phrase_of("%s (one every %s)", samples.text,
                          in_time_units(summary_achieved_interval_ns(profile)).text));
     if (strcmp(clock, "unknown") != 0)
-        print_fact(column, ",", phrase_of("%s clock", clock));
+        print_fact(lines, ",", phrase_of("%s clock", clock));
 }
 
-static void print_population(const struct profile *profile, int *column)
+static void print_population(const struct profile *profile, struct lines *lines)
 {
     double threads = 0, processes = 0;
 
@@ -61,11 +101,11 @@ static void print_population(const struct profile *profile, int *column)
     FOR_EACH (process, &profile->processes)
         processes += summary_lists_process(profile, process);
     if (threads > 0)
-        print_fact(column, ",", counted(threads, "thread"));
+        print_fact(lines, ",", counted(threads, "thread"));
     if (processes > 1)
-        print_fact(column, ",", counted(processes, "process"));
+        print_fact(lines, ",", counted(processes, "process"));
     if (profile->file_count > 1)
-        print_fact(column, ",", counted((double)profile->file_count, "file"));
+        print_fact(lines, ",", counted((double)profile->file_count, "file"));
 }
 
 struct ending_count {
@@ -73,7 +113,7 @@ struct ending_count {
     double processes;
 };
 
-static void print_endings(const struct profile *profile, int *column)
+static void print_endings(const struct profile *profile, struct lines *lines)
 {
     struct ending_count kinds[MOST_KINDS_OF_ENDING + 1] = {
         [MOST_KINDS_OF_ENDING] = {{"other (see --by process)"}, 0}};
@@ -96,17 +136,17 @@ static void print_endings(const struct profile *profile, int *column)
         const bool is_over = strcmp(kinds[0].words.text, "still running") != 0;
         const struct phrase count =
             phrase_of(" %s%s", glyph("×", "x"), in_digits(kinds[i].processes).text);
-        print_fact(column, i == 0 ? ";" : ",",
+        print_fact(lines, i == 0 ? ";" : ",",
                    phrase_of("%s%s%s", i == 0 && is_over ? "ended: " : "", kinds[i].words.text,
                              total > 1 ? count.text : ""));
     }
 }
 
-static void print_flaw(const struct profile *profile, int *column, struct amount amount,
+static void print_flaw(const struct profile *profile, struct lines *lines, struct amount amount,
                        const char *thing, const char *flaw)
 {
     if (amount.samples > 0)
-        print_fact(column, ";",
+        print_fact(lines, ";",
                    phrase_of("%s %s (%.1f%%)", counted(amount.samples, thing).text, flaw,
                              percent_of(amount.ns, profile->total.ns)));
 }
@@ -119,26 +159,45 @@ static const char *short_title(const char *title)
     return slash && text_width(title) > TITLE_COLUMNS ? slash + 1 : title;
 }
 
-void print_header(const struct profile *profile)
+static void print_note(struct lines *lines, const char *text)
 {
-    int column = print_styled(STYLE_BOLD, short_title(summary_title(profile)),
-                              MIN(TITLE_COLUMNS, terminal()->columns - 1));
+    print_fact(lines, "", phrase_of("note:"));
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        print_fact(lines, "", phrase_of("%.*s", length, text));
+        text += length + (text[length] == ' ');
+    }
+    end_line(lines);
+}
 
-    print_extent(profile, &column);
-    print_population(profile, &column);
-    end_line(&column);
+int print_header(const struct profile *profile)
+{
+    const struct unsampled unsampled = unsampled_of(profile);
+    struct lines lines = {.column = print_styled(STYLE_BOLD, short_title(summary_title(profile)),
+                                                 MIN(TITLE_COLUMNS, terminal()->columns - 1))};
+
+    print_extent(profile, &lines);
+    print_population(profile, &lines);
+    end_line(&lines);
 
     if (profile->file_count == 1 && summary_title(profile) != profile->source)
-        print_fact(&column, "", phrase_of("%s", profile->source));
-    print_endings(profile, &column);
+        print_fact(&lines, "", phrase_of("%s", profile->source));
+    print_endings(profile, &lines);
+    if (unsampled_is_notable(&unsampled))
+        print_fact(&lines, ";",
+                   phrase_of("%s of CPU in no sample", in_time_units(unsampled.ns).text));
     if (profile->lost_samples > 0)
-        print_fact(&column, ";",
+        print_fact(&lines, ";",
                    phrase_of("%s lost", counted(profile->lost_samples, "sample").text));
-    print_flaw(profile, &column, profile->cut, "stack", "cut");
-    print_flaw(profile, &column, profile->unwalked, "sample", "not walked by the VM");
+    print_flaw(profile, &lines, profile->cut, "stack", "cut");
+    print_flaw(profile, &lines, profile->unwalked, "sample", "not walked by the VM");
     if (profile->is_filtered)
-        print_fact(&column, ";",
+        print_fact(&lines, ";",
                    phrase_of("shares are of the %.1f%% that passes the filters",
                              percent_of(profile->total.ns, profile->read_ns)));
-    end_line(&column);
+    end_line(&lines);
+
+    FOR_EACH (note, &profile->notes)
+        print_note(&lines, note->text);
+    return lines.count;
 }

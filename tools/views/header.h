@@ -4,6 +4,7 @@
 
 #include "model/profile.h"
 
-void print_header(const struct profile *profile);
+/* Returns how many lines it took. */
+int print_header(const struct profile *profile);
 
 #endif

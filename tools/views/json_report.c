@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "model/summary.h"
+#include "model/unsampled.h"
 #include "views/groups.h"
 #include "views/report.h"
 
@@ -18,6 +19,7 @@ static void put_time(struct json_writer *json, struct amount amount)
 static void put_summary(struct json_writer *json, const struct profile *profile)
 {
     put_time(json, profile->total);
+    json_put_number(json, "unsampled_seconds", unsampled_of(profile).ns / 1e9);
     json_put_number(json, "lost_samples", profile->lost_samples);
     json_put_number(json, "complete_stacks", profile->total.samples - profile->cut.samples);
     json_put_number(json, "unwalked_samples", profile->unwalked.samples);
@@ -26,7 +28,12 @@ static void put_summary(struct json_writer *json, const struct profile *profile)
     json_put_number(json, "achieved_interval_ns", round(summary_achieved_interval_ns(profile)));
     json_put_number(json, "start_time", (double)profile->start_ns / 1e9);
     json_put_number(json, "duration_seconds", (double)(profile->end_ns - profile->start_ns) / 1e9);
+    json_put_number(json, "elapsed_seconds", summary_elapsed_ns(profile) / 1e9);
 
+    json_open(json, "notes", '[');
+    FOR_EACH (note, &profile->notes)
+        json_put_text(json, NULL, note->text);
+    json_close(json, ']');
     json_open(json, "warnings", '[');
     FOR_EACH (warning, &profile->warnings)
         json_put_text(json, NULL, warning->text);
@@ -53,6 +60,7 @@ static void put_process(struct json_writer *json, const struct profile *profile,
     json_put_number(json, "parent_pid", first->parent_pid);
     json_put_text(json, "host", last->host);
     json_put_text(json, "command", command_of(last));
+    json_put_text(json, "title", last->title);
     json_put_text(json, "ended", summary_ending(last).text);
     put_time(json, amount);
     json_open(json, "earlier_commands", '[');

@@ -232,8 +232,10 @@ void native_read_chunk(struct native_reader *reader, const struct chunk_header *
     reader->nodes.count = 0;
     array_push(&reader->nodes, (struct chunk_node){0});
 
+    reader->profile->process_in_hand = image->process;
     for (struct record record; decoder_next(&decoder, &record);)
         read_record(reader, &record);
+    reader->profile->process_in_hand = 0;
     code_map_catch_up(&image->code, reader->profile);
     native_process_end_chunk(&reader->chunk);
 }

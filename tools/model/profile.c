@@ -59,6 +59,7 @@ void profile_free(struct profile *profile)
     table_free(&profile->children);
     table_free(&profile->threads);
     table_free(&profile->labels);
+    table_free(&profile->runs);
     table_free(&profile->tallies);
     array_free(&profile->samples);
     table_free(&profile->warnings);
@@ -178,11 +179,17 @@ static void add_to_tally(struct profile *profile, struct tally tally, struct amo
     amount_add(&profile->tallies.items[id].amount, amount);
 }
 
+static uint32_t run_in_hand(struct profile *profile)
+{
+    const struct run run = {.recorded_id = profile->processes.items[profile->process_in_hand].run,
+                            .file = profile->process_in_hand ? 0 : (uint32_t)profile->file_count};
+
+    return table_intern(&profile->runs, &run, file);
+}
+
 /* The length of a run is not known until it is read, so slices start short and join in pairs. */
 static uint32_t next_slice(struct profile *profile, double ns)
 {
-    if (profile->slices_are_files)
-        return (uint32_t)(profile->file_count % MAX_SLICES);
     while (profile->sliced_ns >= MAX_SLICES * profile->slice_ns) {
         __typeof__(profile->tallies) old = profile->tallies;
         memset(&profile->tallies, 0, sizeof old);
@@ -237,6 +244,8 @@ static uint32_t thread_to_keep(struct profile *profile, uint32_t thread)
 void profile_add(struct profile *profile, struct sample sample)
 {
     const bool is_waiting = profile->stacks.items[sample.stack].flags & SAMPLE_WAITING;
+    /* Before the filters, since a run in which nothing passes them still counts. */
+    const uint32_t run = profile->keep & KEEP_SLICES ? run_in_hand(profile) : 0;
 
     profile->read_ns += sample.ns;
     profile->has_untimed_samples |= sample.time_ns == 0;
@@ -253,6 +262,7 @@ void profile_add(struct profile *profile, struct sample sample)
         .stack = sample.stack,
         .thread = thread_to_keep(profile, sample.thread),
         .labels = profile->keep & KEEP_LABELS ? sample.labels : 0,
+        .run = run,
         .slice = profile->keep & KEEP_SLICES ? next_slice(profile, sample.ns) : 0,
     };
     add_to_tally(profile, tally, amount);
@@ -261,11 +271,21 @@ void profile_add(struct profile *profile, struct sample sample)
         array_push(&profile->samples, sample);
 }
 
+static void widen(uint64_t *start_ns, uint64_t *end_ns, uint64_t from_ns, uint64_t to_ns)
+{
+    if (from_ns && (!*start_ns || from_ns < *start_ns))
+        *start_ns = from_ns;
+    *end_ns = MAX(*end_ns, to_ns);
+}
+
 void profile_cover(struct profile *profile, uint64_t start_ns, uint64_t end_ns)
 {
-    if (start_ns && (!profile->start_ns || start_ns < profile->start_ns))
-        profile->start_ns = start_ns;
-    profile->end_ns = MAX(profile->end_ns, end_ns);
+    widen(&profile->start_ns, &profile->end_ns, start_ns, end_ns);
+    if (profile->keep & KEEP_SLICES) {
+        const uint32_t id = run_in_hand(profile);
+        struct run *run = &profile->runs.items[id];
+        widen(&run->start_ns, &run->end_ns, start_ns, end_ns);
+    }
 }
 
 void profile_warn(struct profile *profile, const char *format, ...)

@@ -123,11 +123,20 @@ struct sample {
     uint32_t labels;
 };
 
+/* One execution of a command, with its children, in however many files. A file of another
+ * profiler's is taken to be one. */
+struct run {
+    uint32_t recorded_id; /* as its processes have it, if `file` is 0 */
+    uint32_t file;        /* the number of such a file, from 1 */
+    uint64_t start_ns, end_ns;
+};
+
 /* The sum of the samples that are alike. What `keep` does not ask for is 0. */
 struct tally {
     uint32_t stack;
     uint32_t thread;
     uint32_t labels;
+    uint32_t run;
     uint32_t slice;
     struct amount amount;
 };
@@ -143,7 +152,7 @@ struct note {
 enum keep {
     KEEP_THREADS = 1, /* in tallies; each thread's own amount is always there */
     KEEP_LABELS = 2,  /* in tallies */
-    KEEP_SLICES = 4,  /* in tallies: up to MAX_SLICES runs of samples, each of about equal time */
+    KEEP_SLICES = 4,  /* in tallies: the run, and up to MAX_SLICES stretches of about equal time */
     KEEP_SAMPLES = 8, /* every sample, with its thread and labels, in order of time */
     /* Cheaper than KEEP_THREADS: a tally's thread is only sure to have the right one of these. */
     KEEP_PROCESSES = 16,
@@ -178,6 +187,7 @@ struct profile {
     TABLE(struct child) children; /* no blank */
     TABLE(struct thread) threads;
     TABLE(struct label) labels;
+    TABLE(struct run) runs;      /* no blank; only with KEEP_SLICES */
     TABLE(struct tally) tallies; /* no blank */
     ARRAY(struct sample) samples;
     TABLE(struct warning) warnings; /* no blank */
@@ -186,6 +196,7 @@ struct profile {
     /* Set by importers, as far as they know. */
     const char *source; /* the first file's name */
     size_t file_count;
+    uint32_t process_in_hand;  /* while a chunk of sampler's own is read; else 0 */
     uint64_t start_ns, end_ns; /* see profile_cover */
     uint64_t interval_ns;      /* as asked; the longest, if files differ */
     bool is_wall_clock;

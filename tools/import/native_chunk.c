@@ -235,9 +235,9 @@ void native_read_chunk(struct native_reader *reader, const struct chunk_header *
     reader->profile->process_in_hand = image->process;
     for (struct record record; decoder_next(&decoder, &record);)
         read_record(reader, &record);
-    reader->profile->process_in_hand = 0;
     code_map_catch_up(&image->code, reader->profile);
     native_process_end_chunk(&reader->chunk);
+    reader->profile->process_in_hand = 0;
 }
 
 void native_reader_free(struct native_reader *reader)

@@ -12,6 +12,7 @@ enum { INIT_PID = 1 };
 /* A process from its fork to its end, through every exec. */
 struct life {
     const struct process *first, *last;
+    double starting_ns, running_ns, sampled_ns;
     double worth_ns;    /* what it adds, at the least, to the count of whoever waits for it */
     double children_ns; /* of its own count of children, what no sampled one has claimed */
 };
@@ -37,10 +38,12 @@ static struct life life_from(const struct profile *profile, const struct process
 
     for (; image != profile->processes.items;
          image = &profile->processes.items[image->after_exec]) {
-        const double used_ns = cost_of_starting(profile, image) + image->cpu_ns;
         life.last = image;
-        life.worth_ns = fmax(life.worth_ns + used_ns + image->children_cpu_ns, image->used_ns);
+        life.starting_ns += cost_of_starting(profile, image);
+        life.running_ns += image->cpu_ns;
+        life.sampled_ns += image->sampled_ns;
         life.children_ns += image->children_cpu_ns;
+        life.worth_ns = fmax(image->used_ns, life.starting_ns + life.running_ns + life.children_ns);
     }
     return life;
 }
@@ -55,18 +58,6 @@ static int by_run_then_start(const void *a, const void *b, void *unused)
         return ORDER(first->run, second->run);
     return first->start_ns != second->start_ns ? ORDER(first->start_ns, second->start_ns)
                                                : ORDER(first->pid, second->pid);
-}
-
-static life_array lives_of(const struct profile *profile)
-{
-    life_array lives = {0};
-
-    FOR_EACH (image, &profile->processes) {
-        if (image->start_ns && !image->before_exec)
-            array_push(&lives, life_from(profile, image));
-    }
-    array_sort(&lives, by_run_then_start, NULL);
-    return lives;
 }
 
 /* Whether it is an orphan that no process of the run has adopted, as far as is known. */
@@ -120,31 +111,50 @@ static double unclaimed_children_ns(struct life *lives, size_t count)
     return fmax(0, ns);
 }
 
-struct unsampled unsampled_of(const struct profile *profile)
+static void add_run(struct unsampled *sum, struct life *lives, size_t count)
 {
-    life_array lives = lives_of(profile);
+    const double children_ns = unclaimed_children_ns(lives, count);
+    double counted_ns = children_ns, sampled_ns = 0;
+
+    for (const struct life *life = lives; life < lives + count; life++) {
+        counted_ns += life->starting_ns + life->running_ns;
+        sampled_ns += life->sampled_ns;
+        sum->starting_ns += life->starting_ns;
+    }
+    sum->counted_ns += counted_ns;
+    sum->ns += fmax(0, counted_ns - sampled_ns);
+    sum->loading_ns += lives->first->cpu_at_start_ns;
+    sum->children_ns += children_ns;
+    sum->is_partial |= !process_is_dead(lives->last);
+}
+
+static struct unsampled sum_runs(const struct profile *profile, const uint32_t *only)
+{
+    life_array lives = {0};
     struct unsampled sum = {0};
-    double running_ns = 0, sampled_ns = 0;
 
     FOR_EACH (image, &profile->processes) {
-        sum.starting_ns += cost_of_starting(profile, image);
-        running_ns += image->cpu_ns;
-        sampled_ns += image->sampled_ns;
+        if (image->start_ns && !image->before_exec && (!only || image->run == *only))
+            array_push(&lives, life_from(profile, image));
     }
+    array_sort(&lives, by_run_then_start, NULL);
     for (size_t start = 0, end = 0; start < lives.count; start = end) {
-        struct life *leader = &lives.items[start];
-        while (end < lives.count && lives.items[end].first->run == leader->first->run)
+        while (end < lives.count && lives.items[end].first->run == lives.items[start].first->run)
             end++;
-        sum.children_ns += unclaimed_children_ns(leader, end - start);
-        sum.loading_ns += leader->first->cpu_at_start_ns;
-        sum.is_partial |= !process_is_dead(leader->last);
+        add_run(&sum, &lives.items[start], end - start);
     }
     array_free(&lives);
-
-    sum.counted_ns = sum.starting_ns + running_ns + sum.children_ns;
-    sum.ns = fmax(0, sum.counted_ns - sampled_ns);
-    sum.starting_ns -= sum.loading_ns;
     return sum;
+}
+
+struct unsampled unsampled_of(const struct profile *profile)
+{
+    return sum_runs(profile, NULL);
+}
+
+struct unsampled unsampled_of_run(const struct profile *profile, uint32_t run)
+{
+    return sum_runs(profile, &run);
 }
 
 bool unsampled_is_notable(const struct unsampled *unsampled)

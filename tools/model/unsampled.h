@@ -11,12 +11,15 @@ struct unsampled {
     bool is_partial;   /* the first process's death is not on record, so the count may stop early */
 
     /* Parts of `ns`. */
-    double loading_ns;  /* before sampling began in a run's first program */
-    double starting_ns; /* the same in all the others */
+    double starting_ns; /* used by each program before sampling began in it */
+    double loading_ns;  /* the part of that in a run's first program */
     double children_ns; /* used by children that were waited for, beyond what they recorded */
 };
 
 struct unsampled unsampled_of(const struct profile *profile);
+
+/* The same for the processes that have this `run`. */
+struct unsampled unsampled_of_run(const struct profile *profile, uint32_t run);
 
 /* Whether there is enough of it to tell the user. */
 bool unsampled_is_notable(const struct unsampled *unsampled);

@@ -79,7 +79,7 @@ static struct phrase cause_of(const struct unsampled *unsampled, bool knows_prog
         return phrase_of(
             ". Most of that came before sampling could begin: in loading the program, or in "
             "an earlier program of its process");
-    if (unsampled->loading_ns + unsampled->starting_ns > half)
+    if (unsampled->starting_ns > half)
         return phrase_of(". Most of that went to starting processes, before sampling could begin");
     if (unsampled->children_ns > half)
         return phrase_of(". Most of that went to child processes: to their ends, or to ones that "

@@ -10,6 +10,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The user's own store is left alone. A test that wants one names it. */
+__attribute__((constructor)) static void turn_store_off(void)
+{
+    setenv("SAMPLER_STORE", "off", 1);
+}
+
 static const char *contents_of(int file)
 {
     const off_t size = lseek(file, 0, SEEK_END);

@@ -7,8 +7,10 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
+#include "settings/duration.h"
 #include "symbols/debuginfod.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
@@ -45,6 +47,16 @@ static bool is_same_build(struct elf_file file, const struct module *module)
             (uint64_t)status.st_mtime == module->modified_s);
 }
 
+/* A profile has a binary's date only to the second, and a rebuild can come within it. */
+static bool is_later_build(struct elf_file file, const struct module *module, uint64_t end_ns)
+{
+    struct stat status;
+
+    return !*module->build_id && module->modified_s == end_ns / NS_PER_S && file.elf &&
+           fstat(file.descriptor, &status) == 0 &&
+           (uint64_t)status.st_mtim.tv_nsec > end_ns % NS_PER_S;
+}
+
 static void keep(struct binary *binary, struct elf_file file)
 {
     GElf_Shdr header;
@@ -70,7 +82,8 @@ static bool keep_if_same(struct binary *binary, struct elf_file file, const stru
     return is_same;
 }
 
-static void try_own_path(struct binary *binary, const struct module *module)
+static void try_own_path(struct binary *binary, const struct binary_finder *finder,
+                         const struct module *module)
 {
     const bool is_vdso = strcmp(module->path, VDSO_PATH) == 0;
     const struct elf_file file = is_vdso ? open_own_vdso() : elf_file_open(module->path);
@@ -84,7 +97,10 @@ static void try_own_path(struct binary *binary, const struct module *module)
     else
         binary->problem = phrase_of("was rebuilt after this profile was taken (%s differs)",
                                     *module->build_id ? "build id" : "size or date");
-    keep_if_same(binary, file, module);
+    if (is_later_build(file, module, finder->end_ns))
+        elf_file_close(file);
+    else
+        keep_if_same(binary, file, module);
 }
 
 /* The files are known by their contents, so their names and the folders' layout do not matter. */
@@ -153,6 +169,34 @@ static void try_debug_link(struct binary *binary, const struct binary_finder *fi
         keep_if_linked(binary, open_at("%s/%s", *other, name), module, crc);
 }
 
+static bool has_file_like(const struct binary *binary, struct elf_file file)
+{
+    FOR_EACH (held, &binary->files) {
+        if (lseek(held->descriptor, 0, SEEK_END) == lseek(file.descriptor, 0, SEEK_END))
+            return true;
+    }
+    return false;
+}
+
+static void try_store(struct binary *binary, struct binary_finder *finder,
+                      const struct module *module)
+{
+    elf_file_array copies = store_files(&finder->store, module);
+    GElf_Word crc = 0;
+
+    FOR_EACH (copy, &copies) {
+        const bool is_new = !has_file_like(binary, *copy);
+        if (is_new && is_same_build(*copy, module) &&
+            !is_later_build(*copy, module, finder->end_ns))
+            keep(binary, *copy);
+        else if (is_new && binary->code && dwelf_elf_gnu_debuglink(binary->code, &crc))
+            keep_if_linked(binary, *copy, module, crc);
+        else
+            elf_file_close(*copy);
+    }
+    array_free(&copies);
+}
+
 static void try_mini_debug_info(struct binary *binary)
 {
     GElf_Shdr header;
@@ -168,18 +212,24 @@ struct binary binary_open(struct binary_finder *finder, const struct module *mod
     const bool may_download = *id && finder->options->may_download;
     struct binary binary = {0};
 
-    try_own_path(&binary, module);
+    try_own_path(&binary, finder, module);
     if (!binary.code || !binary.debug)
         try_users_folders(&binary, finder, module);
     if (!binary.debug && strlen(id) > 2)
         keep_if_same(&binary, open_at(SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2),
                      module);
+    if (!binary.code)
+        try_store(&binary, finder, module);
     if (!binary.code && may_download)
         keep_if_same(&binary, debuginfod_fetch("executable", id), module);
     if (!binary.debug && binary.code)
         try_debug_link(&binary, finder, module);
+    if (!binary.debug && binary.code)
+        try_store(&binary, finder, module);
     if (!binary.debug && may_download)
         keep_if_same(&binary, debuginfod_fetch("debuginfo", id), module);
+    FOR_EACH (file, &binary.files)
+        store_keep(&finder->store, module, *file);
     if (!binary.debug && binary.code)
         try_mini_debug_info(&binary);
     return binary;
@@ -194,6 +244,7 @@ void binary_close(struct binary *binary)
 
 void binary_finder_free(struct binary_finder *finder)
 {
+    store_close(&finder->store);
     array_free(&finder->catalogue);
     arena_free(&finder->texts);
 }

@@ -2,16 +2,16 @@
 #ifndef SYMBOLS_BINARY_H
 #define SYMBOLS_BINARY_H
 
-#include "symbols/elf_file.h"
+#include "symbols/store_folder.h"
 #include "symbols/symbols.h"
 
 #define VDSO_PATH "[vdso]"
 
 struct binary {
-    ARRAY(struct elf_file) files; /* the binary, its debug file, its MiniDebugInfo: any or none */
-    Elf *code;                    /* the one with the instructions, or NULL */
-    Elf *debug;                   /* the one with DWARF, or NULL */
-    struct phrase problem;        /* why the module's own path would not do, in words after it */
+    elf_file_array files;  /* the binary, its debug file, its MiniDebugInfo: any or none */
+    Elf *code;             /* the one with the instructions, or NULL */
+    Elf *debug;            /* the one with DWARF, or NULL */
+    struct phrase problem; /* why the module's own path would not do, in words after it */
 };
 
 struct catalogued_file {
@@ -19,14 +19,17 @@ struct catalogued_file {
     const char *path;
 };
 
-/* Set `options` and leave the rest zero. */
+/* Set `options` and `end_ns`, and leave the rest zero. */
 struct binary_finder {
     const struct symbol_options *options;
+    uint64_t end_ns; /* when the profile ended, or 0 */
+    struct store store;
     bool has_catalogue;
     ARRAY(struct catalogued_file) catalogue; /* of the user's folders */
     struct arena texts;
 };
 
+/* Also leaves a copy of each in the store. */
 struct binary binary_open(struct binary_finder *finder, const struct module *module);
 void binary_close(struct binary *binary);
 

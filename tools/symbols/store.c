@@ -1,6 +1,37 @@
 #include "symbols/store.h"
 
+#include <sys/stat.h>
+
+#include "symbols/binary.h"
+#include "symbols/libraries.h"
+
+/* The module is as the library will describe it. */
+static void keep_binary(struct binary_finder *finder, const char *path, struct elf_file file)
+{
+    const struct phrase id = elf_build_id(file.elf);
+    struct module module = {.path = path, .build_id = id.text};
+    struct stat status;
+
+    if (!*id.text && fstat(file.descriptor, &status) == 0) {
+        module.file_size = (uint64_t)status.st_size;
+        module.modified_s = (uint64_t)status.st_mtime;
+    }
+    /* Looking for a debug file can mean reading all of it, so that is done once. */
+    if (store_has(&finder->store, &module, file)) {
+        store_keep(&finder->store, &module, file);
+    } else if (finder->store.folder) {
+        struct binary binary = binary_open(finder, &module);
+        binary_close(&binary);
+    }
+}
+
 void store_keep_program(const char *path)
 {
-    (void)path;
+    struct binary_finder finder = {.options = &(struct symbol_options){.may_download = false}};
+    struct libraries libraries = {0};
+
+    for (libraries_start(&libraries, path); libraries_next(&libraries);)
+        keep_binary(&finder, libraries.path, libraries.file);
+    libraries_free(&libraries);
+    binary_finder_free(&finder);
 }

@@ -2,7 +2,8 @@
 #ifndef SYMBOLS_STORE_H
 #define SYMBOLS_STORE_H
 
-/* Keeps a program that is about to run, and its libraries that are not the system's. */
+/* Keeps a program that is about to run, its libraries that are not the system's, and their debug
+ * files. It never fails or prints, and does nothing for a file that is not ELF. */
 void store_keep_program(const char *path);
 
 #endif

@@ -44,7 +44,7 @@ static void offsets_to_addresses(struct profile *profile, struct binary *binary,
 void symbols_resolve(struct profile *profile, const struct symbol_options *options)
 {
     const struct location *locations = profile->locations.items;
-    struct binary_finder finder = {.options = options};
+    struct binary_finder finder = {.options = options, .end_ns = profile->end_ns};
     id_array nameless = {0};
     int missing = 0;
 

@@ -1,0 +1,205 @@
+#include "symbols/store_folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "symbols/store_limit.h"
+
+enum { LONGEST_BUILD_ID = 128, PRIVATE_FOLDER = 0700 };
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* Empty if it would be too long. */
+static struct path path_in(const char *folder, const char *name)
+{
+    struct path path;
+
+    if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
+        path.text[0] = '\0';
+    return path;
+}
+
+/* Under sudo, HOME may be a user's, who could not use a cache that root had made there. */
+static bool may_hold_cache(const char *folder)
+{
+    struct stat status;
+
+    return folder && *folder == '/' &&
+           (geteuid() != 0 || stat(folder, &status) != 0 || status.st_uid == 0);
+}
+
+static struct path chosen_folder(void)
+{
+    const char *named = getenv("SAMPLER_STORE"), *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+
+    if (named && *named)
+        return strcasecmp(named, "off") == 0 ? (struct path){""} : path_in(named, "");
+    if (may_hold_cache(cache))
+        return path_in(cache, "sampler/");
+    return may_hold_cache(home) ? path_in(home, ".cache/sampler/") : (struct path){""};
+}
+
+/* Makes each folder that is followed by a slash. */
+static void make_folders(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, PRIVATE_FOLDER);
+        *slash = '/';
+    }
+}
+
+/* SAMPLER_STORE may name a folder that is shared, or has other things in it. So each user has one
+ * inside it, and nothing outside that is believed or removed. */
+static char *open_own_folder(void)
+{
+    struct path chosen = chosen_folder();
+    struct stat status;
+
+    if (!*chosen.text)
+        return NULL;
+    const struct path own = path_in(chosen.text, phrase_of("user-%u", geteuid()).text);
+    make_folders(chosen.text);
+    mkdir(own.text, PRIVATE_FOLDER);
+    const bool is_own = lstat(own.text, &status) == 0 && S_ISDIR(status.st_mode) &&
+                        status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+    return is_own ? copy_of(own.text, strlen(own.text)) : NULL;
+}
+
+/* Empty if there is no store, or nothing to know the module by. */
+static struct path folder_of(struct store *store, const struct module *module)
+{
+    const char *id = module->build_id;
+
+    if (!store->was_opened)
+        store->folder = open_own_folder();
+    store->was_opened = true;
+
+    /* The id comes from a profile, and might be any text. */
+    if (store->folder && *id && !id[strspn(id, "0123456789abcdef")] &&
+        strlen(id) <= LONGEST_BUILD_ID)
+        return path_in(store->folder, id);
+    if (!store->folder || *id || module->file_size == 0)
+        return (struct path){""};
+    const uLong path = crc32_z(0, (const Bytef *)module->path, strlen(module->path));
+    return path_in(
+        store->folder,
+        phrase_of("%08lx-%" PRIu64 "-%" PRIu64, path, module->file_size, module->modified_s).text);
+}
+
+/* The size tells a binary from its stripped self and its debug file, and shows a copy that is cut
+ * short. With no build id, two builds of one second share a folder, and their dates order them. */
+static struct path copy_in(const char *folder, const struct module *module,
+                           const struct stat *original)
+{
+    const intmax_t size = original->st_size;
+
+    return path_in(folder, *module->build_id
+                               ? phrase_of("%jd", size).text
+                               : phrase_of("%09ld-%jd", original->st_mtim.tv_nsec, size).text);
+}
+
+static struct elf_file open_copy(const char *path, const struct module *module)
+{
+    const char *name = text_base_name(path), *dash = strchr(name, '-');
+    const struct elf_file file = elf_file_open(path);
+    struct stat status;
+
+    if (file.elf && fstat(file.descriptor, &status) == 0 &&
+        strcmp(dash ? dash + 1 : name, phrase_of("%jd", (intmax_t)status.st_size).text) == 0 &&
+        strcmp(elf_build_id(file.elf).text, module->build_id) == 0)
+        return file;
+    elf_file_close(file);
+    return (struct elf_file){0};
+}
+
+bool store_has(struct store *store, const struct module *module, struct elf_file file)
+{
+    const struct path folder = folder_of(store, module);
+    struct stat status;
+
+    if (!*folder.text || fstat(file.descriptor, &status) != 0)
+        return false;
+    const struct elf_file copy = open_copy(copy_in(folder.text, module, &status).text, module);
+    elf_file_close(copy);
+    return copy.elf != NULL;
+}
+
+/* A copy and not a link, since `cp` and some linkers rewrite a file in place. */
+static bool copy_contents(int to, int from, const struct stat *before)
+{
+    struct stat after;
+
+    for (off_t done = 0; done < before->st_size;) {
+        if (sendfile(to, from, &done, (size_t)(before->st_size - done)) <= 0)
+            return false;
+    }
+    return fstat(from, &after) == 0 && after.st_size == before->st_size &&
+           memcmp(&after.st_mtim, &before->st_mtim, sizeof after.st_mtim) == 0 &&
+           futimens(to, (struct timespec[]){{.tv_nsec = UTIME_NOW}, before->st_mtim}) == 0;
+}
+
+/* Others see the whole copy or none. */
+static void add_copy(const char *folder, const struct module *module, int original,
+                     const struct stat *status)
+{
+    struct path draft = path_in(folder, ".XXXXXX");
+
+    mkdir(folder, PRIVATE_FOLDER);
+    const int copy = mkostemp(draft.text, O_CLOEXEC);
+    if (copy < 0)
+        return;
+    const bool is_copied = copy_contents(copy, original, status);
+    if (close(copy) != 0 || !is_copied ||
+        rename(draft.text, copy_in(folder, module, status).text) != 0)
+        unlink(draft.text);
+}
+
+void store_keep(struct store *store, const struct module *module, struct elf_file file)
+{
+    const struct path folder = folder_of(store, module);
+    struct stat status;
+
+    if (!*folder.text)
+        return;
+    if (!store_has(store, module, file) && fstat(file.descriptor, &status) == 0) {
+        store->was_asked_to_grow = true;
+        if (store_has_room(store->folder, (uint64_t)status.st_size))
+            add_copy(folder.text, module, file.descriptor, &status);
+    }
+    utimensat(AT_FDCWD, folder.text, NULL, 0);
+}
+
+elf_file_array store_files(struct store *store, const struct module *module)
+{
+    const struct path folder = folder_of(store, module);
+    elf_file_array files = {0};
+    struct dirent **entries = NULL;
+
+    for (int i = scandir(folder.text, &entries, NULL, alphasort) - 1; i >= 0; i--) {
+        const struct elf_file file =
+            open_copy(path_in(folder.text, entries[i]->d_name).text, module);
+        if (file.elf)
+            array_push(&files, file);
+        free(entries[i]);
+    }
+    free(entries);
+    return files;
+}
+
+void store_close(struct store *store)
+{
+    if (store->was_asked_to_grow)
+        store_trim(store->folder);
+    free(store->folder);
+    *store = (struct store){0};
+}

@@ -1,0 +1,32 @@
+/* The store on disk: a folder for each build, with a copy of each of its files. Any number of
+ * processes may use it at once. Nothing here fails or complains: what cannot be kept is not kept.
+ * docs/names.md has the layout and the limits. */
+#ifndef SYMBOLS_STORE_FOLDER_H
+#define SYMBOLS_STORE_FOLDER_H
+
+#include "model/profile.h"
+#include "symbols/elf_file.h"
+
+/* All zeros is one that will be opened when it is first needed. */
+struct store {
+    bool was_opened;
+    bool was_asked_to_grow;
+    char *folder; /* the user's own, or NULL if there is no store */
+};
+
+typedef ARRAY(struct elf_file) elf_file_array;
+
+/* Whether a whole copy of this file of the module is there. */
+bool store_has(struct store *store, const struct module *module, struct elf_file file);
+
+/* Copies the file unless it is there, and counts the module's build as used just now. */
+void store_keep(struct store *store, const struct module *module, struct elf_file file);
+
+/* Opens the whole copies that are filed under the module, the last built first. The caller checks
+ * that they are what it wants, closes them and frees the array. */
+elf_file_array store_files(struct store *store, const struct module *module);
+
+/* Brings it back within its limit. */
+void store_close(struct store *store);
+
+#endif

@@ -5,6 +5,9 @@ TEST_FLAGS = $(TOOL_FLAGS) -Itests
 TEST_LIBS = $(shell pkg-config --libs check jansson) $(TOOL_LIBS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# Tests and benchmarks leave the user's own store alone.
+test% bench% soak%: export SAMPLER_STORE := $(CURDIR)/build/store
+
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 UNITS := $(filter-out tools/main.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES)
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))

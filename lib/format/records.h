@@ -96,6 +96,7 @@ struct span_record {
     uint64_t dropped;         /* samples that found the ring full */
     uint64_t unwritten;       /* samples in earlier chunks that could not be written */
     uint64_t children_cpu_ns; /* all that was used by the children that it waited for */
+    uint64_t used_ns;         /* by it and by them since it began: what a wait for it would count */
 };
 
 struct module_record {

@@ -36,15 +36,17 @@ void writer_count_cpu(struct writer *writer, bool counted)
     writer->cpu_seen = counted ? sys_time(CLOCK_PROCESS_CPUTIME_ID) : WRITER_CPU_UNCOUNTED;
 }
 
-static void take_cpu_used(struct writer *writer, struct span_record *span)
+/* An idle process rotates late, so its children's time belongs to the file that it rotates to. */
+static void take_cpu_used(struct writer *writer, struct span_record *span, bool is_rotating)
 {
-    const uint64_t own = writer->cpu_seen, children = writer->children_cpu_seen;
+    const uint64_t own = sys_time(CLOCK_PROCESS_CPUTIME_ID), children = children_cpu_ns();
 
-    if (own == WRITER_CPU_UNCOUNTED)
+    span->used_ns = own + children;
+    if (writer->cpu_seen == WRITER_CPU_UNCOUNTED)
         return;
-    writer_count_cpu(writer, true);
-    span->cpu_ns = writer->cpu_seen - own;
-    span->children_cpu_ns = writer->children_cpu_seen - children;
+    span->cpu_ns = own - atomic_exchange(&writer->cpu_seen, own);
+    if (!is_rotating)
+        span->children_cpu_ns = children - atomic_exchange(&writer->children_cpu_seen, children);
 }
 
 static void add_summary(struct writer *writer, const struct end_record *end, uint64_t until)
@@ -57,9 +59,10 @@ static void add_summary(struct writer *writer, const struct end_record *end, uin
         .unwritten = writer->unwritten,
     };
 
-    take_cpu_used(writer, &span);
+    take_cpu_used(writer, &span, end && end->how == ENDED_BY_ROTATION);
     if (span.children_cpu_ns > 0 && !end)
         children_look_for_unnoted();
+    process.process.parent_pid = (uint64_t)sys(getppid);
     process.process.title = title_now();
     if (writer->sequence > 0)
         process.process.command.size = 0;

@@ -1,0 +1,151 @@
+#include "model/own_code.h"
+
+#include <regex.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "model/function_name.h"
+
+/* A binary's path, a source file and a short name: an extended regular expression for each. */
+struct traits {
+    const char *binary, *file, *name;
+};
+
+static const struct rule {
+    /* A profile that has such a function has code in the language. Only then is an interpreter not
+     * the program itself, and is core:: or sort. not a name that the user chose. */
+    struct traits sign;
+    struct traits library;
+} rules[] = {
+    /* C and C++, and so what all others stand on. */
+    {{.binary = "."},
+     {.binary = "(^|/)(lib(c|m|mvec|dl|rt|pthread|gcc_s|gomp|(std)?c\\+\\+(abi)?|sampler(-jvm)?)"
+                "\\.so|ld-(linux|musl)|linux-vdso|\\[vdso])",
+      .file = "^/usr/include/|/include/c\\+\\+/|/libstdc\\+\\+-v3/|/lib/(gcc|clang)/.*/include/",
+      .name = "^((std|__gnu_cxx|__cxxabiv1)::|operator (new|delete)|_(_libc|_GI|_cxa|IO|dl|int)_|"
+              "__(mem|str).*_(sse|avx|evex)|(_start|start_thread|clone3|[mc]alloc|realloc|free|"
+              "mem(cpy|move|set|cmp))$)|@plt$"}},
+    /* Rust */
+    {{.file = "^/rustc/", .name = "^std::(rt|sys|sys_common)::"},
+     {.binary = "/libstd-[0-9a-f]+\\.so$",
+      .file = "^/rustc/|^/rust/deps/|/rustlib/src/",
+      .name = "^(<.* as )?(std|core|alloc|hashbrown)::|^__r(ust|dl)"}},
+    /* Go, where a file's path does not show which packages came with the compiler. */
+    {{.name = "^runtime\\.(main|goexit|mcall|mstart|systemstack|mallocgc)$"},
+     {.name =
+          "^(archive|bufio|bytes|cmp|compress|container|context|crypto|database|debug|encoding|"
+          "errors|flag|fmt|go|hash|html|image|index|internal|io|iter|log|maps|math|mime|net|os|"
+          "path|reflect|regexp|runtime|slices|sort|strconv|strings|sync|syscall|testing|text|"
+          "time|unicode|unique|vendor)(/|\\.[^/[]*(\\[|$))|^(cmp|memeq|indexbyte|aeshash)body$"}},
+    /* Java, likewise. */
+    {{.file = "\\.(java|kt|scala)$", .name = "^java[./]lang[./]"},
+     {.binary = "/(java|lib(jvm|jli|java|jimage|nio|net|zip|verify)\\.so)$",
+      .name = "^(java|javax|jdk|sun|com[./]sun)[./]|\\$\\$Lambda|^\\[JVM "}},
+    /* Node.js */
+    {{.file = "^node:"},
+     {.binary = "/(node|nodejs|libnode\\.so[.0-9]*)$",
+      .file = "^node:",
+      .name = "^(Builtin|BytecodeHandler|Stub|RegExp):"}},
+    /* Python. What pip installs is in a folder with a hyphen, site-packages or dist-packages. */
+    {{.file = "\\.py$|^<frozen "},
+     {.binary = "/(python[.0-9t]*$|libpython[23]|lib-dynload/)",
+      .file = "/lib(64)?/python[23][.0-9t]*/[^-/]*(/|$)|^<frozen "}},
+};
+
+/* Sets the flag of each function that has one of the traits, and returns whether any has. Where
+ * files are a trait, they overrule names: a std::hash for the user's type is the user's. */
+static bool flag_matching(const struct traits *functions, size_t count, struct traits wanted,
+                          bool *flags)
+{
+    const char *const patterns[] = {wanted.binary, wanted.file, wanted.name};
+    bool is_found = false;
+
+    for (size_t trait = 0; trait < LENGTH(patterns); trait++) {
+        regex_t regex;
+        if (!patterns[trait] || regcomp(&regex, patterns[trait], REG_EXTENDED | REG_NOSUB) != 0)
+            continue;
+        for (size_t id = 1; id < count && (flags || !is_found); id++) {
+            const struct traits *it = &functions[id];
+            const char *const texts[] = {it->binary, it->file,
+                                         wanted.file && *it->file ? "" : it->name};
+            if (!*texts[trait] || regexec(&regex, texts[trait], 0, NULL, 0) != 0)
+                continue;
+            is_found = true;
+            if (flags)
+                flags[id] = true;
+        }
+        regfree(&regex);
+    }
+    return is_found;
+}
+
+static bool is_installed(const char *path)
+{
+    path += text_starts_with(path, "/usr/") ? strlen("/usr") : 0;
+    return text_starts_with(path, "/lib/") || text_starts_with(path, "/lib64/") ||
+           text_starts_with(path, "/bin/") || text_starts_with(path, "/sbin/");
+}
+
+/* A program is the user's wherever it is. So is the library that an installed program is named for,
+ * since the program may be little else: sqlite3 has libsqlite3. */
+static bool is_system_library(const struct profile *profile, const char *path)
+{
+    const char *name = text_base_name(path);
+
+    if (!is_installed(path) || !(text_ends_with(name, ".so") || strstr(name, ".so.")))
+        return false;
+    FOR_EACH (module, &profile->modules) {
+        const struct phrase stem = phrase_of("lib%s", text_base_name(module->path));
+        if (is_installed(module->path) && text_starts_with(name, stem.text) &&
+            strchr(".-", name[strlen(stem.text)]))
+            return false;
+    }
+    return true;
+}
+
+/* Only a function's locations know its binary's folder, and a lambda's file. */
+static void judge_locations(const struct profile *profile, struct traits *functions, bool *flags)
+{
+    bool *is_system = allocate(profile->modules.count, sizeof *is_system);
+
+    for (size_t id = 1; id < profile->modules.count; id++)
+        is_system[id] = is_system_library(profile, profile->modules.items[id].path);
+    FOR_EACH (location, &profile->locations) {
+        for (uint32_t id = location->frame; id; id = profile->frames.items[id].inlined_into) {
+            const struct frame *frame = &profile->frames.items[id];
+            flags[frame->function] |= is_system[location->module];
+            if (location->module)
+                functions[frame->function].binary = profile->modules.items[location->module].path;
+            if (!*functions[frame->function].file)
+                functions[frame->function].file = frame->file;
+        }
+    }
+    free(is_system);
+}
+
+bool *library_functions(const struct profile *profile)
+{
+    const size_t count = profile->functions.count;
+    bool *flags = allocate(count, sizeof *flags);
+    struct traits *functions = allocate(count, sizeof *functions);
+    struct arena names = {0};
+
+    for (size_t id = 0; id < count; id++) {
+        const struct function *function = &profile->functions.items[id];
+        const struct short_name name = function_short_name(function);
+        /* Folded stacks have no modules, but code with no symbol is named after its own. */
+        functions[id] = (struct traits){.name = arena_copy(&names, name.text, strlen(name.text)),
+                                        .file = function->file};
+        functions[id].binary = *function->module ? function->module : functions[id].name;
+    }
+    judge_locations(profile, functions, flags);
+    for (size_t i = 0; i < LENGTH(rules); i++) {
+        if (flag_matching(functions, count, rules[i].sign, NULL))
+            flag_matching(functions, count, rules[i].library, flags);
+    }
+    for (size_t id = 0; id < count; id++)
+        flags[id] &= profile->functions.items[id].kind != FUNCTION_MARKER;
+    arena_free(&names);
+    free(functions);
+    return flags;
+}

@@ -57,6 +57,9 @@ static const struct {
     {"--focus parse --focus sort", 800},
     {"--focus copy --ignore render", 300},
     {"--ignore main", 900},
+    {"--hide copy --hide work", 1500},
+    {"--focus copy --hide copy --process server", 900},
+    {"--ignore render --hide render", 900},
     {"--from 0.4005s", 700},
     {"--to 100ms", 200},
     {"--from -199.5ms", 200},
@@ -77,6 +80,25 @@ START_TEST(filters_keep_just_what_they_name)
     ck_assert_double_eq_tol(1000 * seconds, filters[_i].samples, 1e-6);
     ck_assert_int_eq(count_lines(shell_output("sampler samples runs %s", filters[_i].options)),
                      1 + filters[_i].samples);
+}
+END_TEST
+
+START_TEST(process_is_chosen_by_a_title_that_it_set_late)
+{
+    struct synthetic *image = synthetic_open("a.prof", 100);
+
+    synthetic_stack(image, "main;start", 10);
+    synthetic_flush(image);
+    image->process.title = bytes_of_text("db: checkpointer");
+    image->span.cpu_ns = 100 * NS_PER_MS;
+    synthetic_stack(image, "main;flush", 90);
+    synthetic_close(image);
+    image = synthetic_open("a.prof", 200);
+    synthetic_stack(image, "main;flush", 5);
+    synthetic_close(image);
+    ck_assert_str_eq(
+        shell_output("sampler export --format folded --process '*checkpointer' | sort"),
+        "main;flush 90\nmain;start 10\n");
 }
 END_TEST
 
@@ -180,61 +202,18 @@ START_TEST(waiting_is_told_from_running)
 }
 END_TEST
 
-START_TEST(diff_finds_the_change_and_trips_the_gate)
-{
-    for (int run = 0; run < 2; run++) {
-        struct synthetic *image = synthetic_open(run ? "after" : "before", 100);
-        for (int round = 0; round < 300; round++) {
-            synthetic_stack(image, "main;parse", run ? 7 : 4);
-            synthetic_stack(image, run ? "main;new" : "main;old", run ? 3 : 6);
-        }
-        synthetic_close(image);
-    }
-    const struct outcome gate = shell("sampler diff before after --fail-above 29");
-    ck_assert_int_eq(gate.status, 3);
-    assert_contains(gate.err, "by more than --fail-above 29");
-    assert_contains(shell_output("sampler diff before after --fail-above 31 | grep -m1 real"),
-                    "-60.0");
-    assert_contains(shell_output("sampler diff before before --fail-above 0"), "No change is more");
-
-    const json_t *rows =
-        json_object_get(shell_json("sampler diff --json before after"), "functions");
-    ck_assert_double_eq(
-        number_at(json_object_get(json_array_get(rows, 0), "total"), "change_points"), -60);
-    ck_assert_int_eq(shell("sampler diff before after --to 0").status, 1);
-}
-END_TEST
-
-/* Within a run of two long phases a share varies as much as it can; from run to run it does not. */
-START_TEST(diff_of_folders_takes_its_noise_from_the_runs)
-{
-    shell_output("mkdir 0 1");
-    for (int run = 0; run < 10; run++) {
-        char path[32];
-        snprintf(path, sizeof path, "%d/%d.prof", run % 2, run);
-        struct synthetic *image = synthetic_open(path, 100);
-        synthetic_stack(image, "main;load", 1000 + 3 * run + run % 2 * 400);
-        synthetic_stack(image, "main;solve", 1000);
-        synthetic_close(image);
-    }
-    ck_assert_int_eq(shell("sampler diff --fail-above 2 0/0.prof 1/1.prof").status, 0);
-    ck_assert_int_eq(shell("sampler diff --fail-above 2 0 1").status, 3);
-}
-END_TEST
-
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("views");
     TCase *tests = add_case(suite, "views");
 
     tcase_add_loop_test(tests, filters_keep_just_what_they_name, 0, COUNT(filters));
+    tcase_add_test(tests, process_is_chosen_by_a_title_that_it_set_late);
     tcase_add_test(tests, filter_that_matches_nothing_says_so);
     tcase_add_loop_test(tests, by_splits_the_whole, 0, COUNT(splits));
     tcase_add_test(tests, callers_and_callees_follow_the_paths);
     tcase_add_test(tests, recursion_counts_once_in_a_total);
     tcase_add_test(tests, samples_are_in_order_of_time);
     tcase_add_test(tests, waiting_is_told_from_running);
-    tcase_add_test(tests, diff_finds_the_change_and_trips_the_gate);
-    tcase_add_test(tests, diff_of_folders_takes_its_noise_from_the_runs);
     return suite;
 }

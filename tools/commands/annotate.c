@@ -31,7 +31,8 @@ static int run(const struct arguments *arguments)
         complain("annotate needs a function: sampler annotate FUNCTION [PROFILE...]");
         return STATUS_WRONG_USAGE;
     }
-    int status = read_some_profiles(&profile, arguments, 1, arguments->operands.count - 1, 0);
+    int status = read_profiles_about(arguments->operands.items[0], &profile, arguments, 1,
+                                     arguments->operands.count - 1, 0);
     if (status == STATUS_DONE)
         status = annotate(&profile, arguments);
     profile_free(&profile);

@@ -21,13 +21,12 @@ const struct option reading_options[] = {
     {"to", 0, "TIME", "stop there, counted in the same way"},
     {"focus", 0, "FUNCTION", "only stacks that have this function"},
     {"ignore", 0, "FUNCTION", "only stacks that do not"},
+    {"hide", 0, "PATTERN", "give this function's or module's time to its callers"},
+    {"own-code", 0, NULL, "hide the system's libraries and the standard library"},
     {"symbols", 0, "DIR", "also look here for binaries and debug files"},
     {"debuginfod", 0, NULL, "download debug files from $DEBUGINFOD_URLS"},
     {0},
 };
-
-/* With this many files, how they differ from each other is the best measure of noise. */
-enum { ENOUGH_RUNS = 5 };
 
 /* A value of --from or --to. */
 struct moment {
@@ -36,6 +35,7 @@ struct moment {
 };
 
 struct reading {
+    const char *subject;
     struct moment from, to;
     struct filter filter;
     struct symbol_options symbols;
@@ -61,6 +61,10 @@ static bool parse_reading(struct reading *reading, const struct arguments *argum
                                       .labels = option_values(arguments, "label"),
                                       .focus = option_values(arguments, "focus"),
                                       .ignore = option_values(arguments, "ignore")};
+    reading->filter.hiding =
+        (struct hiding){.patterns = option_values(arguments, "hide"),
+                        .hides_libraries = option_value(arguments, "own-code") != NULL,
+                        .spared = reading->subject};
     reading->symbols = (struct symbol_options){option_values(arguments, "symbols"),
                                                option_value(arguments, "debuginfod") != NULL};
     FOR_EACH (label, &reading->filter.labels) {
@@ -110,7 +114,6 @@ static bool set_window(struct profile *profile, struct reading *reading)
 
 static int load(struct profile *profile, struct reading *reading)
 {
-    profile->slices_are_files = reading->inputs.files.count >= ENOUGH_RUNS;
     if (!set_window(profile, reading) || !inputs_read(&reading->inputs, profile))
         return STATUS_FAILED;
     symbols_resolve(profile, &reading->symbols);
@@ -123,10 +126,11 @@ static int load(struct profile *profile, struct reading *reading)
     return is_finished ? STATUS_DONE : STATUS_WRONG_USAGE;
 }
 
-int read_some_profiles(struct profile *profile, const struct arguments *arguments, size_t first,
-                       size_t count, unsigned keep)
+int read_profiles_about(const char *function, struct profile *profile,
+                        const struct arguments *arguments, size_t first, size_t count,
+                        unsigned keep)
 {
-    struct reading reading = {0};
+    struct reading reading = {.subject = function};
     int status = STATUS_WRONG_USAGE;
 
     profile_init(profile);

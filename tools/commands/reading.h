@@ -10,9 +10,16 @@ extern const struct option reading_options[];
 
 /* Reads `count` operands from the one at `first` into `profile`, with the enum keep that the
  * command needs, and prints the warnings. Returns an exit status. Whatever that is, the caller
- * calls profile_free. */
-int read_some_profiles(struct profile *profile, const struct arguments *arguments, size_t first,
-                       size_t count, unsigned keep);
+ * calls profile_free. The function that the command is about, if not NULL, is never hidden. */
+int read_profiles_about(const char *function, struct profile *profile,
+                        const struct arguments *arguments, size_t first, size_t count,
+                        unsigned keep);
+
+static inline int read_some_profiles(struct profile *profile, const struct arguments *arguments,
+                                     size_t first, size_t count, unsigned keep)
+{
+    return read_profiles_about(NULL, profile, arguments, first, count, keep);
+}
 
 static inline int read_profiles(struct profile *profile, const struct arguments *arguments,
                                 unsigned keep)

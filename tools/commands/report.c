@@ -37,16 +37,23 @@ static bool choose_view(const struct arguments *arguments, enum report_view *cho
     return true;
 }
 
+/* The function whose callers or callees are wanted, or NULL. */
+static const char *subject_of(const struct arguments *arguments)
+{
+    const char *callers = option_value(arguments, "callers");
+
+    return callers ? callers : option_value(arguments, "callees");
+}
+
 static int show(const struct profile *profile, const struct arguments *arguments,
                 struct report report)
 {
     bool *functions = NULL;
     bool is_found = true;
 
-    if (report.view == VIEW_CALLERS || report.view == VIEW_CALLEES) {
+    if (subject_of(arguments)) {
         report.functions = functions = allocate(profile->functions.count, sizeof *functions);
-        is_found =
-            function_find(profile, option_value(arguments, view_options[report.view]), functions);
+        is_found = function_find(profile, subject_of(arguments), functions);
     }
     if (is_found)
         (option_value(arguments, "json") ? print_json_report : print_report)(profile, &report);
@@ -64,7 +71,8 @@ static int run(const struct arguments *arguments)
         !option_percent(arguments, "min", &report.least_percent))
         return STATUS_WRONG_USAGE;
 
-    int status = read_profiles(&profile, arguments, grouping ? grouping->keep : 0);
+    int status = read_profiles_about(subject_of(arguments), &profile, arguments, 0,
+                                     arguments->operands.count, grouping ? grouping->keep : 0);
     if (status == STATUS_DONE)
         status = show(&profile, arguments, report);
     profile_free(&profile);

@@ -13,6 +13,7 @@ void filter_free(struct filter *filter)
     array_free(&filter->labels);
     array_free(&filter->focus);
     array_free(&filter->ignore);
+    array_free(&filter->hiding.patterns);
 }
 
 static bool is_by_function(const struct filter *filter)
@@ -20,11 +21,19 @@ static bool is_by_function(const struct filter *filter)
     return filter->focus.count + filter->ignore.count > 0;
 }
 
+static bool drops_samples(const struct filter *filter)
+{
+    return is_by_function(filter) ||
+           filter->threads.count + filter->processes.count + filter->labels.count > 0;
+}
+
 void filter_attach(struct profile *profile, const struct filter *filter)
 {
-    if (is_by_function(filter) ||
-        filter->threads.count + filter->processes.count + filter->labels.count > 0)
+    if (drops_samples(filter) || hiding_is_wanted(&filter->hiding))
         profile->filter = filter;
+    /* A process's title is not known until all is read. */
+    if (filter->processes.count > 0)
+        profile->keep |= KEEP_PROCESSES;
     /* The threads' own amounts will have to be summed again. */
     if (is_by_function(filter))
         profile->keep |= KEEP_THREADS;
@@ -68,12 +77,10 @@ bool filter_admits(struct profile *profile, const struct sample *sample)
 {
     const struct filter *filter = profile->filter;
     struct thread *thread = &profile->threads.items[sample->thread];
-    const struct process *process = &profile->processes.items[thread->process];
 
     if (thread->judged_name != thread->name) {
         thread->judged_name = thread->name;
-        thread->passes = is_wanted(&filter->threads, thread->tid, thread->name) &&
-                         is_wanted(&filter->processes, process->pid, process->program);
+        thread->passes = is_wanted(&filter->threads, thread->tid, thread->name);
     }
     FOR_EACH (pair, &filter->labels) {
         if (!has_wanted_value(profile, sample->labels, *pair, &filter->labels))
@@ -82,14 +89,20 @@ bool filter_admits(struct profile *profile, const struct sample *sample)
     return thread->passes;
 }
 
+static bool is_process_meant(const char *typed, const struct process *process)
+{
+    return is_meant(typed, process->pid, process->program) ||
+           is_meant(typed, process->pid, process_name(process));
+}
+
 static void check_process_name(struct profile *profile, const char *typed)
 {
     struct guess guess = {.typed = typed};
 
     FOR_EACH (process, &profile->processes) {
-        if (is_meant(typed, process->pid, process->program))
+        if (is_process_meant(typed, process))
             return;
-        guess_consider(&guess, process->program);
+        guess_consider(&guess, process_name(process));
     }
     profile_warn(profile, "no process is called %s%s", typed, guess_phrase(&guess, "").text);
 }
@@ -138,41 +151,60 @@ static bool *choose_stacks(const struct profile *profile, const struct filter *f
     return passes;
 }
 
-static bool filter_by_function(struct profile *profile)
+static bool is_in_chosen_process(const struct profile *profile, uint32_t thread)
 {
-    bool found = true;
-    bool *passes = choose_stacks(profile, profile->filter, &found);
+    return !profile->processes.items[profile->threads.items[thread].process].is_filtered_out;
+}
+
+static void keep_chosen(struct profile *profile, const bool *stacks)
+{
     size_t tallies = 0, samples = 0;
 
-    FOR_EACH (thread, &profile->threads)
-        thread->amount = (struct amount){0};
     FOR_EACH (tally, &profile->tallies) {
-        if (passes[tally->stack]) {
-            amount_add(&profile->threads.items[tally->thread].amount, tally->amount);
+        if (stacks[tally->stack] && is_in_chosen_process(profile, tally->thread))
             profile->tallies.items[tallies++] = *tally;
-        }
     }
     FOR_EACH (sample, &profile->samples) {
-        if (passes[sample->stack])
+        if (stacks[sample->stack] && is_in_chosen_process(profile, sample->thread))
             profile->samples.items[samples++] = *sample;
     }
     profile->tallies.count = tallies;
     profile->samples.count = samples;
-    free(passes);
-    return found;
+}
+
+static void recount_threads(struct profile *profile)
+{
+    const bool tallies_know = is_by_function(profile->filter);
+
+    for (uint32_t id = 0; id < profile->threads.count; id++) {
+        if (tallies_know || !is_in_chosen_process(profile, id))
+            profile->threads.items[id].amount = (struct amount){0};
+    }
+    FOR_EACH (tally, &profile->tallies) {
+        if (tallies_know)
+            amount_add(&profile->threads.items[tally->thread].amount, tally->amount);
+    }
 }
 
 static bool finish_filtering(struct profile *profile)
 {
     const struct filter *filter = profile->filter;
+    bool found = true;
 
     FOR_EACH (typed, &filter->processes)
         check_process_name(profile, *typed);
     FOR_EACH (typed, &filter->threads)
         check_thread_name(profile, *typed);
-    FOR_EACH (process, &profile->processes)
-        process->is_filtered_out = !is_wanted(&filter->processes, process->pid, process->program);
-    return !is_by_function(filter) || filter_by_function(profile);
+    FOR_EACH (process, &profile->processes) {
+        process->is_filtered_out = filter->processes.count > 0;
+        FOR_EACH (typed, &filter->processes)
+            process->is_filtered_out &= !is_process_meant(*typed, process);
+    }
+    bool *stacks = choose_stacks(profile, filter, &found);
+    keep_chosen(profile, stacks);
+    recount_threads(profile);
+    free(stacks);
+    return found;
 }
 
 static void sum_up(struct profile *profile)
@@ -204,11 +236,15 @@ static int earlier_first(const void *a, const void *b, void *unused)
 
 bool profile_finish(struct profile *profile)
 {
-    const bool ok = !profile->filter || finish_filtering(profile);
+    const struct filter *filter = profile->filter;
+    bool ok = !filter || finish_filtering(profile);
 
-    profile->is_filtered = profile->filter || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
+    profile->is_filtered =
+        (filter && drops_samples(filter)) || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
     profile->filter = NULL;
     sum_up(profile);
     array_sort(&profile->samples, earlier_first, NULL);
+    if (filter && hiding_is_wanted(&filter->hiding))
+        ok &= hide_frames(profile, &filter->hiding);
     return ok;
 }

@@ -133,6 +133,14 @@ static bool is_pattern(const struct function *function, const char *typed)
                                     fnmatch(typed, function_short_name(function).text, 0) == 0);
 }
 
+/* The whole name has other types in it, so "std::*" would take in all that return one. */
+static bool is_narrow_pattern(const struct function *function, const char *typed)
+{
+    return strpbrk(typed, "<(")
+               ? is_pattern(function, typed)
+               : strpbrk(typed, "*?") && fnmatch(typed, function_short_name(function).text, 0) == 0;
+}
+
 static bool offer_nearest(const struct profile *profile, const char *typed)
 {
     struct guess guess = {.typed = typed};
@@ -151,10 +159,11 @@ static bool offer_nearest(const struct profile *profile, const char *typed)
     return false;
 }
 
-bool function_find(const struct profile *profile, const char *typed, bool *flags)
+typedef bool name_test(const struct function *function, const char *typed);
+
+static bool find(const struct profile *profile, const char *typed, name_test *last, bool *flags)
 {
-    static bool (*const tests[])(const struct function *, const char *) = {
-        is_whole_name, is_short_name, is_end_of_name, is_pattern};
+    name_test *const tests[] = {is_whole_name, is_short_name, is_end_of_name, last};
     bool found = false;
 
     for (size_t test = 0; test < LENGTH(tests) && *typed && !found; test++) {
@@ -163,5 +172,15 @@ bool function_find(const struct profile *profile, const char *typed, bool *flags
                 found = flags[id] = true;
         }
     }
-    return found || offer_nearest(profile, typed);
+    return found;
+}
+
+bool function_find(const struct profile *profile, const char *typed, bool *flags)
+{
+    return find(profile, typed, is_pattern, flags) || offer_nearest(profile, typed);
+}
+
+bool function_match(const struct profile *profile, const char *typed, bool *flags)
+{
+    return find(profile, typed, is_narrow_pattern, flags);
 }

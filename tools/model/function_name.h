@@ -17,4 +17,7 @@ struct short_name function_short_name(const struct function *function);
  * ".", and a shell pattern. If none does, it complains and offers the nearest name. */
 bool function_find(const struct profile *profile, const char *typed, bool *flags);
 
+/* The same with no complaint, and a pattern with no "<" or "(" is held only against short names. */
+bool function_match(const struct profile *profile, const char *typed, bool *flags);
+
 #endif

@@ -1,0 +1,156 @@
+#include "model/hiding.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "model/function_name.h"
+#include "model/own_code.h"
+
+/* "libc", "libc.so" and "libc.so.6" all mean the last. */
+static bool is_module_meant(const char *typed, const char *module)
+{
+    const char *rest = text_starts_with(module, typed) ? module + strlen(typed) : NULL;
+
+    return *module &&
+           (fnmatch(typed, module, 0) == 0 || (rest && (!*rest || text_starts_with(rest, ".so") ||
+                                                        (*rest == '.' && strstr(typed, ".so")))));
+}
+
+static bool match_paths(const struct profile *profile, const char *typed, bool *flags)
+{
+    bool *modules = allocate(profile->modules.count, sizeof *modules);
+    bool found = false;
+
+    for (size_t id = 1; id < profile->modules.count; id++)
+        found |= modules[id] = fnmatch(typed, profile->modules.items[id].path, 0) == 0;
+    FOR_EACH (location, &profile->locations) {
+        for (uint32_t frame = location->frame; frame && modules[location->module];
+             frame = profile->frames.items[frame].inlined_into)
+            flags[profile->frames.items[frame].function] = true;
+    }
+    free(modules);
+    return found;
+}
+
+/* It is no error to match nothing: one side of a diff may lack what the other has. */
+static void match_pattern(struct profile *profile, const char *typed, bool *flags)
+{
+    struct guess guess = {.typed = typed};
+    bool found = function_match(profile, typed, flags);
+
+    found |= strchr(typed, '/') && match_paths(profile, typed, flags);
+    for (size_t id = 1; id < profile->functions.count; id++) {
+        if (is_module_meant(typed, profile->functions.items[id].module))
+            found = flags[id] = true;
+    }
+    if (found)
+        return;
+    FOR_EACH (function, &profile->functions) {
+        guess_consider(&guess, function->name);
+        guess_consider(&guess, function->module);
+    }
+    profile_warn(profile, "--hide %s matches no function or module%s", typed,
+                 guess.best && *guess.best ? guess_phrase(&guess, "").text
+                 : strchr(typed, '*')      ? ""
+                                           : "; * stands for the rest of a name");
+}
+
+static bool spare(const struct profile *profile, const char *typed, bool *hidden)
+{
+    bool *spared = allocate(profile->functions.count, sizeof *spared);
+    const bool found = function_find(profile, typed, spared);
+
+    for (size_t id = 1; id < profile->functions.count; id++)
+        hidden[id] &= !spared[id];
+    free(spared);
+    return found;
+}
+
+/* For each location, the one that has only its visible frames, or 0 if it has none. */
+static uint32_t *visible_locations(struct profile *profile, const bool *hidden)
+{
+    const size_t frame_count = profile->frames.count, location_count = profile->locations.count;
+    uint32_t *frames = allocate(frame_count, sizeof *frames);
+    uint32_t *locations = allocate(location_count, sizeof *locations);
+
+    /* A frame is made after the one that it is inlined into. */
+    for (size_t id = 1; id < frame_count; id++) {
+        struct frame frame = profile->frames.items[id];
+        frame.inlined_into = frames[frame.inlined_into];
+        frames[id] = hidden[frame.function] ? frame.inlined_into : profile_frame(profile, frame);
+    }
+    for (uint32_t id = 1; id < location_count; id++) {
+        struct location location = profile->locations.items[id];
+        const bool is_whole = frames[location.frame] == location.frame;
+        location.frame = frames[location.frame];
+        if (location.frame)
+            locations[id] = is_whole ? id : profile_location(profile, location);
+    }
+    free(frames);
+    return locations;
+}
+
+static uint32_t hidden_stack(struct profile *profile)
+{
+    const struct function marker = {.name = NAME_HIDDEN, .kind = FUNCTION_MARKER};
+    const struct frame frame = {.function = profile_function(profile, marker)};
+    const struct location location = {.frame = profile_frame(profile, frame)};
+
+    return profile_stack(profile, 0, profile_location(profile, location));
+}
+
+/* Returns the new id of each old stack. */
+static uint32_t *replace_stacks(struct profile *profile, const uint32_t *locations)
+{
+    __typeof__(profile->stacks) old = profile->stacks;
+    uint32_t *ids = allocate(old.count, sizeof *ids);
+
+    memset(&profile->stacks, 0, sizeof old);
+    array_push(&profile->stacks, (struct stack){0});
+    for (size_t id = 1; id < old.count; id++) {
+        const uint32_t location = locations[old.items[id].location];
+        const uint32_t frame = profile->locations.items[location].frame;
+        uint32_t caller = ids[old.items[id].caller];
+        if (!caller && old.items[id].caller && function_is_state(function_of(profile, frame)))
+            caller = hidden_stack(profile);
+        ids[id] = location ? profile_stack(profile, caller, location) : caller;
+    }
+    table_free(&old);
+    return ids;
+}
+
+static void move_samples(struct profile *profile, const uint32_t *stacks)
+{
+    __typeof__(profile->tallies) old = profile->tallies;
+
+    memset(&profile->tallies, 0, sizeof old);
+    FOR_EACH (tally, &old) {
+        struct tally key = *tally;
+        key.stack = stacks[key.stack] ? stacks[key.stack] : hidden_stack(profile);
+        key.amount = (struct amount){0};
+        const uint32_t id = table_intern(&profile->tallies, &key, slice);
+        amount_add(&profile->tallies.items[id].amount, tally->amount);
+    }
+    FOR_EACH (sample, &profile->samples)
+        sample->stack = stacks[sample->stack] ? stacks[sample->stack] : hidden_stack(profile);
+    table_free(&old);
+}
+
+bool hide_frames(struct profile *profile, const struct hiding *hiding)
+{
+    bool *hidden = hiding->hides_libraries ? library_functions(profile)
+                                           : allocate(profile->functions.count, sizeof *hidden);
+
+    FOR_EACH (typed, &hiding->patterns)
+        match_pattern(profile, *typed, hidden);
+    const bool ok = !hiding->spared || spare(profile, hiding->spared, hidden);
+    uint32_t *locations = visible_locations(profile, hidden);
+    uint32_t *stacks = replace_stacks(profile, locations);
+
+    move_samples(profile, stacks);
+    free(stacks);
+    free(locations);
+    free(hidden);
+    return ok;
+}

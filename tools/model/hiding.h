@@ -1,0 +1,24 @@
+/* Takes frames out of the stacks. Their time goes to their callers, and no sample is dropped. */
+#ifndef MODEL_HIDING_H
+#define MODEL_HIDING_H
+
+#include "model/profile.h"
+
+/* Stands for the code of a stack that has none left. */
+#define NAME_HIDDEN "[hidden]"
+
+struct hiding {
+    text_array patterns;  /* functions (see function_match) or modules */
+    bool hides_libraries; /* see own_code.h */
+    const char *spared;   /* a function that stays all the same, or NULL */
+};
+
+static inline bool hiding_is_wanted(const struct hiding *hiding)
+{
+    return hiding->hides_libraries || hiding->patterns.count > 0;
+}
+
+/* Replaces the profile's stacks, once it has names. Fails only if it lacks the spared function. */
+bool hide_frames(struct profile *profile, const struct hiding *hiding);
+
+#endif

@@ -90,7 +90,7 @@ START_TEST(overview_fits_one_screen)
     const char *report = shell_output("sampler report");
 
     ck_assert_int_le(count_lines(report), 42);
-    assert_contains(report, "(5 more) › step_5_0");
+    assert_contains(report, "└─ (5 more) › step_12_0");
     assert_contains(report, "step_59_0");
 }
 END_TEST

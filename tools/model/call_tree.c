@@ -31,13 +31,35 @@ static bool is_start_up(const struct function *function)
            (in_libc && function->kind == FUNCTION_UNNAMED);
 }
 
+/* Own code is put under the first of the library calls that lead to it, or at the top if they start
+ * there. */
+static uint32_t anchor_of(const struct builder *builder, uint32_t id)
+{
+    const struct call *call = &builder->tree.items[id],
+                      *parent = &builder->tree.items[call->parent];
+    const struct tree_shape *shape = &builder->shape;
+
+    if (!shape->libraries[call->function] || (call->parent == 0 && shape->roots))
+        return id;
+    const bool follows_library =
+        shape->libraries[parent->function] && (parent->parent || !shape->roots);
+    return call->parent == 0 || follows_library ? parent->anchor : id;
+}
+
 /* The call that is reached from `parent` by one more frame. */
 static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame_id)
 {
     const struct frame *frame = &builder->profile->frames.items[frame_id];
     const struct tree_shape *shape = &builder->shape;
+    const uint32_t caller = parent;
+    const bool is_library = shape->libraries && shape->libraries[frame->function];
 
-    if (parent && builder->most_ns && builder->most_ns[frame->function] < shape->least_ns)
+    if (shape->libraries && !is_library &&
+        function_of(builder->profile, frame_id)->kind != FUNCTION_MARKER)
+        parent = builder->tree.items[parent].anchor;
+    /* A small call of a library may yet lead to a large one of own code. */
+    if (parent && !is_library && builder->most_ns &&
+        builder->most_ns[frame->function] < shape->least_ns)
         return parent | GOES_ON;
     if (parent == 0 && shape->roots && !shape->roots[frame->function])
         return 0;
@@ -58,6 +80,9 @@ static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame
         id = table_intern(&builder->tree, &call, function);
     }
     builder->tree.items[id].is_inlined &= frame->inlined_into != 0;
+    builder->tree.items[id].is_bridged |= parent && parent != caller;
+    if (shape->libraries)
+        builder->tree.items[id].anchor = anchor_of(builder, id);
     return id;
 }
 

@@ -20,7 +20,9 @@ struct call {
     uint32_t parent;
     uint32_t function;
     uint32_t first_child, next_sibling; /* the largest comes first; 0 ends the list */
-    bool is_inlined;                    /* in every stack that has it */
+    uint32_t anchor; /* where own code that it calls is put; see tree_shape's `libraries` */
+    bool is_bridged; /* in some stack, library frames lie between it and its parent */
+    bool is_inlined; /* in every stack that has it */
     struct amount self, total;
 };
 
@@ -33,6 +35,11 @@ struct tree_shape {
     const bool *roots;    /* a flag for each function: start from these, and drop other stacks */
     bool is_inverted;     /* children are callers; without `roots`, start from the innermost */
     double least_ns;      /* calls with less may be left out, which is quicker; totals stay right */
+
+    /* NULL, or a flag for each function (see own_code.h). Own code that a library calls then hangs
+     * from the call into that library, so that all the ways from std::sort to a comparison are one.
+     */
+    const bool *libraries;
 };
 
 /* The caller frees the result with table_free. */

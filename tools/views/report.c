@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/own_code.h"
 #include "model/summary.h"
 #include "views/flat.h"
 #include "views/groups.h"
@@ -11,44 +12,77 @@
 #include "views/terminal.h"
 #include "views/tree.h"
 
-/* The overview fits the terminal, unless that would leave it too little to say. */
-enum { ROWS_AROUND_OVERVIEW = 9, FEWEST_OVERVIEW_ROWS = 15, MOST_HOTTEST_ROWS = 10 };
+/* A view fits the terminal, unless that would leave it too little to say. */
+enum { ROWS_AROUND_VIEW = 6, FEWEST_ROWS = 12, MOST_HOTTEST_ROWS = 10 };
 enum { TIME_COLUMNS = 9, GROUP_NAME_COLUMNS = 40 };
 
 static const double OVERVIEW_LEAST_PERCENT = 0.5;
 
-static void print_view(const struct profile *profile, const struct report *report,
-                       struct tallies tallies, struct amount whole)
+/* With fewer, a share's margin can pass ten points. */
+enum { ENOUGH_SAMPLES = 100 };
+
+/* Returns the rows that it printed. */
+static int print_if_too_few(const struct profile *profile, double samples)
+{
+    const int columns = terminal()->columns;
+
+    if (samples >= ENOUGH_SAMPLES)
+        return 0;
+    const struct phrase fact =
+        phrase_of("Too few samples for a tree to mean much: %s.", in_digits(samples).text);
+    const char *advice = " Record longer, or lower --interval.";
+    const int used = print_styled(STYLE_BOLD, fact.text, columns);
+    if (!profile->has_bare_counts && used + text_width(advice) <= columns)
+        fputs(advice, stdout);
+    putchar('\n');
+    return 1;
+}
+
+/* The overview and --callers fit in `rows`, unless the user has set the threshold. */
+static void print_calls(const struct profile *profile, const struct report *report,
+                        struct tallies tallies, struct amount whole, int rows)
 {
     static const char *const titles[] = {[VIEW_OVERVIEW] = "call tree",
                                          [VIEW_TREE] = "call tree",
                                          [VIEW_CALLERS] = "callers",
                                          [VIEW_CALLEES] = "callees"};
-    const int rows = MAX(terminal()->rows - ROWS_AROUND_OVERVIEW, FEWEST_OVERVIEW_ROWS);
-    const int hottest_rows = MIN(rows / 3, MOST_HOTTEST_ROWS);
+    const bool is_fitted = report->least_percent < 0 &&
+                           (report->view == VIEW_OVERVIEW || report->view == VIEW_CALLERS);
+    const bool *libraries = is_fitted || report->view == VIEW_OVERVIEW ? report->libraries : NULL;
+    struct tree_shape shape = report_tree_shape(report);
     struct tree_view view = {.title = titles[report->view],
                              .whole = whole,
-                             .least_percent = MAX(report->least_percent, 0),
-                             .always_folds =
-                                 report->view == VIEW_OVERVIEW && report->least_percent >= 0,
-                             .shows_self = report->view != VIEW_CALLERS};
+                             .least_ns = whole.ns * MAX(report->least_percent, 0) / 100,
+                             .libraries = libraries,
+                             .is_inverted = shape.is_inverted};
 
-    if (report->view == VIEW_FLAT) {
-        print_flat(profile, tallies, whole, view.least_percent);
-        return;
-    }
-    if (report->view == VIEW_OVERVIEW && report->least_percent < 0) {
-        view.least_percent = OVERVIEW_LEAST_PERCENT;
-        view.most_rows = rows - hottest_rows;
-    }
-    struct tree_shape shape = report_tree_shape(report);
-    shape.least_ns = report->by ? 0 : whole.ns * view.least_percent / 100;
+    if (is_fitted && report->view == VIEW_OVERVIEW)
+        view.least_ns = whole.ns * OVERVIEW_LEAST_PERCENT / 100;
+    shape.libraries = libraries;
+    shape.least_ns = report->by ? 0 : view.least_ns;
     call_tree tree = call_tree_of(profile, tallies, shape);
+    rows -= print_if_too_few(profile, shape.roots ? tree.items[0].total.samples : whole.samples);
+    view.most_rows = is_fitted ? rows : 0;
     print_tree(profile, &tree, view);
     table_free(&tree);
-    if (report->view == VIEW_OVERVIEW) {
+}
+
+static void print_view(const struct profile *profile, const struct report *report,
+                       struct tallies tallies, struct amount whole, int header_rows)
+{
+    const int rows = MAX(terminal()->rows - header_rows - ROWS_AROUND_VIEW, FEWEST_ROWS);
+    const int hottest_rows = MIN(rows * 3 / 10, MOST_HOTTEST_ROWS);
+
+    if (report->view == VIEW_FLAT) {
+        print_flat(profile, tallies, whole, MAX(report->least_percent, 0));
+    } else if (report->view == VIEW_OVERVIEW) {
+        print_calls(profile, report, tallies, whole, rows - hottest_rows);
         putchar('\n');
-        print_hottest(profile, tallies, whole, view.least_percent, hottest_rows);
+        print_hottest(profile, tallies, whole,
+                      report->least_percent < 0 ? OVERVIEW_LEAST_PERCENT : report->least_percent,
+                      hottest_rows);
+    } else {
+        print_calls(profile, report, tallies, whole, rows);
     }
 }
 
@@ -137,19 +171,27 @@ static void print_groups(const struct profile *profile, const struct report *rep
         putchar('\n');
         print_styled(STYLE_BOLD, title.text, terminal()->columns);
         putchar('\n');
-        print_view(profile, report, group_tallies(group), group->amount);
+        print_view(profile, report, group_tallies(group), group->amount, 1);
     }
     groups_free(&groups);
 }
 
 void print_report(const struct profile *profile, const struct report *report)
 {
-    print_header(profile);
+    const int header_rows = print_header(profile);
+
     if (profile->total.samples == 0 && !(report->by && is_by(report, "process")))
         return;
+    const bool may_fold =
+        report->view == VIEW_CALLERS || (report->view == VIEW_OVERVIEW && !report->by);
+    bool *libraries = may_fold ? library_functions(profile) : NULL;
+    struct report judged = *report;
+
+    judged.libraries = libraries;
     putchar('\n');
     if (report->by)
-        print_groups(profile, report);
+        print_groups(profile, &judged);
     else
-        print_view(profile, report, all_tallies(profile), profile->total);
+        print_view(profile, &judged, all_tallies(profile), profile->total, header_rows);
+    free(libraries);
 }

@@ -36,7 +36,7 @@ END_TEST
 START_TEST(hiding_drops_no_sample)
 {
     write_stacks();
-    const struct outcome report = shell("sampler report a.folded --hide '*'");
+    const struct outcome report = shell("sampler report a.folded --hide '*' --hide '[waiting]'");
 
     assert_contains(report.out, "100 samples");
     assert_contains(report.out, "[hidden]");

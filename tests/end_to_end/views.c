@@ -57,6 +57,8 @@ static const struct {
     {"--focus parse --focus sort", 800},
     {"--focus copy --ignore render", 300},
     {"--ignore main", 900},
+    {"--ignore '[stopped]' --ignore '[waiting]'", 1500},
+    {"--focus '[kernel]'", 0},
     {"--hide copy --hide work", 1500},
     {"--focus copy --hide copy --process server", 900},
     {"--ignore render --hide render", 900},

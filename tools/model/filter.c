@@ -127,8 +127,12 @@ static bool *stacks_through(const struct profile *profile, const text_array *nam
     bool *functions = allocate(profile->functions.count, sizeof *functions);
     bool *stacks = allocate(profile->stacks.count, sizeof *stacks);
 
-    FOR_EACH (name, names)
-        *all_found &= function_find(profile, *name, functions);
+    FOR_EACH (name, names) {
+        if (name_is_state(*name))
+            function_match(profile, *name, functions);
+        else
+            *all_found &= function_find(profile, *name, functions);
+    }
     for (uint32_t id = 1; names->count > 0 && id < profile->stacks.count; id++) {
         stacks[id] = stacks[profile->stacks.items[id].caller];
         for (uint32_t frame = leaf_of(profile, id); frame;

@@ -184,3 +184,15 @@ bool function_match(const struct profile *profile, const char *typed, bool *flag
 {
     return find(profile, typed, is_narrow_pattern, flags);
 }
+
+bool name_is_state(const char *typed)
+{
+    static const char *const states[] = {NAME_KERNEL, NAME_PAGE_FAULT, NAME_WAITING, NAME_RUNNABLE,
+                                         NAME_STOPPED};
+
+    for (size_t i = 0; i < LENGTH(states); i++) {
+        if (strcmp(typed, states[i]) == 0)
+            return true;
+    }
+    return false;
+}

@@ -20,4 +20,7 @@ bool function_find(const struct profile *profile, const char *typed, bool *flags
 /* The same with no complaint, and a pattern with no "<" or "(" is held only against short names. */
 bool function_match(const struct profile *profile, const char *typed, bool *flags);
 
+/* Whether it names a state, such as [waiting]. A profile that lacks one is no sign of a mistake. */
+bool name_is_state(const char *typed);
+
 #endif

@@ -44,7 +44,7 @@ static void match_pattern(struct profile *profile, const char *typed, bool *flag
         if (is_module_meant(typed, profile->functions.items[id].module))
             found = flags[id] = true;
     }
-    if (found)
+    if (found || name_is_state(typed))
         return;
     FOR_EACH (function, &profile->functions) {
         guess_consider(&guess, function->name);

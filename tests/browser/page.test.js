@@ -231,6 +231,23 @@ test("waiting is told from running, and a range cuts a wait to size", async () =
   await assertTableIs("--ignore", "[waiting]", "wall.prof");
 });
 
+test("a wait for a processor is not running, and a note is no warning", async () => {
+  writeProfile("crowded.prof", [
+    "note taken in a <b>sandbox</b>",
+    "100 app running 300 1000 main;work",
+    "100 app fault 100 1000 main;work",
+    "100 app runnable 1 600000 main;work",
+  ]);
+  await open("html", "crowded.prof");
+  const facts = await page.textContent("#facts");
+  assert.match(facts, /400 ms running, 600 ms waiting · 1.00 s elapsed/);
+  assert.match(facts, /Note: taken in a <b>sandbox<\/b>/);
+  assert(await page.isHidden("#warnings"));
+  await assertTableIs("crowded.prof");
+  await button("Running").click();
+  await assertTableIs("--ignore", "[runnable]", "crowded.prof");
+});
+
 test("the profile's warnings are on the page", async () => {
   writeFileSync(join(scratch, "flawed"), "a;b 1\na;c 2.5\nno count\n");
   await open("html", "flawed");

@@ -1,7 +1,9 @@
 /* Writes a profile whose contents are known, for the browser tests: write_profile FILE <SCRIPT.
  * Each line of the script adds samples, after those of the line before:
  *
- *     TID THREAD_NAME running|kernel|waiting COUNT MICROSECONDS_EACH outer;inner
+ *     TID THREAD_NAME STATE COUNT MICROSECONDS_EACH outer;inner
+ *
+ * A line that starts with "note " is a fact about how the profile was taken.
  */
 #include <stdlib.h>
 
@@ -18,6 +20,23 @@ static const char *next_word(char **line)
     return word;
 }
 
+static uint8_t flags_of(const char *state)
+{
+    static const struct {
+        const char *state;
+        uint8_t flags;
+    } states[] = {{"kernel", SAMPLE_KERNEL},
+                  {"fault", SAMPLE_KERNEL | SAMPLE_PAGE_FAULT},
+                  {"waiting", SAMPLE_WAITING},
+                  {"runnable", SAMPLE_WAITING | SAMPLE_RUNNABLE}};
+
+    for (size_t i = 0; i < sizeof states / sizeof *states; i++) {
+        if (strcmp(state, states[i].state) == 0)
+            return states[i].flags;
+    }
+    return 0;
+}
+
 static void add_line(struct synthetic *image, char *line)
 {
     const uint32_t tid = (uint32_t)strtoul(next_word(&line), NULL, 10);
@@ -27,10 +46,8 @@ static void add_line(struct synthetic *image, char *line)
 
     image->sample.tid = tid;
     image->sample.weight_ns = strtoull(next_word(&line), NULL, 10) * 1000;
-    image->sample.flags = strcmp(state, "waiting") == 0  ? SAMPLE_WAITING
-                          : strcmp(state, "kernel") == 0 ? SAMPLE_KERNEL
-                                                         : 0;
-    if (image->sample.flags == SAMPLE_WAITING)
+    image->sample.flags = flags_of(state);
+    if (image->sample.flags & SAMPLE_WAITING)
         image->process.mode = MODE_WALL;
     synthetic_add(image, (struct record){RECORD_THREAD, .thread = {tid, name}});
     synthetic_stack(image, strsep(&line, "\n"), count);
@@ -46,7 +63,12 @@ int main(int count, char **arguments)
     }
     struct synthetic *image = synthetic_open(arguments[1], 100);
     while (fgets(line, sizeof line, stdin)) {
-        add_line(image, line);
+        if (strncmp(line, "note ", 5) == 0)
+            synthetic_add(
+                image, (struct record){RECORD_NOTE,
+                                       .note = {{line + 5, strcspn(line + 5, "\n")}, NOTE_FACT}});
+        else
+            add_line(image, line);
         /* A stack's names must not be split from its samples by the end of a chunk. */
         if (image->encoder.sample_count >= 500)
             synthetic_flush(image);

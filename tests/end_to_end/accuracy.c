@@ -1,5 +1,7 @@
 /* Reports against the split that each workload measures by its own clock. Every run is long enough
  * for its tolerance to be over four standard deviations of the sampling error. */
+#include <stdlib.h>
+
 #include "support/profiled.h"
 
 static const struct trial {
@@ -45,7 +47,7 @@ START_TEST(perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work)
         ck_assert_double_ge(number_at(report, "samples") / number_at(report, "seconds"), 950);
         ck_assert_double_le(largest_error(truth, report), 2.5);
     } else {
-        assert_contains(shell("sampler report").err, "in step");
+        assert_contains(shell_output("COLUMNS=300 sampler report"), "in step");
     }
 }
 
@@ -54,12 +56,12 @@ START_TEST(tick_clock_says_that_it_is_coarse_and_why)
     shell_output("%s SAMPLER_INTERVAL=250us $STAGE/demo/split --slice 10 --seconds 0.5",
                  preloaded(NO_PERF));
     const json_t *report = report_of("");
-    const char *warnings = shell("sampler report").err;
+    const struct outcome shown = shell("sampler report");
 
     ck_assert_double_eq(number_at(report, "interval_ns"), 250000);
     ck_assert_double_ge(number_at(report, "achieved_interval_ns"), 900000);
-    assert_contains(warnings, "coarser");
-    assert_contains(warnings, "seccomp");
+    assert_contains(shown.err, "coarser");
+    assert_contains(shown.out, "seccomp");
 }
 
 START_TEST(itimer_alone_gives_the_split_and_the_total)
@@ -95,6 +97,23 @@ START_TEST(our_own_signals_are_not_shown_as_the_programs_kernel_time)
     ck_assert_double_lt(total_percent(report, "[kernel]"), 3);
 }
 
+/* Beside its faults, in_page_faults has a loop and two system calls. */
+START_TEST(page_faults_are_told_from_system_calls)
+{
+    const char *truth =
+        shell_output("%s $STAGE/workloads/kernel_mix 4", preloaded(AS_USER | (_i ? NO_PERF : 0)));
+    const json_t *report = report_of("");
+    const double own_seconds = strtod(strrchr(truth, ' '), NULL);
+    const double the_rest = self_percent(report, "in_page_faults") + total_percent(report, "mmap") +
+                            total_percent(report, "munmap");
+
+    ck_assert_double_eq_tol(total_percent(report, "[page fault]") + the_rest, 100 * own_seconds / 4,
+                            7);
+    const json_t *faults = report_of("--focus '[page fault]'");
+    ck_assert_double_gt(total_percent(faults, "in_page_faults"), 97);
+    ck_assert_double_eq_tol(total_percent(faults, "[kernel]"), 100, 0.01);
+}
+
 START_TEST(a_thread_that_meets_every_tick_gets_only_its_own_time)
 {
     const struct outcome run = shell("%s $STAGE/workloads/across_ticks 1", preloaded(NO_PERF));
@@ -114,6 +133,7 @@ Suite *make_suite(void)
     tcase_add_test(brief, tick_clock_says_that_it_is_coarse_and_why);
     tcase_add_loop_test(brief, other_intervals_keep_the_total, 0, 2);
     tcase_add_test(brief, our_own_signals_are_not_shown_as_the_programs_kernel_time);
+    tcase_add_loop_test(brief, page_faults_are_told_from_system_calls, 0, 2);
     tcase_add_test(lengthy, a_thread_that_meets_every_tick_gets_only_its_own_time);
     tcase_add_loop_test(threads, split_and_total_match_the_programs_own_clock, 4, COUNT(trials));
     tcase_add_test(threads, itimer_alone_gives_the_split_and_the_total);

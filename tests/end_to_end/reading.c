@@ -105,6 +105,15 @@ START_TEST(pid_that_was_reused_is_not_taken_for_the_process)
 }
 END_TEST
 
+START_TEST(a_flawed_file_does_not_say_how_the_process_ended)
+{
+    write_ten_chunks(open_as_this_process());
+    shell_output("%s", _i ? OVERWRITE("$(($(wc -c <a.prof) - 9))") : "truncate -s -5 a.prof");
+    ck_assert_str_eq(text_at(process_at(shell_json("sampler report --json"), 0), "ended"),
+                     "unknown (the file is cut short or damaged)");
+}
+END_TEST
+
 START_TEST(execs_make_one_life_and_only_the_last_end_counts)
 {
     struct synthetic *shell_image = synthetic_open("a.prof", 100);
@@ -165,14 +174,15 @@ START_TEST(report_says_where_it_is_not_true)
     synthetic_stack(image, "main", 10);
     image->sample.flags = SAMPLE_UNWALKED;
     synthetic_frames(image, (uint64_t[]){frame_at(MODULE_GAP, 0)}, 1, 5);
-    image->span = (struct span_record){image->span.start_ns, 0, 160 * NS_PER_MS, 3, 4};
+    image->span = (struct span_record){
+        .start_ns = image->span.start_ns, .cpu_ns = 160 * NS_PER_MS, .dropped = 3, .unwritten = 4};
     synthetic_close(image);
 
     const struct outcome outcome = shell("sampler report");
     assert_contains(outcome.out, "7 samples lost");
     assert_contains(outcome.out, "10 stacks cut (10.0%)");
     assert_contains(outcome.out, "5 samples not walked");
-    assert_contains(outcome.err, "a sample every 4 ms, not every 1 ms");
+    assert_contains(outcome.out, "a sample every 4 ms, not every 1 ms");
     assert_contains(outcome.err, "100 ms of the 500 ms of CPU time");
     ck_assert_str_eq(shell_output("sampler report 2>&1 | grep -c 'perf was denied'"), "1\n");
     ck_assert_str_eq(
@@ -288,6 +298,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, flawed_file_gives_all_that_is_whole, 0, COUNT(flaws));
     tcase_add_test(tests, growing_file_is_not_called_damaged);
     tcase_add_test(tests, pid_that_was_reused_is_not_taken_for_the_process);
+    tcase_add_loop_test(tests, a_flawed_file_does_not_say_how_the_process_ended, 0, 2);
     tcase_add_test(tests, execs_make_one_life_and_only_the_last_end_counts);
     tcase_add_test(tests, newest_file_is_the_default_and_pipes_can_be_read_twice);
     tcase_add_test(tests, run_with_no_sample_says_so);

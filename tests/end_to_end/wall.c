@@ -1,3 +1,4 @@
+#include <sched.h>
 #include <unistd.h>
 
 #include "support/profiled.h"
@@ -47,6 +48,37 @@ START_TEST(a_sleeping_process_can_be_read_while_it_sleeps)
     ck_assert_double_ge(number_at(report, "seconds"), 1);
 }
 
+static double running_seconds(const json_t *report)
+{
+    return number_at(report, "seconds") - number_at(report, "waiting_seconds");
+}
+
+/* The workload stops when its thread's CPU clock reaches the figure that it is given. */
+START_TEST(time_on_the_run_queue_is_not_running_time)
+{
+    shell_output(
+        "taskset -pc %d $$; for i in 1 2; do timeout 20 sh -c 'while :; do :; done' & done; "
+        "%s $STAGE/workloads/kernel_mix 0.8; kill $(jobs -p); wait",
+        sched_getcpu(), preloaded(WALL | AS_USER | (_i ? NO_PERF : 0)));
+    const json_t *report = report_of("");
+    const double seconds = number_at(report, "seconds");
+
+    ck_assert_double_eq_tol(running_seconds(report) / seconds, 0.8 / seconds, 0.05);
+    ck_assert_double_eq_tol(seconds / number_at(report, "elapsed_seconds"), 1, 0.05);
+    ck_assert_double_gt(total_percent(report, "[runnable]"), 40);
+    ck_assert_double_gt(total_percent(report_of("--focus '[runnable]'"), "main"), 90);
+}
+
+START_TEST(time_spent_stopped_is_neither_running_nor_blocked)
+{
+    shell_output("%s %s & sleep 0.3; kill -STOP $!; sleep 1; kill -CONT $!; wait", preloaded(WALL),
+                 _i ? "sleep 1.8" : "$STAGE/workloads/kernel_mix 0.8");
+    const json_t *report = report_of("");
+
+    ck_assert_double_eq_tol(seconds_in(report, "[stopped]"), 1, 0.25);
+    ck_assert_double_eq_tol(running_seconds(report), _i ? 0 : 0.8, 0.15);
+}
+
 /* setpriv keeps its capabilities across a change of user, in the calling thread alone. */
 START_TEST(a_change_of_user_does_not_trip_over_the_observer)
 {
@@ -66,6 +98,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, every_kind_of_wait_is_seen_as_waiting_and_left_alone);
     tcase_add_test(tests, a_thousand_idle_threads_all_have_their_time);
     tcase_add_test(tests, a_sleeping_process_can_be_read_while_it_sleeps);
+    tcase_add_loop_test(tests, time_on_the_run_queue_is_not_running_time, 0, 2);
+    tcase_add_loop_test(tests, time_spent_stopped_is_neither_running_nor_blocked, 0, 2);
     tcase_add_test(tests, a_change_of_user_does_not_trip_over_the_observer);
     return suite;
 }

@@ -64,14 +64,19 @@ static void add_cpu_time(const struct native_process *chunk)
     process->sampled_ns += chunk->record.mode == MODE_WALL ? cpu_ns : chunk->sampled_ns;
 }
 
-/* A server's title follows its work, and the last one would nearly always say "idle". */
+/* A server's title follows its work. A chunk that a sample ends sees it at work, but the last one
+ * nearly always sees "idle", so that is only better than nothing. */
 static void choose_title(const struct native_process *chunk)
 {
     struct process *process = process_of(chunk);
+    struct bytes title = chunk->record.title;
+    const double cpu_ns = chunk->has_ending ? 0 : (double)chunk->span.cpu_ns;
 
-    if (chunk->record.title.size > 0 && (double)chunk->span.cpu_ns >= process->title_cpu_ns) {
-        process->title = command_line(chunk->profile, chunk->record.title);
-        process->title_cpu_ns = (double)chunk->span.cpu_ns;
+    while (title.size > 0 && ((const char *)title.data)[title.size - 1] == ' ')
+        title.size--;
+    if (title.size > 0 && cpu_ns >= process->title_cpu_ns) {
+        process->title = profile_bytes(chunk->profile, title);
+        process->title_cpu_ns = cpu_ns;
     }
 }
 

@@ -82,8 +82,8 @@ static struct phrase cause_of(const struct unsampled *unsampled, bool knows_prog
     if (unsampled->starting_ns > half)
         return phrase_of(". Most of that went to starting processes, before sampling could begin");
     if (unsampled->children_ns > half)
-        return phrase_of(". Most of that went to child processes: to their ends, or to ones that "
-                         "are not in the profile");
+        return phrase_of(
+            ". Most of that went to child processes, after their last record or with none");
     return phrase_of("%s", "");
 }
 

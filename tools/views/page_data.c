@@ -33,6 +33,7 @@ static void put_summary(struct json_writer *json, const struct profile *profile)
     json_put_text(json, "source", text_base_name(profile->source));
     json_put_text(json, "clock", summary_clock(profile));
     json_put_text(json, "ended", process->pid ? summary_ending(process).text : "");
+    json_put_number(json, "elapsedNs", summary_elapsed_ns(profile));
     json_put_number(json, "files", (double)profile->file_count);
     json_put_number(json, "cutSamples", profile->cut.samples);
     json_put_number(json, "keptPercent",

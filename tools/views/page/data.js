@@ -18,10 +18,12 @@
  * @property {string} source
  * @property {string} clock
  * @property {string} ended
+ * @property {number} elapsedNs 0 if not known.
  * @property {number} files
  * @property {number} cutSamples
  * @property {number} keptPercent What passed the filters on the command line.
  * @property {boolean} hasBareCounts Then times mean nothing.
+ * @property {string[]} notes
  * @property {string[]} warnings
  *
  * @typedef {{from: number, to: number}} Stretch In microseconds from the profile's start.

@@ -5,7 +5,7 @@
  * @param {Amount} whole
  */
 function factsOfProfile(summary, whole) {
-  const { clock, ended, files, cutSamples, keptPercent } = summary;
+  const { clock, ended, elapsedNs, files, cutSamples, keptPercent } = summary;
   const threads = isDiff ? 0 : lanes.filter((lane) => lane.tid).length;
   const samples = counted(whole.samples, "sample");
   const time = whole.waiting
@@ -14,6 +14,7 @@ function factsOfProfile(summary, whole) {
   const isTimed = !summary.hasBareCounts && whole.samples > 0;
   return [
     isTimed && time,
+    elapsedNs && `${inTimeUnits(elapsedNs)} elapsed`,
     isTimed ? `${samples} (one every ${inTimeUnits(whole.ns / whole.samples)})` : samples,
     isTimed && clock !== "unknown" && `${clock} clock`,
     threads && counted(threads, "thread"),
@@ -36,6 +37,9 @@ function startHeader() {
   summaries.forEach((summary, side) => {
     const facts = factsOfProfile(summary, isDiff ? lanes[side].total : everything.whole);
     byId("facts").append(element("div", "", sideName(side), facts));
+    for (const note of summary.notes) {
+      byId("facts").append(element("div", "note", sideName(side), `Note: ${note}`));
+    }
     for (const warning of summary.warnings) {
       byId("warnings").append(element("li", "", sideName(side), warning));
       byId("warnings").hidden = false;

@@ -114,6 +114,7 @@ static const struct {
     {STATIC_CHILDREN "; " WORK "; true", "static_program", AS_USER},
     {STATIC_CHILDREN "; " WORK "; true", "static_program", AS_USER | NO_PERF},
     {"env -i " WORK "; " WORK "; true", "kernel_mix", 0},
+    {"env -u LD_PRELOAD sh -c \"" WORK "; LD_PRELOAD=$LIBRARY " WORK "; true\"; true", "sh", 0},
     {"python3 -c \"import subprocess; subprocess.run([\\\"$STAGE/workloads/kernel_mix\\\", "
      "\\\"0.4\\\"], env={})\"",
      "kernel_mix", 0},
@@ -147,6 +148,33 @@ START_TEST(sampled_children_give_no_warning)
                  preloaded(_i ? NO_PERF : 0));
     ck_assert_double_lt(unsampled_seconds(""), 0.06);
     ck_assert_str_eq(shell("sampler report").err, "");
+}
+
+START_TEST(time_with_sampling_off_is_not_missed)
+{
+    shell_output("%s SAMPLER_START=300ms sh -c '$STAGE/workloads/kernel_mix 0.8; true'",
+                 preloaded(0));
+    ck_assert_double_lt(unsampled_seconds(""), 0.04);
+}
+
+START_TEST(a_rotated_file_misses_nothing_of_a_child_that_began_earlier)
+{
+    shell_output(
+        "sampler record -o test.prof --rotate 1s -- sh -c '$STAGE/workloads/kernel_mix 1.3; true'");
+    ck_assert_str_eq(
+        shell_output(
+            "for p in . *.prof; do sampler report $p 2>&1; done | grep -c 'child pro' || true"),
+        "0\n");
+}
+
+START_TEST(a_parents_own_file_lacks_its_children)
+{
+    shell_output("sampler record -o %%p.prof -- sh -c 'echo $$ >pid; " WORK "; true'");
+    ck_assert_double_eq_tol(
+        number_at(shell_json("sampler report --json $(<pid).prof"), "unsampled_seconds"), 0.42,
+        0.04);
+    ck_assert_double_lt(number_at(shell_json("sampler report --json ."), "unsampled_seconds"),
+                        0.04);
 }
 
 /* Go's compiler is static, and `go` starts it, and leaves, by raw system calls. */
@@ -190,6 +218,9 @@ Suite *make_suite(void)
                         COUNT(runs));
     tcase_add_test(real, the_wall_clock_misses_the_same_children);
     tcase_add_loop_test(real, sampled_children_give_no_warning, 0, 2);
+    tcase_add_test(real, time_with_sampling_off_is_not_missed);
+    tcase_add_test(real, a_rotated_file_misses_nothing_of_a_child_that_began_earlier);
+    tcase_add_test(real, a_parents_own_file_lacks_its_children);
     tcase_add_test(real, a_go_build_owns_up_to_its_compiler);
     tcase_add_test(real, the_first_programs_loading_is_counted);
     tcase_add_test(real, a_run_that_leaves_by_exec_is_not_called_short);

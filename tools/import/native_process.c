@@ -60,6 +60,7 @@ static void add_cpu_time(const struct native_process *chunk)
     process->children_cpu_ns += (double)chunk->span.children_cpu_ns;
     process->cpu_at_start_ns =
         fmax(process->cpu_at_start_ns, (double)chunk->record.cpu_at_start_ns);
+    process->used_ns = fmax(process->used_ns, (double)chunk->span.used_ns);
     /* The wall clock's samples are not of CPU time, but they cover all that the process did. */
     process->sampled_ns += chunk->record.mode == MODE_WALL ? cpu_ns : chunk->sampled_ns;
 }

@@ -77,6 +77,15 @@ START_TEST(elapsed_time_includes_sleep)
     ck_assert_double_le(elapsed, strtod(took, NULL) + 0.001);
 }
 
+START_TEST(a_run_with_no_end_on_record_may_have_lasted_longer)
+{
+    shell("%s perl -e 'select undef, undef, undef, 0.2; kill KILL => $$'", preloaded(0));
+    const struct outcome shown = shell("sampler report");
+
+    assert_contains(shown.out, "at least ");
+    assert_lacks(shown.err, "too short");
+}
+
 START_TEST(a_seccomp_filter_is_a_note_and_no_warning)
 {
     shell_output("%s $STAGE/workloads/kernel_mix 0.4", preloaded(AS_USER | NO_PERF));
@@ -111,6 +120,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(known, states_survive_an_export, 0, 2);
     tcase_add_test(known, elapsed_time_leaves_out_the_gaps_between_runs);
     tcase_add_test(real, elapsed_time_includes_sleep);
+    tcase_add_test(real, a_run_with_no_end_on_record_may_have_lasted_longer);
     tcase_add_test(real, a_seccomp_filter_is_a_note_and_no_warning);
     tcase_add_test(real, a_process_is_shown_by_the_title_that_it_worked_under);
     return suite;

@@ -126,3 +126,15 @@ double summary_elapsed_ns(const struct profile *profile)
     table_free(&runs);
     return (double)elapsed_ns;
 }
+
+struct phrase summary_elapsed(const struct profile *profile)
+{
+    const struct process *process = summary_main_process(profile);
+    const bool stops_early = process->start_ns && process->end_ns < profile->to_ns &&
+                             (process->state != PROCESS_ENDED || process_left_by_exec(process));
+    const double ns = summary_elapsed_ns(profile);
+
+    return ns > 0
+               ? phrase_of("%s%s elapsed", stops_early ? "at least " : "", in_time_units(ns).text)
+               : (struct phrase){""};
+}

@@ -21,6 +21,9 @@ double summary_achieved_interval_ns(const struct profile *profile);
  * is not known. */
 double summary_elapsed_ns(const struct profile *profile);
 
+/* "1.20 s elapsed", with "at least" if the record stops before the run did; empty if not known. */
+struct phrase summary_elapsed(const struct profile *profile);
+
 /* Whether the process belongs in a list of them: it passed the filters, and is the last program
  * that its pid ran. */
 bool summary_lists_process(const struct profile *profile, const struct process *process);

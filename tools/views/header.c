@@ -72,7 +72,7 @@ static void print_extent(const struct profile *profile, struct lines *lines)
 {
     const bool is_timed = !profile->has_bare_counts && profile->total.samples > 0;
     const struct phrase samples = counted(profile->total.samples, "sample");
-    const double elapsed_ns = summary_elapsed_ns(profile);
+    const struct phrase elapsed = summary_elapsed(profile);
     const char *clock = summary_clock(profile);
 
     if (!is_timed)
@@ -81,8 +81,8 @@ static void print_extent(const struct profile *profile, struct lines *lines)
         print_thread_time(profile, lines);
     else
         print_fact(lines, ":", phrase_of("%s of CPU", in_time_units(profile->total.ns).text));
-    if (elapsed_ns > 0)
-        print_fact(lines, ",", phrase_of("%s elapsed", in_time_units(elapsed_ns).text));
+    if (*elapsed.text)
+        print_fact(lines, ",", elapsed);
     if (!is_timed)
         return;
     print_fact(lines, ",",

@@ -33,7 +33,7 @@ static void put_summary(struct json_writer *json, const struct profile *profile)
     json_put_text(json, "source", text_base_name(profile->source));
     json_put_text(json, "clock", summary_clock(profile));
     json_put_text(json, "ended", process->pid ? summary_ending(process).text : "");
-    json_put_number(json, "elapsedNs", summary_elapsed_ns(profile));
+    json_put_text(json, "elapsed", summary_elapsed(profile).text);
     json_put_number(json, "files", (double)profile->file_count);
     json_put_number(json, "cutSamples", profile->cut.samples);
     json_put_number(json, "keptPercent",
@@ -42,6 +42,10 @@ static void put_summary(struct json_writer *json, const struct profile *profile)
     json_open(json, "warnings", '[');
     FOR_EACH (warning, &profile->warnings)
         json_put_text(json, NULL, warning->text);
+    json_close(json, ']');
+    json_open(json, "notes", '[');
+    FOR_EACH (note, &profile->notes)
+        json_put_text(json, NULL, note->text);
     json_close(json, ']');
     json_close(json, '}');
 }

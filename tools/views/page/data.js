@@ -18,7 +18,7 @@
  * @property {string} source
  * @property {string} clock
  * @property {string} ended
- * @property {number} elapsedNs 0 if not known.
+ * @property {string} elapsed
  * @property {number} files
  * @property {number} cutSamples
  * @property {number} keptPercent What passed the filters on the command line.

@@ -5,7 +5,7 @@
  * @param {Amount} whole
  */
 function factsOfProfile(summary, whole) {
-  const { clock, ended, elapsedNs, files, cutSamples, keptPercent } = summary;
+  const { clock, ended, elapsed, files, cutSamples, keptPercent } = summary;
   const threads = isDiff ? 0 : lanes.filter((lane) => lane.tid).length;
   const samples = counted(whole.samples, "sample");
   const time = whole.waiting
@@ -14,7 +14,7 @@ function factsOfProfile(summary, whole) {
   const isTimed = !summary.hasBareCounts && whole.samples > 0;
   return [
     isTimed && time,
-    elapsedNs && `${inTimeUnits(elapsedNs)} elapsed`,
+    elapsed,
     isTimed ? `${samples} (one every ${inTimeUnits(whole.ns / whole.samples)})` : samples,
     isTimed && clock !== "unknown" && `${clock} clock`,
     threads && counted(threads, "thread"),

@@ -26,8 +26,8 @@ check "the server ends well" wait $server
 
 check "the busiest process is a client's" report_satisfies \
     "report['groups'][0]['name'].startswith('postgres: bench postgres [local]')" --by process
-check "the checkpointer is found by its title" report_satisfies \
-    "[p['title'] for p in report['processes']] == ['postgres: checkpointer']" --process '*checkpointer'
+check "the WAL writer is found by its title" report_satisfies \
+    "[p['title'] for p in report['processes']] == ['postgres: walwriter']" --process '*walwriter'
 check "all of them are one program" report_satisfies "len(report['groups']) == 1" --by program
 check "the children's time is not counted twice" report_satisfies \
     "report['unsampled_seconds'] < 0.05 * report['seconds']"

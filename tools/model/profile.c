@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "format/sink.h"
-#include "model/filter.h"
 
 enum { WARNING_BYTES = 8192 };
 
@@ -169,123 +168,6 @@ uint32_t profile_with_label(struct profile *profile, uint32_t labels, const char
         head = (struct label){profile_text(profile, key), profile_text(profile, value),
                               order == 0 ? head.next : labels};
     return table_intern(&profile->labels, &head, next);
-}
-
-static void add_to_tally(struct profile *profile, struct tally tally, struct amount amount)
-{
-    tally.amount = (struct amount){0};
-    const uint32_t id = table_intern(&profile->tallies, &tally, slice);
-
-    amount_add(&profile->tallies.items[id].amount, amount);
-}
-
-static uint32_t run_in_hand(struct profile *profile)
-{
-    const struct run run = {.recorded_id = profile->processes.items[profile->process_in_hand].run,
-                            .file = profile->process_in_hand ? 0 : (uint32_t)profile->file_count};
-
-    return table_intern(&profile->runs, &run, file);
-}
-
-/* The length of a run is not known until it is read, so slices start short and join in pairs. */
-static uint32_t next_slice(struct profile *profile, double ns)
-{
-    while (profile->sliced_ns >= MAX_SLICES * profile->slice_ns) {
-        __typeof__(profile->tallies) old = profile->tallies;
-        memset(&profile->tallies, 0, sizeof old);
-        FOR_EACH (tally, &old) {
-            tally->slice /= 2;
-            add_to_tally(profile, *tally, tally->amount);
-        }
-        table_free(&old);
-        profile->slice_ns *= 2;
-    }
-    const uint32_t slice = (uint32_t)(profile->sliced_ns / profile->slice_ns);
-    profile->sliced_ns += ns;
-    return slice;
-}
-
-/* A wait can be long, so it is cut to size. Any other sample is in or out. */
-static bool clip_to_window(const struct profile *profile, struct sample *sample, bool is_waiting)
-{
-    if (!is_waiting)
-        return sample->time_ns >= profile->from_ns && sample->time_ns <= profile->to_ns;
-
-    const uint64_t end = MIN(sample->time_ns, profile->to_ns);
-    if (end <= profile->from_ns)
-        return false;
-    const double ns =
-        MIN(sample->ns - (double)(sample->time_ns - end), (double)(end - profile->from_ns));
-    if (ns <= 0)
-        return false;
-    sample->count = MAX(1, (double)(uint64_t)(sample->count * ns / sample->ns + 0.5));
-    sample->ns = ns;
-    sample->time_ns = end;
-    return true;
-}
-
-static uint32_t thread_to_keep(struct profile *profile, uint32_t thread)
-{
-    const unsigned keep = profile->keep;
-
-    if (keep & KEEP_THREADS)
-        return thread;
-    if (!(keep & (KEEP_PROCESSES | KEEP_PROGRAMS | KEEP_HOSTS)))
-        return 0;
-    const uint32_t id = profile->threads.items[thread].process;
-    const struct process *process = &profile->processes.items[id];
-    const struct stand_in first = {keep & KEEP_HOSTS ? process->host : NULL,
-                                   keep & KEEP_PROGRAMS ? process->program : NULL,
-                                   keep & KEEP_PROCESSES ? id : 0, thread};
-    const uint32_t found = table_intern(&profile->stand_ins, &first, process);
-    return profile->stand_ins.items[found].thread;
-}
-
-void profile_add(struct profile *profile, struct sample sample)
-{
-    const bool is_waiting = profile->stacks.items[sample.stack].flags & SAMPLE_WAITING;
-    /* Before the filters, since a run in which nothing passes them still counts. */
-    const uint32_t run = profile->keep & KEEP_SLICES ? run_in_hand(profile) : 0;
-
-    profile->read_ns += sample.ns;
-    profile->has_untimed_samples |= sample.time_ns == 0;
-    if (!(sample.count > 0) || (sample.time_ns && !clip_to_window(profile, &sample, is_waiting)))
-        return;
-    if (profile->filter && !filter_admits(profile, &sample))
-        return;
-    if (sample.stack == 0)
-        sample.stack = profile_stack(profile, 0, profile_named_location(profile, NAME_UNKNOWN));
-
-    const struct amount amount = {sample.ns, is_waiting ? sample.ns : 0, sample.count,
-                                  sample.ns * sample.ns / sample.count};
-    const struct tally tally = {
-        .stack = sample.stack,
-        .thread = thread_to_keep(profile, sample.thread),
-        .labels = profile->keep & KEEP_LABELS ? sample.labels : 0,
-        .run = run,
-        .slice = profile->keep & KEEP_SLICES ? next_slice(profile, sample.ns) : 0,
-    };
-    add_to_tally(profile, tally, amount);
-    amount_add(&profile->threads.items[sample.thread].amount, amount);
-    if (profile->keep & KEEP_SAMPLES)
-        array_push(&profile->samples, sample);
-}
-
-static void widen(uint64_t *start_ns, uint64_t *end_ns, uint64_t from_ns, uint64_t to_ns)
-{
-    if (from_ns && (!*start_ns || from_ns < *start_ns))
-        *start_ns = from_ns;
-    *end_ns = MAX(*end_ns, to_ns);
-}
-
-void profile_cover(struct profile *profile, uint64_t start_ns, uint64_t end_ns)
-{
-    widen(&profile->start_ns, &profile->end_ns, start_ns, end_ns);
-    if (profile->keep & KEEP_SLICES) {
-        const uint32_t id = run_in_hand(profile);
-        struct run *run = &profile->runs.items[id];
-        widen(&run->start_ns, &run->end_ns, start_ns, end_ns);
-    }
 }
 
 void profile_warn(struct profile *profile, const char *format, ...)

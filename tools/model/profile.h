@@ -196,9 +196,9 @@ struct profile {
     /* Set by importers, as far as they know. */
     const char *source; /* the first file's name */
     size_t file_count;
-    uint32_t process_in_hand;  /* while a chunk of sampler's own is read; else 0 */
     uint64_t start_ns, end_ns; /* see profile_cover */
     uint64_t interval_ns;      /* as asked; the longest, if files differ */
+    uint32_t process_in_hand;  /* while a chunk of sampler's own is read; else 0 */
     bool is_wall_clock;
     bool has_bare_counts; /* some weights are multiples of NOMINAL_NS, and not real time */
     double samples_by_clock[CLOCK_KINDS];

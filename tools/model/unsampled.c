@@ -89,6 +89,7 @@ static double unclaimed_children_ns(struct life *lives, size_t count)
     uint64_t last_wait_ns = 0;
     double ns = 0;
 
+    array_reserve(&holders, count);
     for (size_t i = 0; i < count; i++) {
         if (lives[i].children_ns > 0)
             last_wait_ns = MAX(last_wait_ns, lives[i].last->end_ns);

@@ -1,31 +1,34 @@
 # The library, build/libsampler.so.
 
-LIBRARY_SOURCES := $(wildcard lib/signal/*.c lib/runtime/*.c lib/interpose/*.c) $(FORMAT_SOURCES)
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+HANDLER_SOURCES := $(wildcard lib/arch/$(ARCH)/*.c lib/signal/*/*.c)
+LIBRARY_SOURCES := $(HANDLER_SOURCES) $(wildcard lib/lifecycle/*.c lib/interpose/*.c) $(FORMAT_SOURCES)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=build/obj/library/%.o)
 
-# A handler that is moved to the program's stack is entered by a jump, so the library must not
-# claim to support shadow stacks. Fortified calls are not all signal-safe.
+# These come after a packager's flags. A handler that is moved to the program's stack is entered by
+# a jump, so the library must not claim to support shadow stacks. Fortified calls are not all
+# signal-safe. Without tail calls, our frames would show at the base of every thread.
 LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fcf-protection=none -U_FORTIFY_SOURCE \
-                 -ffunction-sections -fdata-sections
+                 -Wp,-U_FORTIFY_SOURCE -foptimize-sibling-calls
 
 # zlib is linked in and hidden, so that the program keeps its own. Binding everything at load keeps
-# the loader out of the handler. The last two options save page faults in every process that starts.
+# the loader out of the handler.
 LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl,--gc-sections \
-                -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL \
-                -Wl,--sort-section=name -Wl,-z,noseparate-code
+                -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL -Wl,--version-script=lib/libsampler.map
 
-build/obj/library/lib/runtime/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
+build/obj/library/lib/signal/base/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
 
 # Where the library looks first for libunwind, which it maps for itself.
-LIBUNWIND ?= $(dir $(realpath $(shell $(CC) -print-file-name=libunwind-x86_64.so.8)))libunwind-x86_64.so.8
-build/obj/library/lib/runtime/libunwind_loader.o: LIBRARY_FLAGS += -DLIBUNWIND_PATH='"$(filter /%,$(LIBUNWIND))"'
+LIBUNWIND_NAME := libunwind-$(ARCH).so.8
+LIBUNWIND ?= $(dir $(realpath $(shell $(CC) -print-file-name=$(LIBUNWIND_NAME))))$(LIBUNWIND_NAME)
+build/obj/library/lib/lifecycle/libunwind_loader.o: LIBRARY_FLAGS += -DLIBUNWIND_PATH='"$(filter /%,$(LIBUNWIND))"'
 
 build/obj/library/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) $(LIBRARY_FLAGS) -c $< -o $@
+	$(COMPILE) $(LIBRARY_FLAGS) -ffunction-sections -fdata-sections -c $< -o $@
 
-build/libsampler.so: $(LIBRARY_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(LIBRARY_LINK) $^ -l:libz.a -o $@
+build/libsampler.so: $(LIBRARY_OBJECTS) lib/libsampler.map
+	$(CC) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) $(LIBRARY_LINK) $(LIBRARY_OBJECTS) -l:libz.a -o $@
 
 build/$(SONAME): build/libsampler.so
 	ln -sf $(<F) $@

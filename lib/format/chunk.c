@@ -7,7 +7,6 @@ enum {
     DEFLATE_LEVEL = 4,
     DEFLATE_WINDOW_BITS = 14,
     DEFLATE_MEMORY_LEVEL = 6,
-    SMALL_CONTENTS = 256,
 };
 
 static void *take_from_arena(void *owner, uInt count, uInt size)
@@ -51,19 +50,6 @@ static void put_deflated(struct sink *sink, struct chunk_packer *packer, struct 
     sink->size = stream->total_out;
 }
 
-/* A zlib stream of one stored block (RFC 1950 and 1951). Most processes of a build end before
- * their first sample, and this spares them the compressor's page faults. */
-static void put_stored(struct sink *sink, struct bytes contents)
-{
-    const uLong sum = adler32(1, contents.data, (uInt)contents.size);
-
-    sink_bytes(sink, (struct bytes){"\x78\x01\x01", 3});
-    sink_fixed(sink, contents.size, 2);
-    sink_fixed(sink, ~contents.size, 2);
-    sink_bytes(sink, contents);
-    sink_fixed(sink, __builtin_bswap32((uint32_t)sum), 4);
-}
-
 static uint32_t crc_of(const uint8_t *chunk, uint32_t stored_size)
 {
     return (uint32_t)crc32(crc32(0, chunk, CRC_OFFSET), chunk + CHUNK_HEADER_BYTES, stored_size);
@@ -76,10 +62,7 @@ struct bytes chunk_pack(struct chunk_packer *packer, struct chunk_header header,
     struct sink body =
         sink_over(out + CHUNK_HEADER_BYTES, CHUNK_BOUND(contents.size) - CHUNK_HEADER_BYTES);
 
-    if (contents.size <= SMALL_CONTENTS)
-        put_stored(&body, contents);
-    else
-        put_deflated(&body, packer, contents);
+    put_deflated(&body, packer, contents);
     if (body.failed)
         return (struct bytes){out, 0};
 

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "runtime/next.h"
-#include "signal/output.h"
-#include "signal/sys.h"
+#include "lifecycle/next.h"
+#include "signal/base/sys.h"
+#include "signal/record/output.h"
 
 /* Our descriptor, if it is among these and could not be had again; else -1. */
 static int irreplaceable_among(unsigned first, unsigned last)

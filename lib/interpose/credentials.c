@@ -6,11 +6,11 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "runtime/next.h"
-#include "runtime/observer.h"
-#include "signal/drain.h"
-#include "signal/modules.h"
-#include "signal/session.h"
+#include "lifecycle/next.h"
+#include "lifecycle/observer.h"
+#include "signal/record/drain.h"
+#include "signal/state/session.h"
+#include "signal/unwind/modules.h"
 
 static void before_change(void)
 {

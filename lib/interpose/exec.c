@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "runtime/handover.h"
-#include "runtime/next.h"
+#include "lifecycle/handover.h"
+#include "lifecycle/next.h"
 
 static int take_back(struct handover handover, int result)
 {

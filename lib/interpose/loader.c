@@ -1,8 +1,8 @@
 /* A walk that only guesses at a library must not read it while it is being unmapped. */
 #include <dlfcn.h>
 
-#include "runtime/next.h"
-#include "signal/modules.h"
+#include "lifecycle/next.h"
+#include "signal/unwind/modules.h"
 
 EXPORTED int dlclose(void *library)
 {

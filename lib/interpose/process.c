@@ -2,14 +2,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/control.h"
-#include "runtime/load.h"
-#include "runtime/next.h"
-#include "signal/session.h"
+#include "lifecycle/control.h"
+#include "lifecycle/load.h"
+#include "lifecycle/next.h"
+#include "signal/host/ending.h"
+#include "signal/state/session.h"
 
 EXPORTED void _exit(int status)
 {
-    control_announce_exit(status);
+    ending_announce_exit(status);
     NEXT(_exit)(status);
     __builtin_unreachable();
 }
@@ -29,7 +30,7 @@ EXPORTED void quick_exit(int status)
 /* The parent leaves through glibc's own _exit. */
 EXPORTED int daemon(int keep_folder, int keep_descriptors)
 {
-    session_announce_end(ENDED_BY_EXIT, 0);
+    ending_announce(ENDED_BY_EXIT, 0);
     return NEXT(daemon)(keep_folder, keep_descriptors);
 }
 

@@ -1,15 +1,15 @@
 /* The calls that set a signal's action. Inside glibc the older ones bypass sigaction, so each is
  * given here in terms of ours. */
-#include "runtime/actions.h"
-#include "runtime/load.h"
-#include "runtime/next.h"
-#include "signal/sys.h"
+#include "lifecycle/handlers.h"
+#include "lifecycle/load.h"
+#include "lifecycle/next.h"
+#include "signal/base/sys.h"
 
 static _Atomic uint64_t interrupting; /* by siginterrupt */
 
 static int change(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return (library_is_loaded() ? actions_change : NEXT(sigaction))(number, action, old);
+    return (library_is_loaded() ? handlers_change : NEXT(sigaction))(number, action, old);
 }
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *old)

@@ -1,8 +1,8 @@
-/* The calls that block signals. SIGPROF is blocked only in the program's view: see host_sigprof.h.
+/* The calls that block signals. SIGPROF is blocked only in the program's view: see host/sigprof.h.
  */
-#include "runtime/next.h"
-#include "signal/host_sigprof.h"
-#include "signal/session.h"
+#include "lifecycle/next.h"
+#include "signal/host/sigprof.h"
+#include "signal/state/session.h"
 
 #define SIGPROF_BIT SIGNAL_BIT(SIGPROF)
 
@@ -26,8 +26,7 @@ static void track(int how, uint64_t given, uint64_t before)
         host_sigprof_set_blocked(named, before, given);
 
     host_sigprof_step_back();
-    if (!current_thread->blocks_sigprof && host_sigprof_is_held())
-        host_sigprof_poke(current_thread);
+    host_sigprof_poke_self();
 }
 
 static int change_mask(int how, const sigset_t *set, sigset_t *old)
@@ -36,7 +35,7 @@ static int change_mask(int how, const sigset_t *set, sigset_t *old)
         return NEXT(pthread_sigmask)(how, set, old);
 
     const uint64_t given = set ? *signal_bits(set) : 0;
-    const bool concerns_us = set && (given & SIGPROF_BIT || current_thread->blocks_sigprof);
+    const bool concerns_us = set && (given & SIGPROF_BIT || host_sigprof_may_be_blocked());
     const bool tracked = concerns_us && !blocks_in_earnest(how);
     sigset_t passed = {0}, before;
 

@@ -1,10 +1,10 @@
 /* The calls by which a program signals itself. */
 #include <pthread.h>
 
-#include "runtime/next.h"
-#include "signal/host_action.h"
-#include "signal/host_sigprof.h"
-#include "signal/session.h"
+#include "lifecycle/next.h"
+#include "signal/host/actions.h"
+#include "signal/host/sigprof.h"
+#include "signal/state/session.h"
 
 static bool would_kill_caller(int number)
 {
@@ -17,8 +17,8 @@ static bool would_kill_caller(int number)
 /* If another thread took a fatal signal, this one would run on while the profile was finished. */
 EXPORTED int kill(pid_t pid, int number)
 {
-    return pid == session.pid && would_kill_caller(number) ? raise(number)
-                                                           : NEXT(kill)(pid, number);
+    return pid == session->pid && would_kill_caller(number) ? raise(number)
+                                                            : NEXT(kill)(pid, number);
 }
 
 EXPORTED int pthread_kill(pthread_t thread, int number)

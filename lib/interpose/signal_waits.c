@@ -2,10 +2,9 @@
  * one of ours. */
 #include <sys/signalfd.h>
 
-#include "runtime/next.h"
-#include "signal/clock.h"
-#include "signal/host_action.h"
-#include "signal/host_sigprof.h"
+#include "lifecycle/next.h"
+#include "signal/host/actions.h"
+#include "signal/host/sigprof.h"
 
 #define SIGPROF_BIT SIGNAL_BIT(SIGPROF)
 
@@ -16,7 +15,7 @@ static bool has_sigprof(const sigset_t *set)
 
 static void end_wait(uint64_t mask_before)
 {
-    current_thread->awaits_sigprof = false;
+    host_sigprof_set_awaited(false);
     if (!(mask_before & SIGPROF_BIT))
         sys_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
     host_sigprof_step_back();
@@ -28,8 +27,7 @@ static int wait_past_ours(const sigset_t *set, siginfo_t *info, const struct tim
         if (host_sigprof_take(info))
             return SIGPROF;
         const int number = NEXT(sigtimedwait)(set, info, timeout);
-        if (number != SIGPROF ||
-            (clock_origin(info) == FROM_PROGRAM && !host_sigprof_is_poke(info)))
+        if (number != SIGPROF || host_sigprof_is_programs(info))
             return number;
     }
 }
@@ -42,7 +40,7 @@ static int wait_for(const sigset_t *set, siginfo_t *info, const struct timespec 
     /* Blocked in earnest, a poke cannot slip in between the look and the wait. */
     const uint64_t before = sys_change_mask(SIG_BLOCK, SIGPROF_BIT);
     siginfo_t taken;
-    current_thread->awaits_sigprof = true;
+    host_sigprof_set_awaited(true);
     const int number = wait_past_ours(set, &taken, timeout);
     end_wait(before);
     if (number > 0 && info) {
@@ -77,17 +75,14 @@ EXPORTED int sigwait(const sigset_t *set, int *number)
 
 EXPORTED int sigsuspend(const sigset_t *mask)
 {
-    struct thread *thread = current_thread;
-
-    if (!thread || !thread->blocks_sigprof || has_sigprof(mask) ||
+    if (!host_sigprof_may_be_blocked() || has_sigprof(mask) ||
         !host_action_has_handler(host_action_get(SIGPROF)))
         return NEXT(sigsuspend)(mask);
 
     const uint64_t before = sys_change_mask(SIG_BLOCK, SIGPROF_BIT);
     const bool was_blocked = host_sigprof_is_blocked(before);
-    thread->blocks_sigprof = false;
-    if (host_sigprof_is_held())
-        host_sigprof_poke(thread);
+    host_sigprof_set_blocked(false, before, before);
+    host_sigprof_poke_self();
     const int result = NEXT(sigsuspend)(mask);
     host_sigprof_set_blocked(was_blocked, before, before);
     end_wait(before);

@@ -2,26 +2,24 @@
 #include <pthread.h>
 #include <threads.h>
 
-#include "runtime/load.h"
-#include "runtime/next.h"
-#include "runtime/threads.h"
-#include "signal/session.h"
+#include "lifecycle/load.h"
+#include "lifecycle/next.h"
+#include "lifecycle/threads.h"
+#include "signal/state/session.h"
 
 /* These end in a jump, which leaves no frame of ours on the thread's stack. */
-static void *start_posix_thread(void *argument)
+static void *start_posix_thread(void *thread)
 {
-    struct thread *thread = argument;
+    const struct thread_start *start = threads_enter(thread);
 
-    threads_enter(thread);
-    return thread->routine.posix(thread->argument);
+    return start->posix(start->argument);
 }
 
-static int start_c11_thread(void *argument)
+static int start_c11_thread(void *thread)
 {
-    struct thread *thread = argument;
+    const struct thread_start *start = threads_enter(thread);
 
-    threads_enter(thread);
-    return thread->routine.c11(thread->argument);
+    return start->c11(start->argument);
 }
 
 static size_t stack_size_for(const pthread_attr_t *attributes)
@@ -38,29 +36,25 @@ static size_t stack_size_for(const pthread_attr_t *attributes)
     return size;
 }
 
-static struct thread *prepare(const pthread_attr_t *attributes, void *argument)
+static struct thread *prepare(const pthread_attr_t *attributes, struct thread_start start)
 {
     sigset_t own_mask;
-    struct thread *thread = library_is_loaded() && session_is_ours()
-                                ? threads_prepare(stack_size_for(attributes))
-                                : NULL;
 
-    if (!thread)
+    if (!library_is_loaded() || !session_is_ours())
         return NULL;
-    thread->argument = argument;
-    if (attributes && pthread_attr_getsigmask_np(attributes, &own_mask) == 0)
-        thread->blocks_sigprof = false; /* not inherited, then */
-    return thread;
+    start.stack_size = stack_size_for(attributes);
+    start.has_own_mask = attributes && pthread_attr_getsigmask_np(attributes, &own_mask) == 0;
+    return threads_prepare(start);
 }
 
 /* If the thread cannot start, what we took for it may be just what was missing: try without. */
 EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
                             void *(*routine)(void *), void *argument)
 {
-    struct thread *thread = prepare(attributes, argument);
+    struct thread *thread =
+        prepare(attributes, (struct thread_start){.posix = routine, .argument = argument});
 
     if (thread) {
-        thread->routine.posix = routine;
         if (NEXT(pthread_create)(id, attributes, start_posix_thread, thread) == 0)
             return 0;
         threads_release(thread);
@@ -70,10 +64,10 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
 
 EXPORTED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 {
-    struct thread *thread = prepare(NULL, argument);
+    struct thread *thread =
+        prepare(NULL, (struct thread_start){.c11 = routine, .argument = argument});
 
     if (thread) {
-        thread->routine.c11 = routine;
         if (NEXT(thrd_create)(id, start_c11_thread, thread) == thrd_success)
             return thrd_success;
         threads_release(thread);

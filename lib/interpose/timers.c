@@ -2,16 +2,17 @@
 #include <sys/gmon.h>
 #include <sys/time.h>
 
-#include "runtime/actions.h"
-#include "runtime/next.h"
-#include "signal/clock.h"
-#include "signal/session.h"
+#include "lifecycle/handlers.h"
+#include "lifecycle/next.h"
+#include "signal/clock/clocks.h"
+#include "signal/clock/itimer.h"
+#include "signal/state/session.h"
 
 static void cede(bool armed)
 {
     const uint64_t mask = lock_take_unsignalled(&threads_lock);
 
-    clock_cede_itimer(armed);
+    clocks_cede_itimer(armed);
     lock_release_and_restore(&threads_lock, mask);
 }
 
@@ -29,7 +30,7 @@ EXPORTED int getitimer(__itimer_which_t which, struct itimerval *value)
 {
     const int result = NEXT(getitimer)(which, value);
 
-    if (result == 0 && which == ITIMER_PROF && clock_uses_itimer())
+    if (result == 0 && which == ITIMER_PROF && itimer_is_armed())
         *value = (struct itimerval){0};
     return result;
 }
@@ -44,6 +45,6 @@ EXPORTED void __monstartup(unsigned long low, unsigned long high)
     cede(true);
     const uint64_t mask = sys_block_signals();
     NEXT(__monstartup)(low, high);
-    actions_take_over(SIGPROF);
+    handlers_take_over(SIGPROF);
     sys_restore_signals(mask);
 }

@@ -7,7 +7,7 @@
 
 #include "jvm/methods.h"
 #include "jvm/walk.h"
-#include "signal/sys.h"
+#include "signal/base/sys.h"
 
 enum { KERNEL_NAME_BYTES = 16 };
 
@@ -150,8 +150,7 @@ static bool listen(jvmtiEnv *jvmti)
 /* Returns NULL, or why it cannot. */
 static const char *attach(JavaVM *machine)
 {
-    static const struct managed_runtime runtime = {owns_thread, walk, methods_describe,
-                                                   name_thread};
+    static const struct runtime runtime = {owns_thread, walk, methods_describe, name_thread};
     __typeof__(sampler_attach_runtime) *hook = dlsym(RTLD_DEFAULT, "sampler_attach_runtime");
     jvmtiEnv *jvmti = NULL;
     Dl_info jvm;
@@ -165,7 +164,7 @@ static const char *attach(JavaVM *machine)
         return "this JVM has no AsyncGetCallTrace";
     if (!methods_init())
         return "there is no address space for their table";
-    if (!hook(MANAGED_HOOK_VERSION, &runtime))
+    if (!hook(RUNTIME_HOOK_VERSION, &runtime))
         return "the agent and libsampler.so are from different releases";
     return listen(jvmti) ? NULL : "the JVM refused the agent's requests";
 }

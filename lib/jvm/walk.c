@@ -100,7 +100,7 @@ int walk_java_frames(JNIEnv *thread, const ucontext_t *context, const struct reg
         if (!from || capacity < 2 ||
             (trace.frame_count != UNKNOWN_IN_JAVA && trace.frame_count != NOT_WALKABLE_IN_JAVA) ||
             !ask_from_caller(&trace, capacity - 1, at))
-            return MANAGED_FAILED;
+            return RUNTIME_FAILED;
         frames[count++] = methods_frame_between_methods();
     }
     for (int i = 0; i < trace.frame_count; i++)

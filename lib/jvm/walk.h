@@ -5,7 +5,7 @@
 
 #include <jni.h>
 
-#include "signal/managed.h"
+#include "signal/language/runtime.h"
 
 /* Returns false if this JVM does not have the function. */
 bool walk_init(void *library_of_jvm);

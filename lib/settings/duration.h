@@ -1,6 +1,6 @@
 /* Lengths of time as people type them, in settings and in options. The locale plays no part. */
-#ifndef FORMAT_DURATION_H
-#define FORMAT_DURATION_H
+#ifndef SETTINGS_DURATION_H
+#define SETTINGS_DURATION_H
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* The SAMPLER_ variables, which are also the options of `sampler record`. docs/settings.md
  * describes them. */
-#ifndef FORMAT_SETTINGS_H
-#define FORMAT_SETTINGS_H
+#ifndef SETTINGS_SETTINGS_H
+#define SETTINGS_SETTINGS_H
 
 #include "format/records.h"
 

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/libunwind_loader.h"
-#include "signal/drain.h"
-#include "signal/ring.h"
+#include "lifecycle/libunwind_loader.h"
+#include "signal/record/ring.h"
+#include "signal/unwind/walker.h"
 #include "workloads/truth.h"
 
 enum { FRAMES = 32, FRAMES_AROUND = 5, REPEATS = 15, CAPTURES = 5000 };
@@ -17,13 +17,12 @@ static struct ring ring = {.memory = (uint8_t *)memory, .capacity = sizeof memor
 
 static void capture(const ucontext_t *context, struct address_range stack)
 {
-    struct queued_sample sample;
+    struct sample sample;
     struct registers registers;
 
     arch_read_context(context, &registers);
     if (!unwind(&registers, stack, &sample.trace) || sample.trace.depth != FRAMES ||
-        !ring_push(&ring,
-                   (struct bytes){&sample, offsetof(struct queued_sample, trace.frames[FRAMES])}) ||
+        !ring_push(&ring, (struct bytes){&sample, offsetof(struct sample, trace.frames[FRAMES])}) ||
         !ring_peek(&ring))
         abort();
     ring_pop(&ring);

@@ -8,7 +8,7 @@ PROGRAM_FLAGS := -D_GNU_SOURCE -Iinclude -Ilib -Itests/programs -O2 -g -pthread 
 PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc \
                               tests/programs/hosts/*.go tests/programs/workloads/*.c)
 PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed against_backtrace \
-         controlled named_code waiting_unoptimised Stress.class
+         controlled libopens_libunwind.so named_code waiting_unoptimised Stress.class
 
 LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(PROGRAM_SOURCES))) \
                          $(addprefix $(PROGRAMS)/parts/,$(PARTS)) \
@@ -28,6 +28,10 @@ $(PROGRAMS)/parts/plugin_%.so: tests/programs/parts/plugin.c
 	$(BUILD_PROGRAM) -shared -fPIC -DNAME=burn_in_plugin_$* $(if $(filter b,$*),-DFRAME_BYTES=900)
 $(PROGRAMS)/parts/lib%.so: tests/programs/parts/%.c
 	$(BUILD_PROGRAM) -shared -fPIC
+
+NAMESAKES := $(addprefix $(PROGRAMS)/parts/namesakes/,liblzma.so.5 libunwind.so.8 $(LIBUNWIND_NAME))
+$(NAMESAKES): tests/programs/parts/namesake.c
+	$(BUILD_PROGRAM) -shared -fPIC -Wl,-soname,$(@F)
 
 $(PROGRAMS)/parts/waiting_unoptimised: tests/programs/workloads/waiting.c
 	$(BUILD_PROGRAM) -O0
@@ -59,3 +63,5 @@ $(PROGRAMS)/hosts/coroutines $(PROGRAMS)/hosts/work_in_handlers: private OWN_FLA
 $(PROGRAMS)/hosts/outside_main: $(PROGRAMS)/parts/libeager_library.so
 $(PROGRAMS)/hosts/outside_main: private OWN_LIBS := -L$(PROGRAMS)/parts -leager_library \
                                                     -Wl,-rpath,'$$ORIGIN/../parts'
+$(PROGRAMS)/hosts/own_library_versions: private OWN_LIBS := -Wl,-rpath,'$$ORIGIN/../parts/namesakes'
+$(PROGRAMS)/hosts/own_library_versions: $(NAMESAKES)

@@ -1,16 +1,14 @@
 #!/bin/bash
-# Fails if a source file includes a header from a folder that its own may not know.
+# Fails if a source file includes a header from a folder that its own may not know, or if any files
+# include each other in a circle. A .c file and its header count as one.
 #     layers.sh TREE
 set -euo pipefail
 cd "$1"
 
+# In lib, a folder may use the rows above it, and not the rest of its own row.
+rows=(format settings arch signal/base signal/state "signal/unwind signal/record signal/clock"
+    signal/host signal/language signal/sample lifecycle interpose jvm)
 declare -A may_know=(
-    [lib/format]=""
-    [lib/settings]="format"
-    [lib/signal]="format settings"
-    [lib/runtime]="format settings signal"
-    [lib/interpose]="format settings signal runtime"
-    [lib/jvm]="format settings signal"
     [tools/base]="format settings"
     [tools/model]="format settings base"
     [tools/launch]="format settings base"
@@ -21,13 +19,21 @@ declare -A may_know=(
     [tools/commands]="format settings base model launch import symbols views export"
     [tools]="base commands"
 )
+above=
+for row in "${rows[@]}"; do
+    for folder in $row; do may_know[lib/$folder]=$above; done
+    above+=" $row"
+done
+
+includes=$(grep -roP --include='*.[ch]' '^#include "\K[^"]+' lib tools | sed -E 's/\.[ch](:|$)/ /g')
 
 status=0
-while IFS=: read -r file header; do
-    folder=$(dirname "$file" | cut -d/ -f1,2)
-    if [[ " ${folder#*/} ${may_know[$folder]-} " != *" ${header%%/*} "* ]]; then
+while read -r file header; do
+    folder=$(dirname "${file/arch\/*\//arch/}") used=$(dirname "${header/arch\/*\//arch/}")
+    if [[ " ${folder#*/} ${may_know[$folder]-} " != *" $used "* ]]; then
         echo "$file may not include $header" >&2
         status=1
     fi
-done < <(grep -roP --include='*.[ch]' '^#include "\K[^"]+' lib tools)
+done <<<"$includes"
+cut -d/ -f2- <<<"$includes" | tsort >/dev/null || status=1
 exit $status

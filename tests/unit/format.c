@@ -152,7 +152,7 @@ START_TEST(unknown_records_and_fields_are_skipped)
 
 START_TEST(a_record_that_does_not_fit_is_refused_whole)
 {
-    const struct note_record note = {{unpacked, ENCODER_RECORD_BYTES}};
+    const struct note_record note = {.text = {unpacked, ENCODER_RECORD_BYTES}};
 
     ck_assert(!encoder_add(&encoder, &(struct record){RECORD_NOTE, .note = note}));
     ck_assert_uint_eq(encoder_finish(&encoder).size, 0);

@@ -1,14 +1,15 @@
 # The suites that test parts of the library, and the ring's once more under ThreadSanitizer.
 
-LIBRARY_UNITS := $(wildcard lib/signal/*.c) lib/runtime/libunwind_loader.c lib/runtime/private_library.c
+LIBRARY_UNITS := $(filter-out %/string_functions.c,$(HANDLER_SOURCES)) \
+                 lib/lifecycle/libunwind_loader.c lib/lifecycle/private_library.c
 
 build/obj/asan/library.a: $(LIBRARY_UNITS:%.c=build/obj/asan/%.o)
 	rm -f $@ && $(AR) qcs $@ $^
 
 $(addprefix build/tests/unit/,private_library ring signal_tables unwind): build/obj/asan/library.a
 
-build/tests/unit/ring_races: tests/unit/ring.c lib/signal/ring.c tests/support/main.c \
-                             $(wildcard lib/signal/ring.h tests/support/suite.h)
+build/tests/unit/ring_races: tests/unit/ring.c lib/signal/record/ring.c tests/support/main.c \
+                             $(wildcard lib/signal/record/ring.h tests/support/suite.h)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(TEST_FLAGS) -O1 -g -fsanitize=thread $(filter %.c,$^) $(TEST_LIBS) -o $@
 

@@ -1,10 +1,10 @@
 /* The loader for our copy of libunwind, and what that copy may call. */
-#include "runtime/private_library.h"
+#include "lifecycle/private_library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "signal/libunwind_calls.h"
+#include "signal/unwind/libunwind_calls.h"
 #include "support/shell.h"
 
 static struct private_library library;
@@ -33,9 +33,8 @@ static const char *const compilers[] = {
     "clang -fuse-ld=lld",
 };
 
-START_TEST(a_library_works_however_it_was_linked)
+static void check_it_works(void)
 {
-    build(compilers[_i]);
     ck_assert(private_library_load(&library, "test.so", import));
     int (*sum)(void) = private_library_find(&library, "sum_of_everything");
 
@@ -43,6 +42,12 @@ START_TEST(a_library_works_however_it_was_linked)
     ck_assert_ptr_null(private_library_find(&library, "imported"));
     ck_assert_ptr_null(private_library_find(&library, "sum_of_nothing"));
     ck_assert_ptr_null(dlopen("./test.so", RTLD_LAZY | RTLD_NOLOAD));
+}
+
+START_TEST(a_library_works_however_it_was_linked)
+{
+    build(compilers[_i]);
+    check_it_works();
 }
 
 static const char needs_code_run_at_load[] =
@@ -57,6 +62,19 @@ static const char *const spoilers[] = {
     "gcc -shared -fPIC -Wl,--hash-style=sysv -x c /dev/null -o test.so",
     needs_code_run_at_load,
 };
+
+/* `ld -z mark-plt` puts the offset of each slot's PLT entry in the addend, which must be ignored.
+ */
+START_TEST(a_marked_plt_does_not_move_the_imports)
+{
+    build("gcc");
+    const long table = strtol(
+        shell_output("readelf -rW test.so | grep -oP \"rela.plt' at offset \\K\\w+\""), NULL, 16);
+    shell_output("printf '\\x30\\x10' | dd of=test.so bs=1 seek=%zu conv=notrunc status=none",
+                 (size_t)table + offsetof(ElfW(Rela), r_addend));
+    assert_contains(shell_output("readelf -rW test.so | grep JUMP_SLOT"), "+ 1030");
+    check_it_works();
+}
 
 START_TEST(a_file_that_will_not_do_is_refused)
 {
@@ -82,6 +100,7 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "loading");
 
     tcase_add_loop_test(tests, a_library_works_however_it_was_linked, 0, COUNT(compilers));
+    tcase_add_test(tests, a_marked_plt_does_not_move_the_imports);
     tcase_add_loop_test(tests, a_file_that_will_not_do_is_refused, 0, COUNT(spoilers));
     tcase_add_test(tests, a_call_that_libunwind_may_not_make_ends_only_its_job);
     return suite;

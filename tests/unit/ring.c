@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "signal/ring.h"
+#include "signal/record/ring.h"
 #include "support/suite.h"
 
 enum { PRODUCERS = 16, MESSAGES = 5000, MAX_WORDS = 24 };

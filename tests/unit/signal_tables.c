@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "signal/intern.h"
-#include "signal/labels.h"
-#include "signal/text.h"
+#include "signal/base/intern.h"
+#include "signal/base/text.h"
+#include "signal/record/labels.h"
 #include "support/suite.h"
 
 START_TEST(times_are_written_as_gmtime_would)

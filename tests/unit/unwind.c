@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "runtime/libunwind_loader.h"
-#include "signal/unwind.h"
+#include "lifecycle/libunwind_loader.h"
+#include "signal/unwind/walker.h"
 #include "support/suite.h"
 
 enum { WORDS = 8192 };

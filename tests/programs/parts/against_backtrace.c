@@ -4,9 +4,10 @@
 #include <sys/auxv.h>
 
 #include "hosts/host.h"
-#include "runtime/libunwind_loader.h"
-#include "signal/module_files.h"
-#include "signal/unwind.h"
+#include "lifecycle/libunwind_loader.h"
+#include "signal/state/module_files.h"
+#include "signal/unwind/modules.h"
+#include "signal/unwind/walker.h"
 
 enum { MAX_DEPTH = 128, PLT_ENTRY_BYTES = 16 };
 
@@ -26,7 +27,7 @@ static int frames_agree(const struct trace *trace, void **expected, int count, u
     for (uint32_t i = 0; i < trace->depth; i++) {
         const uint64_t frame = trace->frames[i];
         const uintptr_t address =
-            module_file_describe(frame_module(frame)).load_bias + frame_address(frame);
+            module_files_describe(frame_module(frame)).load_bias + frame_address(frame);
         if ((uintptr_t)expected[skipped + i] - address > 1) /* return addresses are stored less 1 */
             return 0;
     }

@@ -1,0 +1,85 @@
+/* All that the library knows of the processor: registers, system calls, the kernel's signal frame
+ * and a few instruction patterns. Each architecture has a folder that supplies it. Signal-safe. */
+#ifndef ARCH_ARCH_H
+#define ARCH_ARCH_H
+
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#ifdef __x86_64__
+#include "arch/x86_64/machine.h"
+#else
+#error "sampler supports x86-64 only"
+#endif
+
+typedef void signal_handler(int number, siginfo_t *info, void *context);
+
+struct registers {
+    uint64_t value[REGISTER_COUNT];
+    uint32_t known; /* a bit for each */
+};
+
+static inline uint64_t *arch_register(const ucontext_t *context, unsigned number)
+{
+    return (uint64_t *)((uintptr_t)context + arch_context_offset(number));
+}
+
+static inline void arch_read_context(const ucontext_t *context, struct registers *registers)
+{
+    for (unsigned number = 0; number < REGISTER_COUNT; number++)
+        registers->value[number] = *arch_register(context, number);
+    registers->known = (1u << REGISTER_COUNT) - 1;
+}
+
+/* What a signal has interrupted */
+
+/* Two contexts with one fingerprint almost surely have none of the program's work between them.
+ * The end of a system call has none, which is 0: a loop returns there with the same registers. */
+uint64_t arch_fingerprint(const ucontext_t *context);
+
+bool arch_returns_from_fault(const ucontext_t *context);
+
+/* A system call's argument, counted from 0. */
+uint64_t arch_call_argument(const ucontext_t *context, unsigned index);
+
+/* The call that the kernel has wound back, to be made again after this handler, or -1. */
+long arch_restarting_call(const ucontext_t *context);
+void arch_fail_restarting_call(ucontext_t *context, int error);
+
+/* The call that has just failed with `error`, or -1 if none is known to have. */
+long arch_failed_call(const ucontext_t *context, int error);
+void arch_repeat_failed_call(ucontext_t *context, long number);
+
+/* Stacks and signal frames */
+
+/* Calls function(argument) with the stack pointer at `top`, which is aligned to 16 bytes. */
+void arch_call_on_stack(void *argument, void (*function)(void *), uintptr_t top);
+
+/* The lowest address of the kernel's signal frame. */
+uintptr_t arch_signal_frame(const ucontext_t *context);
+
+/* Whether the function whose __builtin_frame_address(0) this is was called by the kernel. */
+bool arch_called_by_kernel(const void *frame_address, const ucontext_t *context);
+
+/* Copies the signal frame, which ends at `end`, so that it ends at `new_end`, and starts the
+ * handler there under `mask`, as the kernel would have. Both ends have the frame's alignment. */
+_Noreturn void arch_deliver_at(uintptr_t new_end, uintptr_t end, int number, siginfo_t *info,
+                               ucontext_t *context, signal_handler *handler, uint64_t mask);
+
+/* Instructions */
+
+/* For code with no unwind data: how far above the stack pointer the return address is, where the
+ * instructions give that away, else -1. `before` and `after` are the eight bytes on each side of
+ * the program counter. */
+int arch_return_address_offset(uint64_t before, uint64_t after, bool interrupted);
+
+enum call_kind { NO_CALL, CALL_ELSEWHERE, CALL_TO_FUNCTION };
+
+/* Whether a call ends at this address. The eight bytes before it must be readable. */
+enum call_kind arch_call_before(uintptr_t address, uintptr_t function);
+
+/* What a prologue takes from the stack pointer. */
+size_t arch_room_for_locals(const uint8_t *code, size_t size);
+
+#endif

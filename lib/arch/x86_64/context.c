@@ -1,0 +1,59 @@
+/* What a signal has interrupted, as the saved registers show it. */
+#include "arch/arch.h"
+
+uint64_t arch_fingerprint(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    uint64_t sum = 0;
+
+    for (int slot = 0; slot <= REG_RIP; slot++)
+        sum = sum * 0x9e3779b97f4a7c15 + (uint64_t)saved[slot];
+    return saved[REG_RCX] == saved[REG_RIP] ? 0 : sum;
+}
+
+/* The processor sets the resume flag as it saves the state for a fault. A system call clears it. */
+bool arch_returns_from_fault(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_EFL] & 1 << 16;
+}
+
+uint64_t arch_call_argument(const ucontext_t *context, unsigned index)
+{
+    static const uint8_t slots[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10, REG_R8, REG_R9};
+
+    return (uint64_t)context->uc_mcontext.gregs[slots[index]];
+}
+
+/* The instruction leaves its own end in RCX and the flags in R11, which shows that it has run. */
+long arch_restarting_call(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+
+    return saved[REG_RCX] == saved[REG_RIP] + 2 && saved[REG_R11] == saved[REG_EFL] ? saved[REG_RAX]
+                                                                                    : -1;
+}
+
+void arch_fail_restarting_call(ucontext_t *context, int error)
+{
+    context->uc_mcontext.gregs[REG_RIP] += 2;
+    context->uc_mcontext.gregs[REG_RAX] = -error;
+}
+
+/* The kernel has overwritten the number, so it is known only where `mov $number, %eax` comes right
+ * before, as it does in glibc. */
+long arch_failed_call(const ucontext_t *context, int error)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    const uint8_t *end = (const uint8_t *)saved[REG_RIP];
+
+    if (saved[REG_RAX] != -error || saved[REG_RCX] != saved[REG_RIP] ||
+        saved[REG_RIP] % PAGE_BYTES < 7)
+        return -1;
+    return end[-7] == 0xb8 && memcmp(end - 4, "\0\0\x0f\x05", 4) == 0 ? end[-6] | end[-5] << 8 : -1;
+}
+
+void arch_repeat_failed_call(ucontext_t *context, long number)
+{
+    context->uc_mcontext.gregs[REG_RIP] -= 2;
+    context->uc_mcontext.gregs[REG_RAX] = number;
+}

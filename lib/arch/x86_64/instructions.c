@@ -1,0 +1,52 @@
+/* The few instruction patterns that stand in for missing unwind data. */
+#include "arch/arch.h"
+
+int arch_return_address_offset(uint64_t before, uint64_t after, bool interrupted)
+{
+    /* "add $8, %rsp; ret": the end of a CPython trampoline */
+    if ((after & 0xffffffffff) == 0xc308c48348)
+        return WORD_BYTES;
+    if (!interrupted)
+        return -1;
+    /* "ret", "push %rbp; mov %rsp, %rbp", or the far side of the system call in glibc's clone */
+    if ((after & 0xff) == 0xc3 || (uint32_t)after == 0xe5894855 ||
+        (before >> 48 == 0x050f && (after & 0xffffff) == 0xc08548))
+        return 0;
+    /* between that push and that move */
+    return before >> 56 == 0x55 && (after & 0xffffff) == 0xe58948 ? WORD_BYTES : -1;
+}
+
+enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
+{
+    const uint8_t *end = (const uint8_t *)address;
+    int32_t distance;
+
+    memcpy(&distance, end - sizeof distance, sizeof distance);
+    if (end[-5] == 0xe8)
+        return address + (uintptr_t)distance == function ? CALL_TO_FUNCTION : CALL_ELSEWHERE;
+    for (int length = 2; length <= 7; length++) { /* through a register or memory: FF /2 */
+        if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10)
+            return CALL_ELSEWHERE;
+    }
+    return NO_CALL;
+}
+
+/* With stack probes, it goes a page at a time. */
+size_t arch_room_for_locals(const uint8_t *code, size_t size)
+{
+    size_t room = 0;
+
+    for (size_t at = 0; at + 4 <= size; at++) {
+        uint32_t amount = 0;
+        if (memcmp(code + at, "\x48\x83\xec", 3) == 0 && code[at + 3] < 0x80)
+            amount = code[at + 3];
+        else if (memcmp(code + at, "\x48\x83\xc4\x80", 4) == 0) /* add $-128 */
+            amount = 128;
+        else if (memcmp(code + at, "\x48\x81\xec", 3) == 0 && at + 7 <= size)
+            memcpy(&amount, code + at + 3, sizeof amount);
+        room += amount;
+        if (amount != 0 && amount != PAGE_BYTES)
+            break;
+    }
+    return room;
+}

@@ -1,0 +1,76 @@
+/* The part of arch.h that is constant or inline on x86-64. */
+#ifndef ARCH_X86_64_MACHINE_H
+#define ARCH_X86_64_MACHINE_H
+
+#include <elf.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define ELF_MACHINE EM_X86_64
+#define LIBUNWIND_SONAME "libunwind-x86_64.so.8"
+#define LIBUNWIND_PREFIX "_Ux86_64_"
+
+enum {
+    PAGE_BYTES = 4096,
+    WORD_BYTES = 8,
+    RED_ZONE_BYTES = 128, /* below the stack pointer, yet in use */
+    SIGNAL_FRAME_ALIGNMENT = 64,
+};
+
+/* DWARF's numbers. The lazy symbol resolver keeps its frame in the spare register, RBX. */
+enum { REGISTER_SPARE = 3, REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_PC = 16, REGISTER_COUNT };
+
+/* Where a register is kept in a ucontext_t. */
+static inline size_t arch_context_offset(unsigned number)
+{
+    static const uint8_t slots[REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+
+    return offsetof(ucontext_t, uc_mcontext.gregs) + slots[number] * sizeof(greg_t);
+}
+
+static inline void arch_relax(void)
+{
+    __builtin_ia32_pause();
+}
+
+/* Copies from the lowest address up. */
+static inline void arch_copy(void *to, const void *from, size_t size)
+{
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
+static inline void arch_fill(void *to, int byte, size_t size)
+{
+    __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(byte) : "memory");
+}
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+/* What a relocation adds to the address of its symbol. A linker that marks the PLT keeps an offset
+ * of its own in a jump slot's addend. Gives false for a type that needs more than that. */
+static inline bool arch_relocation(const Elf64_Rela *entry, int64_t *addend)
+{
+    const uint64_t type = ELF64_R_TYPE(entry->r_info);
+    const bool is_slot = type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT;
+
+    *addend = is_slot ? 0 : entry->r_addend;
+    /* The thread-local ones get a wrong value, which is never used. */
+    return is_slot || type == R_X86_64_RELATIVE || type == R_X86_64_64 ||
+           type == R_X86_64_DTPMOD64 || type == R_X86_64_DTPOFF64 || type == R_X86_64_TPOFF64 ||
+           type == R_X86_64_TLSDESC;
+}
+
+#endif

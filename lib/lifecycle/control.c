@@ -1,0 +1,202 @@
+#include "lifecycle/control.h"
+
+#include <sys/resource.h>
+
+#include "lifecycle/environment.h"
+#include "lifecycle/handlers.h"
+#include "lifecycle/identity.h"
+#include "lifecycle/observer.h"
+#include "lifecycle/run.h"
+#include "lifecycle/threads.h"
+#include "signal/base/fork.h"
+#include "signal/base/message.h"
+#include "signal/record/drain.h"
+#include "signal/record/output.h"
+#include "signal/sample/sampling.h"
+#include "signal/state/notes.h"
+#include "signal/unwind/rule_cache.h"
+
+enum { TIGHT_ADDRESS_SPACE = 256 << 20 };
+
+/* Held, with signals blocked, through a start or a stop. */
+static struct lock lock;
+
+/* SAMPLER_START=manual, which sampler_start may follow. */
+static bool awaits_start;
+
+static void complain(const char *name, const char *value, const char *problem, const char *instead)
+{
+    message(name, "=\"", value, "\" ", problem, "; ", instead);
+}
+
+static void report_no_file(int error)
+{
+    message("cannot write ", output_path(), " (SAMPLER_OUTPUT): ", message_for_error(error),
+            "; not profiling");
+}
+
+static bool allocate_buffers(void)
+{
+    struct rlimit limit;
+    const bool tight = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < TIGHT_ADDRESS_SPACE;
+
+    if (!tight && drain_allocate(false))
+        return true;
+    note_raise(NOTE_SMALL_RING);
+    return drain_allocate(true);
+}
+
+/* `loading_ns` is the CPU time that the run had used in this process before. */
+static void begin_image(enum session_state state, uint64_t loading_ns)
+{
+    struct process_record process = identity_of_process();
+    const bool is_sampled = state == SESSION_RUNNING && session->begins_at == 0;
+
+    process.mode = session->mode;
+    process.interval_ns = session->interval_ns;
+    process.cpu_at_start_ns = is_sampled ? loading_ns : 0;
+    drain_begin_image(&process);
+    drain_count_cpu(is_sampled);
+    /* From here on the file is a profile, and shows whose it is. */
+    if (session_leads_run())
+        drain_flush(NULL);
+    sampling_start(state);
+}
+
+static void begin_session(struct settings settings, uint64_t loading_ns)
+{
+    const int old_toggle = session->toggle_signal;
+
+    session_configure(&settings, run_leader(), sys_time(CLOCK_REALTIME) - run_start_ns());
+    if (old_toggle)
+        handlers_take_over(old_toggle);
+    if (session->toggle_signal)
+        handlers_take_over(session->toggle_signal);
+    awaits_start = settings.starts_paused;
+    begin_image(awaits_start ? SESSION_PAUSED : SESSION_RUNNING, loading_ns);
+    observer_start();
+}
+
+static struct settings as_last_toggled(struct settings settings)
+{
+    const enum output_mark mark =
+        settings.toggle_signal ? output_mark_of(output_descriptor()) : MARK_NONE;
+
+    if (mark == MARK_TOGGLED_ON || mark == MARK_TOGGLED_OFF) {
+        settings.starts_paused = mark == MARK_TOGGLED_OFF;
+        settings.delay_ns = 0;
+    }
+    return settings;
+}
+
+void control_start_preloaded(void)
+{
+    const uint64_t mask = sys_block_signals();
+    const uint64_t launcher_ns = run_launcher_cpu_ns();
+    const bool inherited = run_is_inherited();
+    const struct settings settings = settings_read(environment_get, inherited ? NULL : complain);
+
+    environment_anchor_preload();
+    if (!allocate_buffers()) {
+        message("no memory for the sample buffer (see RLIMIT_AS); not profiling");
+    } else {
+        const int error = inherited ? run_join(&settings) : run_begin(&settings, true);
+        if (!error)
+            begin_session(as_last_toggled(settings),
+                          sys_time(CLOCK_PROCESS_CPUTIME_ID) - launcher_ns);
+        else if (error != ECANCELED)
+            report_no_file(error);
+    }
+    sys_restore_signals(mask);
+}
+
+static int stop(void)
+{
+    if (session->state == SESSION_OFF)
+        return EINVAL;
+    observer_stop();
+    sampling_stop();
+    const int error = drain_flush(&(struct end_record){.how = ENDED_BY_STOP});
+    drain_close();
+    return error;
+}
+
+static int start(const char *path)
+{
+    if (session->state == SESSION_PAUSED && awaits_start && !path) {
+        awaits_start = false;
+        sampling_resume();
+        return 0;
+    }
+    if (session->state == SESSION_PAUSED && awaits_start)
+        stop();
+    if (session->state != SESSION_OFF)
+        return EALREADY;
+    if (!allocate_buffers())
+        return ENOMEM;
+
+    struct settings settings = settings_read(environment_get, complain);
+    settings.output = path ? path : settings.output;
+    settings.starts_paused = false;
+    settings.delay_ns = 0;
+    const int error = run_begin(&settings, false);
+    if (!error)
+        begin_session(settings, 0);
+    return error;
+}
+
+int control_start(const char *path)
+{
+    if (!threads_adopt_caller())
+        return ENOMEM;
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    const int error = start(path);
+    lock_release_and_restore(&lock, mask);
+    return error;
+}
+
+int control_stop(void)
+{
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    const int error = stop();
+
+    lock_release_and_restore(&lock, mask);
+    return error;
+}
+
+/* Signals are not left blocked meanwhile, or the kernel's work in fork would be charged to us. Nor
+ * are they between tries: the other thread that is forking may be waiting for this one in a
+ * handler. */
+void control_before_fork(void)
+{
+    for (;; sys_sleep(50 * NS_PER_US)) {
+        const uint64_t mask = sys_block_signals();
+        const bool is_locked = rule_cache_try_lock();
+        sys_restore_signals(mask);
+        if (is_locked)
+            return;
+    }
+}
+
+void control_after_fork_in_parent(void)
+{
+    const uint64_t mask = sys_block_signals();
+
+    rule_cache_unlock();
+    sys_restore_signals(mask);
+}
+
+void control_after_fork_in_child(void)
+{
+    const uint64_t mask = sys_block_signals();
+    const enum session_state state = session_claim();
+
+    lock_release(&lock);
+    fork_reset_all();
+    const int error = state == SESSION_OFF ? 0 : run_after_fork();
+    if (error)
+        report_no_file(error);
+    else if (state != SESSION_OFF)
+        begin_image(state, sys_time(CLOCK_PROCESS_CPUTIME_ID));
+    sys_restore_signals(mask);
+}

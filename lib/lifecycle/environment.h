@@ -1,0 +1,22 @@
+/* The environment, without getenv and setenv: bash has its own, which are not ready before main. */
+#ifndef LIFECYCLE_ENVIRONMENT_H
+#define LIFECYCLE_ENVIRONMENT_H
+
+#include <stdbool.h>
+
+/* A variable's value, or NULL if it is unset or empty. Signal-safe. */
+const char *environment_get(const char *name);
+
+/* Sets "NAME=value", which must last, in `environ`. */
+void environment_put(char *assignment);
+
+void environment_init(void);
+
+/* Whether a program started with these variables would load this library. Signal-safe. */
+bool environment_preloads_us(char *const *variables);
+
+/* Makes a relative path to us in LD_PRELOAD absolute. A child in another folder would otherwise
+ * get an error from the loader, and no profile. */
+void environment_anchor_preload(void);
+
+#endif

@@ -1,0 +1,132 @@
+#include "lifecycle/handlers.h"
+
+#include "lifecycle/next.h"
+#include "signal/base/fork.h"
+#include "signal/host/actions.h"
+#include "signal/host/sigprof.h"
+#include "signal/sample/handler.h"
+#include "signal/sample/relay.h"
+#include "signal/state/session.h"
+
+/* sigaction under a name that sanitizers, which would defer our signals, do not intercept. */
+int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
+
+/* glibc adds this flag to every action that it installs. */
+enum { SA_RESTORER = 0x04000000 };
+
+static bool is_ours(const struct sigaction *action)
+{
+    signal_handler *const handler = action->sa_sigaction;
+
+    return handler == on_sigprof || handler == on_toggle || handler == on_host_signal ||
+           handler == on_host_signal_blocked;
+}
+
+static struct host_action host_action_of(const struct sigaction *action)
+{
+    const uint64_t unblockable = SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP);
+
+    return (struct host_action){action->sa_sigaction, action->sa_flags,
+                                *signal_bits(&action->sa_mask) & ~unblockable};
+}
+
+static struct sigaction sigaction_of(struct host_action action)
+{
+    struct sigaction result = {.sa_sigaction = action.handler, .sa_flags = action.flags};
+
+    *signal_bits(&result.sa_mask) = action.mask;
+    return result;
+}
+
+/* What the kernel should have, for the program to get `wanted`. */
+static struct host_action front_for(int number, struct host_action wanted)
+{
+    const int blocked_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    const bool fatal = host_action_default_is_fatal(number);
+
+    if (number == SIGPROF)
+        return (struct host_action){on_sigprof, blocked_flags, ALL_SIGNALS};
+    if (number == session->toggle_signal)
+        return (struct host_action){on_toggle, blocked_flags, ALL_SIGNALS};
+    if (fatal && host_action_is_default(wanted))
+        return (struct host_action){on_host_signal_blocked, blocked_flags, ALL_SIGNALS};
+    if (!host_action_has_handler(wanted))
+        return wanted;
+
+    /* After a reset by the kernel, the next signal would kill the process behind our back. */
+    const int flags = (wanted.flags | SA_SIGINFO) & (fatal ? ~(int)SA_RESETHAND : ~0);
+    if (flags & SA_ONSTACK)
+        return (struct host_action){on_host_signal_blocked, flags, ALL_SIGNALS};
+    return (struct host_action){on_host_signal, flags, wanted.mask & ~SIGNAL_BIT(SIGPROF)};
+}
+
+void handlers_take_over(int number)
+{
+    struct sigaction found;
+
+    if (__sigaction(number, NULL, &found) != 0)
+        return;
+    if (!is_ours(&found))
+        host_action_set(number, host_action_of(&found));
+    const struct sigaction front = sigaction_of(front_for(number, host_action_get(number)));
+    if (is_ours(&front) || is_ours(&found))
+        __sigaction(number, &front, NULL);
+}
+
+/* Other signals are fatal to the first process of a container than to the rest. */
+static bool took_over_as_init;
+
+void handlers_take_over_all(void)
+{
+    took_over_as_init = session->pid == 1;
+    for (int number = 1; number < NSIG; number++)
+        handlers_take_over(number);
+}
+
+static void take_over_again_if_needed(void)
+{
+    if (took_over_as_init != (session->pid == 1))
+        handlers_take_over_all();
+}
+
+AFTER_FORK(take_over_again_if_needed);
+
+static int install(int number, const struct sigaction *action, struct sigaction *replaced)
+{
+    struct host_action wanted = host_action_of(action);
+
+    if (is_ours(action)) /* read with a raw system call, and now put back */
+        return __sigaction(number, action, replaced);
+    wanted.flags |= SA_RESTORER;
+    host_action_set(number, wanted);
+    if (number == SIGPROF && action->sa_handler == SIG_IGN)
+        host_sigprof_discard();
+
+    const struct sigaction front = sigaction_of(front_for(number, wanted));
+    const bool for_sampling = number == SIGPROF || number == session->toggle_signal;
+    return (for_sampling ? __sigaction : NEXT(sigaction))(number, &front, replaced);
+}
+
+int handlers_change(int number, const struct sigaction *action, struct sigaction *old)
+{
+    if (number <= 0 || number >= NSIG)
+        return NEXT(sigaction)(number, action, old);
+
+    const struct host_action before = host_action_get(number);
+    struct sigaction replaced;
+    /* A vfork child shares our table with its parent, but has the kernel's to itself. */
+    const int result = action && session_is_ours() ? install(number, action, &replaced)
+                                                   : NEXT(sigaction)(number, action, &replaced);
+    if (result != 0 || !old)
+        return result;
+
+    *old = replaced;
+    if (is_ours(&replaced)) {
+        *old = sigaction_of(before);
+        old->sa_restorer = before.flags & SA_RESTORER ? replaced.sa_restorer : NULL;
+    } else if (host_action_is_default(before) && before.flags & (int)SA_RESETHAND) {
+        *old = sigaction_of(before); /* reset by the kernel, which kept our flags */
+        old->sa_sigaction = replaced.sa_sigaction;
+    }
+    return 0;
+}

@@ -1,0 +1,101 @@
+#include "lifecycle/handover.h"
+
+#include <fcntl.h>
+
+#include "lifecycle/environment.h"
+#include "lifecycle/handlers.h"
+#include "signal/clock/clocks.h"
+#include "signal/clock/itimer.h"
+#include "signal/host/actions.h"
+#include "signal/host/ending.h"
+#include "signal/host/sigprof.h"
+#include "signal/record/output.h"
+#include "signal/sample/sampling.h"
+
+static int withhold_descriptor(char *const *variables)
+{
+    const int number = environment_preloads_us(variables) ? -1 : output_descriptor();
+
+    if (number < 0 || sys(fcntl, number, F_GETFD) != 0)
+        return -1;
+    sys(fcntl, number, F_SETFD, FD_CLOEXEC);
+    return number;
+}
+
+struct handover handover_to_child(char *const *variables)
+{
+    const uint64_t mask = sys_change_mask(SIG_BLOCK, 0);
+    const struct handover handover = {
+        .withheld_descriptor = withhold_descriptor(variables),
+        .blocked_sigprof = !(mask & SIGNAL_BIT(SIGPROF)) && host_sigprof_is_blocked(mask),
+    };
+
+    if (handover.blocked_sigprof)
+        sys_change_mask(SIG_BLOCK, SIGNAL_BIT(SIGPROF));
+    return handover;
+}
+
+/* A pending signal survives exec, and a tick would kill the new program. */
+static void leave_only_programs_sigprof(void)
+{
+    siginfo_t info, programs;
+    bool found = host_sigprof_take(&programs);
+
+    while (sys_take_signal(SIGPROF, &info)) {
+        if (host_sigprof_is_programs(&info)) {
+            programs = info;
+            found = true;
+        }
+    }
+    if (found)
+        sys_resend_signal(&programs);
+}
+
+static void finish_image(void)
+{
+    lock_take(&threads_lock);
+    itimer_disarm(); /* it would survive, and kill the new program with its first tick */
+    if (current_thread)
+        clocks_stop(current_thread);
+    lock_release(&threads_lock);
+    ending_announce(ENDED_BY_EXEC, 0);
+    leave_only_programs_sigprof();
+}
+
+struct handover handover_to_successor(const char *path, char *const *variables)
+{
+    const struct host_action action = host_action_get(SIGPROF);
+    const bool ours = session_is_ours();
+    struct handover handover = handover_to_child(variables);
+    const uint64_t mask = sys_block_signals();
+
+    if (memory_is_readable((uintptr_t)path) && *path)
+        handover.noted = children_note((pid_t)sys(getpid), path);
+    if (ours)
+        finish_image();
+    handover.stopped_clock = ours;
+    handover.ignored_sigprof = !host_action_is_default(action) && !host_action_has_handler(action);
+    if (handover.ignored_sigprof)
+        sys_set_action(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN});
+    sys_restore_signals(mask);
+    return handover;
+}
+
+void handover_take_back(struct handover handover)
+{
+    children_retract(handover.noted);
+    if (handover.withheld_descriptor >= 0)
+        sys(fcntl, handover.withheld_descriptor, F_SETFD, 0);
+    if (handover.stopped_clock) {
+        const uint64_t mask = sys_block_signals();
+        if (handover.ignored_sigprof)
+            handlers_take_over(SIGPROF);
+        lock_take(&threads_lock);
+        itimer_arm();
+        if (current_thread)
+            sampling_restart(current_thread);
+        lock_release_and_restore(&threads_lock, mask);
+    }
+    if (handover.blocked_sigprof)
+        sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SIGPROF));
+}

@@ -1,0 +1,126 @@
+#include "lifecycle/load.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "lifecycle/control.h"
+#include "lifecycle/environment.h"
+#include "lifecycle/handlers.h"
+#include "lifecycle/identity.h"
+#include "lifecycle/libunwind_loader.h"
+#include "lifecycle/next.h"
+#include "lifecycle/observer.h"
+#include "lifecycle/threads.h"
+#include "signal/base/message.h"
+#include "signal/clock/clocks.h"
+#include "signal/host/ending.h"
+#include "signal/record/perf_map.h"
+#include "signal/state/session.h"
+
+/* Defined by the `sampler` tool alone. */
+extern const char sampler_is_the_reader[] __attribute__((weak, visibility("default")));
+
+/* pthread_atfork would tie the handlers to this library's destructor, and others run after it. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
+
+static atomic_bool loaded;
+static int quick_exit_status;
+
+bool library_is_loaded(void)
+{
+    return loaded;
+}
+
+void library_note_quick_exit(int status)
+{
+    quick_exit_status = status;
+}
+
+/* A second thread that calls exit meanwhile must find a hook too, or it would end the process. */
+static void at_exit(int status, void *unused)
+{
+    static atomic_bool is_done;
+
+    if (is_done)
+        return;
+    on_exit(at_exit, unused);
+    ending_announce_exit(status);
+    is_done = true;
+}
+
+static void at_quick_exit_hook(void)
+{
+    ending_announce_exit(quick_exit_status);
+}
+
+static void in_forked_child(void)
+{
+    control_after_fork_in_child();
+    observer_start();
+}
+
+/* on_exit joins the atexit list, and is told the status. Registered this early, the hook runs after
+ * all of the program's own and after every library's destructors. */
+static void register_hooks(void)
+{
+    on_exit(at_exit, NULL);
+    on_exit(at_exit, NULL); /* for a thread that comes before the first has put it back */
+    at_quick_exit(at_quick_exit_hook);
+    __register_atfork(control_before_fork, control_after_fork_in_parent, in_forked_child, NULL);
+}
+
+static bool take_over_signals(void)
+{
+    const uint64_t mask = sys_block_signals();
+    struct itimerval inherited = {0};
+
+    handlers_take_over_all();
+    sys(getitimer, ITIMER_PROF, &inherited);
+    if (timerisset(&inherited.it_value))
+        clocks_cede_itimer(true);
+    sys_restore_signals(mask);
+    return threads_init();
+}
+
+static __attribute__((constructor)) void load(void)
+{
+    static bool begun;
+
+    if (begun || sampler_is_the_reader)
+        return;
+    begun = true;
+    const int saved_errno = errno;
+    session_claim();
+    next_find_all();
+    message_init();
+    environment_init();
+    identity_init();
+    perf_map_follow();
+    libunwind_load();
+
+    loaded = true;
+    register_hooks();
+    if (!take_over_signals())
+        message("no memory for a signal stack (see RLIMIT_AS); not profiling");
+    else if (environment_preloads_us(environ))
+        control_start_preloaded();
+    errno = saved_errno;
+}
+
+/* A preloaded library's constructor runs after those of the program's libraries, whose work would
+ * go unsampled. But each library's _init first calls this hook, a leftover of gprof's, if anyone
+ * defines it. `environ` is set once libc is ready. */
+EXPORTED void __gmon_start__(void)
+{
+    if (environ)
+        load();
+}
+
+/* AddressSanitizer otherwise refuses to run behind a preloaded library. It need not: what we wrap
+ * is passed on to it. */
+EXPORTED const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,173 @@
+#include "lifecycle/observer.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include "lifecycle/next.h"
+#include "lifecycle/snapshot.h"
+#include "lifecycle/stops.h"
+#include "signal/base/fork.h"
+#include "signal/clock/wall.h"
+#include "signal/record/drain.h"
+#include "signal/sample/sampling.h"
+#include "signal/state/notes.h"
+
+enum {
+    STACK_BYTES = 256 << 10,
+    SETXID_SIGNAL = 33, /* by which glibc has every thread follow a setuid */
+};
+
+#define LONGEST_NAP_NS (20 * NS_PER_MS)
+
+static struct lock lock;
+static pthread_t observer;
+static bool is_started;
+static atomic_bool should_stop;
+static _Atomic pid_t observer_tid;
+
+static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
+{
+    value = value > most ? most : value;
+    return value < least ? least : value;
+}
+
+static void look_at(struct thread *thread, uint64_t now, int memory_file)
+{
+    const struct watch *watch = wall_watch(thread);
+    const uint64_t cpu = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
+
+    if (now < watch->seen_at) /* it was taken in a moment ago */
+        return;
+    if (cpu == watch->cpu_seen && watch->is_blocked)
+        wall_note_unchanged(thread, now);
+    else if (cpu >= watch->cpu_seen)
+        snapshot_take(thread, now, cpu, memory_file);
+}
+
+/* How long a thread may go without a look: longer, the longer it has slept and the more there are.
+ */
+static uint64_t rest_for(const struct watch *watch, uint64_t threads)
+{
+    const uint64_t grace = 100 * NS_PER_MS, per_thread = 500 * NS_PER_US;
+    const uint64_t slept = watch->seen_at - watch->ran_at;
+
+    if (watch->has_woken || slept < grace)
+        return 0;
+    return clamp(slept / 256 * clamp(threads, 4, 1024), 0,
+                 clamp(threads * per_thread, LONGEST_NAP_NS, NS_PER_S));
+}
+
+/* Returns how long it may be until the next round. */
+static uint64_t look_around(uint64_t now, int memory_file)
+{
+    static uint64_t threads_last_time;
+    uint64_t nap = LONGEST_NAP_NS, threads = 0;
+
+    FOR_EACH_THREAD (thread) {
+        const uint64_t rest = rest_for(wall_watch(thread), threads_last_time);
+        threads++;
+        nap = clamp(rest, 0, nap);
+        if (now < wall_watch(thread)->seen_at + rest)
+            continue;
+        now = stops_catch_up();
+        if (!lock_try(&thread->inspection))
+            continue;
+        if (wall_watch(thread)->is_on && session->state == SESSION_RUNNING)
+            look_at(thread, now, memory_file);
+        lock_release(&thread->inspection);
+    }
+    threads_last_time = threads;
+    return nap;
+}
+
+/* Returns how long to nap. */
+static uint64_t make_round(int memory_file)
+{
+    const uint64_t start = stops_catch_up(), cpu = sys_time(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t rest = look_around(start, memory_file);
+
+    stops_catch_up(); /* a slow disk is no stop */
+    drain_if_due(start);
+    /* With very many busy threads, look less often rather than take a whole processor. */
+    const uint64_t fair = 4 * (sys_time(CLOCK_THREAD_CPUTIME_ID) - cpu);
+    const uint64_t nap = clamp(rest > fair ? rest : fair, session->interval_ns, UINT64_MAX);
+    stops_expect_nap(nap);
+    return nap;
+}
+
+static void *observe(void *unused)
+{
+    observer_tid = (pid_t)sys(gettid);
+    sys_restore_signals(ALL_SIGNALS & ~SIGNAL_BIT(SETXID_SIGNAL));
+    sys(prctl, PR_SET_NAME, "sampler");
+    drain_use_own_descriptors();
+    const long memory_file = sys(openat, AT_FDCWD, "/proc/self/mem", O_RDONLY | O_CLOEXEC);
+
+    stops_expect_nap(0);
+    for (int changes = session->changes; !should_stop; changes = session->changes) {
+        const uint64_t start = vdso_time(CLOCK_MONOTONIC), begins_at = session->begins_at;
+        if (session->state == SESSION_RUNNING && begins_at == 0) {
+            session_await_change(changes, make_round(memory_file < 0 ? -1 : (int)memory_file));
+            continue;
+        }
+        if (session->state != SESSION_RUNNING)
+            session_await_change(changes, 0);
+        else if (start < begins_at)
+            session_await_change(changes, begins_at - start);
+        else
+            sampling_resume();
+        stops_expect_nap(0);
+    }
+    sys(close, memory_file);
+    return unused;
+}
+
+void observer_start(void)
+{
+    pthread_attr_t attributes;
+
+    if (session->mode != MODE_WALL || session->state == SESSION_OFF || !session_is_ours())
+        return;
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    if (!is_started) {
+        should_stop = false;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, STACK_BYTES);
+        /* The default size is for a program whose thread-local data does not fit in ours. */
+        is_started = NEXT(pthread_create)(&observer, &attributes, observe, NULL) == 0 ||
+                     NEXT(pthread_create)(&observer, NULL, observe, NULL) == 0;
+        pthread_attr_destroy(&attributes);
+        if (!is_started)
+            note_raise(NOTE_NO_OBSERVER);
+    }
+    lock_release_and_restore(&lock, mask);
+}
+
+void observer_stop(void)
+{
+    int cancellable;
+
+    if (session->mode != MODE_WALL || !session_is_ours())
+        return;
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    if (is_started) {
+        should_stop = true;
+        session_announce_change();
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+        pthread_join(observer, NULL);
+        pthread_setcancelstate(cancellable, NULL);
+        while (sys(tgkill, session->pid, observer_tid, 0) == 0)
+            sys_sleep(20 * NS_PER_US);
+        is_started = false;
+    }
+    lock_release_and_restore(&lock, mask);
+}
+
+static void forget_observer(void)
+{
+    is_started = false;
+    lock_release(&lock);
+}
+
+AFTER_FORK(forget_observer);

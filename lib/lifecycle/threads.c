@@ -1,0 +1,138 @@
+#include "lifecycle/threads.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include "lifecycle/observer.h"
+#include "signal/clock/clocks.h"
+#include "signal/clock/timer.h"
+#include "signal/host/alternate_stack.h"
+#include "signal/host/sigprof.h"
+#include "signal/state/notes.h"
+#include "signal/state/session.h"
+
+/* The least that the kernel keeps free for the main stack. */
+enum { MAIN_STACK_GAP = 128 << 20 };
+
+extern void *__libc_stack_end;
+
+struct life {
+    struct thread_start start;
+    bool inherits_blocked_sigprof;
+    unsigned destructor_rounds;
+};
+
+THREAD_PART(struct life, life_of);
+
+static pthread_key_t exit_key;
+
+struct thread *threads_prepare(struct thread_start start)
+{
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+    struct thread *thread = thread_allocate();
+
+    if (thread)
+        *life_of(thread) =
+            (struct life){start, !start.has_own_mask && host_sigprof_is_blocked(mask), 0};
+    else
+        note_raise(NOTE_NO_THREAD_MEMORY);
+    if (current_thread && session->mode != MODE_ITIMER)
+        clocks_leave_itimer();
+    lock_release_and_restore(&threads_lock, mask);
+    return thread;
+}
+
+void threads_release(struct thread *thread)
+{
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+
+    thread_free(thread);
+    lock_release_and_restore(&threads_lock, mask);
+}
+
+static void enter(struct thread *thread, struct address_range stack, bool newborn)
+{
+    const uint64_t mask = sys_block_signals();
+
+    alternate_stack_take_over(thread);
+    pthread_setspecific(exit_key, thread);
+    lock_take(&threads_lock);
+    thread_enter(thread, (uintptr_t)pthread_self(), stack);
+    host_sigprof_set_blocked(
+        life_of(thread)->inherits_blocked_sigprof || mask & SIGNAL_BIT(SIGPROF), mask, mask);
+    clocks_start(thread);
+    if (newborn)
+        timer_charge_birth(thread);
+    lock_release_and_restore(&threads_lock, mask & ~SIGNAL_BIT(SIGPROF));
+}
+
+/* glibc puts a thread's descriptor, which is smaller than a page, at the top of its stack. Asking
+ * pthread_getattr_np instead would give every thread a malloc arena. */
+const struct thread_start *threads_enter(struct thread *thread)
+{
+    const struct thread_start *start = &life_of(thread)->start;
+    const uintptr_t top = (uintptr_t)pthread_self();
+
+    enter(thread, (struct address_range){top + PAGE_BYTES - start->stack_size, top}, true);
+    return start;
+}
+
+static struct address_range stack_of_caller(void)
+{
+    struct rlimit limit = {0};
+    pthread_attr_t attributes;
+    void *low = NULL;
+    size_t size = 0;
+
+    if (sys(gettid) == sys(getpid)) { /* pthread_getattr_np would read /proc/self/maps */
+        const uintptr_t top = (uintptr_t)__libc_stack_end + WORD_BYTES;
+        getrlimit(RLIMIT_STACK, &limit);
+        size = limit.rlim_cur < MAIN_STACK_GAP ? limit.rlim_cur : MAIN_STACK_GAP;
+        return (struct address_range){top - size, top};
+    }
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &low, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return (struct address_range){(uintptr_t)low, (uintptr_t)low + size};
+}
+
+struct thread *threads_adopt_caller(void)
+{
+    struct thread *thread = current_thread;
+
+    if (!thread && (thread = threads_prepare((struct thread_start){0})))
+        enter(thread, stack_of_caller(), false);
+    return thread;
+}
+
+static void leave(void *argument)
+{
+    struct thread *thread = argument;
+
+    /* Asking for a second round lets the program's own destructors be sampled first. */
+    if (++life_of(thread)->destructor_rounds < 2 && pthread_setspecific(exit_key, thread) == 0)
+        return;
+    if (thread_count() == 1) { /* it goes on to run the atexit hooks */
+        observer_stop();
+        return;
+    }
+    const uint64_t mask = sys_block_signals();
+    alternate_stack_give_back(thread);
+    lock_take(&threads_lock);
+    clocks_stop(thread);
+    if (session->state == SESSION_RUNNING)
+        weights_carry_over(thread);
+    thread_free(thread);
+    const bool was_last = thread_count() == 0;
+    lock_release(&threads_lock);
+    /* A last tick may be pending, and there is no longer a stack for it. */
+    sys_restore_signals(mask | SIGNAL_BIT(SIGPROF));
+    if (was_last) /* or it would keep the process alive */
+        observer_stop();
+}
+
+bool threads_init(void)
+{
+    return pthread_key_create(&exit_key, leave) == 0 && threads_adopt_caller();
+}

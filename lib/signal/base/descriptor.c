@@ -1,0 +1,110 @@
+#include "signal/base/descriptor.h"
+
+#include <linux/close_range.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
+
+#include "signal/base/sys.h"
+
+/* clone() under a name that sanitizers do not intercept. */
+int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
+struct descriptor descriptor_remember(int number)
+{
+    struct stat status = {0};
+
+    if (sys(fstat, number, &status) < 0)
+        return (struct descriptor){.number = -1};
+    return (struct descriptor){number, status.st_dev, status.st_ino};
+}
+
+bool descriptor_is_intact(const struct descriptor *descriptor, struct stat *status)
+{
+    *status = (struct stat){0};
+    return descriptor->number >= 0 && sys(fstat, descriptor->number, status) == 0 &&
+           status->st_dev == descriptor->device && status->st_ino == descriptor->inode;
+}
+
+int descriptor_write(int number, struct bytes bytes)
+{
+    const uint64_t pending_before = sys_pending_signals();
+    const long written = sys(write, number, bytes.data, bytes.size);
+    const int raised = written == -EPIPE ? SIGPIPE : written == -EFBIG ? SIGXFSZ : 0;
+
+    if (raised && !(pending_before & SIGNAL_BIT(raised)))
+        sys_take_signal(raised, NULL);
+    if (written < 0)
+        return (int)-written;
+    return (size_t)written == bytes.size ? 0 : ENOSPC;
+}
+
+/* At a size limit the kernel would write a part. Some room is kept for the news of the loss. */
+int descriptor_append(int number, struct bytes chunk)
+{
+    const uint64_t reserve = chunk.size > 512 ? 1024 : 0;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    struct stat status = {0};
+
+    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (limit.rlim_cur != RLIM_INFINITY && sys(fstat, number, &status) == 0 &&
+        S_ISREG(status.st_mode) && (uint64_t)status.st_size + chunk.size + reserve > limit.rlim_cur)
+        return EFBIG;
+    return descriptor_write(number, chunk);
+}
+
+long descriptor_duplicate_high(long number, long command)
+{
+    struct rlimit limit = {0};
+    long copy = -EMFILE;
+
+    sys(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    if (limit.rlim_cur <= DESCRIPTOR_LIMIT && limit.rlim_cur < limit.rlim_max &&
+        __libc_single_threaded) {
+        sys(prlimit64, 0, RLIMIT_NOFILE, &((struct rlimit){limit.rlim_max, limit.rlim_max}), NULL);
+        copy = sys(fcntl, number, command, limit.rlim_cur);
+        sys(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
+    }
+    long wanted = limit.rlim_cur < DESCRIPTOR_LIMIT ? (long)limit.rlim_cur : DESCRIPTOR_LIMIT;
+    for (int tries = 0; copy < 0 && tries < 16 && --wanted > number; tries++)
+        copy = sys(fcntl, number, command, wanted);
+    return copy;
+}
+
+bool descriptor_table_unshare(int kept)
+{
+    if (sys(close_range, kept + 1, ~0u, CLOSE_RANGE_UNSHARE) < 0)
+        return false;
+    if (kept > 0)
+        sys(close_range, 0, kept - 1, 0);
+    return true;
+}
+
+struct private_job {
+    void (*run)(void *);
+    void *argument;
+};
+
+static int run_with_own_table(void *argument)
+{
+    const struct private_job *job = argument;
+
+    descriptor_table_unshare(-1); /* before Linux 5.9, the program's table has to do */
+    job->run(job->argument);
+    return 0;
+}
+
+bool descriptor_run_privately(void (*job)(void *), void *argument)
+{
+    /* A thread that the caller sleeps through, as it would through a vfork child. */
+    const int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+                      CLONE_SYSVSEM | CLONE_VFORK;
+    _Alignas(16) char stack[4096];
+
+    if (__libc_single_threaded) {
+        job(argument);
+        return true;
+    }
+    return __clone(run_with_own_table, stack + sizeof stack, flags,
+                   &(struct private_job){job, argument}) > 0;
+}

@@ -1,0 +1,80 @@
+#include "signal/clock/itimer.h"
+
+#include <sys/single_threaded.h>
+#include <sys/time.h>
+
+#include "signal/base/fork.h"
+#include "signal/clock/timer.h"
+#include "signal/state/notes.h"
+#include "signal/state/session.h"
+
+static atomic_bool is_armed, signals_are_ours;
+static bool is_ceded, was_used;
+
+/* It skips its first tick, which is all that many child processes ever get. */
+static bool will_do(void)
+{
+    return session->mode == MODE_ITIMER || (session->mode == MODE_AUTO && session_leads_run() &&
+                                            !was_used && __libc_single_threaded);
+}
+
+void itimer_arm(void)
+{
+    const struct itimerval each_tick = {{0, (long)(timer_period_ns() / NS_PER_US)}, {0, 1}};
+
+    if (session->state != SESSION_RUNNING || is_ceded || !will_do())
+        return;
+    signals_are_ours = was_used = true;
+    is_armed = sys(setitimer, ITIMER_PROF, &each_tick, NULL) == 0;
+}
+
+bool itimer_disarm(void)
+{
+    const bool was_armed = atomic_exchange(&is_armed, false);
+
+    if (was_armed)
+        sys(setitimer, ITIMER_PROF, &(struct itimerval){0}, NULL);
+    return was_armed;
+}
+
+bool itimer_is_armed(void)
+{
+    return is_armed;
+}
+
+void itimer_cede(void)
+{
+    if (is_armed && session->mode == MODE_ITIMER)
+        note_raise(NOTE_ITIMER_TAKEN);
+    is_ceded = true;
+}
+
+void itimer_disown_signals(void)
+{
+    signals_are_ours = false;
+}
+
+static bool start(struct thread *thread)
+{
+    (void)thread;
+    return is_armed;
+}
+
+static void stop(struct thread *thread)
+{
+    (void)thread;
+}
+
+static bool sent(const siginfo_t *info)
+{
+    return info->si_code == SI_KERNEL && signals_are_ours;
+}
+
+const struct clock itimer_clock = {CLOCKED_BY_ITIMER, start, stop, sent, timer_weigh};
+
+static void forget_itimer(void)
+{
+    is_armed = signals_are_ours = false;
+}
+
+AFTER_FORK(forget_itimer);

@@ -1,0 +1,142 @@
+#include "signal/clock/perf.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/prctl.h>
+
+#include "signal/base/descriptor.h"
+#include "signal/base/fork.h"
+#include "signal/state/notes.h"
+#include "signal/state/session.h"
+
+struct event {
+    bool was_tried;
+    void *_Atomic page;
+    uint64_t fingerprint; /* of the last signal's context, if this clock sent it */
+};
+
+THREAD_PART(struct event, event_of);
+
+struct opening {
+    pid_t tid;
+    int number;
+    long page; /* or minus the error number */
+};
+
+static atomic_bool denied;
+
+/* A signal names the descriptor that its event had, which tells ours from the program's. */
+static SIGNAL_SAFE_TLS int number_when_opened = -1;
+
+/* A little under the round figure, or it would fall in step with work that repeats every 1 ms. */
+static uint64_t period_ns(void)
+{
+    return session->interval_ns - session->interval_ns / 79;
+}
+
+static void open_event(void *argument)
+{
+    struct opening *opening = argument;
+    const struct f_owner_ex owner = {F_OWNER_TID, opening->tid};
+    struct perf_event_attr clock = {
+        .size = PERF_ATTR_SIZE_VER0,
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_CPU_CLOCK,
+        .sample_period = period_ns(),
+        /* A signal raised in the kernel would cut the program's system calls short. */
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+        .remove_on_exec = 1,
+    };
+    long number = sys(perf_event_open, &clock, opening->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+    if (number == -EINVAL) { /* before Linux 5.13 */
+        clock.remove_on_exec = 0;
+        number = sys(perf_event_open, &clock, opening->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    }
+    if (number < 0) {
+        opening->page = number;
+        return;
+    }
+    opening->number = (int)number;
+    opening->page = sys(mmap, NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, number, 0);
+    if (opening->page < 0) {
+        opening->page = -ENOMEM;
+    } else {
+        sys(fcntl, number, F_SETOWN_EX, &owner);
+        sys(fcntl, number, F_SETSIG, SIGPROF);
+        sys(fcntl, number, F_SETFL, O_ASYNC);
+    }
+    sys(close, number);
+}
+
+static bool start(struct thread *thread)
+{
+    struct event *const event = event_of(thread);
+    struct opening opening = {.tid = thread->tid, .page = -EMFILE};
+
+    if (denied || event->was_tried)
+        return event->page != NULL;
+    event->was_tried = true;
+    /* A filter may kill on perf_event_open, and there is no way to ask what it would do. */
+    if (sys(prctl, PR_GET_SECCOMP) != 0) {
+        note_raise(NOTE_PERF_FILTERED);
+        return false;
+    }
+    descriptor_run_privately(open_event, &opening);
+    if (opening.page >= 0) {
+        number_when_opened = opening.number;
+        event->page = (void *)opening.page;
+    } else if (opening.page == -ENOMEM) {
+        note_raise(NOTE_PERF_NO_MEMORY);
+    } else if (opening.page == -EMFILE || opening.page == -ENFILE) {
+        note_raise(NOTE_PERF_NO_RESOURCES);
+    } else {
+        denied = true;
+        note_raise(NOTE_PERF_DENIED);
+    }
+    return event->page != NULL;
+}
+
+static void stop(struct thread *thread)
+{
+    void *page = atomic_exchange(&event_of(thread)->page, NULL);
+
+    event_of(thread)->was_tried = false;
+    if (page)
+        sys(munmap, page, PAGE_BYTES);
+}
+
+static bool sent(const siginfo_t *info)
+{
+    return info->si_code == POLL_IN && info->si_fd == number_when_opened;
+}
+
+static struct weight weigh(struct thread *thread, const ucontext_t *context)
+{
+    event_of(thread)->fingerprint = arch_fingerprint(context);
+    return weights_of_period(thread, period_ns());
+}
+
+const struct clock perf_clock = {CLOCKED_BY_PERF, start, stop, sent, weigh};
+
+/* A tick that lands while the kernel delivers a perf signal finds the program where that left it.
+ */
+enum tick_duty perf_duty_of_tick(struct thread *thread, const ucontext_t *context)
+{
+    struct event *const event = event_of(thread);
+    const uint64_t last = event->fingerprint;
+
+    event->fingerprint = 0;
+    if (!event->page)
+        return TICK_COUNTS_ALL;
+    return last && last == arch_fingerprint(context) ? TICK_WAS_COUNTED : TICK_COUNTS_KERNEL;
+}
+
+static void forget_event(void)
+{
+    if (current_thread)
+        *event_of(current_thread) = (struct event){0};
+}
+
+AFTER_FORK(forget_event);

@@ -1,0 +1,75 @@
+#include "signal/clock/timer.h"
+
+#include "signal/base/fork.h"
+#include "signal/clock/perf.h"
+#include "signal/state/session.h"
+
+struct timer {
+    bool exists;
+    int id;
+};
+
+THREAD_PART(struct timer, timer_of);
+
+/* Its address marks our timers' signals. */
+static char mark;
+
+uint64_t timer_period_ns(void)
+{
+    return session->tick_ns / 4;
+}
+
+static bool start(struct thread *thread)
+{
+    struct timer *const timer = timer_of(thread);
+    const struct itimerspec each_tick = {timespec_of(timer_period_ns()), timespec_of(1)};
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID,
+        .sigev_signo = SIGPROF,
+        .sigev_value.sival_ptr = &mark,
+        ._sigev_un._tid = thread->tid,
+    };
+
+    if (!timer->exists &&
+        sys(timer_create, thread_clock(thread->tid, CPU_CLOCK_TICKED), &event, &timer->id) == 0) {
+        timer->exists = true;
+        sys(timer_settime, timer->id, 0, &each_tick, NULL);
+    }
+    return timer->exists;
+}
+
+static void stop(struct thread *thread)
+{
+    if (timer_of(thread)->exists)
+        sys(timer_delete, timer_of(thread)->id);
+    timer_of(thread)->exists = false;
+}
+
+static bool sent(const siginfo_t *info)
+{
+    return info->si_code == SI_TIMER && info->si_ptr == &mark;
+}
+
+struct weight timer_weigh(struct thread *thread, const ucontext_t *context)
+{
+    return weights_of_tick(thread, perf_duty_of_tick(thread, context));
+}
+
+const struct clock timer_clock = {CLOCKED_BY_TIMER, start, stop, sent, timer_weigh};
+
+void timer_charge_birth(struct thread *thread)
+{
+    siginfo_t tick = {.si_signo = SIGPROF, .si_code = SI_TIMER};
+
+    tick.si_ptr = &mark;
+    if (timer_of(thread)->exists && weights_charge_birth(thread))
+        sys_resend_signal(&tick);
+}
+
+static void forget_timer(void)
+{
+    if (current_thread)
+        timer_of(current_thread)->exists = false;
+}
+
+AFTER_FORK(forget_timer);

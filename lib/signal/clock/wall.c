@@ -1,0 +1,234 @@
+#include "signal/clock/wall.h"
+
+#include "signal/base/fork.h"
+#include "signal/state/session.h"
+
+/* A long wait is written in pieces, for whoever reads the file while it grows. */
+#define LONGEST_UNWRITTEN_NS (400 * NS_PER_MS)
+
+THREAD_PART(struct watch, watch_of);
+
+static void (*queue_sample)(const struct sample *sample);
+
+void wall_init(void (*queue)(const struct sample *sample))
+{
+    queue_sample = queue;
+}
+
+const struct watch *wall_watch(const struct thread *thread)
+{
+    return watch_of(thread);
+}
+
+/* It is large, and seldom touched, so it lies at the far end of the thread's signal stack. */
+static struct sample *wait_of(const struct thread *thread)
+{
+    return (struct sample *)thread->own_stack.low;
+}
+
+/* Whether a look finds a thread busy is a matter of chance, which evens out if it is left to. Only
+ * a difference beyond this is taken for real. */
+static int64_t chance_ns(void)
+{
+    return 8 * (int64_t)session->interval_ns;
+}
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool start(struct thread *thread)
+{
+    if (session->mode != MODE_WALL)
+        return false;
+    const uint64_t now = vdso_time(CLOCK_MONOTONIC);
+    lock_take(&thread->inspection);
+    *watch_of(thread) = (struct watch){
+        .is_on = true,
+        .seen_at = now,
+        .ran_at = now,
+        .cpu_seen = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT)),
+    };
+    lock_release(&thread->inspection);
+    return true;
+}
+
+/* Queues whole microseconds, which ended `ago` before now, and returns the rest of `ns`. */
+static uint64_t queue_as(struct sample *sample, uint8_t state, uint64_t ns, uint64_t ago)
+{
+    struct sample_record *const record = &sample->record;
+
+    if (ns < NS_PER_US)
+        return ns;
+    record->time_ns = vdso_time(CLOCK_REALTIME) - ago;
+    record->weight_ns = ns;
+    record->clock = CLOCKED_BY_WALL;
+    record->flags = (record->flags & (SAMPLE_CUT | SAMPLE_UNWALKED)) | SAMPLE_WAITING | state;
+    queue_sample(sample);
+    return ns % NS_PER_US;
+}
+
+static void queue_wait(struct thread *thread, uint64_t ago)
+{
+    watch_of(thread)->waited_ns = queue_as(wait_of(thread), 0, watch_of(thread)->waited_ns, ago);
+}
+
+void wall_note_unchanged(struct thread *thread, uint64_t now)
+{
+    struct watch *const watch = watch_of(thread);
+
+    watch->has_woken = false;
+    watch->waited_ns += now - watch->seen_at;
+    watch->seen_at = now;
+    if (watch->waited_ns >= LONGEST_UNWRITTEN_NS)
+        queue_wait(thread, 0);
+}
+
+static void begin_wait(struct thread *thread, const struct snapshot *snapshot)
+{
+    const struct trace *trace = snapshot->trace;
+
+    sample_stamp(wait_of(thread), thread);
+    wait_of(thread)->record.flags = snapshot->is_whole ? 0 : SAMPLE_CUT;
+    watch_of(thread)->ready_seen = snapshot->ready_ns;
+    memcpy(&wait_of(thread)->trace, trace, offsetof(struct trace, frames[trace->depth]));
+}
+
+/* From outside, a thread that has been woken looks blocked until it gets a processor. The kernel
+ * then says how long that took, which is taken out of the time since the last look, or the wait. */
+static void set_aside_slow_waking(struct thread *thread, const struct snapshot *snapshot)
+{
+    struct watch *const watch = watch_of(thread);
+    const uint64_t elapsed = snapshot->time - watch->seen_at, ran = snapshot->cpu - watch->cpu_seen;
+    const uint64_t ready = snapshot->ready_ns - smaller(snapshot->ready_ns, watch->ready_seen);
+    const uint64_t since_look = smaller(ready, elapsed - smaller(elapsed, ran));
+    const uint64_t before_look = smaller(ready - since_look, watch->waited_ns);
+
+    watch->seen_at += since_look;
+    watch->waited_ns -= before_look;
+    watch->slow_to_wake_ns += since_look + before_look;
+    if (watch->slow_to_wake_ns >= session->interval_ns)
+        watch->slow_to_wake_ns =
+            queue_as(wait_of(thread), SAMPLE_RUNNABLE, watch->slow_to_wake_ns, 0);
+}
+
+/* The last interval goes to what the thread is doing now, as in any sampling. If the look came
+ * later than that, the thread's clock divides the rest, and two waits share alike. */
+void wall_note_change(struct thread *thread, const struct snapshot *snapshot)
+{
+    struct watch *const watch = watch_of(thread);
+
+    watch->has_woken = false;
+    if (watch->is_blocked)
+        set_aside_slow_waking(thread, snapshot);
+    const uint64_t elapsed = snapshot->time - watch->seen_at, ran = snapshot->cpu - watch->cpu_seen;
+    const uint64_t late = elapsed - smaller(elapsed, session->interval_ns);
+    const uint64_t late_off = late - smaller(late, ran);
+    const uint64_t to_old_wait = !watch->is_blocked ? 0 : snapshot->trace ? late_off / 2 : late_off;
+    const uint64_t rest = elapsed - to_old_wait;
+
+    watch->waited_ns += to_old_wait;
+    if (watch->is_blocked)
+        queue_wait(thread, rest);
+
+    uint64_t to_new_wait = snapshot->trace ? rest - smaller(late, ran) : 0;
+    watch->queued_ns += (int64_t)(rest - to_new_wait - ran);
+    const int64_t queued = watch->queued_ns;
+    if (queued < -chance_ns()) { /* the observer gets to look mostly when the thread is blocked */
+        const uint64_t excess = smaller((uint64_t)(-chance_ns() - queued), to_new_wait);
+        to_new_wait -= excess;
+        watch->queued_ns += (int64_t)excess;
+    }
+    if (snapshot->trace)
+        begin_wait(thread, snapshot);
+    watch->is_blocked = snapshot->trace != NULL;
+    watch->waited_ns = to_new_wait;
+    watch->seen_at = watch->ran_at = snapshot->time;
+    watch->cpu_seen = snapshot->cpu;
+}
+
+void wall_note_stop(struct thread *thread, uint64_t ns, uint64_t now)
+{
+    struct watch *const watch = watch_of(thread);
+
+    lock_take(&thread->inspection);
+    if (watch->is_on && now > watch->seen_at + ns) {
+        watch->seen_at += ns;
+        if (watch->is_blocked) {
+            queue_wait(thread, ns);
+            queue_as(wait_of(thread), SAMPLE_STOPPED, ns, 0);
+        } else {
+            watch->stopped_ns += ns;
+        }
+    }
+    lock_release(&thread->inspection);
+}
+
+void wall_queue_delays(struct thread *thread, struct sample *sample)
+{
+    struct watch *const watch = watch_of(thread);
+
+    if (session->mode != MODE_WALL)
+        return;
+    watch->has_woken = true;
+    if (watch->stopped_ns > 0)
+        queue_as(sample, SAMPLE_STOPPED, atomic_exchange(&watch->stopped_ns, 0), 0);
+    const int64_t excess = watch->queued_ns - chance_ns();
+    if (excess >= (int64_t)session->interval_ns) {
+        watch->queued_ns -= excess;
+        queue_as(sample, SAMPLE_RUNNABLE, (uint64_t)excess, 0);
+    }
+}
+
+/* When no CPU sample will come to lend them its stack. */
+static void queue_last_delays(struct thread *thread)
+{
+    sample_stamp(wait_of(thread), thread);
+    wait_of(thread)->record.flags = SAMPLE_CUT;
+    wait_of(thread)->trace.depth = 0;
+    wall_queue_delays(thread, wait_of(thread));
+}
+
+/* Queues the time that the thread has waited so far. With `last`, the watch ends. */
+static void settle(struct thread *thread, bool last)
+{
+    struct watch *const watch = watch_of(thread);
+
+    if (session->mode != MODE_WALL)
+        return;
+    lock_take(&thread->inspection);
+    if (watch->is_on && watch->is_blocked && session->begins_at == 0) {
+        const uint64_t elapsed = vdso_time(CLOCK_MONOTONIC) - watch->seen_at;
+        const uint64_t cpu = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
+        const uint64_t ran = smaller(elapsed, cpu - watch->cpu_seen);
+        watch->waited_ns += elapsed - ran;
+        watch->seen_at += elapsed - ran;
+        queue_wait(thread, ran);
+    }
+    if (watch->is_on && last && session->begins_at == 0)
+        queue_last_delays(thread);
+    watch->is_on = watch->is_on && !last;
+    lock_release(&thread->inspection);
+}
+
+static void stop(struct thread *thread)
+{
+    settle(thread, true);
+}
+
+const struct clock wall_clock = {.kind = CLOCKED_BY_WALL, .start = start, .stop = stop};
+
+void wall_flush(void)
+{
+    FOR_EACH_THREAD (thread)
+        settle(thread, false);
+}
+
+static void forget_watch(void)
+{
+    if (current_thread)
+        watch_of(current_thread)->is_on = false;
+}
+
+AFTER_FORK(forget_watch);

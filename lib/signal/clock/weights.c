@@ -1,0 +1,222 @@
+#include "signal/clock/weights.h"
+
+#include "signal/state/notes.h"
+#include "signal/state/session.h"
+
+enum {
+    CORRECTION_STEPS = 64,
+    MAX_CORRECTION = 16,
+    UNITS_LEFT_TO_STEERING = 4,
+    /* About ten times what a frame takes to walk, so that no stack costs much over a tenth. */
+    BUDGET_NS_PER_FRAME = 64,
+};
+
+#define REVIEW_PERIOD_NS (32 * NS_PER_MS)
+
+struct weights {
+    uint64_t user_seen; /* the tick-counted clocks, as last read */
+    uint64_t kernel_seen;
+    int64_t user_pending; /* time seen, but not yet enough for a sample */
+    int64_t kernel_pending;
+    uint64_t user_origin;  /* user_seen at the reset */
+    uint64_t origin;       /* the exact clock at the reset */
+    uint64_t used_ns;      /* since then, as of the last tick that looked */
+    uint64_t caught_up_ns; /* the part of that which ticks had missed */
+    uint64_t accounted;    /* where the exact clock should be, by the weights given */
+    uint64_t prepaid_ns;   /* given early, to a sample that was costly to take */
+    uint64_t next_review;  /* on CLOCK_MONOTONIC */
+    int64_t correction;    /* in 64ths */
+};
+
+THREAD_PART(struct weights, weights_of);
+
+/* What threads that have ended used beyond their weights. Those that live for less than a tick
+ * are never steered themselves. */
+static _Atomic int64_t carried_over;
+
+/* The least that a tick's sample weighs. */
+static int64_t unit_ns(void)
+{
+    return (int64_t)(session->interval_ns > session->tick_ns ? session->interval_ns
+                                                             : session->tick_ns);
+}
+
+static int64_t correction_for(int64_t owed_ns)
+{
+    const int64_t steps = owed_ns / unit_ns();
+
+    return steps > MAX_CORRECTION ? MAX_CORRECTION
+                                  : (steps < -MAX_CORRECTION ? -MAX_CORRECTION : steps);
+}
+
+static struct weight read_ticked_clocks(pid_t tid)
+{
+    const uint64_t user = sys_time(thread_clock(tid, CPU_CLOCK_TICKED_USER));
+
+    return (struct weight){user, sys_time(thread_clock(tid, CPU_CLOCK_TICKED)) - user};
+}
+
+void weights_reset(struct thread *thread)
+{
+    const pid_t tid = thread->tid;
+    const struct weight seen = read_ticked_clocks(tid);
+    const uint64_t exact = sys_time(thread_clock(tid, CPU_CLOCK_EXACT));
+    /* A random start gives a thread that ends before a long interval its chance of a sample. */
+    const uint64_t dice = (sys_time(CLOCK_MONOTONIC) + (uint64_t)tid) * 0x9e3779b97f4a7c15 >> 16;
+    const int64_t phase = (int64_t)dice % unit_ns();
+
+    *weights_of(thread) = (struct weights){
+        .user_seen = seen.user_ns,
+        .kernel_seen = seen.kernel_ns,
+        .user_pending = phase,
+        .kernel_pending = phase,
+        .user_origin = seen.user_ns,
+        .origin = exact,
+        .accounted = exact,
+        .correction = correction_for(carried_over / 2),
+    };
+}
+
+bool weights_charge_birth(struct thread *thread)
+{
+    struct weights *const weights = weights_of(thread);
+    static _Atomic uint64_t uncharged;
+    const uint64_t unit = (uint64_t)unit_ns();
+    /* Ending the thread will cost the kernel about as much as starting it did. */
+    const uint64_t cost = 2 * weights->origin, before = atomic_fetch_add(&uncharged, cost);
+    const uint64_t due = (before + cost) / unit * unit - before / unit * unit;
+
+    weights->kernel_pending += (int64_t)due;
+    weights->accounted -= due;
+    return due > 0;
+}
+
+static int64_t owed_ns(const struct weights *weights)
+{
+    return (int64_t)(sys_time(CLOCK_THREAD_CPUTIME_ID) + weights->prepaid_ns - weights->accounted);
+}
+
+void weights_carry_over(struct thread *thread)
+{
+    struct weights *const weights = weights_of(thread);
+    const int64_t limit = 4 * MAX_CORRECTION * unit_ns();
+    carried_over += owed_ns(weights);
+    const int64_t total = carried_over;
+
+    if (total > limit || total < -limit)
+        carried_over = total > 0 ? limit : -limit;
+}
+
+static uint64_t take_whole_units(int64_t *pending, uint64_t *seen, uint64_t clock)
+{
+    *pending += (int64_t)(clock - *seen);
+    *seen = clock;
+
+    const int64_t taken = *pending > 0 ? *pending - *pending % unit_ns() : 0;
+    *pending -= taken;
+    return (uint64_t)taken;
+}
+
+/* Ticks can be further out than steering can mend. On a crowded machine, a thread can be switched
+ * in just after each tick and out before the next; one that wakes in step with them meets all. */
+static uint64_t held_to_exact_clock(struct weights *weights, uint64_t ns, int64_t owed)
+{
+    const int64_t units = owed / unit_ns();
+
+    if (units < -UNITS_LEFT_TO_STEERING) {
+        const uint64_t surplus = (uint64_t)((-units - UNITS_LEFT_TO_STEERING) * unit_ns());
+        return ns > surplus ? ns - surplus : 0;
+    }
+    if (units <= UNITS_LEFT_TO_STEERING)
+        return ns;
+
+    const uint64_t missed = (uint64_t)((units - UNITS_LEFT_TO_STEERING) * unit_ns());
+    weights->caught_up_ns += missed;
+    if (weights->caught_up_ns > 100 * NS_PER_MS && weights->caught_up_ns > weights->used_ns / 4)
+        note_raise(NOTE_TICKS_MISSED);
+    return ns + missed;
+}
+
+static struct weight due_at_tick(struct weights *weights, enum tick_duty duty)
+{
+    const struct weight now = read_ticked_clocks(0);
+
+    /* Signals that outlast the perf period make it skip beats, and then their ticks are needed. */
+    if (duty == TICK_WAS_COUNTED && now.kernel_ns > weights->kernel_seen &&
+        owed_ns(weights) < UNITS_LEFT_TO_STEERING / 2 * unit_ns())
+        weights->kernel_pending -= (int64_t)session->tick_ns;
+    struct weight due = {
+        take_whole_units(&weights->user_pending, &weights->user_seen, now.user_ns),
+        take_whole_units(&weights->kernel_pending, &weights->kernel_seen, now.kernel_ns),
+    };
+
+    if (duty != TICK_COUNTS_ALL)
+        due.user_ns = 0;
+    if (duty != TICK_COUNTS_ALL && due.kernel_ns == 0)
+        return due;
+    const uint64_t exact = sys_time(CLOCK_THREAD_CPUTIME_ID), total = due.user_ns + due.kernel_ns;
+    uint64_t *const share = due.user_ns ? &due.user_ns : &due.kernel_ns;
+    weights->used_ns = exact - weights->origin;
+    if (total != 0)
+        *share = held_to_exact_clock(
+            weights, *share, (int64_t)(exact + weights->prepaid_ns - weights->accounted - total));
+    return due;
+}
+
+/* Takes up what an earlier sample was given in advance, and returns the rest of `ns`. */
+static uint64_t less_prepaid(struct weights *weights, uint64_t ns)
+{
+    const uint64_t used = ns < weights->prepaid_ns ? ns : weights->prepaid_ns;
+
+    weights->prepaid_ns -= used;
+    return ns - used;
+}
+
+struct weight weights_of_tick(struct thread *thread, enum tick_duty duty)
+{
+    struct weight due = due_at_tick(weights_of(thread), duty);
+
+    due.user_ns = less_prepaid(weights_of(thread), due.user_ns);
+    due.kernel_ns = less_prepaid(weights_of(thread), due.kernel_ns);
+    return due;
+}
+
+struct weight weights_of_period(struct thread *thread, uint64_t ns)
+{
+    return (struct weight){.user_ns = less_prepaid(weights_of(thread), ns)};
+}
+
+bool weights_ran_in_user_code(const struct thread *thread, uint64_t ns)
+{
+    struct weights *const weights = weights_of(thread);
+
+    /* A thread that runs in short bursts can meet more ticks than its time is worth. */
+    return weights->user_seen - weights->user_origin >= ns && weights->used_ns >= ns;
+}
+
+uint64_t weights_settle(struct thread *thread, uint64_t ns, uint32_t frames_walked)
+{
+    struct weights *const weights = weights_of(thread);
+    const uint64_t budget = (uint64_t)frames_walked * BUDGET_NS_PER_FRAME;
+
+    if (budget > ns) {
+        weights->prepaid_ns += budget - ns;
+        ns = budget;
+    }
+    ns = ns * (uint64_t)(CORRECTION_STEPS + weights->correction) / CORRECTION_STEPS;
+    ns = (ns + NS_PER_US / 2) / NS_PER_US * NS_PER_US; /* as the file will have it */
+    weights->accounted += ns;
+    return ns;
+}
+
+bool weights_review(struct thread *thread, uint64_t now)
+{
+    struct weights *const weights = weights_of(thread);
+
+    if (now < weights->next_review)
+        return false;
+    if (weights->next_review != 0)
+        weights->correction = correction_for(owed_ns(weights));
+    weights->next_review = now + REVIEW_PERIOD_NS;
+    return true;
+}

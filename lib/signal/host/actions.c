@@ -1,0 +1,51 @@
+#include "signal/host/actions.h"
+
+#include "signal/base/sys.h"
+#include "signal/state/session.h"
+
+/* A reader that meets a writer may mix two actions. Either's handler takes the same arguments. */
+static struct {
+    signal_handler *_Atomic handler;
+    atomic_int flags;
+    _Atomic uint64_t mask;
+} actions[NSIG];
+
+struct host_action host_action_get(int number)
+{
+    return (struct host_action){actions[number].handler, actions[number].flags,
+                                actions[number].mask};
+}
+
+void host_action_set(int number, struct host_action action)
+{
+    actions[number].mask = action.mask;
+    actions[number].flags = action.flags;
+    actions[number].handler = action.handler;
+}
+
+void host_action_reset(int number)
+{
+    actions[number].handler = NULL;
+}
+
+bool host_action_is_default(struct host_action action)
+{
+    return (uintptr_t)action.handler == (uintptr_t)SIG_DFL;
+}
+
+bool host_action_has_handler(struct host_action action)
+{
+    return !host_action_is_default(action) && (uintptr_t)action.handler != (uintptr_t)SIG_IGN;
+}
+
+bool host_action_default_is_fatal(int number)
+{
+    const uint64_t harmless = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) |
+                              SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) |
+                              SIGNAL_BIT(SIGTTOU) | SIGNAL_BIT(SIGSTOP);
+    const uint64_t faults =
+        SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE);
+
+    /* The first process of a container is killed only by its own faults. */
+    return (session->pid == 1 ? faults : ~harmless) & SIGNAL_BIT(number);
+}

@@ -1,0 +1,36 @@
+#include "signal/host/alternate_stack.h"
+
+THREAD_PART(stack_t, believed);
+
+stack_t alternate_stack_of(const struct thread *thread)
+{
+    return *believed(thread);
+}
+
+void alternate_stack_remember(struct thread *thread, stack_t stack)
+{
+    *believed(thread) = stack.ss_flags & SS_DISABLE ? (stack_t){0} : stack;
+}
+
+bool alternate_stack_is_ours(const struct thread *thread)
+{
+    stack_t installed = {0};
+
+    sys(sigaltstack, NULL, &installed);
+    return (uintptr_t)installed.ss_sp == thread->own_stack.low;
+}
+
+void alternate_stack_take_over(struct thread *thread)
+{
+    const stack_t own = {.ss_sp = (void *)thread->own_stack.low,
+                         .ss_size = thread->own_stack.high - thread->own_stack.low};
+
+    sys(sigaltstack, &own, believed(thread));
+}
+
+void alternate_stack_give_back(struct thread *thread)
+{
+    believed(thread)->ss_flags = believed(thread)->ss_size ? 0 : SS_DISABLE;
+    if (alternate_stack_is_ours(thread))
+        sys(sigaltstack, believed(thread), NULL);
+}

@@ -1,0 +1,85 @@
+#include "signal/host/ending.h"
+
+#include <sys/single_threaded.h>
+
+#include "signal/base/message.h"
+#include "signal/base/text.h"
+#include "signal/clock/wall.h"
+#include "signal/host/actions.h"
+#include "signal/record/drain.h"
+#include "signal/record/output.h"
+#include "signal/state/session.h"
+
+static atomic_bool is_dying;
+
+static void print_closing_line(void)
+{
+    char count[24], command_path[PATH_MAX];
+    struct sink text = TEXT_IN(count), quoted = TEXT_IN(command_path);
+
+    drain_secure_output();
+    const uint64_t samples = output_count_samples();
+    const char *path = output_path();
+    if (samples == OUTPUT_UNCOUNTED)
+        return;
+    text_add_number(&text, samples, 10, 0);
+    text_add_shell_word(&quoted, path);
+    message(text_finish(&text), samples == 1 ? " sample" : " samples",
+            " written; read them with: sampler report ", text_finish(&quoted));
+}
+
+static void flush_last(void *argument)
+{
+    static atomic_bool has_printed;
+    const struct end_record *end = argument;
+
+    wall_flush();
+    if (drain_flush(end) == 0 && end->how != ENDED_BY_EXEC && session_leads_run() &&
+        message_reaches_terminal() && !atomic_exchange(&has_printed, true))
+        print_closing_line();
+}
+
+void ending_announce(enum ending how, int code)
+{
+    const uint64_t cpu_ns = how == ENDED_BY_EXEC ? sys_time(CLOCK_PROCESS_CPUTIME_ID) : 0;
+
+    session_run_job(flush_last, &(struct end_record){how, (uint64_t)code, cpu_ns});
+}
+
+void ending_announce_death(int number)
+{
+    if (session_is_ours())
+        is_dying = true;
+    ending_announce(ENDED_BY_SIGNAL, number);
+}
+
+static bool has_fatal_signal_pending(void)
+{
+    for (uint64_t pending = sys_pending_signals(); pending; pending &= pending - 1) {
+        const int number = __builtin_ctzll(pending) + 1;
+        if (number != SIGPROF && host_action_is_default(host_action_get(number)) &&
+            host_action_default_is_fatal(number))
+            return true;
+    }
+    return false;
+}
+
+static void yield_to_fatal_signal(void)
+{
+    enum { NAPS_IF_PENDING = 20, NAPS_IF_DYING = 5000 };
+
+    if (__libc_single_threaded || !session_is_ours())
+        return;
+    /* A pending signal may be one that every thread blocks, so that wait is short. */
+    for (int naps = 0;
+         is_dying ? naps < NAPS_IF_DYING : naps < NAPS_IF_PENDING && has_fatal_signal_pending();
+         naps++)
+        sys_sleep(NS_PER_MS);
+}
+
+void ending_announce_exit(int status)
+{
+    yield_to_fatal_signal();
+    ending_announce(ENDED_BY_EXIT, status & 0xff);
+    yield_to_fatal_signal();
+}

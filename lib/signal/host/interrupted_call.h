@@ -1,0 +1,20 @@
+/* Our signals never interrupt a system call, but one can be waiting when a signal of the program's
+ * does. The kernel then delivers ours first, and lets it decide what becomes of the call. These put
+ * that right. Signal-safe, with signals blocked. */
+#ifndef HOST_INTERRUPTED_CALL_H
+#define HOST_INTERRUPTED_CALL_H
+
+#include <stdbool.h>
+#include <ucontext.h>
+
+/* Leaves the call as the program's pending signal alone would have. */
+void interrupted_call_repair(ucontext_t *context);
+
+/* Fails a call with EINTR that only our SA_RESTART would make start again. */
+void interrupted_call_fail(ucontext_t *context);
+
+/* For a signal that the program blocks, ignores or knows nothing of: makes a call that it has
+ * failed with EINTR start again, and says so. A relative time-out starts over. */
+bool interrupted_call_undo(ucontext_t *context);
+
+#endif

@@ -1,0 +1,234 @@
+#include "signal/host/sigprof.h"
+
+#include "signal/base/fork.h"
+#include "signal/clock/clocks.h"
+#include "signal/host/actions.h"
+#include "signal/host/interrupted_call.h"
+#include "signal/state/notes.h"
+
+enum { EMPTY, IN_USE, FULL };
+enum { MAX_WAITS_REPEATED = 4 };
+
+struct held_signal {
+    atomic_int state;
+    siginfo_t info;
+};
+
+/* SIGPROF, as one thread of the program sees it. */
+struct view {
+    atomic_bool blocks;
+    atomic_bool awaits;
+    bool stepped_aside;
+    unsigned waits_repeated;
+    uint64_t mask_when_blocked;
+    struct held_signal held;
+};
+
+THREAD_PART(struct view, view_of);
+
+static struct held_signal held_for_process;
+static atomic_bool signalfd_expected;
+
+/* Its address marks a poke. */
+static char poke_mark;
+
+bool host_sigprof_is_blocked(uint64_t mask)
+{
+    const struct thread *thread = current_thread;
+
+    return thread && view_of(thread)->blocks && (view_of(thread)->mask_when_blocked & ~mask) == 0;
+}
+
+bool host_sigprof_may_be_blocked(void)
+{
+    return current_thread && view_of(current_thread)->blocks;
+}
+
+void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask)
+{
+    struct thread *thread = current_thread;
+
+    if (!thread)
+        return;
+    if (host_sigprof_is_blocked(old_mask))
+        new_mask &= view_of(thread)->mask_when_blocked;
+    view_of(thread)->mask_when_blocked = new_mask & ~UNBLOCKABLE_SIGNALS & ~SIGNAL_BIT(SIGPROF);
+    view_of(thread)->blocks = blocked;
+}
+
+void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask)
+{
+    /* If the handler blocks nothing more, there would be no telling when it has returned. */
+    if (handler_mask != interrupted_mask)
+        host_sigprof_set_blocked(true, interrupted_mask, handler_mask);
+}
+
+/* Like the kernel, this keeps the first and drops any more. */
+static void put(struct held_signal *held, const siginfo_t *info)
+{
+    if (atomic_compare_exchange_strong(&held->state, &(int){EMPTY}, IN_USE)) {
+        held->info = *info;
+        held->state = FULL;
+    }
+}
+
+static bool take(struct held_signal *held, siginfo_t *info)
+{
+    if (held->state != FULL || !atomic_compare_exchange_strong(&held->state, &(int){FULL}, IN_USE))
+        return false;
+    *info = held->info;
+    held->state = EMPTY;
+    return true;
+}
+
+static void poke(const struct thread *thread)
+{
+    siginfo_t info = {.si_signo = SIGPROF, .si_code = SI_QUEUE};
+
+    info.si_ptr = &poke_mark;
+    sys(rt_tgsigqueueinfo, sys(getpid), thread->tid, SIGPROF, &info);
+}
+
+static void step_aside(struct thread *thread, const siginfo_t *info, ucontext_t *context)
+{
+    lock_take(&threads_lock);
+    clocks_cede_itimer(false);
+    clocks_stop(thread);
+    view_of(thread)->stepped_aside = true;
+    lock_release(&threads_lock);
+    note_raise(NOTE_SIGPROF_LEFT_BLOCKED);
+
+    *signal_bits(&context->uc_sigmask) |= SIGNAL_BIT(SIGPROF);
+    const long pid = sys(getpid);
+    if (info->si_code == SI_TKILL)
+        sys_resend_signal(info);
+    else if (sys(rt_sigqueueinfo, pid, SIGPROF, info) < 0)
+        sys(kill, pid, SIGPROF);
+}
+
+static const struct thread *find_willing_thread(void)
+{
+    FOR_EACH_THREAD (thread) {
+        if (!view_of(thread)->blocks || view_of(thread)->awaits)
+            return thread;
+    }
+    return NULL;
+}
+
+bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context)
+{
+    struct thread *thread = current_thread;
+    const bool for_thread = info->si_code == SI_TKILL;
+    const struct host_action action = host_action_get(SIGPROF);
+    const bool is_blocked = thread && host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask));
+
+    if (!is_blocked && (host_action_is_default(action) || host_action_has_handler(action)))
+        return false;
+    /* A time-out that starts over again and again would never end. */
+    const bool is_pestered = thread && view_of(thread)->waits_repeated >= MAX_WAITS_REPEATED;
+    const bool was_waiting = (is_blocked || !is_pestered) && interrupted_call_undo(context);
+    if (thread)
+        view_of(thread)->waits_repeated += was_waiting;
+    if (!is_blocked)
+        return true;
+    if ((was_waiting && is_pestered) ||
+        (signalfd_expected && (for_thread || !find_willing_thread()))) {
+        step_aside(thread, info, context);
+        return true;
+    }
+    put(for_thread ? &view_of(thread)->held : &held_for_process, info);
+    const struct thread *willing = for_thread ? NULL : find_willing_thread();
+    if (willing)
+        poke(willing);
+    return true;
+}
+
+bool host_sigprof_release(siginfo_t *info, const ucontext_t *context)
+{
+    if (host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask)))
+        return false;
+    if (current_thread)
+        view_of(current_thread)->blocks = false;
+    return host_sigprof_take(info);
+}
+
+bool host_sigprof_is_held(void)
+{
+    return (current_thread && view_of(current_thread)->held.state == FULL) ||
+           held_for_process.state == FULL;
+}
+
+bool host_sigprof_take(siginfo_t *info)
+{
+    return (current_thread && take(&view_of(current_thread)->held, info)) ||
+           take(&held_for_process, info);
+}
+
+void host_sigprof_set_awaited(bool awaited)
+{
+    view_of(current_thread)->awaits = awaited;
+}
+
+void host_sigprof_poke_self(void)
+{
+    if (!host_sigprof_may_be_blocked() && host_sigprof_is_held())
+        poke(current_thread);
+}
+
+bool host_sigprof_send(uintptr_t thread_id)
+{
+    siginfo_t info = {.si_signo = SIGPROF, .si_code = SI_TKILL};
+
+    if (signalfd_expected)
+        return false;
+    info.si_pid = (pid_t)sys(getpid);
+    info.si_uid = (uid_t)sys(getuid);
+    FOR_EACH_THREAD (thread) {
+        if (thread->id != thread_id || view_of(thread)->stepped_aside || view_of(thread)->blocks)
+            continue;
+        put(&view_of(thread)->held, &info);
+        poke(thread);
+        return true;
+    }
+    return false;
+}
+
+bool host_sigprof_is_programs(const siginfo_t *info)
+{
+    return !clocks_sender(info) && !(info->si_code == SI_QUEUE && info->si_ptr == &poke_mark);
+}
+
+void host_sigprof_expect_signalfd(void)
+{
+    siginfo_t info;
+
+    signalfd_expected = true;
+    if (host_sigprof_take(&info))
+        sys_resend_signal(&info);
+}
+
+void host_sigprof_step_back(void)
+{
+    struct thread *thread = current_thread;
+
+    if (!view_of(thread)->stepped_aside || sys_pending_signals() & SIGNAL_BIT(SIGPROF))
+        return;
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+    view_of(thread)->stepped_aside = false;
+    clocks_start(thread);
+    lock_release_and_restore(&threads_lock, mask & ~SIGNAL_BIT(SIGPROF));
+}
+
+bool host_sigprof_has_stepped_aside(const struct thread *thread)
+{
+    return view_of(thread)->stepped_aside;
+}
+
+void host_sigprof_discard(void)
+{
+    held_for_process.state = EMPTY;
+    FOR_EACH_THREAD (thread)
+        view_of(thread)->held.state = EMPTY;
+}
+
+AFTER_FORK(host_sigprof_discard);

@@ -1,0 +1,54 @@
+/* Lets the program block SIGPROF, and have SIGPROFs of its own, while ours go on arriving.
+ *
+ * The kernel's mask never has SIGPROF in it on the program's behalf; each thread remembers that it
+ * should. A SIGPROF of the program's that arrives meanwhile is held here, as the kernel would have
+ * held it. Signal-safe. A `mask` is the kernel's, for the calling thread. */
+#ifndef HOST_SIGPROF_H
+#define HOST_SIGPROF_H
+
+#include "signal/state/thread.h"
+
+/* sigreturn and siglongjmp change the mask without telling us. So a block is taken to have ended
+ * once the mask has lost any signal that was in it when the block began. */
+bool host_sigprof_is_blocked(uint64_t mask);
+bool host_sigprof_may_be_blocked(void); /* whatever the mask */
+void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask);
+void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask);
+
+/* For the handler. Holds a signal of the program's if it is blocked, or drops it if it is ignored,
+ * and says so. */
+bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context);
+
+/* For the handler, after a signal of ours. Swaps in a held one, if the program can have it now. */
+bool host_sigprof_release(siginfo_t *info, const ucontext_t *context);
+
+bool host_sigprof_is_held(void);
+bool host_sigprof_take(siginfo_t *info);
+
+/* Says that the calling thread waits for SIGPROF, and so may be sent a held one. */
+void host_sigprof_set_awaited(bool awaited);
+
+/* A poke is a SIGPROF that only tells a thread to look for a held one. This sends the caller one,
+ * if there is such a signal and it is not blocked. */
+void host_sigprof_poke_self(void);
+
+/* Whether a SIGPROF is neither a clock's nor a poke. */
+bool host_sigprof_is_programs(const siginfo_t *info);
+
+/* pthread_kill, by way of a poke: the kernel would merge the signal with a pending one of ours.
+ * Returns false to leave it to the kernel after all. */
+bool host_sigprof_send(uintptr_t thread_id);
+
+/* A signalfd can read only what the kernel holds. From now on, a thread that gets a blocked SIGPROF
+ * of the program's steps aside: it stops its clock and blocks the signal in earnest. So does one
+ * whose waits such signals keep interrupting. */
+void host_sigprof_expect_signalfd(void);
+
+/* Lets such a thread be sampled again, if the signal has been read. */
+void host_sigprof_step_back(void);
+bool host_sigprof_has_stepped_aside(const struct thread *thread);
+
+/* Discards a held signal, as SIG_IGN and fork do. */
+void host_sigprof_discard(void);
+
+#endif

@@ -1,0 +1,30 @@
+/* What a language's runtime offers, so that its frames can join a stack. lib/jvm is one. All of
+ * its functions must be signal-safe. */
+#ifndef LANGUAGE_RUNTIME_H
+#define LANGUAGE_RUNTIME_H
+
+#include "arch/arch.h"
+#include "format/records.h"
+
+enum { RUNTIME_HOOK_VERSION = 1, RUNTIME_FAILED = -1 };
+
+struct runtime {
+    /* Whether the calling thread may have the machine's frames. */
+    bool (*owns_thread)(void);
+
+    /* Gives the thread's MODULE_MANAGED frames, innermost first: their number, or RUNTIME_FAILED.
+     * `from` is its innermost frame of generated code, if that is known, with SP, FP and PC. If
+     * this function faults, it is abandoned and the program goes on. */
+    int (*walk)(const ucontext_t *context, const struct registers *from, uint64_t *frames,
+                int capacity);
+
+    struct method_record (*describe)(uint32_t method);
+
+    /* May replace the kernel's name for the calling thread, which has at most 15 bytes. */
+    void (*name_thread)(char *name, size_t capacity);
+};
+
+/* The agent looks this up by name. It refuses an agent built for another version. */
+bool sampler_attach_runtime(int version, const struct runtime *runtime);
+
+#endif

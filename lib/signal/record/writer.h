@@ -1,0 +1,50 @@
+/* Gathers samples into a chunk that stands alone, with every record that they need, and appends it
+ * to the file. Signal-safe; the drainer is its only caller. */
+#ifndef RECORD_WRITER_H
+#define RECORD_WRITER_H
+
+#include "format/chunk.h"
+#include "format/encoder.h"
+#include "signal/state/sample.h"
+
+#define WRITER_CPU_UNCOUNTED UINT64_MAX
+
+struct writer {
+    struct process_record process;
+    uint64_t image;
+    uint64_t period; /* of rotation */
+    uint32_t sequence;
+    uint64_t span_start;
+    _Atomic uint64_t cpu_seen;
+    _Atomic uint64_t children_cpu_seen;
+    uint64_t dropped;
+    uint64_t unwritten;
+    bool is_failing;
+    bool has_complained;
+    bool needs_code_names; /* a sample has had generated code */
+    struct encoder encoder;
+    struct chunk_packer packer;
+    uint8_t packed[CHUNK_BOUND(ENCODER_MAX_OUTPUT)];
+};
+
+/* Says who names MODULE_MANAGED frames. Anyone may call it, before the first such frame. */
+void writer_describe_methods_with(struct method_record (*describe)(uint32_t method));
+
+/* `writer` is all zeroes. */
+void writer_begin_image(struct writer *writer, const struct process_record *process);
+
+/* Says whether the CPU time used from now on is meant to be covered by samples. */
+void writer_count_cpu(struct writer *writer, bool counted);
+
+void writer_count_dropped(struct writer *writer, uint64_t samples);
+
+/* Adds what the program's perf map has gained, ahead of the samples that need it. */
+void writer_add_code_names(struct writer *writer);
+
+/* May write a chunk first, to make room or because the sample belongs in the next file. */
+void writer_add(struct writer *writer, const struct sample *sample);
+
+/* `end` may be NULL. Returns 0 or an error number. */
+int writer_flush(struct writer *writer, const struct end_record *end);
+
+#endif

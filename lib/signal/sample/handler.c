@@ -1,0 +1,119 @@
+#include "signal/sample/handler.h"
+
+#include <sys/prctl.h>
+#include <sys/single_threaded.h>
+
+#include "signal/clock/clocks.h"
+#include "signal/clock/wall.h"
+#include "signal/host/delivery.h"
+#include "signal/host/interrupted_call.h"
+#include "signal/host/sigprof.h"
+#include "signal/language/language.h"
+#include "signal/record/drain.h"
+#include "signal/state/session.h"
+
+THREAD_PART(atomic_bool, is_sampling);
+
+/* Through SAMPLER_START's delay the ticks run, but only to watch the time: a timer of our own
+ * would interrupt a sleeping thread. The wall clock's observer does this for itself. */
+static bool has_begun(struct thread *thread, uint64_t now)
+{
+    const uint64_t begins_at = session->begins_at;
+
+    if (begins_at == 0)
+        return true;
+    weights_reset(thread);
+    if (now >= begins_at && session->mode != MODE_WALL && session_end_delay())
+        drain_count_cpu(true);
+    return false;
+}
+
+static void read_name(struct thread *thread)
+{
+    char name[THREAD_NAME_BYTES] = "";
+
+    sys(prctl, PR_GET_NAME, name);
+    language_name_thread(name, sizeof name);
+    thread_set_name(thread, name);
+}
+
+static void push(struct thread *thread, struct sample *sample, uint64_t ns, uint8_t flags)
+{
+    if (ns == 0)
+        return;
+    sample->record.flags |= flags;
+    sample->record.weight_ns = weights_settle(thread, ns, sample->trace.walked);
+    drain_queue(sample);
+}
+
+static void take_sample(struct thread *thread, const struct clock *clock, const ucontext_t *context)
+{
+    const uint64_t now = vdso_time(CLOCK_MONOTONIC);
+    struct sample sample;
+
+    if (!has_begun(thread, now))
+        return;
+    if (weights_review(thread, now))
+        read_name(thread);
+
+    const struct weight weight = clock->weigh(thread, context);
+    if (weight.user_ns || weight.kernel_ns) {
+        sample_stamp(&sample, thread);
+        sample.record.clock = (uint8_t)clock->kind;
+        sample.record.flags = language_walk(thread, context, &sample.trace);
+        push(thread, &sample, weight.user_ns, 0);
+        push(thread, &sample, weight.kernel_ns,
+             SAMPLE_KERNEL | (arch_returns_from_fault(context) ? SAMPLE_PAGE_FAULT : 0));
+        wall_queue_delays(thread, &sample);
+    }
+    drain_if_due(now);
+}
+
+struct tick {
+    const struct clock *clock;
+    ucontext_t *context;
+};
+
+static void on_tick(void *argument)
+{
+    const struct tick *tick = argument;
+    struct thread *const thread = current_thread;
+    const int saved_errno = errno;
+
+    *is_sampling(thread) = true;
+    if (session->state == SESSION_RUNNING) {
+        take_sample(thread, tick->clock, tick->context);
+        clocks_upgrade(tick->clock, thread);
+    }
+    *is_sampling(thread) = false;
+    if (tick->clock->kind != CLOCKED_BY_PERF)
+        interrupted_call_repair(tick->context);
+    errno = saved_errno;
+}
+
+void on_sigprof(int number, siginfo_t *info, void *context)
+{
+    const struct clock *clock = clocks_sender(info);
+
+    if (clock && current_thread)
+        thread_run_on_own_stack(on_tick, &(struct tick){clock, context});
+    else if (clock)
+        clocks_upgrade(clock, NULL);
+
+    /* A thread of glibc's own, which blocks the signal, may have passed it to a sleeper. */
+    if (clock && clock->kind == CLOCKED_BY_ITIMER && session->mode != MODE_ITIMER &&
+        !__libc_single_threaded)
+        interrupted_call_undo(context);
+
+    if (!clock && host_sigprof_is_programs(info) ? !host_sigprof_hold(info, context)
+                                                 : host_sigprof_release(info, context))
+        host_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
+}
+
+void handler_await_all(void)
+{
+    FOR_EACH_THREAD (thread) {
+        while (*is_sampling(thread))
+            sys_sleep(20 * NS_PER_US);
+    }
+}

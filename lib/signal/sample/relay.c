@@ -1,0 +1,28 @@
+#include "signal/sample/relay.h"
+
+#include "signal/host/actions.h"
+#include "signal/host/delivery.h"
+#include "signal/host/interrupted_call.h"
+#include "signal/language/language.h"
+#include "signal/sample/sampling.h"
+
+void on_toggle(int number, siginfo_t *info, void *context)
+{
+    sampling_toggle();
+    if (host_action_has_handler(host_action_get(number)))
+        host_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
+    else if (ENTRY(context, ENTERED_BLOCKED) == ENTERED_BLOCKED)
+        interrupted_call_undo(context);
+}
+
+void on_host_signal_blocked(int number, siginfo_t *info, void *context)
+{
+    language_catch_fault(number, info);
+    host_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
+}
+
+void on_host_signal(int number, siginfo_t *info, void *context)
+{
+    language_catch_fault(number, info);
+    host_deliver(number, info, context, ENTRY(context, ENTERED_IN_PLACE));
+}

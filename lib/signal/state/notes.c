@@ -1,0 +1,60 @@
+#include "signal/state/notes.h"
+
+#include <stdatomic.h>
+
+#include "format/sink.h"
+
+static const char *const texts[NOTE_COUNT] = {
+    [NOTE_PERF_FILTERED] = "perf events were not tried, because of a seccomp filter",
+    [NOTE_PERF_DENIED] = "the kernel denied perf events (see kernel.perf_event_paranoid)",
+    [NOTE_PERF_NO_MEMORY] = "some threads had no perf event: RLIMIT_MEMLOCK is too low",
+    [NOTE_PERF_NO_RESOURCES] = "some threads had no perf event: RLIMIT_NOFILE or RLIMIT_NPROC "
+                               "is too low",
+    [NOTE_TICKS_MISSED] = "some threads ran mostly between ticks: their totals are right, but the "
+                          "split within them rests on the samples that did land",
+    [NOTE_NO_TIMER] = "some threads were not sampled: the kernel refused a timer "
+                      "(see RLIMIT_SIGPENDING)",
+    [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",
+    [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
+                              "signal stacks (see RLIMIT_AS)",
+    [NOTE_SMALL_RING] = "the sample buffer was made small to fit RLIMIT_AS",
+    [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks rest "
+                          "on frame pointers",
+    [NOTE_LIBUNWIND_GAVE_UP] = "libunwind failed on some code, where stacks rest on frame pointers",
+    [NOTE_TOO_MANY_MODULES] = "the program loaded too many different libraries; the later ones "
+                              "have no names",
+    [NOTE_WRITE_FAILED] = "the profile could not be written for a time, and has a gap",
+    [NOTE_FILE_SIZE_LIMIT] = "the profile reached RLIMIT_FSIZE, and later samples are missing",
+    [NOTE_SIGPROF_LEFT_BLOCKED] =
+        "a thread was not sampled while it had to block SIGPROF, for the sake of the program's own",
+    [NOTE_LABELS_REFUSED] = "some labels are missing: the program used too many, or too long ones",
+    [NOTE_NO_OBSERVER] = "waiting was not sampled: the wall clock's thread could not be started",
+    [NOTE_WAITS_HIDDEN] = "some waits have no stack: /proc/self/task is not mounted, or is closed "
+                          "to a process that has changed its user",
+};
+
+static atomic_uint raised;
+static unsigned written;
+
+void note_raise(enum note note)
+{
+    atomic_fetch_or(&raised, 1u << note);
+}
+
+bool note_take_unwritten(struct note_record *record)
+{
+    const unsigned unwritten = atomic_load(&raised) & ~written;
+
+    if (!unwritten)
+        return false;
+    const int note = __builtin_ctz(unwritten);
+    written |= 1u << note;
+    *record = (struct note_record){bytes_of_text(texts[note]),
+                                   note <= NOTE_LAST_FACT ? NOTE_FACT : NOTE_FLAW};
+    return true;
+}
+
+void note_mark_all_unwritten(void)
+{
+    written = 0;
+}

@@ -1,0 +1,40 @@
+/* What made this process's profile worse than was asked for. The next chunk says it, and the reader
+ * passes it on. Signal-safe. */
+#ifndef STATE_NOTES_H
+#define STATE_NOTES_H
+
+#include "format/records.h"
+
+enum note {
+    /* Facts about how the profile was taken. */
+    NOTE_PERF_FILTERED,
+    NOTE_PERF_DENIED,
+    NOTE_PERF_NO_MEMORY,
+    NOTE_PERF_NO_RESOURCES,
+    NOTE_ITIMER_TAKEN,
+    NOTE_SMALL_RING,
+    NOTE_LAST_FACT = NOTE_SMALL_RING,
+
+    /* Flaws in it. */
+    NOTE_TICKS_MISSED,
+    NOTE_NO_TIMER,
+    NOTE_NO_THREAD_MEMORY,
+    NOTE_NO_LIBUNWIND,
+    NOTE_LIBUNWIND_GAVE_UP,
+    NOTE_TOO_MANY_MODULES,
+    NOTE_WRITE_FAILED,
+    NOTE_FILE_SIZE_LIMIT,
+    NOTE_SIGPROF_LEFT_BLOCKED,
+    NOTE_LABELS_REFUSED,
+    NOTE_NO_OBSERVER,
+    NOTE_WAITS_HIDDEN,
+    NOTE_COUNT,
+};
+
+void note_raise(enum note note);
+
+/* For the drainer: a note that the current file does not have yet, or false. */
+bool note_take_unwritten(struct note_record *record);
+void note_mark_all_unwritten(void);
+
+#endif

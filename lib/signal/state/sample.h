@@ -1,0 +1,36 @@
+/* A sample, as it goes from the clock through the walker to the ring. */
+#ifndef STATE_SAMPLE_H
+#define STATE_SAMPLE_H
+
+#include "format/records.h"
+#include "signal/state/thread.h"
+
+/* A stack that is too deep keeps its outermost frames too, after a MODULE_GAP frame. */
+enum { TRACE_OUTER_FRAMES = 256, TRACE_CAPACITY = STACK_MAX_FRAMES + TRACE_OUTER_FRAMES };
+
+struct trace {
+    uint32_t depth;
+    uint32_t walked; /* with the frames left out */
+    bool has_generated_code;
+    uint64_t frames[TRACE_CAPACITY]; /* innermost first */
+};
+
+/* Only the frames in use are copied. */
+struct sample {
+    struct sample_record record;
+    char thread_name[THREAD_NAME_BYTES];
+    struct trace trace;
+};
+
+/* Fills in the time and all that comes from the thread. Signal-safe. */
+static inline void sample_stamp(struct sample *sample, const struct thread *thread)
+{
+    sample->record = (struct sample_record){
+        .time_ns = vdso_time(CLOCK_REALTIME),
+        .tid = (uint32_t)thread->tid,
+        .labels = thread->labels,
+    };
+    memcpy(sample->thread_name, thread->name, sizeof sample->thread_name);
+}
+
+#endif

@@ -1,0 +1,63 @@
+#include "signal/state/session.h"
+
+#include "signal/state/thread.h"
+
+static struct session own;
+const struct session *const session = &own;
+
+enum session_state session_claim(void)
+{
+    own.pid = (pid_t)sys(getpid);
+    return atomic_exchange(&own.state, SESSION_OFF);
+}
+
+bool session_is_ours(void)
+{
+    return sys(getpid) == own.pid;
+}
+
+void session_run_job(void (*job)(void *), void *argument)
+{
+    if (own.state == SESSION_OFF || !session_is_ours())
+        return;
+    const uint64_t mask = sys_block_signals();
+    thread_run_on_own_stack(job, argument);
+    sys_restore_signals(mask);
+}
+
+void session_configure(const struct settings *settings, pid_t leader, uint64_t age_ns)
+{
+    struct timespec tick = {0};
+
+    sys(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    own.tick_ns = ns_of(tick);
+    own.mode = settings->mode;
+    own.interval_ns = settings->interval_ns;
+    own.toggle_signal = settings->toggle_signal;
+    own.leader = leader;
+    own.begins_at =
+        settings->delay_ns > age_ns ? sys_time(CLOCK_MONOTONIC) + settings->delay_ns - age_ns : 0;
+}
+
+void session_set_state(enum session_state state)
+{
+    own.state = state;
+}
+
+bool session_end_delay(void)
+{
+    return atomic_exchange(&own.begins_at, 0) != 0;
+}
+
+void session_await_change(int changes, uint64_t ns)
+{
+    const struct timespec length = timespec_of(ns);
+
+    sys(futex, &own.changes, FUTEX_WAIT_PRIVATE, changes, ns ? &length : NULL);
+}
+
+void session_announce_change(void)
+{
+    own.changes++;
+    sys(futex, &own.changes, FUTEX_WAKE_PRIVATE, 1);
+}

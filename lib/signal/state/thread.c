@@ -1,0 +1,136 @@
+#include "signal/state/thread.h"
+
+#include <sys/auxv.h>
+
+#include "signal/base/fork.h"
+
+enum {
+    /* Go's handlers, or the JVM's stack walker, run there too. Untouched pages cost nothing. */
+    OWN_STACK_BYTES = 80 << 10,
+    MAX_SPARE_STACKS = 8,
+    THREADS_PER_BLOCK = 256,
+};
+
+extern const char __stop_thread_parts[] __attribute__((visibility("hidden")));
+
+SIGNAL_SAFE_TLS struct thread *current_thread;
+struct thread *_Atomic all_threads;
+struct lock threads_lock;
+
+static struct thread *free_threads;
+static void *spare_stacks[MAX_SPARE_STACKS];
+static unsigned spare_stack_count;
+static atomic_uint allocated;
+
+static size_t thread_bytes(void)
+{
+    return (sizeof(struct thread) + (size_t)(__stop_thread_parts - __start_thread_parts) + 15) &
+           ~15u;
+}
+
+static struct thread *take_free_thread(void)
+{
+    static char *block;
+    static unsigned left_in_block;
+    struct thread *thread = free_threads;
+
+    if (thread) {
+        free_threads = thread->next_free;
+        return thread;
+    }
+    if (left_in_block == 0 && (block = sys_allocate(THREADS_PER_BLOCK * thread_bytes())))
+        left_in_block = THREADS_PER_BLOCK;
+    if (!block)
+        return NULL;
+    thread = (struct thread *)(block + --left_in_block * thread_bytes());
+    thread->next = all_threads;
+    all_threads = thread;
+    return thread;
+}
+
+struct thread *thread_allocate(void)
+{
+    const size_t size = OWN_STACK_BYTES + page_end(getauxval(AT_MINSIGSTKSZ));
+    struct thread *thread = take_free_thread();
+
+    if (!thread)
+        return NULL;
+    allocated++;
+    void *stack = spare_stack_count ? spare_stacks[--spare_stack_count] : sys_allocate(size);
+    if (!stack) {
+        thread_free(thread);
+        return NULL;
+    }
+    thread->own_stack = (struct address_range){(uintptr_t)stack, (uintptr_t)stack + size};
+    return thread;
+}
+
+void thread_enter(struct thread *thread, uintptr_t id, struct address_range stack)
+{
+    thread->id = id;
+    thread->stack = stack;
+    thread->tid = (pid_t)sys(gettid);
+    current_thread = thread;
+}
+
+void thread_free(struct thread *thread)
+{
+    const struct address_range stack = thread->own_stack;
+
+    if (thread == current_thread)
+        current_thread = NULL;
+    if (thread->tid != 0 && spare_stack_count < MAX_SPARE_STACKS)
+        spare_stacks[spare_stack_count++] = (void *)stack.low;
+    else if (stack.low)
+        sys(munmap, stack.low, stack.high - stack.low);
+    memset((void *)&thread->tid, 0, thread_bytes() - offsetof(struct thread, tid));
+    thread->next_free = free_threads;
+    free_threads = thread;
+    allocated--;
+}
+
+unsigned thread_count(void)
+{
+    return allocated;
+}
+
+void thread_set_name(struct thread *thread, const char *name)
+{
+    memcpy(thread->name, name, strnlen(name, sizeof thread->name - 1) + 1);
+}
+
+void thread_set_labels(struct thread *thread, uint32_t labels)
+{
+    thread->labels = labels;
+}
+
+void thread_run_on_own_stack(void (*job)(void *), void *argument)
+{
+    const struct thread *thread = current_thread;
+
+    if (!thread || range_holds(thread->own_stack, (uintptr_t)__builtin_frame_address(0)))
+        job(argument);
+    else
+        arch_call_on_stack(argument, job, thread->own_stack.high);
+}
+
+static void forget_other_threads(void)
+{
+    /* Another thread may have been changing the lists. Their spare stacks are the price. */
+    if (!lock_try(&threads_lock))
+        spare_stack_count = 0;
+    free_threads = NULL;
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        lock_release(&thread->inspection);
+        if (thread->tid == 0) /* starting or ending: its stack may be in two places */
+            thread->own_stack.low = 0;
+        if (thread == current_thread)
+            thread->tid = (pid_t)sys(gettid);
+        else
+            thread_free(thread);
+    }
+    allocated = current_thread != NULL;
+    lock_release(&threads_lock);
+}
+
+AFTER_FORK(forget_other_threads);

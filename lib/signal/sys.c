@@ -1,3 +1,0 @@
-#include "signal/sys.h"
-
-int (*sys_read_clock)(clockid_t clock, struct timespec *now) = clock_gettime;

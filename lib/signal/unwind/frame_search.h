@@ -1,0 +1,13 @@
+/* Finds a frame pointer that nobody has saved. Of a blocked thread the kernel tells only SP and PC,
+ * and that is not enough for a function built with -O0 or -fno-omit-frame-pointer. Signal-safe. */
+#ifndef UNWIND_FRAME_SEARCH_H
+#define UNWIND_FRAME_SEARCH_H
+
+#include "signal/base/memory.h"
+#include "signal/unwind/modules.h"
+
+/* The frame pointer of the function that is at `pc` with this stack pointer, or 0 if in doubt. */
+uintptr_t frame_search(struct memory *memory, const struct module *module, uintptr_t pc,
+                       uintptr_t stack_pointer);
+
+#endif

@@ -1,0 +1,12 @@
+/* A rule for code that has no unwind data: what the instructions at the PC show, or else a frame
+ * pointer. Signal-safe; the caller has pinned the modules. */
+#ifndef UNWIND_GUESS_H
+#define UNWIND_GUESS_H
+
+#include "signal/base/memory.h"
+#include "signal/unwind/rule.h"
+
+/* `interrupted` says that the PC is an instruction to come, not a return address. */
+struct rule guess_rule(struct memory *memory, const struct registers *registers, bool interrupted);
+
+#endif

@@ -1,0 +1,37 @@
+/* A module as it is mapped now: good for the length of one walk. */
+#ifndef UNWIND_MODULE_H
+#define UNWIND_MODULE_H
+
+#include <link.h>
+
+#include "format/records.h"
+
+struct module {
+    uintptr_t start;
+    uintptr_t end;
+    uintptr_t bias;
+    const uint8_t *unwind_index; /* .eh_frame_hdr, or NULL */
+    const ElfW(Phdr) * segments;
+    uint32_t segment_count;
+    uint32_t id; /* see state/module_files.h */
+};
+
+static inline bool module_holds(const struct module *module, uintptr_t address)
+{
+    return address - module->start < module->end - module->start;
+}
+
+/* The readable segment that holds the address, or no bytes. */
+static inline struct bytes module_segment_at(const struct module *module, uintptr_t address)
+{
+    for (uint32_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        const uintptr_t start = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&
+            address - start < segment->p_memsz)
+            return (struct bytes){(const void *)start, segment->p_memsz};
+    }
+    return (struct bytes){NULL, 0};
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "signal/unwind/module_identity.h"
+
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "signal/base/intern.h"
+#include "signal/base/sys.h"
+#include "signal/base/text.h"
+#include "signal/state/module_files.h"
+
+static struct bytes build_id_among(struct cursor notes, uint64_t alignment)
+{
+    while (notes.left >= sizeof(ElfW(Nhdr))) {
+        const ElfW(Nhdr) *note = cursor_take(&notes, sizeof *note).data;
+        const struct bytes name = cursor_take(&notes, note->n_namesz);
+        cursor_take(&notes, -(uintptr_t)notes.at % alignment);
+        const struct bytes contents = cursor_take(&notes, note->n_descsz);
+        if (note->n_type == NT_GNU_BUILD_ID && name.size == sizeof "GNU" &&
+            memcmp(name.data, "GNU", name.size) == 0 && contents.size <= MAX_BUILD_ID_BYTES)
+            return contents;
+        cursor_take(&notes, -(uintptr_t)notes.at % alignment);
+    }
+    return (struct bytes){"", 0};
+}
+
+static struct bytes find_build_id(const struct module *module)
+{
+    struct bytes id = {"", 0};
+
+    for (uint32_t i = 0; i < module->segment_count && id.size == 0; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        const struct bytes notes = {(void *)(module->bias + segment->p_vaddr), segment->p_memsz};
+        if (segment->p_type == PT_NOTE && module_segment_at(module, (uintptr_t)notes.data).size)
+            id = build_id_among(cursor_over(notes), segment->p_align == 8 ? 8 : 4);
+    }
+    return id;
+}
+
+static bool read_link(const char *link, struct sink *path)
+{
+    static const char gone[] = " (deleted)";
+    const long size = sys(readlinkat, AT_FDCWD, link, path->data, path->capacity);
+
+    path->size = size > 0 ? (size_t)size : 0;
+    if (path->size > strlen(gone) &&
+        memcmp(path->data + path->size - strlen(gone), gone, strlen(gone)) == 0)
+        path->size -= strlen(gone);
+    return size > 0;
+}
+
+/* The loader keeps a relative name as it was given, and the program may have changed folder since.
+ * The kernel knows the file by the exact range of its first mapping. */
+static bool ask_kernel_for_path(const struct module *module, struct sink *path)
+{
+    const struct bytes first = module_segment_at(module, module->start);
+    char buffer[64];
+    struct sink link = TEXT_IN(buffer);
+
+    text_add(&link, "/proc/self/map_files/");
+    text_add_number(&link, module->start, 16, 0);
+    text_add(&link, "-");
+    text_add_number(&link, page_end(module->start + first.size), 16, 0);
+    return read_link(text_finish(&link), path);
+}
+
+static void guess_path(const char *name, struct sink *path)
+{
+    const long size = name[0] == '/' ? 0 : sys(getcwd, path->data, path->capacity);
+
+    if (size > 0) {
+        path->size = (size_t)size - 1;
+        text_add(path, "/");
+    }
+    text_add(path, name);
+}
+
+/* With no interpreter, the loader was run as a command, and is what /proc/self/exe names. */
+static void find_program_path(const struct module *module, struct sink *path)
+{
+    const bool has_interpreter = getauxval(AT_BASE) != 0;
+
+    if (!(has_interpreter ? read_link("/proc/self/exe", path) : ask_kernel_for_path(module, path)))
+        guess_path(has_interpreter ? (const char *)getauxval(AT_EXECFN) : program_invocation_name,
+                   path);
+}
+
+static void find_path(const struct module *module, const char *name, struct sink *path)
+{
+    if (module->start == getauxval(AT_SYSINFO_EHDR))
+        text_add(path, "[vdso]");
+    else if (name[0] == '\0')
+        find_program_path(module, path);
+    else if (name[0] == '/' && memcmp(name, "/proc/", strnlen(name, 6)) != 0)
+        text_add(path, name);
+    else if (!ask_kernel_for_path(module, path))
+        guess_path(name, path);
+}
+
+/* Not inlined, so that its large frame is touched only by the thread that meets a module first. */
+static __attribute__((noinline)) uint32_t describe(const struct module *module, const char *name,
+                                                   struct bytes build_id, uint64_t fingerprint)
+{
+    struct module_file description = {.bias = module->bias, .build_id_size = build_id.size};
+    struct sink path = TEXT_IN(description.path);
+    struct stat status = {0};
+
+    memcpy(description.build_id, build_id.data, build_id.size);
+    find_path(module, name, &path);
+    text_finish(&path);
+    if (build_id.size == 0 && sys(newfstatat, AT_FDCWD, description.path, &status, 0) == 0) {
+        description.file_size = (uint64_t)status.st_size;
+        description.modified_s = (uint64_t)status.st_mtime;
+    }
+    return module_files_add(fingerprint, &description);
+}
+
+uint32_t module_identify(const struct module *module, const char *name, bool *is_new)
+{
+    const struct bytes build_id = find_build_id(module);
+    const struct bytes layout = {module->segments, module->segment_count * sizeof(ElfW(Phdr))};
+    const uint64_t fingerprint =
+        intern_hash(intern_hash(0, bytes_of_text(name)), build_id.size ? build_id : layout);
+    const uint32_t id = module_files_find(fingerprint);
+
+    *is_new = id == 0;
+    return id ? id : describe(module, name, build_id, fingerprint);
+}

@@ -1,0 +1,149 @@
+#include "signal/unwind/modules.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+#include "signal/base/fork.h"
+#include "signal/base/lock.h"
+#include "signal/state/notes.h"
+#include "signal/unwind/module_identity.h"
+
+enum { MAX_PERMANENT = 24 };
+
+/* Modules that have been met and can never be unloaded. Finding one here spares a sample a dozen
+ * cache misses in the loader's tables and the module's headers. */
+static struct {
+    atomic_uint count;
+    struct lock adding;
+    struct module modules[MAX_PERMANENT];
+} permanent;
+
+static atomic_uint pins, unloads;
+static SIGNAL_SAFE_TLS unsigned own_unloads;
+
+/* A library's first page starts with its ELF header. The program's is not always at `start`: the
+ * loader describes a program with gaps one segment at a time. */
+static void find_segments(struct module *module, const struct link_map *map)
+{
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)module->start;
+
+    if (!map->l_name[0]) {
+        module->segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+        module->segment_count = (uint32_t)getauxval(AT_PHNUM);
+    } else if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+               header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) <=
+                   module->end - module->start) {
+        module->segments = (const ElfW(Phdr) *)(module->start + header->e_phoff);
+        module->segment_count = header->e_phnum;
+    }
+}
+
+/* The loader lists itself among the libraries that came with the program, and all that dlopen
+ * brings comes after those. */
+static bool came_with_program(const struct link_map *map)
+{
+    struct dl_find_object loader;
+
+    if (_dl_find_object((void *)getauxval(AT_BASE), &loader) != 0)
+        return false;
+    const struct link_map *earlier = loader.dlfo_link_map;
+    while (earlier && earlier != map)
+        earlier = earlier->l_prev;
+    return earlier != NULL;
+}
+
+static const struct module *find_permanent(uintptr_t address)
+{
+    const unsigned count = atomic_load_explicit(&permanent.count, memory_order_acquire);
+
+    for (unsigned i = 0; i < count; i++) {
+        if (module_holds(&permanent.modules[i], address))
+            return &permanent.modules[i];
+    }
+    return NULL;
+}
+
+static void remember_if_permanent(const struct module *module, const struct link_map *map)
+{
+    if (!came_with_program(map) || !lock_try(&permanent.adding))
+        return;
+    if (permanent.count < MAX_PERMANENT && !find_permanent(module->start)) {
+        permanent.modules[permanent.count] = *module;
+        permanent.count++;
+    }
+    lock_release(&permanent.adding);
+}
+
+static bool ask_loader(uintptr_t address, struct module *module)
+{
+    struct dl_find_object found;
+    bool is_new = false;
+
+    if (_dl_find_object((void *)address, &found) != 0)
+        return false;
+    *module = (struct module){
+        .start = (uintptr_t)found.dlfo_map_start,
+        .end = (uintptr_t)found.dlfo_map_end,
+        .bias = found.dlfo_link_map->l_addr,
+        .unwind_index = found.dlfo_eh_frame,
+    };
+    find_segments(module, found.dlfo_link_map);
+    module->id = module_identify(module, found.dlfo_link_map->l_name, &is_new);
+    if (module->id == 0)
+        note_raise(NOTE_TOO_MANY_MODULES);
+    else if (is_new)
+        remember_if_permanent(module, found.dlfo_link_map);
+    return module->id != 0;
+}
+
+bool modules_find(uintptr_t address, struct module *module)
+{
+    const struct module *known = find_permanent(address);
+
+    if (known)
+        *module = *known;
+    return known || ask_loader(address, module);
+}
+
+void modules_meet_program(void)
+{
+    struct module program;
+
+    modules_find(getauxval(AT_ENTRY), &program);
+}
+
+bool modules_pin(void)
+{
+    pins++;
+    if (unloads == 0)
+        return true;
+    pins--;
+    return false;
+}
+
+void modules_unpin(void)
+{
+    pins--;
+}
+
+void modules_begin_unloading(void)
+{
+    own_unloads++;
+    unloads++;
+    while (pins > 0)
+        sys_sleep(10 * NS_PER_US);
+}
+
+void modules_end_unloading(void)
+{
+    unloads--;
+    own_unloads--;
+}
+
+static void forget_other_threads(void)
+{
+    pins = 0;
+    unloads = own_unloads;
+}
+
+AFTER_FORK(forget_other_threads);

@@ -1,0 +1,21 @@
+/* Walks a stack. Whatever the registers and the stack hold, it neither faults nor runs away.
+ * Signal-safe; the caller has all signals blocked. */
+#ifndef UNWIND_WALKER_H
+#define UNWIND_WALKER_H
+
+#include "signal/state/sample.h"
+
+/* These return whether the walk reached the thread's first frame. `stack` is empty if unknown. */
+
+bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace);
+
+/* Stops before the first frame of generated code, and leaves that frame's registers. */
+bool unwind_native(struct registers *registers, struct address_range stack, struct trace *trace);
+
+/* For another thread, which may wake meanwhile; the caller must then throw the trace away. Only SP
+ * and PC need be known. `memory_file` is /proc/self/mem, or -1. The caller has pinned the modules.
+ */
+bool unwind_blocked(const struct registers *registers, struct address_range stack, int memory_file,
+                    struct trace *trace);
+
+#endif

@@ -70,7 +70,8 @@ enum {
 #define PPROF_PROCESS_ID "process_id"
 #define PPROF_HOST_NAME "host_name"
 
-/* The start of a comment that holds one of the profile's warnings. */
+/* The start of a comment that holds one of the profile's warnings, or one of its notes. */
 #define PPROF_WARNING "sampler warning: "
+#define PPROF_NOTE "sampler note: "
 
 #endif

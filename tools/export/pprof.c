@@ -201,6 +201,15 @@ static void put_type(struct writer *writer, unsigned number, const char *name, c
     protobuf_put_numbers(&writer->file, number, fields, LENGTH(fields));
 }
 
+static void put_comment(struct writer *writer, const char *start, const char *text)
+{
+    char *comment = allocate(strlen(start) + strlen(text) + 1, 1);
+
+    stpcpy(stpcpy(comment, start), text);
+    protobuf_put_number(&writer->file, PPROF_COMMENT, text_index(writer, comment));
+    free(comment);
+}
+
 static void put_description(struct writer *writer, bool has_time)
 {
     const struct profile *profile = writer->profile;
@@ -216,12 +225,10 @@ static void put_description(struct writer *writer, bool has_time)
     }
     protobuf_put_number(&writer->file, PPROF_TIME_NS, start_ns);
     protobuf_put_number(&writer->file, PPROF_DURATION_NS, end_ns - start_ns);
-    FOR_EACH (warning, &profile->warnings) {
-        char *comment = allocate(sizeof PPROF_WARNING + strlen(warning->text), 1);
-        stpcpy(stpcpy(comment, PPROF_WARNING), warning->text);
-        protobuf_put_number(&writer->file, PPROF_COMMENT, text_index(writer, comment));
-        free(comment);
-    }
+    FOR_EACH (warning, &profile->warnings)
+        put_comment(writer, PPROF_WARNING, warning->text);
+    FOR_EACH (note, &profile->notes)
+        put_comment(writer, PPROF_NOTE, note->text);
 }
 
 /* Values are whole numbers, so only a column of nominal time can keep fractional counts. */

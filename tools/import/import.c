@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include "base/gzip.h"
 #include "base/message.h"
@@ -47,4 +49,16 @@ bool import_source(struct profile *profile, const struct source *source)
                                       : complain("%s is empty", source->name);
     fclose(inflated.file);
     return ok;
+}
+
+struct bytes import_peek(int descriptor, void *head, unsigned size)
+{
+    gzFile file = lseek(descriptor, 0, SEEK_SET) == 0 ? gzdopen(descriptor, "rb") : NULL;
+    const int got = file ? gzread(file, head, size) : 0;
+
+    if (file)
+        gzclose(file);
+    else if (descriptor >= 0)
+        close(descriptor);
+    return (struct bytes){head, got > 0 ? (size_t)got : 0};
 }

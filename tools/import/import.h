@@ -28,4 +28,8 @@ extern const struct importer native_importer, pprof_importer, folded_importer;
 /* Gives the source, inflated if it is gzipped, to the first importer that recognises it. */
 bool import_source(struct profile *profile, const struct source *source);
 
+/* Reads the start of a file into `head`, inflated if it is gzipped, and closes the descriptor. It
+ * gives nothing, and does not complain, if it cannot. */
+struct bytes import_peek(int descriptor, void *head, unsigned size);
+
 #endif

@@ -1,63 +1,152 @@
 #include "import/inputs.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/gzip.h"
 #include "base/message.h"
+#include "base/pack_schema.h"
 #include "base/text.h"
+#include "import/folder.h"
 #include "import/import.h"
+#include "import/pack.h"
 #include "import/process_life.h"
 
-static int is_profile_name(const struct dirent *entry)
+static bool cannot_read(const char *path)
 {
-    return text_ends_with(entry->d_name, ".prof");
+    return complain("cannot read %s: %s", path, strerror(errno));
+}
+
+static bool hold(struct inputs *inputs, struct input *input, FILE *file)
+{
+    struct stat status;
+
+    if (fstat(fileno(file), &status) != 0)
+        return cannot_read(input->path);
+    input->contents = (struct bytes){"", (size_t)status.st_size};
+    if (status.st_size == 0)
+        return true;
+    input->contents.data =
+        mmap(NULL, input->contents.size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    if (input->contents.data == MAP_FAILED)
+        return cannot_read(input->path);
+    array_push(&inputs->mappings, input->contents);
+    return true;
+}
+
+bool inputs_hold(struct inputs *inputs)
+{
+    bool ok = true;
+
+    FOR_EACH (input, &inputs->files) {
+        if (!ok || input->contents.data)
+            continue;
+        FILE *file = fopen(input->path, "rbe");
+        input->contents.data = "";
+        ok = file ? hold(inputs, input, file)
+                  : (errno == ENOENT && input->is_from_folder) || cannot_read(input->path);
+        if (file)
+            fclose(file);
+    }
+    return ok;
+}
+
+static bool add_pack(struct inputs *inputs, struct input pack, FILE *file)
+{
+    FILE *plain = gzip_recognises(file) ? gzip_inflate(file, pack.path, MAX_INFLATED_BYTES) : file;
+    pack_member_array members = {0};
+    const bool ok = plain && hold(inputs, &pack, plain) &&
+                    pack_open(pack.contents, pack.path, &members, &inputs->names);
+
+    FOR_EACH (member, &members) {
+        const char *path = arena_copy(&inputs->texts, member->name.data, member->name.size);
+        array_push(&inputs->files,
+                   (struct input){path, .is_from_pack = true, .contents = member->contents});
+    }
+    array_free(&members);
+    if (plain && plain != file)
+        fclose(plain);
+    return ok;
+}
+
+static bool is_pack(FILE *file)
+{
+    char magic[PACK_MAGIC_BYTES];
+
+    return pack_recognises(import_peek(dup(fileno(file)), magic, sizeof magic));
+}
+
+/* One that cannot be opened is complained of when it is read. */
+static bool add_file(struct inputs *inputs, struct input input)
+{
+    FILE *file = fopen(input.path, "rbe");
+    bool ok = true;
+
+    if (file && is_pack(file))
+        ok = add_pack(inputs, input, file);
+    else
+        array_push(&inputs->files, input);
+    if (file)
+        fclose(file);
+    return ok;
+}
+
+/* The other may have grown since it was packed. */
+static bool is_packed_copy(const struct input *input, const struct input *other)
+{
+    return input->is_from_pack && (!other->is_from_pack || other < input) &&
+           input->contents.size <= other->contents.size &&
+           memcmp(input->contents.data, other->contents.data, input->contents.size) == 0 &&
+           strcmp(text_base_name(input->path), text_base_name(other->path)) == 0;
+}
+
+/* A pack may lie beside the files that it was made of, which must count once. */
+static void drop_packed_copies(struct inputs *inputs, size_t first)
+{
+    struct input *files = inputs->files.items;
+    size_t kept = first;
+
+    for (size_t i = first; i < inputs->files.count; i++) {
+        bool is_copy = false;
+        for (size_t other = first; other < inputs->files.count && !is_copy; other++)
+            is_copy = (other < kept || other > i) && is_packed_copy(&files[i], &files[other]);
+        if (!is_copy)
+            files[kept++] = files[i];
+    }
+    inputs->files.count = kept;
 }
 
 static bool add_folder(struct inputs *inputs, const char *folder)
 {
-    const size_t before = inputs->files.count;
-    const bool is_here = strcmp(folder, ".") == 0;
-    struct dirent **entries;
-    const int count = scandir(folder, &entries, is_profile_name, versionsort);
+    const size_t first = inputs->files.count, mappings = inputs->mappings.count;
+    text_array paths = {0};
+    bool ok = folder_find_profiles(folder, &paths, &inputs->warnings, &inputs->texts);
 
-    if (count < 0)
-        return complain("cannot read the folder %s: %s", folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        char path[PATH_MAX + NAME_MAX];
-        struct stat status;
-        snprintf(path, sizeof path, "%s%s%s", is_here ? "" : folder,
-                 is_here || text_ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            array_push(&inputs->files,
-                       (struct input){.path = arena_copy(&inputs->paths, path, strlen(path)),
-                                      .is_from_folder = true});
-        free(entries[i]);
-    }
-    free(entries);
-    return inputs->files.count > before ||
-           complain("there is no profile (*.prof) in %s; `sampler record -- COMMAND` makes one",
-                    is_here ? "this folder" : folder);
+    FOR_EACH (path, &paths)
+        ok = ok && add_file(inputs, (struct input){*path, .is_from_folder = true});
+    const bool may_have_copies = paths.count > 1 && inputs->mappings.count > mappings;
+    array_free(&paths);
+    if (ok && may_have_copies && (ok = inputs_hold(inputs)))
+        drop_packed_copies(inputs, first);
+    return ok;
 }
 
-static void keep_newest(struct inputs *inputs)
+static bool add_spool(struct inputs *inputs, const char *name, FILE *spool)
 {
-    struct timespec newest = {0};
-    struct stat status;
+    struct input input = {.path = name};
 
-    FOR_EACH (input, &inputs->files) {
-        if (stat(input->path, &status) != 0 || status.st_mtim.tv_sec < newest.tv_sec ||
-            (status.st_mtim.tv_sec == newest.tv_sec && status.st_mtim.tv_nsec < newest.tv_nsec))
-            continue;
-        newest = status.st_mtim;
-        inputs->files.items[0] = (struct input){.path = input->path};
-    }
-    inputs->files.count = 1;
+    if (is_pack(spool))
+        return add_pack(inputs, input, spool);
+    if (!hold(inputs, &input, spool))
+        return false;
+    array_push(&inputs->files, input);
+    return true;
 }
 
+/* A pipe cannot be read twice, so it is copied. */
 static bool add_pipe(struct inputs *inputs, const char *name, FILE *pipe)
 {
     FILE *spool = pipe ? tmpfile() : NULL;
@@ -65,12 +154,14 @@ static bool add_pipe(struct inputs *inputs, const char *name, FILE *pipe)
     size_t size;
 
     if (!spool)
-        return complain("cannot read %s: %s", name, strerror(errno));
-    array_push(&inputs->files, (struct input){.path = name, .spool = spool});
+        return cannot_read(name);
     while ((size = fread(block, 1, sizeof block, pipe)) > 0 && !ferror(spool))
         fwrite(block, 1, size, spool);
-    return (!ferror(pipe) && fflush(spool) == 0 && !ferror(spool)) ||
-           complain("cannot copy %s to a temporary file: %s", name, strerror(errno));
+    const bool ok = !ferror(pipe) && fflush(spool) == 0 && !ferror(spool)
+                        ? add_spool(inputs, name, spool)
+                        : complain("cannot copy %s to a temporary file: %s", name, strerror(errno));
+    fclose(spool);
+    return ok;
 }
 
 static bool add_operand(struct inputs *inputs, const char *path)
@@ -80,9 +171,11 @@ static bool add_operand(struct inputs *inputs, const char *path)
     if (strcmp(path, "-") == 0)
         return add_pipe(inputs, "stdin", stdin);
     if (stat(path, &status) != 0)
-        return complain("cannot read %s: %s", path, strerror(errno));
+        return cannot_read(path);
     if (S_ISDIR(status.st_mode))
         return add_folder(inputs, path);
+    if (S_ISREG(status.st_mode))
+        return add_file(inputs, (struct input){.path = path});
     if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) {
         FILE *pipe = fopen(path, "rbe");
         const bool added = add_pipe(inputs, path, pipe);
@@ -97,9 +190,8 @@ static bool add_operand(struct inputs *inputs, const char *path)
 bool inputs_find(struct inputs *inputs, const char *const *operands, size_t count)
 {
     if (count == 0) {
-        if (!add_folder(inputs, "."))
-            return false;
-        keep_newest(inputs);
+        const char *newest = folder_find_newest(&inputs->texts);
+        return newest && add_file(inputs, (struct input){.path = newest});
     }
     for (size_t i = 0; i < count; i++) {
         if (!add_operand(inputs, operands[i]))
@@ -110,41 +202,58 @@ bool inputs_find(struct inputs *inputs, const char *const *operands, size_t coun
 
 static bool read_input(const struct input *input, bool is_one_of_many, struct profile *profile)
 {
-    FILE *file = input->spool ? input->spool : fopen(input->path, "rbe");
-    struct stat status;
+    const struct bytes held = input->contents;
+    FILE *file =
+        held.data ? fmemopen((void *)held.data, held.size, "rb") : fopen(input->path, "rbe");
+    struct stat status = {.st_size = (off_t)held.size};
     bool ok;
 
-    if (!file || fstat(fileno(file), &status) != 0)
-        ok = (errno == ENOENT && input->is_from_folder) ||
-             complain("cannot read %s: %s", input->path, strerror(errno));
+    if (!file || (!held.data && fstat(fileno(file), &status) != 0))
+        ok = (errno == ENOENT && input->is_from_folder) || cannot_read(input->path);
     else if (status.st_size == 0)
         ok = input->is_from_folder || complain("%s is empty", input->path);
     else
         ok = import_source(
             profile, &(struct source){input->path, file, (uint64_t)status.st_size, is_one_of_many});
-    if (file && !input->spool)
+    if (file)
         fclose(file);
     return ok;
 }
 
+/* Only the machine that a process ran on can see that it is gone. */
+static void recall_vanished(const struct packed_names *names, struct profile *profile)
+{
+    FOR_EACH (process, &profile->processes) {
+        const struct packed_process key = {process->image, process->run};
+        if (process->state == PROCESS_UNKNOWN &&
+            table_find(&names->vanished, &key, run) != NOT_FOUND)
+            process->state = PROCESS_VANISHED;
+    }
+}
+
 bool inputs_read(struct inputs *inputs, struct profile *profile)
 {
+    FOR_EACH (warning, &inputs->warnings)
+        profile_warn(profile, "%s", *warning);
     FOR_EACH (input, &inputs->files) {
         progress_show("reading", text_base_name(input->path),
                       (double)(input - inputs->files.items) / (double)inputs->files.count);
         if (!read_input(input, inputs->files.count > 1, profile))
             return false;
     }
+    profile->packed_names = &inputs->names;
+    recall_vanished(&inputs->names, profile);
     process_link_execs(profile);
     return profile->file_count > 0 || complain("%s is empty", inputs->files.items[0].path);
 }
 
 void inputs_free(struct inputs *inputs)
 {
-    FOR_EACH (input, &inputs->files) {
-        if (input->spool)
-            fclose(input->spool);
-    }
+    FOR_EACH (mapping, &inputs->mappings)
+        munmap((void *)mapping->data, mapping->size);
+    array_free(&inputs->mappings);
     array_free(&inputs->files);
-    arena_free(&inputs->paths);
+    array_free(&inputs->warnings);
+    packed_names_free(&inputs->names);
+    arena_free(&inputs->texts);
 }

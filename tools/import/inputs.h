@@ -1,27 +1,35 @@
-/* From what the user typed to the files that are meant: a folder stands for its *.prof, "-" for
- * stdin, and nothing at all for the newest *.prof in the working folder. */
+/* From what the user typed to the files that are meant: a folder stands for its profiles, a pack
+ * for those that it holds, "-" for stdin, and nothing at all for the newest *.prof in the working
+ * folder. */
 #ifndef IMPORT_INPUTS_H
 #define IMPORT_INPUTS_H
 
 #include <stdio.h>
 
-#include "model/profile.h"
+#include "model/packed_names.h"
 
 struct input {
     const char *path;
     bool is_from_folder; /* then it may be empty or gone: a running service is rotating its files */
-    FILE *spool;         /* the copy of a pipe, which could not be read twice */
+    bool is_from_pack;
+    struct bytes contents; /* if they are held; else `data` is NULL, and it is read by its path */
 };
 
 /* All zeros is an empty list. */
 struct inputs {
     ARRAY(struct input) files;
-    struct arena paths;
+    struct packed_names names;
+    text_array warnings;
+    ARRAY(struct bytes) mappings;
+    struct arena texts;
 };
 
 bool inputs_find(struct inputs *inputs, const char *const *operands, size_t count);
 
-/* Adds every file to the profile. It can be done again, for another profile. */
+/* Holds the contents of every file as they are now, though it may grow or go. */
+bool inputs_hold(struct inputs *inputs);
+
+/* Adds every file to the profile, which borrows the names. It can be done again, for another. */
 bool inputs_read(struct inputs *inputs, struct profile *profile);
 
 void inputs_free(struct inputs *inputs);

@@ -115,6 +115,8 @@ static void read_description(struct pprof_file *file)
             const char *comment = pprof_text(file, cursor_varint(&indexes));
             if (text_starts_with(comment, PPROF_WARNING))
                 profile_warn(file->profile, "%s", comment + strlen(PPROF_WARNING));
+            if (text_starts_with(comment, PPROF_NOTE))
+                profile_note(file->profile, comment + strlen(PPROF_NOTE));
         }
     }
 }

@@ -4,9 +4,17 @@
 
 #include "base/message.h"
 #include "symbols/namer.h"
+#include "symbols/packed.h"
 
 /* A run of `configure` leaves hundreds of binaries that are gone. */
 enum { MOST_WARNINGS = 5 };
+
+struct resolver {
+    struct profile *profile;
+    struct binary_finder finder;
+    struct packed_namer packed;
+    int missing;
+};
 
 static int by_module_then_address(const void *a, const void *b, void *locations)
 {
@@ -24,7 +32,9 @@ static void warn_of_missing(struct profile *profile, const struct module *module
 
     profile_warn(profile, "%s %s, so its functions have no names%s", module->path,
                  binary->problem.text,
-                 is_vdso ? "" : ". Point --symbols at a folder that holds the old binary");
+                 is_vdso ? ""
+                         : ". Point --symbols at a folder that holds the old binary, or run "
+                           "`sampler pack` where it is");
 }
 
 /* Only the binary itself knows its offsets. A debug file alone would give wrong names. */
@@ -41,12 +51,51 @@ static void offsets_to_addresses(struct profile *profile, struct binary *binary,
     }
 }
 
+/* Those that no pack names. With `wants_better`, also those that it has only an offset for. */
+static id_array left_for_binary(const struct resolver *resolver, const unsigned *locations,
+                                size_t count, bool wants_better)
+{
+    id_array left = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        const struct packed_place *place = packed_find(&resolver->packed, locations[i]);
+        if (!place || (wants_better && packed_is_unnamed(&resolver->packed, place)))
+            array_push(&left, locations[i]);
+    }
+    return left;
+}
+
+static void name_from_binary(struct resolver *resolver, struct module *module, const char *name,
+                             const unsigned *locations, size_t count)
+{
+    const struct symbol_options *options = resolver->finder.options;
+    id_array left = left_for_binary(resolver, locations, count,
+                                    options->folders.count > 0 || options->may_download);
+
+    if (left.count == 0)
+        return;
+    struct binary binary = binary_open(&resolver->finder, module);
+    if (module->has_file_offsets)
+        offsets_to_addresses(resolver->profile, &binary, left.items, left.count);
+    if (binary.files.count == 0) {
+        array_free(&left);
+        left = left_for_binary(resolver, locations, count, false);
+        module->has_lost_names = left.count > 0 && *module->path;
+    }
+    if (module->has_lost_names && ++resolver->missing <= MOST_WARNINGS)
+        warn_of_missing(resolver->profile, module, &binary);
+    name_locations(resolver->profile, &binary, name, left.items, left.count);
+    binary_close(&binary);
+    array_free(&left);
+}
+
 void symbols_resolve(struct profile *profile, const struct symbol_options *options)
 {
     const struct location *locations = profile->locations.items;
-    struct binary_finder finder = {.options = options, .end_ns = profile->end_ns};
+    struct resolver resolver = {.profile = profile,
+                                .finder = {.options = options, .end_ns = profile->end_ns},
+                                .packed = {.profile = profile}};
     id_array nameless = {0};
-    int missing = 0;
 
     for (unsigned id = 1; id < profile->locations.count; id++) {
         if (locations[id].frame == 0)
@@ -62,17 +111,14 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
             end++;
 
         progress_show("naming the functions of", name, (double)first / (double)nameless.count);
-        struct binary binary = binary_open(&finder, module);
-        if (module->has_file_offsets)
-            offsets_to_addresses(profile, &binary, nameless.items + first, end - first);
-        module->has_lost_names = binary.files.count == 0 && *module->path;
-        if (module->has_lost_names && ++missing <= MOST_WARNINGS)
-            warn_of_missing(profile, module, &binary);
-        name_locations(profile, &binary, name, nameless.items + first, end - first);
-        binary_close(&binary);
+        name_from_binary(&resolver, module, name, nameless.items + first, end - first);
+        packed_name_locations(&resolver.packed, nameless.items + first, end - first);
     }
-    if (missing > MOST_WARNINGS)
-        profile_warn(profile, "%d more binaries are gone or have changed", missing - MOST_WARNINGS);
-    binary_finder_free(&finder);
+    if (resolver.missing > MOST_WARNINGS)
+        profile_warn(profile, "%d more binaries are gone or have changed",
+                     resolver.missing - MOST_WARNINGS);
+    profile->packed_names = NULL;
+    packed_namer_free(&resolver.packed);
+    binary_finder_free(&resolver.finder);
     array_free(&nameless);
 }

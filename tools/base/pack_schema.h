@@ -1,0 +1,52 @@
+/* The layout of a pack, for both its writer and its reader. docs/names.md describes it. */
+#ifndef BASE_PACK_SCHEMA_H
+#define BASE_PACK_SCHEMA_H
+
+#define PACK_MAGIC "\x89SMPPACK"
+#define PACK_SUFFIX ".pack"
+
+enum { PACK_VERSION = 1, PACK_MAGIC_BYTES = sizeof PACK_MAGIC - 1 };
+
+enum pack_part_kind { PACK_PROFILE = 1, PACK_NAMES };
+
+/* The fields of the names, and of each message in them. */
+enum { PACK_TEXT = 1, PACK_MODULE, PACK_FUNCTION, PACK_FRAME, PACK_PLACE, PACK_VANISHED };
+
+enum {
+    PACK_MODULE_PATH = 1,
+    PACK_MODULE_BUILD_ID,
+    PACK_MODULE_FILE_SIZE,
+    PACK_MODULE_MODIFIED_S,
+    PACK_MODULE_HAS_FILE_OFFSETS,
+    PACK_MODULE_FIELDS,
+};
+
+enum {
+    PACK_FUNCTION_NAME = 1,
+    PACK_FUNCTION_MODULE,
+    PACK_FUNCTION_FILE,
+    PACK_FUNCTION_SYMBOL,
+    PACK_FUNCTION_LINE,
+    PACK_FUNCTION_IS_UNNAMED,
+    PACK_FUNCTION_FIELDS,
+};
+
+enum {
+    PACK_FRAME_FUNCTION = 1,
+    PACK_FRAME_FILE,
+    PACK_FRAME_LINE,
+    PACK_FRAME_INLINED_INTO,
+    PACK_FRAME_FIELDS,
+};
+
+enum {
+    PACK_PLACE_MODULE = 1,
+    PACK_PLACE_ADDRESS,
+    PACK_PLACE_FRAME,
+    PACK_PLACE_SHIFT,
+    PACK_PLACE_FIELDS,
+};
+
+enum { PACK_VANISHED_RUN = 1, PACK_VANISHED_IMAGE, PACK_VANISHED_FIELDS };
+
+#endif

@@ -1,0 +1,24 @@
+/* Takes a pack apart, into the profiles that it holds and their names. */
+#ifndef IMPORT_PACK_H
+#define IMPORT_PACK_H
+
+#include "model/packed_names.h"
+
+struct pack_member {
+    struct bytes name; /* of the file that it was */
+    struct bytes contents;
+};
+
+typedef ARRAY(struct pack_member) pack_member_array;
+
+bool pack_recognises(struct bytes head);
+
+/* Adds to `members`, which point into `pack`, and to `names`. `path` is for messages. */
+bool pack_open(struct bytes pack, const char *path, pack_member_array *members,
+               struct packed_names *names);
+
+/* The step of pack_open that reads the names, once they are inflated. False if they are
+ * malformed, and then the caller complains. */
+bool pack_read_names(struct bytes message, struct packed_names *names);
+
+#endif

@@ -34,24 +34,27 @@ all: build/libsampler.so build/$(SONAME) build/sampler $(AGENT)
 # Packages, by Debian's and Ubuntu's names --------------------------------------------------------
 
 BUILD_PACKAGES := gcc libc6-dev libunwind-dev zlib1g-dev libdw-dev libelf-dev libiberty-dev
-TEST_PACKAGES := check libjansson-dev pkg-config g++ clang lld binutils golang-go=go libjemalloc2 \
-                 sqlite3 python3 lua5.4 perl xz-utils zstd bsdutils mount util-linux \
-                 default-jdk-headless=javac libdebuginfod1 nodejs=node npm=npm chromium=chromium
-SOAK_PACKAGES := redis-server redis-tools nginx-light curl git libpython3.11-testsuite
+TEST_PACKAGES := check libjansson-dev pkg-config g++ perl-base bsdutils mount util-linux
+# Each suite of tests/wide may add its own.
+WIDE_PACKAGES += clang lld golang-go=go libjemalloc2 sqlite3 python3 lua5.4 perl xz-utils zstd \
+                 default-jdk-headless=javac libdebuginfod1
+SOAK_PACKAGES := redis-server redis-tools nginx-light curl git libpython3.11-testsuite postgresql
 BENCH_PACKAGES := google-perftools linux-perf=perf time
 LINT_PACKAGES := clang-format clang-tidy shellcheck libclang-rt-dev
 
-.PHONY: deps test-deps soak-deps bench-deps lint-deps
+.PHONY: deps test-deps test-all-deps soak-deps bench-deps lint-deps
 deps:
 	@.ci/install-missing $(BUILD_PACKAGES)
 test-deps: deps
 	@.ci/install-missing $(TEST_PACKAGES)
+test-all-deps: test-deps
+	@.ci/install-missing $(sort $(WIDE_PACKAGES))
 	@$(MAKE) --no-print-directory browser-deps
-soak-deps: test-deps
+soak-deps: test-all-deps
 	@.ci/install-missing $(SOAK_PACKAGES)
-bench-deps: test-deps
+bench-deps: test-all-deps
 	@.ci/install-missing $(BENCH_PACKAGES)
-lint-deps: test-deps
+lint-deps: test-all-deps
 	@.ci/install-missing $(LINT_PACKAGES)
 
 # `make -j deps demo` must not start compiling before the packages are there.

@@ -1,17 +1,19 @@
-# `make test`. Every tests/unit/*.c and tests/end_to_end/*.c is a Check suite and a program.
-# `make test-unit-NAME` or `make test-end_to_end-NAME` runs one; CK_RUN_CASE picks a case in it.
+# Every .c file in tests/unit, tests/end_to_end and tests/wide is a Check suite and a program.
+# `make test` runs the first two folders, and `make test-all` the third as well.
+# `make test-FOLDER-NAME` runs one suite; CK_RUN_CASE picks a case in it.
 
 TEST_FLAGS = $(TOOL_FLAGS) -Itests
 TEST_LIBS = $(shell pkg-config --libs check jansson) $(TOOL_LIBS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Tests and benchmarks leave the user's own store alone.
-test% bench% soak%: export SAMPLER_STORE := $(CURDIR)/build/store
+test test% bench bench% soak soak%: export SAMPLER_STORE := $(CURDIR)/build/store
 
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 UNITS := $(filter-out tools/main.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES)
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
+WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))
 
 build/obj/asan/%.o: %.c
 	@mkdir -p $(@D)
@@ -35,15 +37,24 @@ build/tests/end_to_end/%: build/obj/test/tests/end_to_end/%.o build/obj/test/sup
 	@mkdir -p $(@D)
 	$(CC) $^ $(TEST_LIBS) -o $@
 
-# Each folder adds its own to TEST_PROGRAMS and TESTS. The programs come first: others depend on them.
+build/tests/wide/%: build/obj/test/tests/wide/%.o build/obj/test/support.a
+	@mkdir -p $(@D)
+	$(CC) $^ $(TEST_LIBS) -o $@
+
+# Each folder adds its own to these, to TEST_PROGRAMS and to WIDE_PROGRAMS. The programs come first:
+# others depend on them.
 TESTS := $(UNIT_SUITES:%=test-unit-%) $(END_TO_END_SUITES:%=test-end_to_end-%)
+WIDE_TESTS := $(WIDE_SUITES:%=test-wide-%)
 include tests/programs/programs.mk
-include $(filter-out tests/programs/%,$(wildcard tests/*/*.mk))
+include $(filter-out tests/programs/programs.mk,$(wildcard tests/*/*.mk))
 
 test-unit-%: build/tests/unit/%
 	@$<
 
 test-end_to_end-%: build/tests/end_to_end/% all $(TEST_PROGRAMS)
+	@$<
+
+test-wide-%: build/tests/wide/% all $(TEST_PROGRAMS) $(WIDE_PROGRAMS)
 	@$<
 
 IN_PARALLEL = $(MAKE) --no-print-directory -j$$(nproc) --output-sync --keep-going
@@ -52,8 +63,14 @@ test-accuracy-%: build/tests/end_to_end/accuracy all $(TEST_PROGRAMS)
 	@CK_RUN_CASE=$* $<
 
 # A crowded machine hides threads from the scheduler's tick, so accuracy is tested after the rest.
-.PHONY: test
+.PHONY: test test-wide test-all
 test:
 	@$(IN_PARALLEL) $(filter-out test-end_to_end-accuracy,$(TESTS))
 	@$(IN_PARALLEL) test-accuracy-long test-accuracy-short
 	@$(IN_PARALLEL) test-accuracy-threads
+
+test-wide:
+	@$(IN_PARALLEL) $(WIDE_TESTS)
+
+test-all: test
+	@$(MAKE) --no-print-directory test-wide

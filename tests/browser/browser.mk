@@ -2,8 +2,8 @@
 # CHROMIUM) and `make browser-deps`. `make test-browser-NAME` runs one NAME.test.js.
 
 BROWSER_SUITES := $(patsubst tests/browser/%.test.js,%,$(wildcard tests/browser/*.test.js))
-TESTS += $(BROWSER_SUITES:%=test-browser-%)
-TEST_PROGRAMS += build/demo/split
+WIDE_TESTS += $(BROWSER_SUITES:%=test-browser-%)
+WIDE_PACKAGES += nodejs=node npm=npm chromium=chromium
 
 NPM_PROGRAMS := tests/browser/node_modules/.bin
 NPM_IS_READY := (cd tests/browser && npm ls >/dev/null 2>&1)

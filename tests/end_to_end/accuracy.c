@@ -48,6 +48,7 @@ START_TEST(perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work)
         ck_assert_double_le(largest_error(truth, report), 2.5);
     } else {
         assert_contains(shell_output("COLUMNS=300 sampler report"), "in step");
+        report_skipped("this machine denies perf events");
     }
 }
 

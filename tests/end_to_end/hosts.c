@@ -2,13 +2,9 @@
  * runs in one of the eight conditions; `make soak` sets ROUND to take them through the others,
  * and every fifth round through the wall clock. */
 #include <glob.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "support/profiled.h"
-
-/* Of 0.3 s or more. SIGKILL takes some, and 12 ticks where 75 are due is beyond chance. */
-#define LEAST_SECONDS 0.05
+#include "support/hosts.h"
 
 static glob_t sources;
 
@@ -20,41 +16,9 @@ static int conditions_for(int index)
     return (index + round) % WALL + (round % 5 == 4 ? WALL : 0);
 }
 
-static json_t *check_host(const char *source, int conditions, const char *variables)
-{
-    const char *file = strrchr(source, '/') + 1;
-    const struct outcome run = shell("%s %s $STAGE/hosts/%.*s", preloaded(conditions), variables,
-                                     (int)strcspn(file, "."), file);
-    const size_t length = strlen(run.out);
-
-    ck_assert_msg(
-        run.status == 0 && length >= 3 && strcmp(run.out + length - 3, "ok\n") == 0 && !run.err[0],
-        "%s, conditions %d: status %d\n%s%s", file, conditions, run.status, run.out, run.err);
-    if (length > 3)
-        printf("%s: %.*s", file, (int)length - 3, run.out), fflush(stdout);
-    ck_assert_str_eq(shell_output("ls -d *.prof*"), "test.prof\n");
-
-    json_t *report = report_of("");
-    ck_assert_msg(number_at(report, "lost_samples") == 0, "%s, conditions %d: lost samples", file,
-                  conditions);
-    const char *names = shell_output("grep -oE 'burn_[a-z0-9_]+' \"$ROOT/%s\" | sort -u", source);
-    char name[128];
-    for (int used; sscanf(names, "%127s%n", name, &used) == 1; names += used)
-        ck_assert_msg(seconds_in(report, name) >= LEAST_SECONDS, "%s, conditions %d: %s has %g s",
-                      file, conditions, name, seconds_in(report, name));
-    return report;
-}
-
 START_TEST(host_is_unharmed_and_profiled)
 {
     check_host(sources.gl_pathv[_i], conditions_for(_i), "");
-}
-
-START_TEST(jemalloc_may_be_preloaded_before_or_after)
-{
-    check_host("tests/programs/hosts/inside_libc_locks.c", conditions_for(_i),
-               _i ? "LD_PRELOAD=libjemalloc.so.2:$LIBRARY"
-                  : "LD_PRELOAD=$LIBRARY:libjemalloc.so.2");
 }
 
 START_TEST(stacks_are_whole_in_hard_places)
@@ -107,10 +71,9 @@ Suite *make_suite(void)
     Suite *suite = suite_create("hosts");
     TCase *tests = add_profiling_case(suite, "hosts");
 
-    if (glob("tests/programs/hosts/*.{c,cc,go}", GLOB_BRACE, NULL, &sources) != 0)
+    if (glob("tests/programs/hosts/*.{c,cc}", GLOB_BRACE, NULL, &sources) != 0)
         abort();
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, (int)sources.gl_pathc);
-    tcase_add_loop_test(tests, jemalloc_may_be_preloaded_before_or_after, 0, 2);
 
     tests = add_profiling_case(suite, "details");
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);

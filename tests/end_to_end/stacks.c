@@ -1,7 +1,5 @@
 #include "support/profiled.h"
 
-#define REAL "$ROOT/tests/programs/workloads/real.sh"
-
 START_TEST(unwinder_agrees_with_backtrace)
 {
     static const char *const hard_places[] = {"vdso", "plt", "signal_frame", "realigned"};
@@ -10,18 +8,6 @@ START_TEST(unwinder_agrees_with_backtrace)
     ck_assert_double_eq(number_at(counts, "different"), 0);
     for (int i = 0; i < COUNT(hard_places); i++)
         ck_assert_msg(number_at(counts, hard_places[i]) >= 10, "few in %s", hard_places[i]);
-}
-
-START_TEST(stripped_programs_have_whole_stacks)
-{
-    static const char *const programs[] = {"sqlite3", "python3", "lua", "perl", "dd", "xz", "zstd"};
-
-    shell_output(REAL " prepare && chmod a+r input");
-    shell_output(REAL " %s %s >/dev/null", programs[_i], preloaded(AS_USER));
-    const json_t *report = report_of("");
-
-    ck_assert_double_ge(number_at(report, "samples"), 100);
-    ck_assert_double_ge(share_of_whole_stacks(report), 0.995);
 }
 
 START_TEST(a_very_deep_stack_keeps_both_ends_and_shows_the_cut)
@@ -43,7 +29,6 @@ Suite *make_suite(void)
     TCase *tests = add_profiling_case(suite, "stacks");
 
     tcase_add_test(tests, unwinder_agrees_with_backtrace);
-    tcase_add_loop_test(tests, stripped_programs_have_whole_stacks, 0, 7);
     tcase_add_test(tests, a_very_deep_stack_keeps_both_ends_and_shows_the_cut);
     return suite;
 }

@@ -115,9 +115,7 @@ static const struct {
     {STATIC_CHILDREN "; " WORK "; true", "static_program", AS_USER | NO_PERF},
     {"env -i " WORK "; " WORK "; true", "kernel_mix", 0},
     {"env -u LD_PRELOAD sh -c \"" WORK "; LD_PRELOAD=$LIBRARY " WORK "; true\"; true", "sh", 0},
-    {"python3 -c \"import subprocess; subprocess.run([\\\"$STAGE/workloads/kernel_mix\\\", "
-     "\\\"0.4\\\"], env={})\"",
-     "kernel_mix", 0},
+    {"perl -e \"%ENV = (); system qw($STAGE/workloads/kernel_mix 0.4)\"", "kernel_mix", 0},
     {"make -s -f <(echo \"all:; $STAGE/parts/static_program\" | sed \"s/;/:;/; p; p; p\"); true",
      "static_program", 0},
 };
@@ -177,17 +175,6 @@ START_TEST(a_parents_own_file_lacks_its_children)
                         0.04);
 }
 
-/* Go's compiler is static, and `go` starts it, and leaves, by raw system calls. */
-START_TEST(a_go_build_owns_up_to_its_compiler)
-{
-    const struct outcome run = shell("GOCACHE=$PWD/cache %s go build -a strconv", preloaded(0));
-
-    ck_assert_int_eq(run.status, 0);
-    ck_assert_double_gt(unsampled_seconds(""), 0.5 * run.cpu_seconds);
-    ck_assert_double_lt(unsampled_seconds(""), run.cpu_seconds);
-    assert_contains(shell("sampler report").err, "compile");
-}
-
 START_TEST(the_first_programs_loading_is_counted)
 {
     shell_output("bash -c 'for i in {1..200000}; do :; done; exec %s true'", preloaded(0));
@@ -221,7 +208,6 @@ Suite *make_suite(void)
     tcase_add_test(real, time_with_sampling_off_is_not_missed);
     tcase_add_test(real, a_rotated_file_misses_nothing_of_a_child_that_began_earlier);
     tcase_add_test(real, a_parents_own_file_lacks_its_children);
-    tcase_add_test(real, a_go_build_owns_up_to_its_compiler);
     tcase_add_test(real, the_first_programs_loading_is_counted);
     tcase_add_test(real, a_run_that_leaves_by_exec_is_not_called_short);
     return suite;

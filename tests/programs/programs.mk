@@ -5,15 +5,16 @@
 
 PROGRAMS := build/tests/programs
 PROGRAM_FLAGS := -D_GNU_SOURCE -Iinclude -Ilib -Itests/programs -O2 -g -pthread -MMD -MP
-PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc \
-                              tests/programs/hosts/*.go tests/programs/workloads/*.c)
+PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc tests/programs/workloads/*.c)
 PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed against_backtrace \
-         controlled libopens_libunwind.so named_code waiting_unoptimised Stress.class
+         controlled libopens_libunwind.so named_code waiting_unoptimised
 
 LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(PROGRAM_SOURCES))) \
                          $(addprefix $(PROGRAMS)/parts/,$(PARTS)) \
-                         $(addprefix build/demo/,split labels Split.class)
+                         $(addprefix build/demo/,split labels)
 TEST_PROGRAMS += $(LIBRARY_TEST_PROGRAMS)
+WIDE_PROGRAMS += $(addprefix build/,$(basename $(wildcard tests/programs/hosts/*.go))) \
+                 $(PROGRAMS)/parts/Stress.class build/demo/Split.class
 
 BUILD_PROGRAM = @mkdir -p $(@D); \
                 $(CC) $(PROGRAM_FLAGS) $(OWN_FLAGS) $(filter %.c %.a,$^) $(OWN_LIBS) -o $@

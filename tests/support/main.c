@@ -29,6 +29,15 @@ TCase *add_case(Suite *suite, const char *name)
     return tests;
 }
 
+void report_skipped(const char *reason)
+{
+    const char *in_ci = getenv("CI");
+
+    ck_assert_msg(!in_ci || !*in_ci, "could not be tested: %s", reason);
+    printf("skipped: %s: %s\n", tcase_name(), reason);
+    fflush(stdout);
+}
+
 uint64_t random_below(uint64_t *state, uint64_t bound)
 {
     uint64_t mixed = *state += UINT64_C(0x9e3779b97f4a7c15);
@@ -68,8 +77,10 @@ int main(void)
     }
     SRunner *runner = srunner_create(make_suite());
     srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
+    const int failed = srunner_ntests_failed(runner), run = srunner_ntests_run(runner);
+    if (run == 0)
+        puts("This suite ran no test.");
     srunner_free(runner);
     nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-    return failed != 0;
+    return failed != 0 || run == 0;
 }

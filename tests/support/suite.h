@@ -3,6 +3,7 @@
 #define SUPPORT_SUITE_H
 
 #include <check.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
@@ -11,6 +12,18 @@ Suite *make_suite(void);
 
 /* Adds a case whose tests each run in an empty folder of their own, which anyone may write to. */
 TCase *add_case(Suite *suite, const char *name);
+
+/* Ends a test that this machine cannot run, and prints why. Where CI is set, that is a failure. */
+#define SKIP_UNLESS(condition, reason)                                                             \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            report_skipped(reason);                                                                \
+            return;                                                                                \
+        }                                                                                          \
+    } while (0)
+
+/* The same for a part of a test, which goes on. */
+void report_skipped(const char *reason);
 
 /* A seeded generator for property tests: the next number below `bound`. */
 uint64_t random_below(uint64_t *state, uint64_t bound);

@@ -30,7 +30,7 @@ static const char *const compilers[] = {
     "gcc -Wl,-z,now -fno-plt",
     "gcc -Wl,-z,pack-relative-relocs",
     "gcc -Wl,-z,max-page-size=0x200000",
-    "clang -fuse-ld=lld",
+    "gcc -fuse-ld=gold",
 };
 
 static void check_it_works(void)

@@ -81,6 +81,7 @@ START_TEST(names_outlive_the_perf_map_and_follow_its_changes)
 
 START_TEST(another_users_perf_map_is_ignored)
 {
+    SKIP_UNLESS(getuid() == 0, "only root can give a file away");
     shell_output("%s $STAGE/parts/named_code foreign", preloaded(0));
     ck_assert_double_gt(self_percent(report_of(""), "[generated code]"), 90);
 }
@@ -97,9 +98,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_agent_alone_says_what_is_missing);
     tcase_add_test(tests, javascript_split_is_true_with_whole_stacks_and_no_litter);
     tcase_add_test(tests, names_outlive_the_perf_map_and_follow_its_changes);
-    if (getuid() == 0)
-        tcase_add_test(tests, another_users_perf_map_is_ignored);
-    else
-        puts("Not run: another_users_perf_map_is_ignored, since only root can give a file away");
+    tcase_add_test(tests, another_users_perf_map_is_ignored);
     return suite;
 }

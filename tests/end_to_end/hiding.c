@@ -114,8 +114,14 @@ START_TEST(templates_of_a_real_program_are_hidden)
     for (int i = 0; i < COUNT(modules); i++)
         assert_lacks(shell_output("sampler report a.prof --flat --hide %s", modules[i]), "libc.so");
 
-    shell_output("sampler export a.prof --format pprof -o a.pb.gz && rm templates");
+    const char *stacks = shell_output("sampler export --format folded --own-code a.prof | sort");
+    shell_output(
+        "sampler export a.prof --format pprof -o a.pb.gz && sampler pack -o a.pack a.prof");
+    shell_output("rm templates");
     assert_only_own_code("a.pb.gz");
+    ck_assert_str_eq(
+        shell_output("SAMPLER_STORE=off sampler export --format folded --own-code a.pack | sort"),
+        stacks);
 }
 END_TEST
 

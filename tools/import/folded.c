@@ -186,7 +186,7 @@ static bool read_folded(struct profile *profile, const struct source *source)
             progress_show("reading", text_base_name(source->name),
                           (double)ftello(source->file) / (double)source->size);
     }
-    array_free(&reader.lines.line);
+    text_lines_free(&reader.lines);
     return ok && judge_whole(&reader);
 }
 

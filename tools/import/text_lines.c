@@ -4,22 +4,13 @@
 #include <sys/param.h>
 
 enum { SNIFFED_BYTES = 256 };
-enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATE_BITS = 10 };
 
 static const char utf8_mark[] = "\xef\xbb\xbf";
 
-/* Without a mark, UTF-16 shows by its ASCII, in which every other byte is zero. */
-static enum text_encoding encoding_of(const uint8_t *bytes, size_t size)
+static bool has_utf16_mark(struct bytes head)
 {
-    size_t zeros[2] = {0};
-
-    for (size_t i = 0; i < size; i++)
-        zeros[i % 2] += bytes[i] == 0;
-    if (size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) || zeros[1] > zeros[0] + size / 4))
-        return TEXT_UTF16_LE;
-    if (size >= 2 && ((bytes[0] == 0xfe && bytes[1] == 0xff) || zeros[0] > zeros[1] + size / 4))
-        return TEXT_UTF16_BE;
-    return TEXT_UTF8;
+    return head.size >= 2 &&
+           (memcmp(head.data, "\xff\xfe", 2) == 0 || memcmp(head.data, "\xfe\xff", 2) == 0);
 }
 
 bool text_lines_recognises(struct bytes head)
@@ -28,55 +19,49 @@ bool text_lines_recognises(struct bytes head)
     const uint8_t *zero = memchr(head.data, 0, size);
 
     /* A stray zero after a whole line spoils only its own. */
-    return !zero || encoding_of(head.data, size) != TEXT_UTF8 ||
+    return !zero || has_utf16_mark(head) ||
            memchr(head.data, '\n', (size_t)(zero - (const uint8_t *)head.data));
 }
 
 struct text_lines text_lines_of(FILE *file)
 {
-    uint8_t head[SNIFFED_BYTES];
-    const size_t size = fread(head, 1, sizeof head, file);
+    char mark[2];
+    const struct bytes head = {mark, fread(mark, 1, sizeof mark, file)};
 
     rewind(file);
-    return (struct text_lines){.file = file, .encoding = encoding_of(head, size)};
+    return (struct text_lines){
+        .file = file, .from_utf16 = has_utf16_mark(head) ? iconv_open("UTF-8", "UTF-16") : NULL};
 }
 
-/* A byte of UTF-8, two of UTF-16, or EOF. */
-static int next_unit(const struct text_lines *lines)
+void text_lines_free(struct text_lines *lines)
 {
-    const int first = getc_unlocked(lines->file);
-
-    if (lines->encoding == TEXT_UTF8 || first == EOF)
-        return first;
-    const int second = getc_unlocked(lines->file);
-    if (second == EOF)
-        return EOF;
-    return lines->encoding == TEXT_UTF16_LE ? second << 8 | first : first << 8 | second;
+    if (lines->from_utf16)
+        iconv_close(lines->from_utf16);
+    array_free(&lines->line);
 }
 
-static void append_character(struct text_lines *lines, int character)
+/* Returns false at the end of the file. Half of a surrogate pair becomes a question mark. */
+static bool convert_more(struct text_lines *lines)
 {
-    static const int leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    char units[sizeof lines->converted / 2], *in = units, *out = lines->converted;
+    size_t left = fread(units, 1, sizeof units, lines->file), room = sizeof lines->converted;
 
-    array_push(&lines->line, (char)(leads[more] | character >> 6 * more));
-    for (int i = more - 1; i >= 0; i--)
-        array_push(&lines->line, (char)(0x80 | (character >> 6 * i & 0x3f)));
+    if (iconv(lines->from_utf16, &in, &left, &out, &room) == (size_t)-1 && in == units)
+        *out++ = '?', left -= MIN(left, 2);
+    lines->next = 0;
+    lines->end = (size_t)(out - lines->converted);
+    return (in > units || lines->end > 0) && fseeko(lines->file, -(off_t)left, SEEK_CUR) == 0;
 }
 
-static bool is_surrogate(int unit, int kind)
+static int next_byte(struct text_lines *lines)
 {
-    return unit >> SURROGATE_BITS == kind >> SURROGATE_BITS;
-}
-
-/* Half of a pair is dropped if it is the first, and becomes bytes that are not UTF-8 otherwise. */
-static void append_utf16(struct text_lines *lines, int previous, int unit)
-{
-    if (is_surrogate(previous, HIGH_SURROGATE) && is_surrogate(unit, LOW_SURROGATE))
-        append_character(lines, 0x10000 + ((previous - HIGH_SURROGATE) << SURROGATE_BITS) + unit -
-                                    LOW_SURROGATE);
-    else if (!is_surrogate(unit, HIGH_SURROGATE))
-        append_character(lines, unit);
+    if (!lines->from_utf16)
+        return getc_unlocked(lines->file);
+    while (lines->next == lines->end) {
+        if (!convert_more(lines))
+            return EOF;
+    }
+    return (unsigned char)lines->converted[lines->next++];
 }
 
 /* Any line can have one, in files that were joined. */
@@ -92,25 +77,21 @@ static void drop_mark(struct text_lines *lines)
 
 bool text_lines_next(struct text_lines *lines)
 {
-    int unit = next_unit(lines), previous = 0;
+    int byte = next_byte(lines);
 
-    if (lines->is_after_cr && unit == '\n')
-        unit = next_unit(lines);
-    if (unit == EOF)
+    if (lines->is_after_cr && byte == '\n')
+        byte = next_byte(lines);
+    if (byte == EOF)
         return false;
     lines->line.count = 0;
     array_reserve(&lines->line, 1);
-    while (unit != EOF && unit != '\n' && unit != '\r' && lines->line.count <= MAX_LINE_BYTES) {
-        if (lines->encoding == TEXT_UTF8)
-            array_push(&lines->line, (char)unit);
-        else
-            append_utf16(lines, previous, unit);
-        previous = unit;
-        unit = next_unit(lines);
+    while (byte != EOF && byte != '\n' && byte != '\r' && lines->line.count <= MAX_LINE_BYTES) {
+        array_push(&lines->line, (char)byte);
+        byte = next_byte(lines);
     }
     if (lines->line.count <= MAX_LINE_BYTES)
         drop_mark(lines);
-    lines->is_after_cr = unit == '\r';
+    lines->is_after_cr = byte == '\r';
     lines->number++;
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "views/page_data.h"
 
 /* The assembler joins the files into one text. It is run from the top of the source tree. */
@@ -35,26 +34,6 @@ static const char *put_up_to(FILE *out, const char *markup, const char *mark)
     return end + strlen(mark);
 }
 
-/* Whether a line of a script, without its indent, is all comment. */
-static bool is_comment(const char *line, size_t length)
-{
-    const char *close = memmem(line, length, "*/", 2);
-
-    return text_starts_with(line, "//") || ((text_starts_with(line, "/**") || *line == '*') &&
-                                            (!close || close + 2 == line + length));
-}
-
-/* Comments and indents are a quarter of the scripts, and no use in a page. */
-static void put_script(FILE *out)
-{
-    for (const char *line = page_script; *(line += strspn(line, " \n"));) {
-        const size_t length = strcspn(line, "\n");
-        if (!is_comment(line, length))
-            fprintf(out, "%.*s\n", (int)length, line);
-        line += length;
-    }
-}
-
 void write_page(FILE *out, const struct page *page)
 {
     const char *markup = put_up_to(out, page_markup, "/* style */");
@@ -63,6 +42,6 @@ void write_page(FILE *out, const struct page *page)
     markup = put_up_to(out, markup, "/* data */");
     write_page_data(out, page);
     markup = put_up_to(out, markup, "/* script */");
-    put_script(out);
+    fputs(page_script, out);
     fputs(markup, out);
 }

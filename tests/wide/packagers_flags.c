@@ -1,0 +1,42 @@
+/* The build takes the flags that distributions set, and the result still works. */
+#include "support/hosts.h"
+
+static const char *const flags[] = {
+    "CFLAGS='-O2 -g -flto=auto -fstack-protector-strong -fstack-clash-protection -fcf-protection "
+    "-fno-omit-frame-pointer -Werror=format-security -Wp,-D_FORTIFY_SOURCE=3 "
+    "-frecord-gcc-switches' CPPFLAGS=-Wdate-time LDFLAGS='-flto=auto -Wl,-z,relro,-z,now "
+    "-Wl,--as-needed -Wl,--build-id=0xfeedface'",
+    "CC=clang CFLAGS='-O1 -fstack-protector-all -frecord-gcc-switches' "
+    "CPPFLAGS=-D_FORTIFY_SOURCE=2 "
+    "LDFLAGS='-fuse-ld=lld -Wl,--build-id=0xfeedface'",
+};
+
+static const char *const hosts[] = {
+    "tests/programs/hosts/own_libc_functions.c",
+    "tests/programs/hosts/altstack_segv.c",
+    "tests/programs/hosts/fork_from_threads.c",
+};
+
+START_TEST(a_hardened_build_takes_every_flag_and_works)
+{
+    shell_output("mkdir tree && cd tree && cp -r $ROOT/{Makefile,lib,include,tools,demo,docs} . && "
+                 "ln -s $ROOT/tests . && %s make -s -j2 all",
+                 flags[_i]);
+    shell_output("for file in tree/build/{sampler,libsampler*.so}; do "
+                 "readelf -nS $file | grep -cE 'feedface|GCC.command' | grep -qx 2 || exit; done");
+    shell_output("$ROOT/tests/rules/exports.sh tree/build/libsampler.so");
+    for (int i = 0; i < COUNT(hosts); i++) {
+        shell_output("rm -f test.prof");
+        check_host(hosts[i], 0, "LD_PRELOAD=$PWD/tree/build/libsampler.so");
+    }
+    assert_contains(shell_output("tree/build/sampler report test.prof"), "burn_");
+}
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("packagers' flags");
+
+    tcase_add_loop_test(add_profiling_case(suite, "flags"),
+                        a_hardened_build_takes_every_flag_and_works, 0, COUNT(flags));
+    return suite;
+}

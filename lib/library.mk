@@ -12,11 +12,14 @@ LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fcf-protection=none -U_FORTIFY_SOURC
                  -Wp,-U_FORTIFY_SOURCE -foptimize-sibling-calls
 
 # zlib is linked in and hidden, so that the program keeps its own. Binding everything at load keeps
-# the loader out of the handler.
+# the loader out of the handler. The symbols, which lifecycle/reveal.c edits, share no page with code.
 LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl,--gc-sections \
+                -Wl,-z,separate-code -Wl,--hash-style=both \
                 -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL -Wl,--version-script=lib/libsampler.map
 
 build/obj/library/lib/signal/base/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
+# Link-time optimisation would part a function from its .symver.
+build/obj/library/lib/interpose/%.o: LIBRARY_FLAGS += -fno-lto
 
 # Where the library looks first for libunwind, which it maps for itself.
 LIBUNWIND_NAME := libunwind-$(ARCH).so.8

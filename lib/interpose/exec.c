@@ -1,7 +1,5 @@
-/* The calls that start another program. Inside glibc they bypass execve, so each needs a wrapper.
- */
+/* The calls that replace the program. Inside glibc they bypass execve, so each needs a wrapper. */
 #include <alloca.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -35,12 +33,14 @@ EXPORTED int fexecve(int file, char *const arguments[], char *const variables[])
     return take_back(handover, NEXT(fexecve)(file, arguments, variables));
 }
 
-EXPORTED int execveat(int folder, const char *path, char *const arguments[],
-                      char *const variables[], int flags)
+WRAPS_LATE(versioned_execveat, execveat, "GLIBC_2.34");
+EXPORTED int versioned_execveat(int folder, const char *path, char *const arguments[],
+                                char *const variables[], int flags)
 {
     const struct handover handover = handover_to_successor(path, variables);
 
-    return take_back(handover, NEXT(execveat)(folder, path, arguments, variables, flags));
+    return take_back(handover,
+                     NEXT_OF(versioned_execveat)(folder, path, arguments, variables, flags));
 }
 
 EXPORTED int execv(const char *path, char *const arguments[])
@@ -84,27 +84,3 @@ static int exec_list(__typeof__(execve) *exec, const char *program, const char *
 DEFINE_EXEC_LIST(execl, execve, false)
 DEFINE_EXEC_LIST(execle, execve, true)
 DEFINE_EXEC_LIST(execlp, execvpe, false)
-
-static int spawn(__typeof__(posix_spawn) *next, pid_t *pid, const char *program,
-                 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
-                 char *const arguments[], char *const variables[])
-{
-    const struct handover handover = handover_to_child(variables);
-    pid_t unwanted, *const child = pid ? pid : &unwanted;
-    const int error = next(child, program, actions, attributes, arguments, variables);
-
-    if (!error)
-        children_note(*child, program);
-    return take_back(handover, error);
-}
-
-#define DEFINE_SPAWN(name)                                                                         \
-    EXPORTED int name(pid_t *pid, const char *program, const posix_spawn_file_actions_t *actions,  \
-                      const posix_spawnattr_t *attributes, char *const arguments[],                \
-                      char *const variables[])                                                     \
-    {                                                                                              \
-        return spawn(NEXT(name), pid, program, actions, attributes, arguments, variables);         \
-    }
-
-DEFINE_SPAWN(posix_spawn)
-DEFINE_SPAWN(posix_spawnp)

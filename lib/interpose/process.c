@@ -20,12 +20,17 @@ EXPORTED void _Exit(int status)
     _exit(status);
 }
 
-EXPORTED void quick_exit(int status)
-{
-    library_note_quick_exit(status);
-    NEXT(quick_exit)(status);
-    __builtin_unreachable();
-}
+#define DEFINE_QUICK_EXIT(wrapper, at, version)                                                    \
+    WRAPS_VERSION(wrapper, quick_exit, at, version);                                               \
+    EXPORTED void wrapper(int status)                                                              \
+    {                                                                                              \
+        library_note_quick_exit(status);                                                           \
+        NEXT_OF(wrapper)(status);                                                                  \
+    }
+
+/* The old one runs the destructors of thread-local objects. */
+DEFINE_QUICK_EXIT(versioned_quick_exit, "@@", "GLIBC_2.24")
+DEFINE_QUICK_EXIT(versioned_old_quick_exit, "@", OLD_QUICK_EXIT)
 
 /* The parent leaves through glibc's own _exit. */
 EXPORTED int daemon(int keep_folder, int keep_descriptors)
@@ -34,12 +39,13 @@ EXPORTED int daemon(int keep_folder, int keep_descriptors)
     return NEXT(daemon)(keep_folder, keep_descriptors);
 }
 
-EXPORTED pid_t _Fork(void)
+WRAPS_LATE(versioned_fork, _Fork, "GLIBC_2.34");
+EXPORTED pid_t versioned_fork(void)
 {
     if (!session_is_ours())
-        return NEXT(_Fork)();
+        return NEXT_OF(versioned_fork)();
     control_before_fork();
-    const pid_t child = NEXT(_Fork)();
+    const pid_t child = NEXT_OF(versioned_fork)();
     if (child == 0)
         control_after_fork_in_child();
     else

@@ -21,10 +21,20 @@ EXPORTED int kill(pid_t pid, int number)
                                                             : NEXT(kill)(pid, number);
 }
 
-EXPORTED int pthread_kill(pthread_t thread, int number)
+static bool is_sent_by_poke(pthread_t thread, int number)
 {
-    if (number == SIGPROF && session_is_ours() &&
-        host_action_has_handler(host_action_get(SIGPROF)) && host_sigprof_send((uintptr_t)thread))
-        return 0;
-    return NEXT(pthread_kill)(thread, number);
+    return number == SIGPROF && session_is_ours() &&
+           host_action_has_handler(host_action_get(SIGPROF)) &&
+           host_sigprof_send((uintptr_t)thread);
 }
+
+#define DEFINE_PTHREAD_KILL(wrapper, at, version)                                                  \
+    WRAPS_VERSION(wrapper, pthread_kill, at, version);                                             \
+    EXPORTED int wrapper(pthread_t thread, int number)                                             \
+    {                                                                                              \
+        return is_sent_by_poke(thread, number) ? 0 : NEXT_OF(wrapper)(thread, number);             \
+    }
+
+/* The old one fails for a thread that has ended. */
+DEFINE_PTHREAD_KILL(versioned_pthread_kill, "@@", "GLIBC_2.34")
+DEFINE_PTHREAD_KILL(versioned_old_pthread_kill, "@", OLD_PTHREAD_KILL)

@@ -1,33 +1,51 @@
 #include "lifecycle/next.h"
 
 #include <dlfcn.h>
-#include <stddef.h>
+#include <gnu/libc-version.h>
 
-#include "signal/base/sys.h"
+#include "lifecycle/reveal.h"
 
-/* These have an older version too, which is the one that glibc 2.35's dlsym finds. */
-static const char *version_of(enum next_function function)
+extern struct next __start_next[], __stop_next[];
+
+/* Asking the loader instead would, on a miss, call malloc and leave a message for dlerror. */
+static bool libc_has(const char *version)
 {
-    if (function == NEXT_posix_spawn || function == NEXT_posix_spawnp)
-        return "GLIBC_2.15";
-    if (function == NEXT_quick_exit)
-        return "GLIBC_2.24";
-    return function == NEXT_pthread_kill ? "GLIBC_2.34" : NULL;
+    return strverscmp(gnu_get_libc_version(), version + strlen("GLIBC_")) >= 0;
 }
 
-void *next_find(enum next_function function)
+static long not_implemented(void)
 {
-#define AS_TEXT(name) #name,
-    static const char names[][16] = {NEXT_FUNCTIONS(AS_TEXT)};
-    static void *_Atomic found[NEXT_COUNT];
+    errno = ENOSYS;
+    return -1;
+}
 
-    if (!found[function] && version_of(function))
-        found[function] = dlvsym(RTLD_NEXT, names[function], version_of(function));
-    if (!found[function])
-        found[function] = dlsym(RTLD_NEXT, names[function]);
-    if (!found[function]) /* libc comes before us, so the first one is its own */
-        found[function] = dlsym(RTLD_DEFAULT, names[function]);
-    return found[function];
+static void *look_up(const struct next *next)
+{
+    void *found = NULL;
+
+    if (next->is_late && !libc_has(next->version))
+        return (void *)not_implemented;
+    /* Of several versions, glibc 2.35's dlsym finds the oldest. */
+    if (next->version && !next->is_late && libc_has(next->version))
+        found = dlvsym(RTLD_NEXT, next->name, next->version);
+    if (!found)
+        found = dlsym(RTLD_NEXT, next->name);
+    /* If libc comes before us, the first one is its own. */
+    return found ? found : dlsym(RTLD_DEFAULT, next->name);
+}
+
+void *next_find(struct next *next)
+{
+    return next->found = look_up(next);
+}
+
+static bool is_late_and_in_libc(const char *name)
+{
+    for (const struct next *next = __start_next; next < __stop_next; next++) {
+        if (next->is_late && strcmp(next->name, name) == 0)
+            return libc_has(next->version);
+    }
+    return false;
 }
 
 void next_find_all(void)
@@ -36,6 +54,7 @@ void next_find_all(void)
 
     if (libc_clock) /* only libc's has a version */
         sys_read_clock = libc_clock;
-    for (enum next_function function = 0; function < NEXT_COUNT; function++)
-        next_find(function);
+    for (struct next *next = __start_next; next < __stop_next; next++)
+        next_find(next);
+    reveal_symbols(is_late_and_in_libc);
 }

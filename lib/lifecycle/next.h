@@ -2,28 +2,49 @@
 #ifndef LIFECYCLE_NEXT_H
 #define LIFECYCLE_NEXT_H
 
-// clang-format off
-#define NEXT_FUNCTIONS(X)                                                                          \
-    X(sigaction) X(sigaltstack) X(pthread_sigmask) X(sigpending) X(sigsuspend) X(sigtimedwait)     \
-    X(signalfd) X(setitimer) X(getitimer) X(__monstartup) X(pthread_create) X(thrd_create)         \
-    X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) X(_Fork) X(daemon)  \
-    X(_exit) X(quick_exit) X(dlclose) X(close) X(close_range) X(closefrom) X(setuid) X(seteuid)    \
-    X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) X(setgroups)            \
-    X(initgroups) X(chroot) X(unshare) X(setns) X(kill) X(pthread_kill)
-// clang-format on
-
-enum next_function {
-#define AS_ENUMERATOR(name) NEXT_##name,
-    NEXT_FUNCTIONS(AS_ENUMERATOR) NEXT_COUNT
-#undef AS_ENUMERATOR
-};
-
-/* NEXT(close)(fd) calls it. Signal-safe after next_find_all; works before that too. */
-#define NEXT(name) ((__typeof__(name) *)next_find(NEXT_##name))
-
-void *next_find(enum next_function function);
-void next_find_all(void);
+#include "signal/base/sys.h"
 
 #define EXPORTED __attribute__((visibility("default")))
+
+/* NEXT(close)(fd) calls it. Signal-safe after next_find_all; works before that too. */
+#define NEXT(name)                                                                                 \
+    __extension__({                                                                                \
+        NEXT_ENTRY(name, #name, NULL, false);                                                      \
+        NEXT_OF(name);                                                                             \
+    })
+
+/* A wrapper with a version is named versioned_SOMETHING, is declared by one of the next two at file
+ * scope, and calls NEXT_OF(its own name).
+ *
+ * Where libc's versions of a call differ, each needs a wrapper. `at` is "@@" for the newest, and
+ * "@" for another. */
+#define WRAPS_VERSION(wrapper, name, at, version)                                                  \
+    __asm__(".symver " #wrapper ", " #name at version);                                            \
+    NEXT_ENTRY(wrapper, #name, version, false)
+
+/* For a call that came after glibc 2.28. A program that found ours would think that libc has it. So
+ * the version is a hidden one, which only a program that needs that glibc asks for, until
+ * next_find_all sees that libc is that new. */
+#define WRAPS_LATE(wrapper, name, version)                                                         \
+    __asm__(".symver " #wrapper ", " #name "@" version);                                           \
+    NEXT_ENTRY(wrapper, #name, version, true)
+
+#define NEXT_OF(wrapper)                                                                           \
+    ((__typeof__(wrapper) *)(wrapper##_next.found ? wrapper##_next.found                           \
+                                                  : next_find(&wrapper##_next)))
+
+/* The linker gathers these, so there is no list to keep. */
+struct next {
+    _Alignas(32) void *_Atomic found;
+    const char *name;
+    const char *version;
+    bool is_late;
+};
+
+#define NEXT_ENTRY(wrapper, name, version, is_late)                                                \
+    static struct next wrapper##_next IN_TABLE("next") = {NULL, name, version, is_late}
+
+void *next_find(struct next *next);
+void next_find_all(void);
 
 #endif

@@ -10,4 +10,8 @@ intended() {
     sed -n '/^## Wrapped calls/,$p' "$root/docs/safety.md" | grep '^| `' | cut -d'|' -f2 | grep -oP '`\K\w+(?=`)'
 }
 
-diff <(intended | sort) <(nm -D --defined-only --just-symbols "$1" | sort) >&2
+exported() {
+    nm -D --defined-only "$1" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }'
+}
+
+diff <(intended | sort) <(exported "$1" | sort -u) >&2

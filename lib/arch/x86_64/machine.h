@@ -12,6 +12,13 @@
 #define LIBUNWIND_SONAME "libunwind-x86_64.so.8"
 #define LIBUNWIND_PREFIX "_Ux86_64_"
 
+/* glibc's versions of the wrapped calls that it has changed. Leave out an old one that never was.
+ */
+#define OLD_PTHREAD_KILL "GLIBC_2.2.5"
+#define OLD_QUICK_EXIT "GLIBC_2.10"
+#define OLD_POSIX_SPAWN "GLIBC_2.2.5"
+#define NEW_POSIX_SPAWN "GLIBC_2.15"
+
 enum {
     PAGE_BYTES = 4096,
     WORD_BYTES = 8,

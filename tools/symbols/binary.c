@@ -12,6 +12,7 @@
 
 #include "settings/duration.h"
 #include "symbols/debuginfod.h"
+#include "symbols/split_dwarf.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
@@ -228,8 +229,10 @@ struct binary binary_open(struct binary_finder *finder, const struct module *mod
         try_store(&binary, finder, module);
     if (!binary.debug && may_download)
         keep_if_same(&binary, debuginfod_fetch("debuginfo", id), module);
-    FOR_EACH (file, &binary.files)
-        store_keep(&finder->store, module, *file);
+    FOR_EACH (file, &binary.files) {
+        if (store_keep(&finder->store, module, *file) && file->elf == binary.debug)
+            split_dwarf_keep(&finder->store, module, file->elf);
+    }
     if (!binary.debug && binary.code)
         try_mini_debug_info(&binary);
     return binary;

@@ -3,7 +3,7 @@
 #define SYMBOLS_BINARY_H
 
 #include "symbols/store_folder.h"
-#include "symbols/symbols.h"
+#include "symbols/symbol_options.h"
 
 #define VDSO_PATH "[vdso]"
 

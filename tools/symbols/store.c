@@ -16,7 +16,7 @@ static void keep_binary(struct binary_finder *finder, const char *path, struct e
         module.file_size = (uint64_t)status.st_size;
         module.modified_s = (uint64_t)status.st_mtime;
     }
-    /* Looking for a debug file can mean reading all of it, so that is done once. */
+    /* Looking for debug files can mean reading them, so that is done once. */
     if (store_has(&finder->store, &module, file)) {
         store_keep(&finder->store, &module, file);
     } else if (finder->store.folder) {

@@ -149,34 +149,49 @@ static bool copy_contents(int to, int from, const struct stat *before)
 }
 
 /* Others see the whole copy or none. */
-static void add_copy(const char *folder, const struct module *module, int original,
+static bool add_copy(struct store *store, const char *folder, struct path path, int original,
                      const struct stat *status)
 {
     struct path draft = path_in(folder, ".XXXXXX");
 
-    mkdir(folder, PRIVATE_FOLDER);
+    store->was_asked_to_grow = true;
+    if (!*path.text || !store_has_room(store->folder, (uint64_t)status->st_size))
+        return false;
+    make_folders(path.text);
     const int copy = mkostemp(draft.text, O_CLOEXEC);
     if (copy < 0)
-        return;
+        return false;
     const bool is_copied = copy_contents(copy, original, status);
-    if (close(copy) != 0 || !is_copied ||
-        rename(draft.text, copy_in(folder, module, status).text) != 0)
-        unlink(draft.text);
+    if (close(copy) == 0 && is_copied && rename(draft.text, path.text) == 0)
+        return true;
+    unlink(draft.text);
+    return false;
 }
 
-void store_keep(struct store *store, const struct module *module, struct elf_file file)
+bool store_keep(struct store *store, const struct module *module, struct elf_file file)
 {
     const struct path folder = folder_of(store, module);
     struct stat status;
 
     if (!*folder.text)
-        return;
-    if (!store_has(store, module, file) && fstat(file.descriptor, &status) == 0) {
-        store->was_asked_to_grow = true;
-        if (store_has_room(store->folder, (uint64_t)status.st_size))
-            add_copy(folder.text, module, file.descriptor, &status);
-    }
+        return false;
     utimensat(AT_FDCWD, folder.text, NULL, 0);
+    return !store_has(store, module, file) && fstat(file.descriptor, &status) == 0 &&
+           add_copy(store, folder.text, copy_in(folder.text, module, &status), file.descriptor,
+                    &status);
+}
+
+void store_keep_beside(struct store *store, const struct module *module, const char *path,
+                       const char *name)
+{
+    const struct path folder = folder_of(store, module);
+    const struct elf_file file = elf_file_open(path);
+    struct stat status;
+
+    if (*folder.text && *name != '/' && !strstr(name, "..") && file.elf &&
+        fstat(file.descriptor, &status) == 0)
+        add_copy(store, folder.text, path_in(folder.text, name), file.descriptor, &status);
+    elf_file_close(file);
 }
 
 elf_file_array store_files(struct store *store, const struct module *module)

@@ -19,8 +19,13 @@ typedef ARRAY(struct elf_file) elf_file_array;
 /* Whether a whole copy of this file of the module is there. */
 bool store_has(struct store *store, const struct module *module, struct elf_file file);
 
-/* Copies the file unless it is there, and counts the module's build as used just now. */
-void store_keep(struct store *store, const struct module *module, struct elf_file file);
+/* Copies the file unless it is there, and counts the module's build as used just now. Returns
+ * whether it made a copy. */
+bool store_keep(struct store *store, const struct module *module, struct elf_file file);
+
+/* Copies the file at `path` to where `name`, a relative path, leads from the module's copies. */
+void store_keep_beside(struct store *store, const struct module *module, const char *path,
+                       const char *name);
 
 /* Opens the whole copies that are filed under the module, the last built first. The caller checks
  * that they are what it wants, closes them and frees the array. */

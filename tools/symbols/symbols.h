@@ -3,11 +3,7 @@
 #define SYMBOLS_SYMBOLS_H
 
 #include "model/profile.h"
-
-struct symbol_options {
-    text_array folders; /* searched for binaries and debug files, besides the usual places */
-    bool may_download;  /* from the servers in $DEBUGINFOD_URLS */
-};
+#include "symbols/symbol_options.h"
 
 /* Gives a frame to every location that has none. Each binary is opened once, and each address is
  * looked up once. What cannot be named gets a stand-in, and the profile a warning. */

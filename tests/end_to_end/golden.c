@@ -27,10 +27,27 @@ START_TEST(version_1_opens_whole)
     assert_contains(shell("sampler report " VERSION_1).err, "a note from the library");
 }
 
+#define PACK_1 "$ROOT/tests/golden/version-1.pack"
+
+START_TEST(pack_of_version_1_opens_whole)
+{
+    const char *lines = shell_output("sampler report --by line " PACK_1);
+
+    ck_assert_str_eq(
+        shell_output("sampler export --format folded " PACK_1),
+        "_start;__libc_start_main;__libc_start_call_main;main;entry;old_name;inlined_loop 96.986\n"
+        "main;from_folded 7\n");
+    assert_contains(lines, "spin.c:16");
+    assert_contains(lines, "spin.c:17");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("golden");
+    TCase *tests = add_case(suite, "golden");
 
-    tcase_add_test(add_case(suite, "golden"), version_1_opens_whole);
+    tcase_add_test(tests, version_1_opens_whole);
+    tcase_add_test(tests, pack_of_version_1_opens_whole);
     return suite;
 }

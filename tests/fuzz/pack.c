@@ -1,0 +1,54 @@
+/* A pack, or else just its names, inflated: no mutation would get to them past the checksums. */
+#include "import/pack.h"
+
+#include "fuzz/support/exercise.h"
+#include "symbols/packed.h"
+
+static bool recognises_anything(struct bytes head)
+{
+    (void)head;
+    return true;
+}
+
+static void sample_every_place(struct profile *profile, struct packed_names *names)
+{
+    struct packed_namer namer = {.profile = profile};
+    id_array locations = {0};
+
+    FOR_EACH (place, &names->places) {
+        const uint32_t module = profile_module(profile, names->modules.items[place->module]);
+        const uint32_t location =
+            profile_location(profile, (struct location){place->address, module, 0});
+        const uint32_t stack = profile_stack(profile, 0, location);
+        profile_add(profile, (struct sample){.ns = NOMINAL_NS, .count = 1, .stack = stack});
+        array_push(&locations, location);
+    }
+    profile->packed_names = names;
+    packed_name_locations(&namer, locations.items, locations.count);
+    profile->packed_names = NULL;
+    packed_namer_free(&namer);
+    array_free(&locations);
+}
+
+static bool read_pack(struct profile *profile, const struct source *source)
+{
+    void *data = allocate(source->size, 1);
+    const struct bytes file = {data, fread(data, 1, source->size, source->file)};
+    struct packed_names names = {0};
+    pack_member_array members = {0};
+    const bool ok = pack_recognises(file) ? pack_open(file, source->name, &members, &names)
+                                          : pack_read_names(file, &names);
+
+    if (ok)
+        sample_every_place(profile, &names);
+    array_free(&members);
+    packed_names_free(&names);
+    free(data);
+    return ok;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    exercise(&(struct importer){recognises_anything, read_pack}, (struct bytes){data, size});
+    return 0;
+}

@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/demangle.h"
+#include "model/shown_names.h"
 #include "support/suite.h"
-#include "symbols/demangle.h"
 
 static const struct {
     const char *symbol, *whole, *brief;
@@ -31,21 +32,126 @@ static const struct {
     {"main._omp_fn.0", "main._omp_fn.0", "main._omp_fn.0"},
     {"main.particle", "main.particle", "main.particle"},
     {"net/http.(*conn).serve", "net/http.(*conn).serve", "net/http.(*conn).serve"},
+    {"_ZStrsIcSt11char_traitsIcEERSt13basic_istreamIT_T0_ES6_RS3_",
+     "std::basic_istream<char, std::char_traits<char> >& std::operator>><char, "
+     "std::char_traits<char> >(std::basic_istream<char, std::char_traits<char> >&, char&)",
+     "std::operator>>"},
+    {"_ZplIiEvT_", "void operator+<int>(int)", "operator+"},
+    {"_Zli3_kmy", "operator\"\" _km(unsigned long long)", "operator\"\" _km"},
+    {"_Z4findIiEPFvcET_", "void (*find<int>(int))(char)", "find"},
+    {"_Z3addIiEDTplfp_fp_ET_", "decltype ({parm#1}+{parm#1}) add<int>(int)", "add"},
+    {"_ZN1AIiED2Ev", "A<int>::~A()", "A::~A"},
+    {"_Z6smoothi._omp_fn.0", "smooth(int) [clone ._omp_fn.0]", "smooth._omp_fn.0"},
+    {"_Z8dispatchi.avx2", "dispatch(int) [clone .avx2]", "dispatch.avx2"},
+    {"_Z5fetchPZ5fetchiE15_Z5fetchi.Frame.actor.cold",
+     "fetch(fetch(int)::_Z5fetchi.Frame*) [clone .actor]", "fetch.actor"},
+    {"_Z5fetchi.resume", "fetch(int) [clone .resume]", "fetch.resume"},
+    {"_D4grid5cells7advanceFiZv", "grid.cells.advance(int)", "grid.cells.advance"},
+    {"_D4grid__T3BoxTiZ3Box3getMxFZi", "grid.Box!(int).Box.get() const", "grid.Box.Box.get"},
+    {"_Dmain", "D main", "D main"},
+    {"_DYNAMIC", "_DYNAMIC", "_DYNAMIC"},
     {"_Znonsense", "_Znonsense", "_Znonsense"},
 };
+
+static void assert_shortens(const char *name, const char *symbol, const char *brief)
+{
+    const struct function function = {.name = name, .symbol = symbol};
+    struct profile profile;
+
+    profile_init(&profile);
+    ck_assert_str_eq(function_shorten(&profile, &function), brief);
+    profile_free(&profile);
+}
 
 START_TEST(symbols_become_names)
 {
     char *stem = strndup(names[_i].symbol, symbol_stem_length(names[_i].symbol));
     char *demangled = symbol_demangle(stem);
-    const struct function function = {.name = demangled ? demangled : stem,
-                                      .symbol = demangled ? stem : ""};
-    const struct short_name brief = function_short_name(&function);
 
-    ck_assert_str_eq(function.name, names[_i].whole);
-    ck_assert_str_eq(brief.text, names[_i].brief);
+    ck_assert_str_eq(demangled ? demangled : stem, names[_i].whole);
+    assert_shortens(names[_i].whole, demangled ? stem : "", names[_i].brief);
+    assert_shortens(names[_i].whole, demangled ? "no tree" : "", names[_i].brief);
     free(demangled);
     free(stem);
+}
+END_TEST
+
+static const struct {
+    const char *whole, *symbol, *brief;
+} endings[] = {
+    {"A::f(int)@plt", "_ZN1A1fEi", "A::f@plt"},
+    {"non-virtual thunk to A::f(int)", "_ZThn8_N1A1fEi", "A::f.thunk"},
+    {"A::f(int)_[k]", "", "A::f_[k]"},
+    {"void A::f<int>(int) const (a.cc:12)", "", "A::f (a.cc:12)"},
+    {"A::f<int> (inlined)", "", "A::f (inlined)"},
+    {"A::f(int) [libx.so]", "", "A::f [libx.so]"},
+    {"A::f(int) at a.cc:12", "", "A::f at a.cc:12"},
+    {"A::f(int) + 0x12", "", "A::f + 0x12"},
+    {"app::run (src/main.rs:7)", "", "app::run (src/main.rs:7)"},
+    {"block (2 levels) in Shop::Cart#sum - cart.rb", "",
+     "block (2 levels) in Shop::Cart#sum - cart.rb"},
+    {"A::f(int", "", "A::f(int"},
+};
+
+START_TEST(a_name_is_kept_whatever_follows_it)
+{
+    assert_shortens(endings[_i].whole, endings[_i].symbol, endings[_i].brief);
+}
+END_TEST
+
+START_TEST(a_symbol_that_doubles_and_doubles_is_left_mangled)
+{
+    char symbol[1024] = "_Z1f1aIiiE", *end = symbol + strlen(symbol);
+
+    for (const char *id = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *id; id++) {
+        end += sprintf(end, "S_IS%c_S%c_E", *id, *id);
+        char *name = symbol_demangle(symbol);
+        ck_assert(*id > '5' || name);
+        ck_assert(*id < 'K' || !name);
+        free(name);
+    }
+}
+END_TEST
+
+#define LONG "a_namespace_with_a_name_that_is_too_long_to_be_shown_in_full::"
+
+static const struct {
+    struct function function;
+    const char *shown;
+} rivals[] = {
+    {{.name = "ui::alone(int)"}, "ui::alone"},
+    {{.name = "ui::draw(int)"}, "ui::draw(int)"},
+    {{.name = "ui::draw(long)", .file = "/a.cc"}, "ui::draw(long) (a.cc)"},
+    {{.name = "ui::draw(long)", .file = "/b.cc"}, "ui::draw(long) (b.cc)"},
+    {{.name = "Box<int>::put(int)"}, "Box<int>::put"},
+    {{.name = "Box<char>::put(char)"}, "Box::put(char)"},
+    {{.name = "Box<char>::put(char) const"}, "Box::put(char) const"},
+    {{.name = "void x::sort<" LONG "Up>(" LONG "T)"}, "x::sort [Up]"},
+    {{.name = "void x::sort<" LONG "Upper>(" LONG "T)"}, "x::sort [Upper, T]"},
+    {{.name = "void x::sort<" LONG "Upper>(" LONG "U)"}, "x::sort [Upper, U]"},
+    {{.name = "init", .module = "liba.so"}, "init (liba.so)"},
+    {{.name = "init", .module = "libb.so"}, "init (libb.so)"},
+    {{.name = "step", .file = "/src/net/util.c", .line = 3}, "step (net/util.c)"},
+    {{.name = "step", .file = "/src/disk/util.c", .line = 3}, "step (disk/util.c)"},
+    {{.name = "twin", .file = "/a/src/x.c"}, "twin #2"},
+    {{.name = "twin", .file = "/b/src/x.c"}, "twin #3"},
+    {{.name = "twin #1"}, "twin #1"},
+};
+
+START_TEST(rivals_show_what_tells_them_apart_and_are_found_by_it)
+{
+    bool flags[1 + COUNT(rivals)] = {0};
+    struct profile profile;
+
+    profile_init(&profile);
+    for (int i = 0; i < COUNT(rivals); i++)
+        profile_function(&profile, rivals[i].function);
+    shown_names_choose(&profile);
+    ck_assert_str_eq(profile.functions.items[1 + _i].shown_name, rivals[_i].shown);
+    ck_assert(function_find(&profile, rivals[_i].shown, flags));
+    for (int i = 0; i < COUNT(rivals); i++)
+        ck_assert_int_eq(flags[1 + i], i == _i);
+    profile_free(&profile);
 }
 END_TEST
 
@@ -66,6 +172,7 @@ START_TEST(the_strictest_match_wins)
     profile_init(&profile);
     for (int i = 0; i < COUNT(known); i++)
         profile_function(&profile, (struct function){.name = known[i]});
+    shown_names_choose(&profile);
     ck_assert(freopen("messages", "w", stderr));
     ck_assert_int_eq(function_find(&profile, searches[_i].typed, flags),
                      strchr(searches[_i].found, '1') != NULL);
@@ -81,6 +188,10 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "names");
 
     tcase_add_loop_test(tests, symbols_become_names, 0, COUNT(names));
+    tcase_add_loop_test(tests, a_name_is_kept_whatever_follows_it, 0, COUNT(endings));
+    tcase_add_test(tests, a_symbol_that_doubles_and_doubles_is_left_mangled);
+    tcase_add_loop_test(tests, rivals_show_what_tells_them_apart_and_are_found_by_it, 0,
+                        COUNT(rivals));
     tcase_add_loop_test(tests, the_strictest_match_wins, 0, COUNT(searches));
     return suite;
 }

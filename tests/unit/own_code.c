@@ -2,6 +2,7 @@
 #include "model/own_code.h"
 
 #include "base/text.h"
+#include "model/shown_names.h"
 #include "support/suite.h"
 
 #define LIB "/usr/lib/x86_64-linux-gnu/"
@@ -86,6 +87,7 @@ START_TEST(libraries_are_told_from_own_code)
     profile_init(&profile);
     for (; count < MOST_FUNCTIONS && examples[count].name; count++)
         functions[count] = add_example(&profile, &examples[count]);
+    shown_names_choose(&profile);
     bool *libraries = library_functions(&profile);
     for (size_t i = 0; i < count; i++)
         ck_assert_msg(libraries[functions[i]] == (examples[i].owner == LIBRARY), "%s is misjudged",

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "model/function_name.h"
+#include "model/shown_names.h"
 
 void filter_free(struct filter *filter)
 {
@@ -241,8 +242,9 @@ static int earlier_first(const void *a, const void *b, void *unused)
 bool profile_finish(struct profile *profile)
 {
     const struct filter *filter = profile->filter;
-    bool ok = !filter || finish_filtering(profile);
 
+    shown_names_choose(profile);
+    bool ok = !filter || finish_filtering(profile);
     profile->is_filtered =
         (filter && drops_samples(filter)) || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
     profile->filter = NULL;

@@ -5,132 +5,89 @@
 
 #include "base/message.h"
 #include "base/text.h"
-#include "format/sink.h"
+#include "model/name_text.h"
+#include "model/name_tree.h"
 
-/* Just past the bracket that closes the one at `text`, or NULL. */
-static const char *skip_brackets(const char *text)
+enum { LONGEST_SHORT_NAME = 4096 };
+
+/* Go's main.(*T).f, Python's <module> and "a name (with spaces)" are short already. */
+static bool may_be_long(const struct function *function)
 {
-    int round = 0, angled = 0;
-
-    do {
-        if (*text == '\0')
-            return NULL;
-        round += (*text == '(' || *text == '{') - (*text == ')' || *text == '}');
-        if (round == 0)
-            angled += (*text == '<') - (*text == '>' && text[-1] != '-');
-        text++;
-    } while (round > 0 || angled > 0);
-    return text;
+    return function->kind == FUNCTION_NATIVE && !strstr(function->name, ".(") &&
+           strpbrk(function->name, "<(") && (*function->symbol || strstr(function->name, "::"));
 }
 
-/* The length of "operator<<", "operator()" or "operator new" at `text`, or 0. */
-static size_t operator_length(const char *text)
+const char *function_shorten(struct profile *profile, const struct function *function)
 {
-    if (!text_starts_with(text, "operator"))
-        return 0;
-    const char *sign = text + strlen("operator");
-    const size_t length = text_starts_with(sign, "()") ? 2
-                          : *sign == ' '               ? strcspn(sign, "(<")
-                                                       : strspn(sign, "<>=!+-*/%&|^~[],");
-    return length ? (size_t)(sign - text) + length : 0;
+    char text[LONGEST_SHORT_NAME];
+    struct sink out = sink_over(text, sizeof text);
+
+    if (name_tree_shorten(&out, function->name, function->symbol))
+        return profile_bytes(profile, sink_contents(&out));
+    out = sink_over(text, sizeof text);
+    return may_be_long(function) && name_text_shorten(&out, function->name, 0)
+               ? profile_bytes(profile, sink_contents(&out))
+               : function->name;
 }
 
-static const char *skip_qualifiers(const char *text)
-{
-    static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
-
-    for (size_t i = 0; i < LENGTH(qualifiers); i++) {
-        if (text_starts_with(text, qualifiers[i]))
-            text += strlen(qualifiers[i]);
-    }
-    return text;
-}
-
-/* Of "<a::Type<T> as b::Trait>", copies "a::Type" and returns what follows. NULL if the type is no
- * such path, and so would say too little alone. */
-static const char *shorten_rust_type(struct sink *out, const char *text)
-{
-    const struct bytes path = {text + 1, strcspn(text + 1, "<> ([&*")};
-
-    if (!memchr(path.data, ':', path.size) || !skip_brackets(text))
-        return NULL;
-    sink_bytes(out, path);
-    return skip_brackets(text);
-}
-
-/* Copies or skips one piece of a C++ or Rust name, and returns the rest; NULL if it is neither. */
-static const char *shorten_piece(struct sink *out, const char *text)
-{
-    static const char anonymous[] = "(anonymous namespace)::";
-    const bool starts_word = out->size == 0 || out->data[out->size - 1] == ':';
-    const char *end = text + (starts_word ? operator_length(text) : 0);
-
-    if (end > text) {
-        sink_bytes(out, (struct bytes){text, (size_t)(end - text)});
-        return end + (*end == ' ');
-    }
-    if (text_starts_with(text, anonymous))
-        return text + strlen(anonymous);
-    if (text_starts_with(text, "[abi:"))
-        return strchr(text, ']') ? strchr(text, ']') + 1 : NULL;
-    if (text_starts_with(text, "::<"))
-        return skip_brackets(text + 2);
-    if (*text == '(' || (*text == '<' && !starts_word))
-        return (end = skip_brackets(text)) ? skip_qualifiers(end) : NULL;
-
-    if (*text == '<' && out->size == 0 && (end = shorten_rust_type(out, text)))
-        return end;
-
-    /* A closure's "{lambda(int)#1}" is kept whole, and so is Rust's "<T as Trait>". */
-    end = *text == '<' || *text == '{' ? skip_brackets(text) : text + 1;
-    if (*text == ' ')
-        out->size = 0; /* all before it was the return type */
-    else if (end)
-        sink_bytes(out, (struct bytes){text, (size_t)(end - text)});
-    return end;
-}
-
-struct short_name function_short_name(const struct function *function)
-{
-    const char *rest = function->name;
-    struct short_name name;
-    struct sink out = sink_over(name.text, sizeof name.text - 1);
-
-    /* Go's main.(*T).f, Python's <module> and "a name (with spaces)" are short already. */
-    if (function->kind == FUNCTION_NATIVE && !strstr(rest, ".(") && strpbrk(rest, "<(") &&
-        (*function->symbol || strstr(rest, "::"))) {
-        while (rest && *rest)
-            rest = shorten_piece(&out, rest);
-    }
-    if (!rest || out.size == 0 || out.failed)
-        snprintf(name.text, sizeof name.text, "%s", function->name);
-    else
-        name.text[out.size] = '\0';
-    return name;
-}
-
+/* A folded frame may have had more after its symbol, which is then after its name too. */
 static bool is_whole_name(const struct function *function, const char *typed)
 {
-    return strcmp(function->name, typed) == 0 || strcmp(function->symbol, typed) == 0;
+    return strcmp(function->name, typed) == 0 ||
+           (*function->symbol && text_starts_with(typed, function->symbol) &&
+            text_ends_with(function->name, typed + strlen(function->symbol)));
+}
+
+static bool has_form(const struct function *function, const char *typed, unsigned parts)
+{
+    char text[LONGEST_SHORT_NAME];
+    struct sink out = sink_over(text, sizeof text);
+
+    return name_text_shorten(&out, function->name, parts) && out.size == strlen(typed) &&
+           memcmp(text, typed, out.size) == 0;
+}
+
+/* Whether `typed` is at `start`, with nothing after it but a clone's suffix or a remark. The whole
+ * name is needed to tell the dot in "fetch.actor" from that in Java's "Shape.area". */
+static bool is_rest(const struct function *function, const char *start, const char *typed)
+{
+    const char *rest = text_starts_with(start, typed) ? start + strlen(typed) : NULL;
+
+    return rest && (!*rest || (function->short_name != function->name && strchr(". ", *rest) &&
+                               !text_starts_with(function->symbol, "_D")));
 }
 
 static bool is_short_name(const struct function *function, const char *typed)
 {
-    return strcmp(function_short_name(function).text, typed) == 0;
+    return is_rest(function, function->short_name, typed);
+}
+
+/* What a view shows of a name depends on the other functions, so each form is taken. */
+static bool is_shown_name(const struct function *function, const char *typed)
+{
+    return strcmp(function->shown_name, typed) == 0 ||
+           (strpbrk(typed, "<(") &&
+            (has_form(function, typed, WITH_TEMPLATE_ARGUMENTS) ||
+             has_form(function, typed, WITH_PARAMETERS) ||
+             has_form(function, typed, WITH_TEMPLATE_ARGUMENTS | WITH_PARAMETERS)));
 }
 
 static bool is_end_of_name(const struct function *function, const char *typed)
 {
-    const struct short_name name = function_short_name(function);
+    const char *ends = function->short_name != function->name ? ":. " : ":.";
 
-    return text_ends_with(name.text, typed) && strlen(name.text) > strlen(typed) &&
-           strchr(":.", name.text[strlen(name.text) - strlen(typed) - 1]);
+    for (const char *at = function->short_name; (at = strpbrk(at, ends));) {
+        if (is_rest(function, ++at, typed))
+            return true;
+    }
+    return false;
 }
 
 static bool is_pattern(const struct function *function, const char *typed)
 {
     return strpbrk(typed, "*?") && (fnmatch(typed, function->name, 0) == 0 ||
-                                    fnmatch(typed, function_short_name(function).text, 0) == 0);
+                                    fnmatch(typed, function->short_name, 0) == 0 ||
+                                    fnmatch(typed, function->shown_name, 0) == 0);
 }
 
 /* The whole name has other types in it, so "std::*" would take in all that return one. */
@@ -138,24 +95,20 @@ static bool is_narrow_pattern(const struct function *function, const char *typed
 {
     return strpbrk(typed, "<(")
                ? is_pattern(function, typed)
-               : strpbrk(typed, "*?") && fnmatch(typed, function_short_name(function).text, 0) == 0;
+               : strpbrk(typed, "*?") && fnmatch(typed, function->short_name, 0) == 0;
 }
 
 static bool offer_nearest(const struct profile *profile, const char *typed)
 {
     struct guess guess = {.typed = typed};
-    struct arena names = {0};
 
     FOR_EACH (function, &profile->functions) {
-        const struct short_name name = function_short_name(function);
-        const char *copy = arena_copy(&names, name.text, strlen(name.text));
-        guess_consider(&guess, copy);
-        if (strrchr(copy, ':'))
-            guess_consider(&guess, strrchr(copy, ':') + 1);
+        guess_consider(&guess, function->short_name);
+        if (strrchr(function->short_name, ':'))
+            guess_consider(&guess, strrchr(function->short_name, ':') + 1);
     }
     complain("no function in the profile is called %s%s", typed,
              guess.best ? guess_phrase(&guess, "").text : "; `sampler report --flat` lists them");
-    arena_free(&names);
     return false;
 }
 
@@ -163,7 +116,7 @@ typedef bool name_test(const struct function *function, const char *typed);
 
 static bool find(const struct profile *profile, const char *typed, name_test *last, bool *flags)
 {
-    name_test *const tests[] = {is_whole_name, is_short_name, is_end_of_name, last};
+    name_test *const tests[] = {is_whole_name, is_short_name, is_shown_name, is_end_of_name, last};
     bool found = false;
 
     for (size_t test = 0; test < LENGTH(tests) && *typed && !found; test++) {

@@ -4,17 +4,23 @@
 
 #include "model/profile.h"
 
-struct short_name {
-    char text[512];
-};
-
 /* The name without its return type, template arguments and parameters:
  * "void std::vector<int>::push_back(int const&)" gives "std::vector::push_back". */
-struct short_name function_short_name(const struct function *function);
+const char *function_shorten(struct profile *profile, const struct function *function);
+
+struct short_name {
+    const char *text;
+};
+
+static inline struct short_name function_short_name(const struct function *function)
+{
+    return (struct short_name){function->shown_name};
+}
 
 /* Sets the flag, in an array with one for each function, of those that `typed` means: the first of
- * these to match anything is the whole name or the symbol, the short name, its end after "::" or
- * ".", and a shell pattern. If none does, it complains and offers the nearest name. */
+ * these to match anything is the whole name or the symbol, the short name, the shown name, the
+ * short name's end after "::" or ".", and a shell pattern. If none does, it complains and offers
+ * the nearest name. */
 bool function_find(const struct profile *profile, const char *typed, bool *flags);
 
 /* The same with no complaint, and a pattern with no "<" or "(" is held only against short names. */

@@ -93,11 +93,7 @@ static uint32_t *visible_locations(struct profile *profile, const bool *hidden)
 
 static uint32_t hidden_stack(struct profile *profile)
 {
-    const struct function marker = {.name = NAME_HIDDEN, .kind = FUNCTION_MARKER};
-    const struct frame frame = {.function = profile_function(profile, marker)};
-    const struct location location = {.frame = profile_frame(profile, frame)};
-
-    return profile_stack(profile, 0, profile_location(profile, location));
+    return profile_stack(profile, 0, profile_named_location(profile, NAME_HIDDEN));
 }
 
 /* Returns the new id of each old stack. */

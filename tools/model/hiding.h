@@ -4,9 +4,6 @@
 
 #include "model/profile.h"
 
-/* Stands for the code of a stack that has none left. */
-#define NAME_HIDDEN "[hidden]"
-
 struct hiding {
     text_array patterns;  /* functions (see function_match) or modules */
     bool hides_libraries; /* see own_code.h */

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "model/function_name.h"
 
 /* A binary's path, a source file and a short name: an extended regular expression for each. */
 struct traits {
@@ -128,14 +127,11 @@ bool *library_functions(const struct profile *profile)
     const size_t count = profile->functions.count;
     bool *flags = allocate(count, sizeof *flags);
     struct traits *functions = allocate(count, sizeof *functions);
-    struct arena names = {0};
 
     for (size_t id = 0; id < count; id++) {
         const struct function *function = &profile->functions.items[id];
-        const struct short_name name = function_short_name(function);
         /* Folded stacks have no modules, but code with no symbol is named after its own. */
-        functions[id] = (struct traits){.name = arena_copy(&names, name.text, strlen(name.text)),
-                                        .file = function->file};
+        functions[id] = (struct traits){.name = function->short_name, .file = function->file};
         functions[id].binary = *function->module ? function->module : functions[id].name;
     }
     judge_locations(profile, functions, flags);
@@ -145,7 +141,6 @@ bool *library_functions(const struct profile *profile)
     }
     for (size_t id = 0; id < count; id++)
         flags[id] &= profile->functions.items[id].kind != FUNCTION_MARKER;
-    arena_free(&names);
     free(functions);
     return flags;
 }

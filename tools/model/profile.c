@@ -21,6 +21,7 @@ static const struct marker {
     {NAME_GAP, 0},
     {NAME_UNWALKED, SAMPLE_UNWALKED},
     {NAME_UNKNOWN, 0},
+    {NAME_HIDDEN, 0},
 };
 
 static struct process blank_process(struct profile *profile)
@@ -87,6 +88,7 @@ uint32_t profile_module(struct profile *profile, struct module module)
 uint32_t profile_function(struct profile *profile, struct function function)
 {
     function.name = profile_text(profile, function.name);
+    function.short_name = function.shown_name = function.name;
     function.module = profile_text(profile, function.module);
     function.file = profile_text(profile, function.file);
     function.symbol = profile_text(profile, function.symbol);

@@ -38,6 +38,7 @@ enum {
 #define NAME_GAP "[frames left out]"
 #define NAME_UNWALKED "[not walked by the VM]"
 #define NAME_UNKNOWN "[unknown]"
+#define NAME_HIDDEN "[hidden]" /* the code of a stack that --hide has left none of */
 
 /* Generated code that no map names. */
 #define NAME_GENERATED "[generated code]"
@@ -72,6 +73,10 @@ struct function {
     uint32_t line;
     uint8_t kind;  /* enum function_kind */
     uint8_t flags; /* the enum sample_flag that a marker stands for */
+
+    /* Set by profile_finish; until then, `name`. */
+    const char *short_name; /* without return type, template arguments and parameters */
+    const char *shown_name; /* for views: the same, with what tells it from the other functions */
 };
 
 /* A line of a function. In a function that is not the innermost, it is the line of the call. */

@@ -3,9 +3,9 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/demangle.h"
 #include "base/text.h"
 #include "format/sink.h"
-#include "symbols/demangle.h"
 
 enum { MAX_REFERENCES = 16, QUALIFIED_NAME_BYTES = 8192 };
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "symbols/demangle.h"
+#include "base/demangle.h"
 #include "symbols/die.h"
 #include "symbols/plt.h"
 #include "symbols/scopes.h"

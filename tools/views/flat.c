@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "model/function_name.h"
 #include "views/hot_spots.h"
 #include "views/terminal.h"
 
@@ -11,7 +10,7 @@ enum { USUAL_NAME_COLUMNS = 48 };
 
 static int name_width(const struct profile *profile, uint32_t function)
 {
-    return text_width(function_short_name(&profile->functions.items[function]).text);
+    return text_width(profile->functions.items[function].shown_name);
 }
 
 /* Ends a row of which `used` of `columns` went to the name. */

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "model/function_name.h"
-
 /* A call that passes this much of its time on to the calls that are shown is only a way there. */
 static const double PASSED_ON_SHARE = 0.85;
 
@@ -35,7 +33,7 @@ static bool is_named(const struct folding *folding, const struct call *call)
 {
     const struct function *function = function_in(folding, call);
 
-    return function->kind != FUNCTION_UNNAMED && !strchr(function_short_name(function).text, '{');
+    return function->kind != FUNCTION_UNNAMED && !strchr(function->short_name, '{');
 }
 
 static bool is_named_own(const struct folding *folding, const struct call *call)

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "format/sink.h"
-#include "model/function_name.h"
 #include "settings/duration.h"
 #include "views/page_numbers.h"
 #include "views/source_file.h"
@@ -53,7 +52,8 @@ static uint32_t file_of(struct page_code *code, const char *path)
 
 struct page_code *page_code_new(bool is_diff)
 {
-    static const struct function blank = {.name = "all", .module = "", .file = "", .symbol = ""};
+    static const struct function blank = {
+        .name = "all", .shown_name = "", .module = "", .file = "", .symbol = ""};
     struct page_code *code = allocate(1, sizeof *code);
 
     code->is_diff = is_diff;
@@ -149,11 +149,9 @@ static const char *kind_of(const struct function *function)
 
 static void put_function(struct json_writer *json, const struct function *function)
 {
-    const struct short_name name = function_short_name(function);
-
     json_open(json, NULL, '[');
     json_put_text(json, NULL, function->name);
-    json_put_text(json, NULL, strcmp(name.text, function->name) == 0 ? "" : name.text);
+    json_put_text(json, NULL, function->shown_name == function->name ? "" : function->shown_name);
     json_put_text(json, NULL, function->module);
     json_put_text(json, NULL, kind_of(function));
     json_close(json, ']');

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "model/function_name.h"
+#include "format/sink.h"
 
 enum { PIPE_COLUMNS = 100, PIPE_ROWS = 42, FEWEST_COLUMNS = 40, MOST_COLUMNS = 10000 };
 
@@ -97,10 +97,47 @@ void print_bar(double fraction, int columns)
     print_styled(STYLE_RED, bar, ANY_WIDTH);
 }
 
+/* Names that differ may not, once they have lost their middles. Gives how many others were cut to
+ * the same text before this one was first printed. */
+static unsigned earlier_lookalikes(const char *name, int columns)
+{
+    struct cut {
+        const char *text, *name; /* with no name, `number` counts those that have the text */
+        unsigned number;
+    };
+    static struct text_pool pool;
+    static TABLE(struct cut) cuts;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&text, &size);
+
+    if (!memory)
+        return 0;
+    text_print(memory, name, columns);
+    fclose(memory);
+    struct cut cut = {pool_intern(&pool, (struct bytes){text, size}), NULL, 0};
+    const uint32_t all = table_intern(&cuts, &cut, name);
+    const size_t known = cuts.count;
+
+    free(text);
+    cut.name = pool_intern(&pool, bytes_of_text(name));
+    cut.number = cuts.items[all].number;
+    const uint32_t id = table_intern(&cuts, &cut, name);
+    cuts.items[all].number += id == known;
+    return cuts.items[id].number;
+}
+
 int print_function(const struct function *function, int columns)
 {
-    return print_styled(function->kind == FUNCTION_MARKER ? STYLE_CYAN : STYLE_PLAIN,
-                        function_short_name(function).text, columns);
+    const enum style style = function->kind == FUNCTION_MARKER ? STYLE_CYAN : STYLE_PLAIN;
+    const char *name = function->shown_name;
+    const unsigned earlier = text_width(name) > columns ? earlier_lookalikes(name, columns) : 0;
+    const struct phrase number = phrase_of(" ~%u", earlier + 1);
+
+    if (earlier == 0 || columns < 2 * text_width(number.text))
+        return print_styled(style, name, columns);
+    const int used = print_styled(style, name, columns - text_width(number.text));
+    return used + print_styled(STYLE_FAINT, number.text, ANY_WIDTH);
 }
 
 struct phrase in_profile_units(const struct profile *profile, double ns)

@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "model/function_name.h"
 #include "views/terminal.h"
 
 #define INLINED_NOTE " (inlined)"
@@ -40,7 +39,7 @@ static int print_branches(const struct row *row, const bool *goes_on, int column
 
 static int name_width(const struct profile *profile, uint32_t function)
 {
-    return text_width(function_short_name(&profile->functions.items[function]).text);
+    return text_width(profile->functions.items[function].shown_name);
 }
 
 static int names_width(const struct profile *profile, const struct row *row, const char *arrow)

@@ -1,6 +1,6 @@
 /* From the linker's name for a piece of code to the programmer's. */
-#ifndef SYMBOLS_DEMANGLE_H
-#define SYMBOLS_DEMANGLE_H
+#ifndef BASE_DEMANGLE_H
+#define BASE_DEMANGLE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,8 +10,9 @@
 size_t symbol_stem_length(const char *symbol);
 
 bool symbol_is_mangled(const char *symbol);
+bool symbol_is_cxx(const char *symbol);
 
-/* The C++ or Rust name, to be freed by the caller; NULL if the symbol is neither. */
+/* The C++, Rust or D name, to be freed by the caller; NULL if the symbol is none of these. */
 char *symbol_demangle(const char *symbol);
 
 #endif

@@ -1,0 +1,293 @@
+#include "model/shown_names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "model/function_name.h"
+#include "model/name_text.h"
+
+enum { LONGEST_IN_FULL = 56, LONGEST_HINT = 24, MOST_HINTS = 3 };
+
+/* A whole name that needs a label, or later a function. */
+struct entry {
+    const char *name;
+    const struct function *function;
+    const char *label;
+    bool has_rival; /* some other entry began with the same label */
+    bool is_settled;
+};
+
+struct use {
+    const char *label;
+    unsigned count;
+};
+
+typedef TABLE(struct use) uses;
+
+struct chooser {
+    struct text_pool pool;
+    TABLE(struct entry) entries;
+};
+
+/* A longer label for an entry, or NULL. `way` picks among those of one kind. */
+typedef const char *lengthener(struct chooser *chooser, const struct entry *entry, unsigned way);
+
+static const char *joined(struct chooser *chooser, const char *label, const char *more)
+{
+    char *text = allocate(strlen(label) + strlen(more) + 1, 1);
+
+    stpcpy(stpcpy(text, label), more);
+    label = pool_intern(&chooser->pool, bytes_of_text(text));
+    free(text);
+    return label;
+}
+
+static unsigned *count_of(uses *table, const char *label)
+{
+    const struct use use = {label, 0};
+    const uint32_t id = table_intern(table, &use, label);
+
+    return &table->items[id].count;
+}
+
+static void find_rivals(struct chooser *chooser)
+{
+    uses labels = {0};
+
+    FOR_EACH (entry, &chooser->entries)
+        ++*count_of(&labels, entry->label);
+    FOR_EACH (entry, &chooser->entries) {
+        entry->has_rival = *count_of(&labels, entry->label) > 1;
+        entry->is_settled = !entry->has_rival;
+    }
+    table_free(&labels);
+}
+
+/* Settles each entry whose longer label would fit none of its rivals. */
+static void try_labels(struct chooser *chooser, lengthener *lengthen, unsigned way)
+{
+    const char **longer = allocate(chooser->entries.count + 1, sizeof *longer);
+    uses labels = {0};
+
+    for (size_t id = 0; id < chooser->entries.count; id++) {
+        if (chooser->entries.items[id].has_rival)
+            longer[id] = lengthen(chooser, &chooser->entries.items[id], way);
+        ++*count_of(&labels, longer[id]);
+    }
+    for (size_t id = 0; id < chooser->entries.count; id++) {
+        struct entry *entry = &chooser->entries.items[id];
+        if (!entry->is_settled && longer[id] && *count_of(&labels, longer[id]) == 1) {
+            entry->label = longer[id];
+            entry->is_settled = true;
+        }
+    }
+    table_free(&labels);
+    free(longer);
+}
+
+static const char *with_parts(struct chooser *chooser, const struct entry *entry, unsigned parts)
+{
+    char text[LONGEST_IN_FULL];
+    struct sink out = sink_over(text, sizeof text);
+
+    if (!name_text_shorten(&out, entry->name, parts))
+        return NULL;
+    const char *label = pool_intern(&chooser->pool, sink_contents(&out));
+    return strcmp(label, entry->function->short_name) != 0 ? label : NULL;
+}
+
+enum place { BY_FILE, BY_MODULE, BY_LINE, BY_FOLDER, BY_MODULE_AND_LINE, PLACES };
+
+static const char *with_folder(const char *path)
+{
+    const char *name = text_base_name(path);
+    const char *slash = name > path ? memrchr(path, '/', (size_t)(name - 1 - path)) : NULL;
+
+    return slash ? slash + 1 : path;
+}
+
+/* Here an entry's name is the label that its function's whole name was given. */
+static const char *with_place(struct chooser *chooser, const struct entry *entry, unsigned place)
+{
+    const struct function *function = entry->function;
+    const char *file = text_base_name(function->file), *module = function->module;
+    const bool has_module = place == BY_MODULE || place == BY_MODULE_AND_LINE;
+
+    if ((has_module && !*module) || (place != BY_MODULE && !*file))
+        return NULL;
+    const struct phrase words = place == BY_FILE     ? phrase_of(" (%s)", file)
+                                : place == BY_MODULE ? phrase_of(" (%s)", module)
+                                : place == BY_LINE   ? phrase_of(" (%s:%u)", file, function->line)
+                                : place == BY_FOLDER
+                                    ? phrase_of(" (%s)", with_folder(function->file))
+                                    : phrase_of(" (%s, %s:%u)", module, file, function->line);
+    return place == BY_LINE && !function->line ? NULL : joined(chooser, entry->name, words.text);
+}
+
+static bool is_in_word(char character)
+{
+    return isalnum((uint8_t)character) || (uint8_t)character > 127 || character == '_' ||
+           character == ':' || character == '#';
+}
+
+/* The qualified name, number or run of & and * that comes next in a list of types. */
+static struct bytes next_word(const char *text)
+{
+    size_t size = 0;
+
+    text += strspn(text, " ,<({[");
+    while (is_in_word(text[size]))
+        size++;
+    return (struct bytes){text, size ? size : strspn(text, "&*-")};
+}
+
+static struct phrase hint_of(struct phrase hints, struct bytes word)
+{
+    const char *start = word.data, *end = start + word.size;
+    const char *colon = memrchr(start, ':', word.size);
+
+    if (word.size > LONGEST_HINT && colon && colon + 1 < end)
+        start = colon + 1;
+    return start == end ? hints
+                        : phrase_of("%s%s%.*s", hints.text, *hints.text ? ", " : "",
+                                    (int)(end - start), start);
+}
+
+/* Adds to each label the words at which its whole name parts from the others, which are sorted. */
+static void add_hints(struct chooser *chooser, struct entry **rivals, size_t count,
+                      struct phrase hints, int left)
+{
+    const char *first = rivals[0]->name, *last = rivals[count - 1]->name;
+    size_t alike = 0;
+
+    if (count == 1 || left == 0) {
+        for (size_t i = 0; i < count && *hints.text; i++)
+            rivals[i]->label =
+                joined(chooser, rivals[i]->label, phrase_of(" [%.150s]", hints.text).text);
+        return;
+    }
+    while (first[alike] && first[alike] == last[alike])
+        alike++;
+    while (alike > 0 && is_in_word(first[alike - 1]) &&
+           (is_in_word(first[alike]) || is_in_word(last[alike])))
+        alike--;
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        const char *rest = rivals[start]->name + alike;
+        const struct bytes word = next_word(rest);
+        /* With one more character, "int" is not taken for the start of "int8". */
+        const size_t size = (size_t)((const char *)word.data - rest) + word.size + 1;
+        while (end < count && strncmp(rest, rivals[end]->name + alike, size) == 0)
+            end++;
+        add_hints(chooser, rivals + start, end - start, hint_of(hints, word), left - 1);
+    }
+}
+
+static int by_label_then_name(const void *a, const void *b, void *unused)
+{
+    const struct entry *first = *(struct entry *const *)a, *second = *(struct entry *const *)b;
+    const int order = strcmp(first->label, second->label);
+
+    (void)unused;
+    return order ? order : strcmp(first->name, second->name);
+}
+
+static void hint_at_differences(struct chooser *chooser)
+{
+    ARRAY(struct entry *) rest = {0};
+
+    FOR_EACH (entry, &chooser->entries) {
+        if (!entry->is_settled)
+            array_push(&rest, entry);
+    }
+    array_sort(&rest, by_label_then_name, NULL);
+    for (size_t start = 0, end = 1; start < rest.count; start = end++) {
+        while (end < rest.count && rest.items[end]->label == rest.items[start]->label)
+            end++;
+        add_hints(chooser, rest.items + start, end - start, (struct phrase){""}, MOST_HINTS);
+    }
+    array_free(&rest);
+}
+
+/* The last resort, which leaves no two labels alike. */
+static void number_the_rest(struct chooser *chooser)
+{
+    uses numbers = {0}, taken = {0};
+
+    find_rivals(chooser);
+    FOR_EACH (entry, &chooser->entries)
+        *count_of(&taken, entry->label) = 1;
+    FOR_EACH (entry, &chooser->entries) {
+        const char *label = entry->label;
+        while (entry->has_rival && (*count_of(&taken, entry->label))++ > 0)
+            entry->label =
+                joined(chooser, label, phrase_of(" #%u", ++*count_of(&numbers, label)).text);
+    }
+    table_free(&numbers);
+    table_free(&taken);
+}
+
+static struct entry *entry_of_name(struct chooser *chooser, const struct function *function)
+{
+    const struct entry entry = {.name = pool_intern(&chooser->pool, bytes_of_text(function->name)),
+                                .function = function,
+                                .label = joined(chooser, function->short_name, "")};
+    const uint32_t id = table_intern(&chooser->entries, &entry, name);
+
+    return &chooser->entries.items[id];
+}
+
+static void tell_names_apart(struct profile *const *profiles, size_t count)
+{
+    struct chooser chooser = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        FOR_EACH (function, &profiles[i]->functions)
+            entry_of_name(&chooser, function);
+    }
+    find_rivals(&chooser);
+    for (unsigned parts = 1; parts <= (WITH_TEMPLATE_ARGUMENTS | WITH_PARAMETERS); parts++)
+        try_labels(&chooser, with_parts, parts);
+    hint_at_differences(&chooser);
+    number_the_rest(&chooser);
+    for (size_t i = 0; i < count; i++) {
+        FOR_EACH (function, &profiles[i]->functions)
+            function->shown_name =
+                profile_text(profiles[i], entry_of_name(&chooser, function)->label);
+    }
+    table_free(&chooser.entries);
+    pool_free(&chooser.pool);
+}
+
+static void tell_namesakes_apart(struct profile *profile)
+{
+    struct chooser chooser = {0};
+
+    FOR_EACH (function, &profile->functions) {
+        const char *label = joined(&chooser, function->shown_name, "");
+        array_push(&chooser.entries,
+                   (struct entry){.name = label, .function = function, .label = label});
+    }
+    find_rivals(&chooser);
+    for (unsigned place = 0; place < PLACES; place++)
+        try_labels(&chooser, with_place, place);
+    number_the_rest(&chooser);
+    for (size_t id = 0; id < chooser.entries.count; id++)
+        profile->functions.items[id].shown_name =
+            profile_text(profile, chooser.entries.items[id].label);
+    table_free(&chooser.entries);
+    pool_free(&chooser.pool);
+}
+
+void shown_names_choose(struct profile *profile)
+{
+    FOR_EACH (function, &profile->functions)
+        function->short_name = function_shorten(profile, function);
+    tell_names_apart(&profile, 1);
+    tell_namesakes_apart(profile);
+}
+
+void shown_names_share(struct profile *before, struct profile *after)
+{
+    tell_names_apart((struct profile *[]){before, after}, 2);
+}

@@ -67,6 +67,13 @@ void drain_queue(const struct sample *sample)
     const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
 
     ring_push(&ring, (struct bytes){sample, (size_t)(end - (const char *)sample)});
+    /* A JIT uses addresses again, so its map is read while the code that it names is there. */
+    if (sample->trace.has_generated_code && lock_try(&lock)) {
+        writer->needs_code_names = true;
+        if (!closed && !output_is_out_of_reach(writer->period))
+            writer_add_code_names(writer);
+        lock_release(&lock);
+    }
 }
 
 /* Stops at `goal`, so that busy producers cannot keep one thread here for ever. */

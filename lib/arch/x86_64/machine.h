@@ -66,6 +66,20 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
     return number;
 }
 
+/* Valgrind answers a request that is made with these instructions, which otherwise do nothing. */
+static inline uint64_t arch_ask_valgrind(uint64_t request, uint64_t argument)
+{
+    const uint64_t words[6] = {request, argument};
+    uint64_t answer = 0;
+
+    __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n"
+                     "xchgq %%rbx, %%rbx"
+                     : "+d"(answer)
+                     : "a"(words)
+                     : "cc", "memory");
+    return answer;
+}
+
 /* What a relocation adds to the address of its symbol. A linker that marks the PLT keeps an offset
  * of its own in a jump slot's addend. Gives false for a type that needs more than that. */
 static inline bool arch_relocation(const Elf64_Rela *entry, int64_t *addend)

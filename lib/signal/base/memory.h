@@ -19,20 +19,33 @@ static inline bool range_holds(struct address_range range, uintptr_t address)
     return address - range.low < range.high - range.low;
 }
 
-/* One walk's view. Memory outside `safe` costs a system call for each page. */
+enum { MEMORY_REMEMBERED_PAGES = 32 };
+
+/* One walk's view. Outside `safe`, the kernel is asked about each page, once. */
 struct memory {
-    struct address_range safe; /* the part of the thread's stack that is in use */
-    uintptr_t probed_page;
+    struct address_range safe;                /* the part of the thread's stack that is in use */
+    struct address_range run;                 /* checked pages in a row; see memory_enter_stack */
+    uintptr_t pages[MEMORY_REMEMBERED_PAGES]; /* other checked pages */
+    int own_tid;                              /* 0 until needed, and -1 if it is of no use */
     int file; /* /proc/self/mem, to read what another thread may unmap meanwhile, or -1 */
 };
 
+/* Says that reads will go up from here, on a stack whose end is unknown. Many pages of it are then
+ * checked at a time. */
+static inline void memory_enter_stack(struct memory *memory, uintptr_t lowest)
+{
+    memory->run.low = memory->run.high = lowest - lowest % PAGE_BYTES;
+}
+
+/* Whether the word at that address is. */
 bool memory_is_readable(uintptr_t address);
 bool memory_read_unknown(struct memory *memory, uintptr_t address, uint64_t *word);
 
 static inline READS_ANYTHING bool memory_read(struct memory *memory, uintptr_t address,
                                               uint64_t *word)
 {
-    if (!range_holds(memory->safe, address) || address % WORD_BYTES != 0)
+    if (address % WORD_BYTES != 0 ||
+        !(range_holds(memory->safe, address) || range_holds(memory->run, address)))
         return memory_read_unknown(memory, address, word);
     *word = *(const volatile uint64_t *)address;
     return true;

@@ -52,6 +52,8 @@ static void enter_stack(struct walk *walk)
     walk->memory.safe = range_holds(walk->stack, lowest)
                             ? (struct address_range){lowest, walk->stack.high}
                             : (struct address_range){0, 0};
+    if (!walk->memory.safe.high)
+        memory_enter_stack(&walk->memory, stack_pointer(walk));
 }
 
 /* A frame's saved values lie above it and on the same stack. Anything else is a wrong turn. */

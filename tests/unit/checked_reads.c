@@ -1,0 +1,57 @@
+/* Checked reads agree with the protection that the test gave each page. */
+#include <sys/mman.h>
+
+#include "signal/base/memory.h"
+#include "support/suite.h"
+
+enum { PAGES = 600 };
+
+START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
+{
+    uint8_t *pages =
+        mmap(NULL, PAGES * PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    uint64_t seed = (uint64_t)_i + 1;
+    bool is_closed[PAGES];
+    int wrong = 0, refused = 0;
+
+    memset(pages, 7, PAGES * PAGE_BYTES);
+    for (size_t i = 0; i < PAGES; i++) {
+        is_closed[i] = i == PAGES - 1 || random_below(&seed, 100) == 0;
+        if (is_closed[i])
+            ck_assert_int_eq(mprotect(pages + i * PAGE_BYTES, PAGE_BYTES, PROT_NONE), 0);
+    }
+    for (int walk = 0; walk < 50; walk++) {
+        const size_t longest_step = PAGE_BYTES / 2 << random_below(&seed, 6);
+        size_t at = random_below(&seed, PAGES * PAGE_BYTES / 2);
+        struct memory memory = {.file = -1};
+        memory_enter_stack(&memory, (uintptr_t)pages + at);
+        for (; at + WORD_BYTES <= PAGES * PAGE_BYTES; at += random_below(&seed, longest_step)) {
+            const bool expected = !is_closed[at / PAGE_BYTES] && !is_closed[(at + 7) / PAGE_BYTES];
+            uint64_t word = 0;
+            wrong += memory_read(&memory, (uintptr_t)pages + at, &word) != expected ||
+                     word != (expected ? 0x0707070707070707 : 0);
+            refused += !expected;
+        }
+    }
+    ck_assert_int_eq(wrong, 0);
+    ck_assert_int_gt(refused, 0);
+}
+
+START_TEST(the_ends_of_the_address_space_are_refused)
+{
+    static const uintptr_t addresses[] = {0, 8, 4095, UINTPTR_MAX - 7, UINTPTR_MAX};
+    struct memory memory = {.file = -1};
+
+    ck_assert(!memory_read(&memory, addresses[_i], &(uint64_t){0}));
+    ck_assert(!memory_is_readable(addresses[_i]));
+}
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("checked reads");
+    TCase *tests = add_case(suite, "reads");
+
+    tcase_add_loop_test(tests, a_read_succeeds_just_where_its_pages_are_readable, 0, 4);
+    tcase_add_loop_test(tests, the_ends_of_the_address_space_are_refused, 0, 5);
+    return suite;
+}

@@ -23,8 +23,6 @@ static const char *const variants[] = {
     "sed 's/^/\\xef\\xbb\\xbf/'",
     "printf '\\xff\\xfe'; sed 's/$/\\r/' | iconv -t UTF-16LE",
     "printf '\\xfe\\xff'; iconv -t UTF-16BE",
-    "iconv -t UTF-16LE",
-    "iconv -t UTF-16BE",
     "echo; sed 's/$/\\n \\t/'",
     "echo '# total 99'; echo '  // by hand 1'; cat",
     "sed -E 's/ ([0-9.]+)$/\\t\\1/'",
@@ -45,6 +43,50 @@ START_TEST(a_saved_file_reads_as_the_clean_one)
 
     ck_assert_str_eq(folded.err, "");
     ck_assert_str_eq(folded.out, clean);
+}
+END_TEST
+
+/* Of two names that differ by one unit, one has a pair across the end of any block. */
+START_TEST(surrogate_pairs_are_whole_across_the_converters_blocks)
+{
+    shell_output("(printf '%s'; printf '🔥%%.0s' {1..9000}; echo ' 1') >clean", _i % 2 ? "x" : "");
+    ck_assert_int_eq(shell("(printf '\\xef\\xbb\\xbf'; cat clean) | iconv -f UTF-8 -t %s | "
+                           "sampler export --format folded - | cmp - clean",
+                           _i / 2 ? "UTF-16BE" : "UTF-16LE")
+                         .status,
+                     0);
+}
+END_TEST
+
+static const struct {
+    const char *frame, *name;
+} frames[] = {
+    {"_ZN1A1fEi", "A::f(int)"},
+    {"__ZN1A1fEi", "A::f(int)"},
+    {"_ZN1A1fEi_[k]", "A::f(int)_[k]"},
+    {"_ZN1A1fEi (a.cc:3)", "A::f(int) (a.cc:3)"},
+    {"libx.so`_ZN1A1fEi+0x1c", "libx.so`A::f(int)+0x1c"},
+    {"_ZN3app3run17h0123456789abcdefE", "app::run"},
+    {"_RNvCs1234_3app3run", "app::run"},
+    {"_D3app3runFiZv", "app.run(int)"},
+    {"_Zero_[j]", "_Zero_[j]"},
+    {"worker 1;", "worker 1"},
+};
+
+START_TEST(a_symbol_is_demangled_and_keeps_what_is_around_it)
+{
+    const json_t *report =
+        shell_json("echo 'main;%s 3' | sampler report --json -", frames[_i].frame);
+
+    ck_assert_double_eq(self_percent(report, frames[_i].name), 100);
+}
+END_TEST
+
+START_TEST(a_number_in_a_name_is_doubted_only_on_most_lines)
+{
+    ck_assert_str_eq(shell("printf 'worker 1 5\\nmain 2\\n' | sampler report -").err, "");
+    assert_contains(shell("printf 'a 1 5\\nb 2 6\\nc 3' | sampler report -").err,
+                    "two counts on most lines");
 }
 END_TEST
 
@@ -112,6 +154,10 @@ static const struct {
 } refusals[] = {
     {"printf 'Dear reader,\\nsee chapter 3\\nof the book.\\n'", "is not a profile"},
     {"echo '# nothing yet'", "only comments and blank lines"},
+    {"echo 'a;b 1' | iconv -t UTF-16LE", "save it as UTF-8, or as UTF-16 with a byte order mark"},
+    {"echo 'a;b 1' | iconv -t UTF-16BE", "save it as UTF-8, or as UTF-16 with a byte order mark"},
+    {"printf '\\na;b 1' | iconv -t UTF-16LE", "save it as UTF-8"},
+    {"printf 'a;b 10 30\\n# note\\na;c\\t0\\t2.5\\n'", "two counts on each line"},
     {"head -c 5000 /bin/sh", "is not a profile"},
     {"printf 'f;%.0s' {0..16384}; echo ' 1'", "limit of 16384 frames in a stack, at line 1"},
     {"echo a 1; head -c 1048577 /dev/zero | tr '\\0' x; echo ' 1'", "bytes in a name, at line 2"},
@@ -156,6 +202,9 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "import");
 
     tcase_add_loop_test(tests, a_saved_file_reads_as_the_clean_one, 0, COUNT(variants));
+    tcase_add_loop_test(tests, surrogate_pairs_are_whole_across_the_converters_blocks, 0, 4);
+    tcase_add_loop_test(tests, a_symbol_is_demangled_and_keeps_what_is_around_it, 0, COUNT(frames));
+    tcase_add_test(tests, a_number_in_a_name_is_doubted_only_on_most_lines);
     tcase_add_test(tests, recursion_counts_once_and_files_merge);
     tcase_add_test(tests, fractional_shares_survive_pprof);
     tcase_add_loop_test(tests, a_bad_line_is_skipped_and_reported_by_number, 0, COUNT(bad_lines));

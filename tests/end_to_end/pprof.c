@@ -1,95 +1,13 @@
-/* pprof files, out and in, held against `go tool pprof` and against Go's own profiles. */
-#include <stdlib.h>
-
+/* pprof files, out and in again. tests/wide holds them against Go. */
+#include "support/service.h"
 #include "support/shell.h"
 #include "support/synthetic.h"
-
-static const char *go_pprof(const char *arguments)
-{
-    ck_assert_msg(shell("command -v go").status == 0, "these tests need Go (Debian's golang-go)");
-    return shell_output("HOME=$PWD TZ=UTC go tool pprof %s", arguments);
-}
-
-/* Every row of pprof's table has the shares that our report gives that name, and no name is missed.
- */
-static void assert_agrees_with_go(const json_t *report, const char *file)
-{
-    char arguments[256];
-    size_t rows = 0;
-
-    snprintf(arguments, sizeof arguments, "-top -nodefraction=0 -symbolize=none %s", file);
-    const char *table = strstr(go_pprof(arguments), "cum%\n");
-    ck_assert_ptr_nonnull(table);
-    for (const char *row = strchr(table, '\n') + 1; *row; row = strchr(row, '\n') + 1, rows++) {
-        char self[32], total[32], name[1024];
-        ck_assert_int_eq(sscanf(row, "%*s %31s %*s %*s %31s %1023[^\n]", self, total, name), 3);
-        char *remark = strstr(name, " (inline)");
-        remark = remark ? remark : strstr(name, " (partial-inline)");
-        if (remark)
-            *remark = '\0';
-        ck_assert_double_eq_tol(self_percent(report, name), strtod(self, NULL), 0.1);
-        ck_assert_double_eq_tol(total_percent(report, name), strtod(total, NULL), 0.1);
-    }
-    ck_assert_uint_gt(rows, 2);
-    /* pprof has no row for samples without a stack. */
-    rows += total_percent(report, "[unknown]") > 0 && !strstr(table, "[unknown]");
-    ck_assert_uint_eq(rows, json_array_size(json_object_get(report, "functions")));
-}
 
 static void record_demo(void)
 {
     shell_output("cp $ROOT/build/demo/split . && "
                  "sampler record -o split.prof -- ./split --slice 2 --seconds 0.5");
 }
-
-/* One second: 0.3 s with one label, then in another thread 0.2 s with another and 0.5 s waiting. */
-static void write_service(void)
-{
-    static const char first[] = "route\0/a", second[] = "route\0/b";
-    struct synthetic *image = synthetic_open("service.prof", 100);
-
-    synthetic_add(image, (struct record){RECORD_LABELS, .labels = {1, {first, sizeof first}}});
-    synthetic_add(image, (struct record){RECORD_LABELS, .labels = {2, {second, sizeof second}}});
-    synthetic_add(image, (struct record){RECORD_THREAD, .thread = {101, bytes_of_text("worker")}});
-    image->process.mode = MODE_WALL;
-    image->sample.labels = 1;
-    synthetic_stack(image, "<module>;parse;parse;std::map<int, int>::find(int)", 300);
-    image->sample.labels = 2;
-    image->sample.tid = 101;
-    synthetic_stack(image, "work;render", 200);
-    image->sample.flags = SAMPLE_WAITING;
-    image->sample.weight_ns = 500 * NS_PER_MS;
-    synthetic_stack(image, "work;poll", 1);
-    synthetic_end(image, ENDED_BY_ROTATION, 0);
-    shell_output("sampler export --format pprof -o service.pb.gz service.prof");
-}
-
-START_TEST(go_reads_the_shares_of_a_real_run)
-{
-    record_demo();
-    shell_output("sampler export --format pprof >split.pb.gz && gzip -t split.pb.gz");
-    assert_agrees_with_go(shell_json("sampler report --json"), "split.pb.gz");
-}
-END_TEST
-
-START_TEST(export_has_lines_inlining_mappings_and_build_ids)
-{
-    record_demo();
-    const char *build_id =
-        shell_output("readelf -n split | sed -n 's/.*Build ID: //p' | tr -d '\n'");
-    const char *place = shell_output("printf split.c:%%s $(grep -n '^METHOD(firstMethod)' "
-                                     "$ROOT/demo/split.c | cut -d: -f1)");
-    shell_output("sampler export --format pprof -o split.pb.gz && rm split");
-    const char *raw = go_pprof("-raw split.pb.gz");
-
-    ck_assert_uint_ge(strlen(build_id), 16);
-    assert_contains(raw, build_id);
-    assert_contains(raw, "/split ");
-    ck_assert_str_ne(place, "split.c:");
-    assert_contains(raw, place);
-    assert_contains(go_pprof("-top split.pb.gz"), " seconds (inline)");
-}
-END_TEST
 
 START_TEST(export_reads_the_same_without_the_binaries)
 {
@@ -103,23 +21,6 @@ START_TEST(export_reads_the_same_without_the_binaries)
     assert_contains(before, "\"firstMethod\", \"module\": \"split\"");
     ck_assert_str_eq(shell_output("file=split.pb.gz; sampler %s", shares), before);
     ck_assert_str_eq(shell_output("file=-; gunzip <split.pb.gz | sampler %s", shares), before);
-}
-END_TEST
-
-START_TEST(a_rotated_file_carries_its_start_duration_and_labels)
-{
-    write_service();
-    const char *raw = go_pprof("-raw service.pb.gz"), *tags = go_pprof("-tags service.pb.gz");
-
-    assert_contains(raw, "Time: 2023-11-14 22:13:20 +0000 UTC\nDuration: 1s\n");
-    assert_contains(raw, "PeriodType: wall nanoseconds\nPeriod: 1000000\n");
-    assert_contains(tags, "(30.00%): /a");
-    assert_contains(tags, "(70.00%): /b");
-    assert_contains(tags, ": worker");
-    assert_agrees_with_go(shell_json("sampler report --json service.prof"), "service.pb.gz");
-
-    shell_output("sampler export --format pprof --from 200ms --to 450ms -o part service.prof");
-    assert_contains(go_pprof("-raw part"), "22:13:20.2 +0000 UTC\nDuration: 250m");
 }
 END_TEST
 
@@ -149,6 +50,21 @@ START_TEST(what_a_filter_drops_is_not_in_the_export)
 }
 END_TEST
 
+START_TEST(notes_and_hidden_code_come_back)
+{
+    struct synthetic *image = synthetic_open("tick.prof", 100);
+
+    image->sample.clock = CLOCKED_BY_TIMER;
+    image->sample.weight_ns = 4 * NS_PER_MS;
+    synthetic_stack(image, "work", 50);
+    synthetic_end(image, ENDED_BY_EXIT, 0);
+    shell_output("sampler export --format pprof --hide work -o tick.pb.gz tick.prof");
+    assert_contains(shell_output("sampler report tick.pb.gz"), "note: the clock was coarser");
+    assert_contains(shell_output("sampler html -o - tick.pb.gz | grep -o '\\[hidden][^]]*'"),
+                    "marker");
+}
+END_TEST
+
 START_TEST(warnings_travel_with_the_export)
 {
     write_service();
@@ -158,32 +74,44 @@ START_TEST(warnings_travel_with_the_export)
 }
 END_TEST
 
-START_TEST(profiles_that_go_writes_agree_with_go)
+/* By hand: a sample in the function _Z4growi, with 3 MiB of alloc_space and no inuse_space. */
+static void write_heap(void)
 {
-    shell_output("HOME=$PWD GOCACHE=$PWD/cache go run $ROOT/tests/programs/go/profiles.go");
-    assert_agrees_with_go(shell_json("sampler report --json cpu.pprof"), "cpu.pprof");
-    assert_contains(shell_output("sampler report --by label:route cpu.pprof"), "/slow");
+    shell_output("printf '\\n\\4\\10\\1\\20\\3\\n\\4\\10\\2\\20\\3' >heap && "      /* the types */
+                 "printf '\\22\\11\\10\\1\\20\\200\\200\\300\\1\\20\\0' >>heap && " /* sample */
+                 "printf '\\42\\6\\10\\1\\42\\2\\10\\1\\52\\4\\10\\1\\20\\4' >>heap && " /* code */
+                 "printf '\\62\\0\\62\\13alloc_space\\62\\13inuse_space' >>heap && "
+                 "printf '\\62\\5bytes\\62\\10_Z4growi\\110\\1\\120\\1' >>heap"); /* times */
+}
 
-    assert_agrees_with_go(shell_json("sampler report --json heap.pprof"), "heap.pprof");
-    assert_contains(shell("sampler report heap.pprof").err,
-                    "measures inuse_space (bytes), not CPU");
+START_TEST(a_heap_profile_has_its_own_unit_and_offers_its_other_values)
+{
+    write_heap();
+    const struct outcome empty = shell("sampler report heap");
+    const struct outcome chosen = shell("sampler report --value alloc_space heap");
+
+    assert_contains(empty.err, "--value takes its others: alloc_space");
+    assert_contains(empty.err, "has no inuse_space");
+    ck_assert_str_eq(chosen.err, "");
+    assert_contains(chosen.out, "heap: 3.00 MiB of alloc_space");
+
+    const json_t *again = shell_json(
+        "sampler export --format pprof --value alloc_space heap | sampler report --json -");
+    ck_assert_str_eq(text_at(again, "value"), "alloc_space");
+    ck_assert_str_eq(text_at(again, "unit"), "bytes");
+    ck_assert_double_eq(number_at(again, "samples"), 3 << 20);
+    ck_assert_double_eq(self_percent(again, "grow(int)"), 100);
 }
 END_TEST
 
-/* In a program that is not position-independent, an offset in the file is not its address. */
-START_TEST(addresses_without_names_are_named_from_the_same_build)
+START_TEST(a_value_that_is_missing_or_of_another_kind_is_named)
 {
-    static const char build[] = "cc -g -no-pie -Wl,--build-id $ROOT/demo/split.c -o split";
-
-    shell_output("%s && HOME=$PWD GOCACHE=$PWD/cache go run $ROOT/tests/programs/go/nameless.go "
-                 "split thirdMethod >nameless.pprof",
-                 build);
-    ck_assert_double_eq(
-        self_percent(shell_json("sampler report --json nameless.pprof"), "thirdMethod"), 100);
-
-    const struct outcome rebuilt = shell("%s -O1 && sampler report nameless.pprof", build);
-    assert_lacks(rebuilt.out, "Method");
-    assert_contains(rebuilt.err, "no names");
+    write_heap();
+    write_service();
+    assert_contains(shell("sampler report --value space heap").err,
+                    "no value called space; it has alloc_space, inuse_space");
+    assert_contains(shell("sampler report --value space service.prof").err, "has no effect");
+    assert_contains(shell("sampler report service.prof heap").err, "cannot be added up");
 }
 END_TEST
 
@@ -215,17 +143,15 @@ Suite *make_suite(void)
     Suite *suite = suite_create("pprof");
     TCase *tests = add_case(suite, "export");
 
-    tcase_add_test(tests, go_reads_the_shares_of_a_real_run);
-    tcase_add_test(tests, export_has_lines_inlining_mappings_and_build_ids);
     tcase_add_test(tests, export_reads_the_same_without_the_binaries);
-    tcase_add_test(tests, a_rotated_file_carries_its_start_duration_and_labels);
     tcase_add_test(tests, threads_labels_and_waiting_come_back);
     tcase_add_test(tests, what_a_filter_drops_is_not_in_the_export);
+    tcase_add_test(tests, notes_and_hidden_code_come_back);
     tcase_add_test(tests, warnings_travel_with_the_export);
 
     tests = add_case(suite, "import");
-    tcase_add_test(tests, profiles_that_go_writes_agree_with_go);
-    tcase_add_test(tests, addresses_without_names_are_named_from_the_same_build);
+    tcase_add_test(tests, a_heap_profile_has_its_own_unit_and_offers_its_other_values);
+    tcase_add_test(tests, a_value_that_is_missing_or_of_another_kind_is_named);
     tcase_add_loop_test(tests, a_spoiled_file_is_refused_with_the_cause, 0, COUNT(spoiled));
     return suite;
 }

@@ -162,6 +162,26 @@ START_TEST(inlined_frames_count_towards_the_limit_on_depth)
 }
 END_TEST
 
+START_TEST(inlined_frames_count_towards_the_limit_on_stacks)
+{
+    enum { DEEP = 1000, FRAMES = 8192 };
+
+    put_cpu_profile();
+    protobuf_put_number(&inner, PPROF_ID, DEEP);
+    for (int i = 0; i < FRAMES - 1; i++)
+        put_numbers(&inner, PPROF_LOCATION_LINE, 20, 5);
+    protobuf_put_inner(&file, PPROF_LOCATION, &inner);
+    for (uint64_t root = 1; root < MAX_STACKS / FRAMES + (uint64_t)_i; root++) {
+        put_numbers(&file, PPROF_LOCATION, DEEP + root, 0, root);
+        protobuf_put_number(&inner, PPROF_SAMPLE_LOCATIONS, DEEP);
+        protobuf_put_number(&inner, PPROF_SAMPLE_LOCATIONS, DEEP + root);
+        protobuf_put_number(&inner, PPROF_SAMPLE_VALUES, 1);
+        protobuf_put_inner(&file, PPROF_SAMPLE, &inner);
+    }
+    ck_assert_int_eq(strstr(import(), "limit of 16777216 distinct stacks") != NULL, _i);
+}
+END_TEST
+
 START_TEST(too_many_labels_are_refused)
 {
     put_cpu_profile();
@@ -193,6 +213,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, values_below_zero_are_left_out_with_a_warning);
     tcase_add_loop_test(tests, a_flaw_is_named, 0, COUNT(flaws));
     tcase_add_loop_test(tests, inlined_frames_count_towards_the_limit_on_depth, 0, 2);
+    tcase_add_loop_test(tests, inlined_frames_count_towards_the_limit_on_stacks, 0, 2);
     tcase_add_test(tests, too_many_labels_are_refused);
     tcase_add_test(tests, too_long_a_name_is_refused);
     return suite;

@@ -23,6 +23,7 @@ const struct option reading_options[] = {
     {"ignore", 0, "FUNCTION", "only stacks that do not"},
     {"hide", 0, "PATTERN", "give this function's or module's time to its callers"},
     {"own-code", 0, NULL, "hide the system's libraries and the standard library"},
+    {"value", 0, "NAME", "of a pprof file's values, this one: alloc_space"},
     {"symbols", 0, "DIR", "also look here for binaries and debug files"},
     {"debuginfod", 0, NULL, "download debug files from $DEBUGINFOD_URLS"},
     {0},
@@ -136,6 +137,7 @@ int read_profiles_about(const char *function, struct profile *profile,
     profile_init(profile);
     if (parse_reading(&reading, arguments)) {
         profile->keep = keep;
+        profile->wanted_value = option_value(arguments, "value");
         filter_attach(profile, &reading.filter);
         status = inputs_find(&reading.inputs, arguments->operands.items + first, count)
                      ? load(profile, &reading)

@@ -1,6 +1,7 @@
 /* pprof's profile.proto, gzipped. Things are written as the samples first need them, so nothing
  * that the filters dropped is in the file. */
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/gzip.h"
@@ -9,13 +10,15 @@
 #include "base/text.h"
 #include "export/export.h"
 #include "format/sink.h"
+#include "model/summary.h"
 
 /* In these tables, the id in the file is the index plus one. */
 struct written_text {
     const char *text;
 };
 
-/* A line in pprof has no file of its own, so a function is written once for each that it spans. */
+/* A line in pprof has no file of its own, so a function is written once for each that it spans.
+ * Only the one in its own file has the line at which it starts. */
 struct written_function {
     const char *file;
     uint32_t function;
@@ -63,11 +66,11 @@ static uint64_t text_index(struct writer *writer, const char *text)
     return index;
 }
 
-static uint64_t function_id(struct writer *writer, const struct frame *frame)
+static uint64_t function_id(struct writer *writer, uint32_t in_model, const char *file)
 {
-    const struct function *function = &writer->profile->functions.items[frame->function];
-    const struct written_function written = {*frame->file ? frame->file : function->file,
-                                             frame->function};
+    const struct function *function = &writer->profile->functions.items[in_model];
+    const struct written_function written = {*file ? file : function->file, in_model};
+    const bool is_elsewhere = written.file != function->file;
     const size_t known = writer->functions.count;
     const uint64_t id = table_intern(&writer->functions, &written, function) + 1;
 
@@ -77,8 +80,10 @@ static uint64_t function_id(struct writer *writer, const struct frame *frame)
                                    [PPROF_FUNCTION_NAME] = text_index(writer, function->name),
                                    [PPROF_FUNCTION_SYMBOL] = text_index(writer, function->symbol),
                                    [PPROF_FUNCTION_FILE] = text_index(writer, written.file),
-                                   [PPROF_FUNCTION_LINE] = function->line};
+                                   [PPROF_FUNCTION_LINE] = is_elsewhere ? 0 : function->line};
         protobuf_put_numbers(&writer->file, PPROF_FUNCTION, fields, LENGTH(fields));
+        if (is_elsewhere && function->line)
+            function_id(writer, in_model, function->file);
     }
     return id;
 }
@@ -110,8 +115,9 @@ static void put_location(struct writer *writer, uint32_t id)
                         profile->modules.items[location->module].load_bias + location->address);
     for (uint32_t at = location->frame; at; at = profile->frames.items[at].inlined_into) {
         const struct frame *frame = &profile->frames.items[at];
-        const uint64_t line[] = {
-            [PPROF_LINE_FUNCTION] = function_id(writer, frame), [PPROF_LINE_NUMBER] = frame->line};
+        const uint64_t line[] = {[PPROF_LINE_FUNCTION] =
+                                     function_id(writer, frame->function, frame->file),
+                                 [PPROF_LINE_NUMBER] = frame->line};
         protobuf_put_numbers(&message, PPROF_LOCATION_LINE, line, LENGTH(line));
     }
     protobuf_put_inner(&writer->file, PPROF_LOCATION, &message);
@@ -136,6 +142,31 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping)
         [PPROF_MAPPING_HAS_INLINING] = true,
     };
     protobuf_put_numbers(&writer->file, PPROF_MAPPING, fields, LENGTH(fields));
+}
+
+static bool is_program(const char *path)
+{
+    return *path != '[' && !text_ends_with(path, ".so") && !strstr(text_base_name(path), ".so.");
+}
+
+/* The format takes the first for the main binary. That is the main process's, or else any program,
+ * as when a shell has started the one that did the work. */
+static void put_mappings(struct writer *writer)
+{
+    const char *program = summary_main_process(writer->profile)->program;
+    const struct mapping *first = NULL;
+
+    FOR_EACH (mapping, &writer->mappings) {
+        if ((!first && is_program(mapping->path)) ||
+            strcmp(text_base_name(mapping->path), text_base_name(program)) == 0)
+            first = mapping;
+    }
+    if (first)
+        put_mapping(writer, first);
+    FOR_EACH (mapping, &writer->mappings) {
+        if (mapping != first)
+            put_mapping(writer, mapping);
+    }
 }
 
 /* A label has a text or a number. With neither, it is left out. */
@@ -213,11 +244,15 @@ static void put_comment(struct writer *writer, const char *start, const char *te
 static void put_description(struct writer *writer, bool has_time)
 {
     const struct profile *profile = writer->profile;
-    const char *clock = profile->is_wall_clock ? "wall" : "cpu";
+    const struct value_type measure = profile->measure;
+    const char *clock = *measure.name ? measure.name : profile->is_wall_clock ? "wall" : "cpu";
     const uint64_t start_ns = MAX(profile->start_ns, profile->from_ns);
     const uint64_t end_ns = MAX(start_ns, MIN(profile->end_ns, profile->to_ns));
 
-    put_type(writer, PPROF_SAMPLE_TYPE, "samples", "count");
+    if (*measure.name && !has_time)
+        put_type(writer, PPROF_SAMPLE_TYPE, measure.name, measure.unit);
+    else
+        put_type(writer, PPROF_SAMPLE_TYPE, "samples", "count");
     if (has_time) {
         put_type(writer, PPROF_SAMPLE_TYPE, clock, "nanoseconds");
         put_type(writer, PPROF_PERIOD_TYPE, clock, "nanoseconds");
@@ -235,7 +270,8 @@ static void put_description(struct writer *writer, bool has_time)
 static bool needs_time(const struct profile *profile)
 {
     FOR_EACH (tally, &profile->tallies) {
-        if (tally->amount.ns != round(tally->amount.samples) * NOMINAL_NS)
+        if (!*profile->measure.name &&
+            tally->amount.ns != round(tally->amount.samples) * NOMINAL_NS)
             return true;
     }
     return !profile->has_bare_counts;
@@ -251,8 +287,7 @@ static bool write_pprof(const struct profile *profile, FILE *out)
     put_description(&writer, has_time);
     FOR_EACH (tally, &profile->tallies)
         put_sample(&writer, tally, has_time);
-    FOR_EACH (mapping, &writer.mappings)
-        put_mapping(&writer, mapping);
+    put_mappings(&writer);
     const bool ok = gzip_write(out, (struct bytes){writer.file.items, writer.file.count});
 
     array_free(&writer.file);

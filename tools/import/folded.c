@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "import/foreign_name.h"
 #include "import/import.h"
 #include "import/text_lines.h"
 
@@ -18,11 +19,18 @@ struct span {
     const char *start, *end;
 };
 
+/* A frame's text that has been met before, so that it is demangled once. */
+struct known_name {
+    const char *text;
+    uint32_t location;
+};
+
 struct reader {
     struct profile *profile;
     const struct source *source;
     struct text_lines lines;
-    size_t good_lines, bad_lines;
+    TABLE(struct known_name) names;
+    size_t good_lines, bad_lines, lines_of_two_counts;
     bool has_calls; /* some line has more than one frame */
     struct phrase first_flaw;
 };
@@ -94,6 +102,23 @@ static bool past_limit(const struct reader *reader, int limit, const char *thing
                     things, reader->lines.number);
 }
 
+static uint32_t location_of(struct reader *reader, struct span name)
+{
+    struct profile *profile = reader->profile;
+    const struct known_name key = {
+        profile_bytes(profile, (struct bytes){name.start, length_of(name)}), 0};
+    const uint32_t id = table_intern(&reader->names, &key, text);
+    struct known_name *known = &reader->names.items[id];
+
+    if (!known->location) {
+        const struct frame frame = {
+            .function = foreign_function(profile, (struct function){.name = known->text})};
+        known->location =
+            profile_location(profile, (struct location){.frame = profile_frame(profile, frame)});
+    }
+    return known->location;
+}
+
 static bool add_stack(struct reader *reader, struct span names, double count)
 {
     struct profile *profile = reader->profile;
@@ -110,8 +135,7 @@ static bool add_stack(struct reader *reader, struct span names, double count)
             return past_limit(reader, MAX_NAME_BYTES, "bytes in a name");
         if (profile->stacks.items[stack].depth == MAX_STACK_DEPTH)
             return past_limit(reader, MAX_STACK_DEPTH, "frames in a stack");
-        const char *text = profile_bytes(profile, (struct bytes){name.start, length_of(name)});
-        stack = profile_stack(profile, stack, profile_named_location(profile, text));
+        stack = profile_stack(profile, stack, location_of(reader, name));
     }
     profile_add(profile, (struct sample){.ns = count * NOMINAL_NS, .count = count, .stack = stack});
     reader->good_lines++;
@@ -128,26 +152,43 @@ static void skip_line(struct reader *reader, const char *flaw)
         profile_warn(reader->profile, "%s: %s, and was skipped", reader->source->name, words.text);
 }
 
+static struct span last_word(struct span span)
+{
+    struct span rest = span;
+
+    while (rest.end > rest.start && !space_before(rest))
+        rest.end--;
+    return (struct span){rest.end, span.end};
+}
+
+static bool ends_in_another_count(struct span names)
+{
+    const struct span word = last_word(trimmed(names));
+    const struct span rest = trimmed((struct span){names.start, word.start});
+    double count = 0;
+
+    return length_of(rest) > 0 && rest.end[-1] != ';' && !parse_count(word, &count);
+}
+
 static bool read_line(struct reader *reader)
 {
     const char *start = reader->lines.line.items;
     const struct span line = trimmed((struct span){start, start + reader->lines.line.count});
-    struct span names = line;
     double count = 0;
 
     if (reader->lines.line.count > MAX_LINE_BYTES)
         return past_limit(reader, MAX_LINE_BYTES, "bytes in a line");
     if (length_of(line) == 0 || starts_with(line, "#") || starts_with(line, "//"))
         return true;
-    while (names.end > names.start && !space_before(names))
-        names.end--;
+    const struct span names = {line.start, last_word(line).start};
 
     /* A count after nothing but a space is how profilers write a sample with no stack. */
     const char *flaw = parse_count((struct span){names.end, line.end}, &count);
     if (!flaw && names.end == start)
         flaw = "has a count but no stack";
     if (memchr(line.start, '\0', length_of(line)))
-        flaw = "is not text";
+        flaw = "is not text (save it as UTF-8, or as UTF-16 with a byte order mark)";
+    reader->lines_of_two_counts += !flaw && ends_in_another_count(names);
     if (!flaw)
         return add_stack(reader, names, count);
     skip_line(reader, flaw);
@@ -167,6 +208,15 @@ static bool judge_whole(const struct reader *reader)
         return complain("%s is not a profile: it is neither sampler's nor pprof's, and as folded "
                         "stacks, its %s",
                         name, reader->first_flaw.text);
+    if (reader->lines_of_two_counts == reader->good_lines)
+        return complain("%s has two counts on each line, as a differential file has. Give `sampler "
+                        "diff` the two profiles; or, if the first number is part of a name, put a "
+                        "semicolon after it",
+                        name);
+    if (2 * reader->lines_of_two_counts > reader->good_lines)
+        profile_warn(reader->profile,
+                     "%s has two counts on most lines, and the first was read as part of a name",
+                     name);
     if (reader->bad_lines > MOST_WARNINGS)
         profile_warn(reader->profile, "%s: in all, %s could not be read", name,
                      counted((double)reader->bad_lines, "line").text);
@@ -187,6 +237,7 @@ static bool read_folded(struct profile *profile, const struct source *source)
                           (double)ftello(source->file) / (double)source->size);
     }
     text_lines_free(&reader.lines);
+    table_free(&reader.names);
     return ok && judge_whole(&reader);
 }
 

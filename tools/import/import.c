@@ -15,6 +15,26 @@ static const struct importer *const importers[] = {
     NULL,
 };
 
+static const char *in_words(struct value_type measure)
+{
+    return *measure.name ? measure.name : "time";
+}
+
+static bool read_with(const struct importer *importer, struct profile *profile,
+                      const struct source *source)
+{
+    const struct value_type earlier = profile->measure;
+    const bool is_first = profile->file_count++ == 0;
+
+    if (is_first)
+        profile->source = profile_text(profile, source->name);
+    profile->measure.name = profile->measure.unit = profile_text(profile, "");
+    return importer->read(profile, source) &&
+           (is_first || profile->measure.name == earlier.name ||
+            complain("%s measures %s and %s measures %s, so they cannot be added up", source->name,
+                     in_words(profile->measure), profile->source, in_words(earlier)));
+}
+
 static bool import_plain(struct profile *profile, const struct source *source)
 {
     char head[IMPORT_HEAD_BYTES];
@@ -26,13 +46,12 @@ static bool import_plain(struct profile *profile, const struct source *source)
     rewind(source->file);
 
     for (const struct importer *const *importer = importers; *importer; importer++) {
-        if ((*importer)->recognises((struct bytes){head, size})) {
-            if (profile->file_count++ == 0)
-                profile->source = profile_text(profile, source->name);
-            return (*importer)->read(profile, source);
-        }
+        if ((*importer)->recognises((struct bytes){head, size}))
+            return read_with(*importer, profile, source);
     }
-    return complain("%s is not a profile", source->name);
+    return complain("%s is not a profile. If it is folded stacks, save it as UTF-8, or as UTF-16 "
+                    "with a byte order mark",
+                    source->name);
 }
 
 bool import_source(struct profile *profile, const struct source *source)

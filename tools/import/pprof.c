@@ -6,12 +6,7 @@
 
 #include "base/text.h"
 #include "import/pprof_code.h"
-
-enum { NO_COLUMN = -1 };
-
-struct value_type {
-    const char *name, *unit;
-};
+#include "import/pprof_values.h"
 
 /* What a sample's labels say. */
 struct origin {
@@ -20,89 +15,19 @@ struct origin {
     uint32_t labels;
 };
 
+/* A location in a sample's stack. */
+struct call {
+    uint32_t location;
+    size_t frames;
+};
+
 struct reader {
     struct pprof_file file;
     struct pprof_code code;
-
-    /* Which of a sample's values count, and how. */
-    long weight_column, count_column;
-    double ns_per_unit;
-    double ns_per_sample; /* for a file with no column of counts; 0 if not known */
-
+    struct pprof_values values;
     double negative_samples;
-    id_array locations; /* scratch */
+    ARRAY(struct call) calls; /* scratch */
 };
-
-static struct value_type value_type_from(struct pprof_file *file, struct bytes message)
-{
-    uint64_t fields[PPROF_TYPE_FIELDS] = {0};
-
-    pprof_numbers(file, message, fields, LENGTH(fields));
-    return (struct value_type){pprof_text(file, fields[PPROF_TYPE_NAME]),
-                               pprof_text(file, fields[PPROF_TYPE_UNIT])};
-}
-
-/* 0 if it is no unit of time. */
-static double ns_in(const char *unit)
-{
-    static const struct {
-        const char *brief, *full;
-        double ns;
-    } units[] = {{"ns", "nanosecond", 1},
-                 {"us", "microsecond", 1e3},
-                 {"ms", "millisecond", 1e6},
-                 {"s", "second", 1e9}};
-
-    for (size_t i = 0; i < LENGTH(units); i++) {
-        if (strcmp(unit, units[i].brief) == 0 || text_starts_with(unit, units[i].full))
-            return units[i].ns;
-    }
-    return 0;
-}
-
-/* Takes the column that pprof shows: the one named as the default, or else the last. */
-static struct value_type choose_columns(struct reader *reader)
-{
-    struct pprof_file *file = &reader->file;
-    const char *wanted = pprof_text(file, file->numbers[PPROF_DEFAULT_SAMPLE_TYPE]);
-
-    reader->weight_column = (long)file->sample_types.count - 1;
-    reader->count_column = NO_COLUMN;
-    for (long column = reader->weight_column; column >= 0; column--) {
-        const struct value_type type = value_type_from(file, file->sample_types.items[column]);
-        if (*wanted && type.name == wanted)
-            reader->weight_column = column;
-        if (strcmp(type.unit, "count") == 0)
-            reader->count_column = column;
-    }
-    return value_type_from(file, file->sample_types.items[reader->weight_column]);
-}
-
-static void choose_scale(struct reader *reader, struct value_type type)
-{
-    struct pprof_file *file = &reader->file;
-    struct profile *profile = file->profile;
-    const struct value_type period = value_type_from(file, file->period_type);
-    const bool counts_samples = text_starts_with(type.name, "sample");
-
-    reader->ns_per_sample = MIN((double)file->numbers[PPROF_PERIOD] * ns_in(period.unit), 1e18);
-    reader->ns_per_unit = ns_in(type.unit);
-    if (reader->ns_per_unit == 0) {
-        reader->count_column = reader->weight_column;
-        reader->ns_per_unit = counts_samples ? reader->ns_per_sample : 0;
-    }
-    if (reader->ns_per_unit > 0) {
-        profile->interval_ns = MAX(profile->interval_ns, (uint64_t)reader->ns_per_sample);
-        profile->is_wall_clock |=
-            text_starts_with(counts_samples ? period.name : type.name, "wall");
-    } else {
-        reader->ns_per_unit = NOMINAL_NS;
-        profile->has_bare_counts = true;
-    }
-    if (!counts_samples && !strcasestr(type.name, "cpu") && !text_starts_with(type.name, "wall"))
-        profile_warn(profile, "%s measures %s (%s), not CPU time, and the figures are of that",
-                     file->name, type.name, type.unit);
-}
 
 static void read_description(struct pprof_file *file)
 {
@@ -113,7 +38,9 @@ static void read_description(struct pprof_file *file)
     FOR_EACH (pack, &file->comments) {
         for (struct cursor indexes = cursor_over(*pack); indexes.left > 0;) {
             const char *comment = pprof_text(file, cursor_varint(&indexes));
-            if (text_starts_with(comment, PPROF_WARNING))
+            /* An export has one value, so the others that its original offered are gone. */
+            if (text_starts_with(comment, PPROF_WARNING) &&
+                !(*file->profile->measure.name && strstr(comment, PPROF_NOT_CPU)))
                 profile_warn(file->profile, "%s", comment + strlen(PPROF_WARNING));
             if (text_starts_with(comment, PPROF_NOTE))
                 profile_note(file->profile, comment + strlen(PPROF_NOTE));
@@ -173,8 +100,9 @@ static uint32_t thread_of(struct profile *profile, const struct origin *origin)
 static void read_locations(struct reader *reader, struct cursor ids, size_t *depth)
 {
     while (ids.left > 0 && !reader->file.has_failed) {
+        const size_t before = *depth;
         const uint32_t location = pprof_location(&reader->code, cursor_varint(&ids), depth);
-        array_push(&reader->locations, location);
+        array_push(&reader->calls, (struct call){location, *depth - before});
         if (*depth > MAX_STACK_DEPTH)
             pprof_past_limit(&reader->file, MAX_STACK_DEPTH, "frames in a stack");
     }
@@ -185,9 +113,9 @@ static void read_values(const struct reader *reader, struct cursor values, long 
 {
     for (; values.left > 0; ++*column) {
         const double value = (double)(int64_t)cursor_varint(&values);
-        if (*column == reader->weight_column)
-            sample->ns = value * reader->ns_per_unit;
-        if (*column == reader->count_column)
+        if (*column == reader->values.weight_column)
+            sample->ns = value * reader->values.ns_per_unit;
+        if (*column == reader->values.count_column)
             sample->count = value;
     }
 }
@@ -200,10 +128,14 @@ static void add_sample(struct reader *reader, struct sample sample, const struct
     if (sample.ns <= 0)
         return;
     if (sample.count <= 0)
-        sample.count = reader->ns_per_sample > 0 ? MAX(1, sample.ns / reader->ns_per_sample) : 1;
-    while (reader->locations.count > 0)
-        sample.stack = profile_stack(profile, sample.stack,
-                                     reader->locations.items[--reader->locations.count]);
+        sample.count =
+            reader->values.ns_per_sample > 0 ? MAX(1, sample.ns / reader->values.ns_per_sample) : 1;
+    while (reader->calls.count > 0) {
+        const struct call call = reader->calls.items[--reader->calls.count];
+        const size_t known = profile->stacks.count;
+        sample.stack = profile_stack(profile, sample.stack, call.location);
+        profile->inlined_stacks += (profile->stacks.count - known) * (call.frames - 1);
+    }
     sample.labels = origin->labels;
     sample.thread = thread_of(profile, origin);
     profile_add(profile, sample);
@@ -219,7 +151,7 @@ static void read_sample(struct reader *reader, struct bytes message)
     size_t depth = 0, labels = 0;
     long columns = 0;
 
-    reader->locations.count = 0;
+    reader->calls.count = 0;
     for (struct field field; !file->has_failed && protobuf_next(&cursor, &field);) {
         if (field.number == PPROF_SAMPLE_LOCATIONS)
             read_locations(reader, cursor_over(field.bytes), &depth);
@@ -234,8 +166,10 @@ static void read_sample(struct reader *reader, struct bytes message)
         pprof_damaged(file, "a sample is malformed, or has not one value for each sample type");
     if (!file->has_failed)
         add_sample(reader, sample, &origin);
-    if (MAX(file->profile->stacks.count, file->profile->labels.count) > MAX_STACKS)
-        pprof_past_limit(file, MAX_STACKS, "distinct stacks or sets of labels");
+    if (MAX(file->profile->stacks.count + file->profile->inlined_stacks,
+            file->profile->labels.count) > MAX_STACKS)
+        pprof_past_limit(file, MAX_STACKS,
+                         "distinct stacks (with inlined frames) or sets of labels");
 }
 
 static bool read_samples(struct reader *reader)
@@ -243,8 +177,9 @@ static bool read_samples(struct reader *reader)
     struct pprof_file *file = &reader->file;
     struct cursor cursor = cursor_over(file->contents);
 
-    choose_scale(reader, choose_columns(reader));
+    reader->values = pprof_values_choose(file);
     read_description(file);
+    pprof_code_start(&reader->code);
     for (struct field field; !file->has_failed && protobuf_next(&cursor, &field);) {
         if (field.number == PPROF_SAMPLE)
             read_sample(reader, field.bytes);
@@ -265,7 +200,7 @@ static bool read_pprof(struct profile *profile, const struct source *source)
 
     pprof_code_free(&reader.code);
     pprof_file_free(&reader.file);
-    array_free(&reader.locations);
+    array_free(&reader.calls);
     return ok;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "import/foreign_name.h"
 
 /* Sets the location's module, and turns its address in memory into one in the module's file. */
 static void place_in_mapping(struct pprof_file *file, uint64_t id, struct location *location)
@@ -37,26 +38,49 @@ static enum function_kind kind_of(const char *name, const char *module)
                : FUNCTION_NATIVE;
 }
 
+static struct pprof_start start_of(struct pprof_file *file, const uint64_t *fields)
+{
+    const char *name = pprof_text(file, fields[PPROF_FUNCTION_NAME]);
+
+    return (struct pprof_start){*name ? name : pprof_text(file, fields[PPROF_FUNCTION_SYMBOL]),
+                                pprof_text(file, fields[PPROF_FUNCTION_FILE]),
+                                (uint32_t)fields[PPROF_FUNCTION_LINE]};
+}
+
+void pprof_code_start(struct pprof_code *code)
+{
+    FOR_EACH (entry, &code->file->functions) {
+        uint64_t fields[PPROF_FUNCTION_FIELDS] = {0};
+        pprof_numbers(code->file, entry->message, fields, LENGTH(fields));
+        const struct pprof_start start = start_of(code->file, fields);
+        if (start.line)
+            table_intern(&code->starts, &start, name);
+    }
+}
+
+/* Namesakes that start in different files differ. With no start, it is a part of its namesake. */
 static uint32_t function_from(struct pprof_code *code, const uint64_t *fields, const char *module)
 {
     struct pprof_file *file = code->file;
-    const char *name = pprof_text(file, fields[PPROF_FUNCTION_NAME]);
     const char *symbol = pprof_text(file, fields[PPROF_FUNCTION_SYMBOL]);
+    struct pprof_start start = start_of(file, fields);
+    const uint32_t namesake = table_find(&code->starts, &start, name);
 
-    if (!*name)
-        name = *symbol ? symbol : NAME_UNKNOWN;
-    const struct pprof_function key = {name, module, (uint32_t)fields[PPROF_FUNCTION_LINE], 0};
+    if (!start.line && *start.file && namesake != NOT_FOUND)
+        start = code->starts.items[namesake];
+    const struct pprof_function key = {start.name, module, start.line ? start.file : NULL,
+                                       start.line, 0};
     const uint32_t index = table_intern(&code->functions, &key, line);
     struct pprof_function *known = &code->functions.items[index];
 
     if (!known->in_model)
-        known->in_model = profile_function(
-            file->profile, (struct function){.name = name,
+        known->in_model = foreign_function(
+            file->profile, (struct function){.name = *start.name ? start.name : NAME_UNKNOWN,
                                              .module = module,
-                                             .file = pprof_text(file, fields[PPROF_FUNCTION_FILE]),
-                                             .symbol = symbol == name ? NULL : symbol,
-                                             .line = key.line,
-                                             .kind = (uint8_t)kind_of(name, module)});
+                                             .file = start.file,
+                                             .symbol = symbol == start.name ? NULL : symbol,
+                                             .line = start.line,
+                                             .kind = (uint8_t)kind_of(start.name, module)});
     return known->in_model;
 }
 
@@ -144,6 +168,7 @@ uint32_t pprof_location(struct pprof_code *code, uint64_t id, size_t *depth)
 
 void pprof_code_free(struct pprof_code *code)
 {
+    table_free(&code->starts);
     table_free(&code->functions);
     array_free(&code->lines);
 }

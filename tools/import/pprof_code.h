@@ -4,10 +4,18 @@
 
 #include "import/pprof_file.h"
 
-/* pprof has a function for each file that a function's lines are in. The model has one. */
+/* A name, and the first of the file's functions that has it and says where it starts. */
+struct pprof_start {
+    const char *name;
+    const char *file;
+    uint32_t line;
+};
+
+/* One of the model's functions. pprof has one for each file that its lines are in. */
 struct pprof_function {
     const char *name;
     const char *module;
+    const char *file; /* NULL if no start is known */
     uint32_t line;
     uint32_t in_model;
 };
@@ -15,9 +23,13 @@ struct pprof_function {
 /* Set `file` and leave the rest zero. */
 struct pprof_code {
     struct pprof_file *file;
+    TABLE(struct pprof_start) starts;
     TABLE(struct pprof_function) functions;
     ARRAY(struct bytes) lines; /* scratch */
 };
+
+/* Call it once the file is read. */
+void pprof_code_start(struct pprof_code *code);
 
 /* The model's location for one of the file's ids. Adds its frames to `depth`. */
 uint32_t pprof_location(struct pprof_code *code, uint64_t id, size_t *depth);

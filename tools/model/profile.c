@@ -37,6 +37,7 @@ void profile_init(struct profile *profile)
     *profile = (struct profile){.to_ns = UINT64_MAX, .slice_ns = NOMINAL_NS};
     const char *blank = profile->source = profile_text(profile, "");
 
+    profile->measure = (struct value_type){blank, blank};
     profile_module(profile, (struct module){0});
     profile_function(profile, (struct function){0});
     profile_frame(profile, (struct frame){0});

@@ -146,6 +146,11 @@ struct tally {
     struct amount amount;
 };
 
+/* What a pprof file counts, if that is not CPU or wall time: inuse_space, in bytes. */
+struct value_type {
+    const char *name, *unit;
+};
+
 struct warning {
     const char *text;
 };
@@ -180,6 +185,7 @@ struct profile {
     unsigned keep;               /* enum keep */
     uint64_t from_ns, to_ns;     /* samples with a time outside these are dropped */
     const struct filter *filter; /* or NULL; see filter.h */
+    const char *wanted_value;    /* of those in a pprof file; or NULL */
     bool slices_are_files;       /* and not stretches of time */
 
     struct text_pool texts;
@@ -206,6 +212,9 @@ struct profile {
     uint32_t process_in_hand;  /* while a chunk of sampler's own is read; else 0 */
     bool is_wall_clock;
     bool has_bare_counts; /* some weights are multiples of NOMINAL_NS, and not real time */
+    struct value_type measure;
+    bool has_wanted_value;
+    size_t inlined_stacks; /* that pprof files' inlined frames will add to a view's tree */
     double samples_by_clock[CLOCK_KINDS];
     struct packed_names *packed_names; /* or NULL; borrowed from the inputs, for symbols/ */
 

@@ -45,6 +45,40 @@ const char *summary_clock(const struct profile *profile)
     return timer > itimer ? "timer" : "itimer";
 }
 
+static struct phrase in_byte_units(double bytes)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+
+    if (bytes < 1024)
+        return counted(bytes, "byte");
+    for (bytes /= 1024; bytes >= 1024 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1024;
+    return phrase_of("%.2f %s", bytes, units[unit]);
+}
+
+struct phrase summary_measured(const struct profile *profile)
+{
+    const struct value_type measure = profile->measure;
+    const struct amount total = profile->total;
+
+    if (!*measure.name)
+        return (struct phrase){""};
+    if (!profile->has_bare_counts)
+        return phrase_of("%s of %s", in_time_units(total.ns).text, measure.name);
+    if (strcmp(measure.unit, "bytes") == 0)
+        return phrase_of("%s of %s", in_byte_units(total.samples).text, measure.name);
+    if (strcmp(measure.unit, "count") == 0 || !*measure.unit)
+        return phrase_of("%s %s", in_digits(total.samples).text, measure.name);
+    return phrase_of("%s %s of %s", in_digits(total.samples).text, measure.unit, measure.name);
+}
+
+const char *summary_count_word(const struct profile *profile)
+{
+    return profile->has_bare_counts && strcmp(profile->measure.unit, "bytes") == 0 ? "byte"
+                                                                                   : "sample";
+}
+
 double summary_achieved_interval_ns(const struct profile *profile)
 {
     return profile->total.samples > 0 ? profile->total.ns / profile->total.samples : 0;

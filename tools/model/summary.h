@@ -14,6 +14,12 @@ const char *summary_title(const struct profile *profile);
 /* "perf", "timer", "itimer", "wall", or "unknown" for another profiler's file. */
 const char *summary_clock(const struct profile *profile);
 
+/* "1.50 MiB of inuse_space"; empty for a profile of CPU or wall time. */
+struct phrase summary_measured(const struct profile *profile);
+
+/* What an amount's `samples` are: "sample", or a heap profile's "byte". */
+const char *summary_count_word(const struct profile *profile);
+
 /* The time that a sample really stands for, on average. */
 double summary_achieved_interval_ns(const struct profile *profile);
 

@@ -25,6 +25,8 @@ static void warn_of_no_samples(struct profile *profile, const struct unsampled *
 {
     if (profile->is_filtered && profile->read_ns > 0)
         profile_warn(profile, "no sample passes the filters");
+    else if (*profile->measure.name)
+        profile_warn(profile, "the profile has no %s", profile->measure.name);
     else if (profile->lost_samples > 0 || unsampled_is_notable(unsampled) || !is_whole_run(profile))
         profile_warn(profile, "the profile has no samples");
     else
@@ -165,6 +167,8 @@ void summary_add_warnings(struct profile *profile)
 
     if (profile->total.samples == 0)
         warn_of_no_samples(profile, &unsampled);
+    if (profile->wanted_value && !profile->has_wanted_value)
+        profile_warn(profile, "--value has no effect: only a pprof file has values to choose from");
     if (profile->lost_samples > 0)
         profile_warn(profile, "%s could not be stored, and the shares leave them out",
                      counted(profile->lost_samples, "lost sample").text);

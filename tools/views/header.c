@@ -70,13 +70,15 @@ static void print_thread_time(const struct profile *profile, struct lines *lines
 
 static void print_extent(const struct profile *profile, struct lines *lines)
 {
-    const bool is_timed = !profile->has_bare_counts && profile->total.samples > 0;
+    const struct phrase measured = summary_measured(profile);
+    const bool is_timed =
+        !profile->has_bare_counts && !*measured.text && profile->total.samples > 0;
     const struct phrase samples = counted(profile->total.samples, "sample");
     const struct phrase elapsed = summary_elapsed(profile);
     const char *clock = summary_clock(profile);
 
     if (!is_timed)
-        print_fact(lines, ":", samples);
+        print_fact(lines, ":", *measured.text ? measured : samples);
     else if (profile->is_wall_clock || profile->total.waiting_ns > 0)
         print_thread_time(profile, lines);
     else

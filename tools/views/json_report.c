@@ -19,6 +19,8 @@ static void put_time(struct json_writer *json, struct amount amount)
 static void put_summary(struct json_writer *json, const struct profile *profile)
 {
     put_time(json, profile->total);
+    json_put_text(json, "value", profile->measure.name);
+    json_put_text(json, "unit", profile->measure.unit);
     json_put_number(json, "unsampled_seconds", unsampled_of(profile).ns / 1e9);
     json_put_number(json, "lost_samples", profile->lost_samples);
     json_put_number(json, "complete_stacks", profile->total.samples - profile->cut.samples);

@@ -126,9 +126,9 @@ static void print_group_detail(const struct profile *profile, const struct repor
 static void print_group_table(const struct profile *profile, const struct report *report,
                               const group_table *groups)
 {
-    const struct phrase figures =
-        phrase_of("%-*s%s%*s  ", SHARE_COLUMNS, "  share", waiting_heading(profile->total),
-                  TIME_COLUMNS, profile->has_bare_counts ? "samples" : "time");
+    const struct phrase figures = phrase_of(
+        "%-*s%s%*s  ", SHARE_COLUMNS, "  share", waiting_heading(profile->total), TIME_COLUMNS,
+        profile->has_bare_counts ? phrase_of("%ss", summary_count_word(profile)).text : "time");
     const int columns = terminal()->columns - print_styled(STYLE_BOLD, figures.text, ANY_WIDTH);
     const char *detail = is_by(report, "process") ? "ended"
                          : is_by(report, "line")  ? "function"

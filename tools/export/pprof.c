@@ -144,21 +144,17 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping)
     protobuf_put_numbers(&writer->file, PPROF_MAPPING, fields, LENGTH(fields));
 }
 
-static bool is_program(const char *path)
-{
-    return *path != '[' && !text_ends_with(path, ".so") && !strstr(text_base_name(path), ".so.");
-}
-
 /* The format takes the first for the main binary. That is the main process's, or else any program,
  * as when a shell has started the one that did the work. */
 static void put_mappings(struct writer *writer)
 {
-    const char *program = summary_main_process(writer->profile)->program;
+    const char *program = text_base_name(summary_main_process(writer->profile)->program);
     const struct mapping *first = NULL;
 
     FOR_EACH (mapping, &writer->mappings) {
-        if ((!first && is_program(mapping->path)) ||
-            strcmp(text_base_name(mapping->path), text_base_name(program)) == 0)
+        const char *name = text_base_name(mapping->path);
+        const bool is_library = *name == '[' || strstr(name, ".so.") || text_ends_with(name, ".so");
+        if ((!first && !is_library) || strcmp(name, program) == 0)
             first = mapping;
     }
     if (first)

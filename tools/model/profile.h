@@ -211,9 +211,9 @@ struct profile {
     uint64_t interval_ns;      /* as asked; the longest, if files differ */
     uint32_t process_in_hand;  /* while a chunk of sampler's own is read; else 0 */
     bool is_wall_clock;
+    bool has_wanted_value;
     bool has_bare_counts; /* some weights are multiples of NOMINAL_NS, and not real time */
     struct value_type measure;
-    bool has_wanted_value;
     size_t inlined_stacks; /* that pprof files' inlined frames will add to a view's tree */
     double samples_by_clock[CLOCK_KINDS];
     struct packed_names *packed_names; /* or NULL; borrowed from the inputs, for symbols/ */

@@ -155,16 +155,17 @@ static struct phrase hint_of(struct phrase hints, struct bytes word)
 }
 
 /* Adds to each label the words at which its whole name parts from the others, which are sorted. */
-static void add_hints(struct chooser *chooser, struct entry **rivals, size_t count,
+static void add_hints(struct chooser *chooser, const unsigned *rivals, size_t count,
                       struct phrase hints, int left)
 {
-    const char *first = rivals[0]->name, *last = rivals[count - 1]->name;
+    struct entry *entries = chooser->entries.items;
+    const char *first = entries[rivals[0]].name, *last = entries[rivals[count - 1]].name;
     size_t alike = 0;
 
     if (count == 1 || left == 0) {
         for (size_t i = 0; i < count && *hints.text; i++)
-            rivals[i]->label =
-                joined(chooser, rivals[i]->label, phrase_of(" [%.150s]", hints.text).text);
+            entries[rivals[i]].label =
+                joined(chooser, entries[rivals[i]].label, phrase_of(" [%.150s]", hints.text).text);
         return;
     }
     while (first[alike] && first[alike] == last[alike])
@@ -173,36 +174,38 @@ static void add_hints(struct chooser *chooser, struct entry **rivals, size_t cou
            (is_in_word(first[alike]) || is_in_word(last[alike])))
         alike--;
     for (size_t start = 0, end = 1; start < count; start = end++) {
-        const char *rest = rivals[start]->name + alike;
+        const char *rest = entries[rivals[start]].name + alike;
         const struct bytes word = next_word(rest);
         /* With one more character, "int" is not taken for the start of "int8". */
         const size_t size = (size_t)((const char *)word.data - rest) + word.size + 1;
-        while (end < count && strncmp(rest, rivals[end]->name + alike, size) == 0)
+        while (end < count && strncmp(rest, entries[rivals[end]].name + alike, size) == 0)
             end++;
         add_hints(chooser, rivals + start, end - start, hint_of(hints, word), left - 1);
     }
 }
 
-static int by_label_then_name(const void *a, const void *b, void *unused)
+static int by_label_then_name(const void *a, const void *b, void *entries)
 {
-    const struct entry *first = *(struct entry *const *)a, *second = *(struct entry *const *)b;
+    const struct entry *first = (struct entry *)entries + *(const unsigned *)a;
+    const struct entry *second = (struct entry *)entries + *(const unsigned *)b;
     const int order = strcmp(first->label, second->label);
 
-    (void)unused;
     return order ? order : strcmp(first->name, second->name);
 }
 
 static void hint_at_differences(struct chooser *chooser)
 {
-    ARRAY(struct entry *) rest = {0};
+    struct entry *entries = chooser->entries.items;
+    id_array rest = {0};
 
     FOR_EACH (entry, &chooser->entries) {
         if (!entry->is_settled)
-            array_push(&rest, entry);
+            array_push(&rest, (unsigned)(entry - entries));
     }
-    array_sort(&rest, by_label_then_name, NULL);
+    array_sort(&rest, by_label_then_name, entries);
     for (size_t start = 0, end = 1; start < rest.count; start = end++) {
-        while (end < rest.count && rest.items[end]->label == rest.items[start]->label)
+        while (end < rest.count &&
+               entries[rest.items[end]].label == entries[rest.items[start]].label)
             end++;
         add_hints(chooser, rest.items + start, end - start, (struct phrase){""}, MOST_HINTS);
     }

@@ -1,11 +1,10 @@
-#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
 
-#include "base/message.h"
 #include "commands/help.h"
 #include "commands/options.h"
+#include "commands/output.h"
 
 static int run_command(const char *name, char **words)
 {
@@ -52,9 +51,5 @@ int main(int count, char **words)
     setlocale(LC_CTYPE, "");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
-    const int status = dispatch(words + (count > 0));
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    complain("cannot write the output: %s", strerror(errno));
-    return STATUS_FAILED;
+    return output_finish(dispatch(words + (count > 0)));
 }

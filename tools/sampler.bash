@@ -20,7 +20,7 @@ _sampler_value() {
         case $2 in
         FILE) _sampler_files -f ;;
         DIR) _sampler_files -d ;;
-        FUNCTION) _sampler_function ;;
+        FUNCTION | PATTERN) _sampler_function ;;
         esac
         ;;
     esac
@@ -61,7 +61,7 @@ _sampler() {
         _sampler_value "$previous" "$takes"
     elif [[ $current == -* ]]; then
         _sampler_offer -W "--help $(sed -n 's/^  \(-., \)\?\(--[a-z-]\+\).*/\2/p' <<<"$help")"
-    elif [[ $command == record ]]; then
+    elif [[ $command == record || $command == compare ]]; then
         _sampler_files -c
     elif [[ $command == annotate && $COMP_CWORD == 2 ]]; then
         _sampler_function

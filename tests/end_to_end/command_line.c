@@ -27,11 +27,12 @@ START_TEST(man_page_has_the_options_of_help)
     const char *in_help = shell_output(OPTIONS_IN_HELP);
     const char *in_manual = shell_output(
         "sed 's/\\\\-/-/g' $ROOT/docs/sampler.1 | awk '"
-        "/^.SS/ { owners = $2; if ($2 != \"record\") readers = readers \" \" $2 } "
+        "/^.SS/ { owners = $2 (/record|diff/ ? \" compare\" : \"\") } "
+        "/^.SS/ && !/record|pack/ { readers = readers \" \" $2 } "
         "/^.SH/ { owners = /FILTERS/ ? readers : \"\" } "
         "tagged && match($0, /--[a-z-]+/) { for (i = split(owners, names); i > 0; i--) "
         "    print names[i], substr($0, RSTART, RLENGTH) } "
-        "{ tagged = /^.TP/ }' | sort");
+        "{ tagged = /^.TP/ }' | sort -u");
 
     assert_contains(in_help, "diff --fail-above\n");
     ck_assert_str_eq(in_manual, in_help);
@@ -89,6 +90,13 @@ static const struct {
     {"export", "needs --format"},
     {"export --format foldd", "did you mean folded?"},
     {"diff a.prof", "two profiles"},
+    {"diff --fail-slower -1 a.prof a.prof", "a number from 0 to"},
+    {"diff --focus mian a.prof a.prof", "did you mean main?"},
+    {"record --runs 3 true", "needs a folder"},
+    {"record --runs 2.5 -o runs true", "a whole number from 1"},
+    {"compare --runs 0 true true", "a whole number from 1"},
+    {"compare --interval 5 true true", "--interval"},
+    {"compare ./old input ./new input", "each in quotes"},
     {"diff --fail-above nan a.prof a.prof", "a number from 0 to 100"},
 };
 

@@ -52,14 +52,14 @@ static int count_trips(struct demo old, struct demo new, uint64_t seed)
         bool has_tripped = false;
         simulate(&before, old, &seed);
         simulate(&after, new, &seed);
-        change_array changes = compare_profiles(&before, &after);
-        FOR_EACH (change, &changes) {
+        struct diff diff = diff_of(&before, &after);
+        FOR_EACH (change, &diff.pairing.rows) {
             for (int i = 0; i < MEASURES; i++)
                 has_tripped |=
-                    shift_is_real(change->shifts[i]) && shift_points(change->shifts[i]) > 2;
+                    shift_is_real(change->shares[i]) && shift_change(change->shares[i]) > 2;
         }
         trips += has_tripped;
-        array_free(&changes);
+        diff_free(&diff);
         profile_free(&before);
         profile_free(&after);
     }

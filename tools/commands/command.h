@@ -17,6 +17,9 @@ struct option {
     const char *help;
 };
 
+/* The filters, and where to look for names. */
+extern const struct option reading_options[];
+
 struct given_option {
     const struct option *option;
     const char *value; /* "" if it takes none */
@@ -32,13 +35,14 @@ struct command {
     const char *operands; /* for the usage line */
     const char *summary;
     const struct option *options;
+    const struct option *shared_options[2];        /* that another command has too; or NULL */
     bool reads_profiles;                           /* and so takes reading_options too */
     bool runs_a_command;                           /* and so its first operand ends its options */
     int (*run)(const struct arguments *arguments); /* gives the exit status */
 };
 
 extern const struct command record_command, report_command, samples_command, annotate_command,
-    diff_command, html_command, export_command, pack_command;
+    diff_command, compare_command, html_command, export_command, pack_command;
 
 /* All of them, then NULL. */
 extern const struct command *const commands[];

@@ -1,14 +1,14 @@
 #include "commands/help.h"
 
+#include <string.h>
+
 #include "base/text.h"
-#include "commands/reading.h"
 
 enum { OPTION_COLUMNS = 22 };
 
-static void print_options(const char *heading, const struct option *option)
+static void print_options(const struct option *option)
 {
-    printf("\n%s:\n", heading);
-    for (; option->name; option++) {
+    for (; option && option->name; option++) {
         const struct phrase letter =
             option->letter ? phrase_of("-%c, ", option->letter) : (struct phrase){""};
         const struct phrase usage =
@@ -36,11 +36,16 @@ void print_command_help(const struct command *command)
 {
     printf("usage: sampler %s [OPTIONS] %s\n\n%s.\n", command->name, command->operands,
            command->summary);
-    if (command->reads_profiles)
-        puts("A PROFILE is a file, a folder (its *.prof) or - for stdin. Several are merged.\n"
+    if (strstr(command->operands, "PROFILE"))
+        puts("A PROFILE is a file, a folder (its profiles) or - for stdin. Several are merged.\n"
              "With none, the newest *.prof in this folder is read.");
     if (command->options->name)
-        print_options("Options", command->options);
-    if (command->reads_profiles)
-        print_options("Filters and names", reading_options);
+        puts("\nOptions:");
+    print_options(command->options);
+    for (size_t i = 0; i < LENGTH(command->shared_options); i++)
+        print_options(command->shared_options[i]);
+    if (command->reads_profiles) {
+        puts("\nFilters and names:");
+        print_options(reading_options);
+    }
 }

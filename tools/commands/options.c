@@ -4,20 +4,20 @@
 
 #include "base/message.h"
 #include "base/text.h"
-#include "commands/reading.h"
 
 static const struct option help_options[] = {{"help", 'h', NULL, NULL}, {0}};
 
 static const struct option *find_option(const struct command *command, const char *word)
 {
     const struct option *const lists[] = {
-        command->options, command->reads_profiles ? reading_options : help_options, help_options};
+        command->options, command->shared_options[0], command->shared_options[1],
+        command->reads_profiles ? reading_options : NULL, help_options};
     const struct phrase name = phrase_of("%.*s", (int)strcspn(word, "="), word);
     const bool is_long = word[1] == '-';
     struct guess guess = {.typed = name.text + 1 + is_long};
 
     for (size_t i = 0; i < sizeof lists / sizeof(const struct option *); i++) {
-        for (const struct option *option = lists[i]; option->name; option++) {
+        for (const struct option *option = lists[i]; option && option->name; option++) {
             if (is_long ? strcmp(option->name, guess.typed) == 0
                         : option->letter == word[1] && (option->value || !word[2]))
                 return option;
@@ -100,7 +100,8 @@ text_array option_values(const struct arguments *arguments, const char *name)
     return values;
 }
 
-bool option_percent(const struct arguments *arguments, const char *name, double *percent)
+bool option_percent_up_to(const struct arguments *arguments, const char *name, double most,
+                          double *percent)
 {
     const char *text = option_value(arguments, name);
     char *end;
@@ -108,6 +109,19 @@ bool option_percent(const struct arguments *arguments, const char *name, double 
     if (!text)
         return true;
     *percent = strtod(text, &end);
-    return (end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100) ||
-           complain("--%s takes a number from 0 to 100, not \"%s\"", name, text);
+    return (end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= most) ||
+           complain("--%s takes a number from 0 to %g, not \"%s\"", name, most, text);
+}
+
+bool option_count(const struct arguments *arguments, const char *name, int most, int *count)
+{
+    const char *text = option_value(arguments, name);
+    char *end;
+
+    if (!text)
+        return true;
+    const long number = strtol(text, &end, 10);
+    *count = (int)number;
+    return (!*end && number >= 1 && number <= most) ||
+           complain("--%s takes a whole number from 1 to %d, not \"%s\"", name, most, text);
 }

@@ -16,6 +16,16 @@ const char *option_value(const struct arguments *arguments, const char *name);
 text_array option_values(const struct arguments *arguments, const char *name);
 
 /* Reads a percentage, "2.5" or "2.5%". Leaves `percent` alone if the option was not given. */
-bool option_percent(const struct arguments *arguments, const char *name, double *percent);
+bool option_percent_up_to(const struct arguments *arguments, const char *name, double most,
+                          double *percent);
+
+static inline bool option_percent(const struct arguments *arguments, const char *name,
+                                  double *percent)
+{
+    return option_percent_up_to(arguments, name, 100, percent);
+}
+
+/* The same for a whole number from 1. */
+bool option_count(const struct arguments *arguments, const char *name, int most, int *count);
 
 #endif

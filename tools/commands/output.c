@@ -1,6 +1,7 @@
 #include "commands/output.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/message.h"
@@ -26,4 +27,12 @@ bool output_close(FILE *out, const char *path)
     const bool has_failed = ferror(out);
     return (fclose(out) == 0 && !has_failed) ||
            complain("cannot write %s: %s", path, strerror(errno));
+}
+
+int output_finish(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    complain("cannot write the output: %s", strerror(errno));
+    return EXIT_FAILURE;
 }

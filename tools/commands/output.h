@@ -13,4 +13,7 @@ FILE *output_open(const char *path);
 /* Complains if anything could not be written. stdout stays open, and main checks it. */
 bool output_close(FILE *out, const char *path);
 
+/* The exit status, given what became of stdout. */
+int output_finish(int status);
+
 #endif

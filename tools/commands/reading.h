@@ -6,8 +6,6 @@
 #include "commands/command.h"
 #include "model/profile.h"
 
-extern const struct option reading_options[];
-
 /* Reads `count` operands from the one at `first` into `profile`, with the enum keep that the
  * command needs, and prints the warnings. Returns an exit status. Whatever that is, the caller
  * calls profile_free. The function that the command is about, if not NULL, is never hidden. */

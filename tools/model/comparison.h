@@ -1,41 +1,44 @@
-/* How each function's share differs between two profiles, and whether that is more than noise.
- * docs/margins.md has the reasoning. */
+/* How two profiles differ, in time and in shares, and whether that is more than noise.
+ * docs/comparing.md has the reasoning. */
 #ifndef MODEL_COMPARISON_H
 #define MODEL_COMPARISON_H
 
-#include "model/profile.h"
+#include "model/causes.h"
 
-/* In percent, or percentage points. */
-struct shift {
-    double before, after;
-    double noise; /* the largest difference that chance would explain */
+struct diff {
+    const struct profile *before, *after;
+    const char *titles[SIDES]; /* the first files' names, unless the caller has better ones */
+    const char *time_obstacle; /* why their times cannot be compared; NULL if they can */
+    struct pairing pairing;    /* its rows are the changes */
+    struct run_times runs;
+    struct drift drift;
+    cause_array causes;
+    struct shift explained; /* the whole run, if only the causes had changed */
 };
 
-static inline double shift_points(struct shift shift)
-{
-    return shift.after - shift.before;
-}
+/* Both profiles must have KEEP_SLICES, and outlast the result. */
+struct diff diff_of(const struct profile *before, const struct profile *after);
+void diff_free(struct diff *diff);
 
-static inline bool shift_is_real(struct shift shift)
-{
-    return shift_points(shift) > shift.noise || -shift_points(shift) > shift.noise;
-}
-
-enum measure { MEASURE_TOTAL, MEASURE_SELF, MEASURES };
-
-/* Functions are matched by name alone, since a rebuild can change their file and their module. */
-struct change {
-    const char *name;
-    const struct function *function; /* one that has the name, in either profile */
-    struct shift shifts[MEASURES];
+enum verdict {
+    VERDICT_NONE,     /* no difference shows */
+    VERDICT_MEASURED, /* with one run a side, which may all be drift */
+    VERDICT_PROBABLE, /* the runs vary too much to tell, but some functions really changed */
+    VERDICT_REAL,
 };
 
-typedef ARRAY(struct change) change_array;
+/* Whether the time of a run changed, and by what percentage if it did. */
+enum verdict diff_verdict(const struct diff *diff, double *percent);
 
-/* Both profiles must have samples, and KEEP_SLICES. The caller frees the result. */
-change_array compare_profiles(const struct profile *before, const struct profile *after);
+enum quantity { BY_SHARE, BY_TIME };
 
-/* Puts the largest change in the measure first, whether up or down. */
-void changes_sort(change_array *changes, enum measure measure);
+static inline struct shift change_shift(const struct change *change, enum quantity quantity,
+                                        enum measure measure)
+{
+    return quantity == BY_SHARE ? change->shares[measure] : change->times[measure];
+}
+
+/* The rows that have samples, the largest change first, whether up or down. The caller frees it. */
+id_array diff_ranking(const struct diff *diff, enum quantity quantity, enum measure measure);
 
 #endif

@@ -2,21 +2,32 @@
 
 #include <math.h>
 
-static const double AMPLE_FREEDOM = 1e6, LEAST_FREEDOM = 2;
+/* The chance that two runs of one program show any real change at all. */
+static const double FALSE_ALARM_CHANCE = 0.01;
+
+static const double LEAST_FREEDOM = 2;
 
 /* Slices that are less alike than this are taken to be independent. */
 static const double NOTABLE_CORRELATION = 0.3;
 
-enum { FEWEST_SLICES = 3 };
+enum { FEWEST_SLICES = 3, SLOW_WAVES = 6, PHASE_EDGES = 2, PATTERN_FREEDOM = 12 };
 
-/* What is left if samples are independent. Agresti and Caffo's two extra samples keep it above 0.
- */
-static double sampling_variance(const struct profile *profile, double share)
+/* What each place has beyond the part that the ratio gives it, as a fraction of the whole. */
+struct residuals {
+    double ratio, values[MAX_SLICES];
+    int count;
+};
+
+static struct residuals residuals_of(const struct series *part, const struct series *whole)
 {
-    const double samples = profile->total.ns * profile->total.ns / profile->total.squares;
-    const double pulled = (share * samples + 1) / (samples + 2);
+    struct residuals residuals = {.ratio = whole->sum.ns > 0 ? part->sum.ns / whole->sum.ns : 0};
 
-    return pulled * (1 - pulled) / (samples + 2);
+    for (int i = 0; i < MAX_SLICES; i++) {
+        if (whole->ns[i] > 0)
+            residuals.values[residuals.count++] =
+                (part->ns[i] - residuals.ratio * whole->ns[i]) / whole->sum.ns;
+    }
+    return residuals;
 }
 
 static double sum_of_products(const double *values, int count, int lag)
@@ -43,25 +54,72 @@ static double correlation_length(const double *residuals, int count)
     return length;
 }
 
-struct estimate noise_estimate(const struct profile *profile, const struct series *part,
-                               const struct series *whole)
+static struct estimate estimate_of(const struct residuals *residuals, int fewest, double length)
 {
-    double share = 0, residuals[MAX_SLICES];
-    int count = 0;
+    const int count = residuals->count;
 
-    for (int i = 0; i < MAX_SLICES; i++)
-        share += part->ns[i] / profile->total.ns;
-    for (int i = 0; i < MAX_SLICES; i++) {
-        if (whole->ns[i] > 0)
-            residuals[count++] = (part->ns[i] - share * whole->ns[i]) / profile->total.ns;
+    if (count < fewest)
+        return (struct estimate){residuals->ratio, 0, AMPLE_FREEDOM};
+    return (struct estimate){residuals->ratio,
+                             length * sum_of_products(residuals->values, count, 0) * count /
+                                 (count - 1),
+                             (count - 1) / length};
+}
+
+struct estimate noise_between_runs(const struct series *part, const struct series *whole)
+{
+    const struct residuals residuals = residuals_of(part, whole);
+
+    return estimate_of(&residuals, 2, 1);
+}
+
+struct estimate noise_between_slices(const struct series *part, const struct series *whole)
+{
+    const struct residuals residuals = residuals_of(part, whole);
+
+    return estimate_of(&residuals, FEWEST_SLICES,
+                       correlation_length(residuals.values, residuals.count));
+}
+
+/* From the differences between neighbours (von Neumann), but for the start and end of a phase. */
+static double variance_of_steps(const struct residuals *residuals)
+{
+    double sum = 0, largest = 0, second = 0;
+
+    for (int i = 1; i < residuals->count; i++) {
+        const double square = pow(residuals->values[i] - residuals->values[i - 1], 2);
+        sum += square;
+        second = fmax(second, fmin(largest, square));
+        largest = fmax(largest, square);
     }
-    const struct estimate floor = {share, sampling_variance(profile, share), AMPLE_FREEDOM};
-    if (count < FEWEST_SLICES || (profile->has_untimed_samples && !profile->slices_are_files))
-        return floor;
+    return fmax(0, sum - largest - second) / 2 * residuals->count /
+           (residuals->count - 1 - PHASE_EDGES);
+}
 
-    const double length = correlation_length(residuals, count);
-    const double variance = length * sum_of_products(residuals, count, 0) * count / (count - 1);
-    return (struct estimate){share, fmax(variance, floor.variance), (count - 1) / length};
+/* From the slowest terms of the cosine transform, in which regular rounds cancel out. */
+static double variance_of_slow_waves(const struct residuals *residuals)
+{
+    double sum = 0;
+
+    for (int wave = 1; wave <= SLOW_WAVES; wave++) {
+        double term = 0;
+        for (int i = 0; i < residuals->count; i++)
+            term += residuals->values[i] * cos(M_PI * wave * (i + 0.5) / residuals->count);
+        sum += 2 * term * term;
+    }
+    return sum / SLOW_WAVES;
+}
+
+/* Chance shows in both measures, and a pattern in only one. */
+struct estimate noise_beyond_pattern(const struct series *part, const struct series *whole)
+{
+    const struct residuals residuals = residuals_of(part, whole);
+
+    if (residuals.count <= SLOW_WAVES || part->sum.ns == 0)
+        return (struct estimate){residuals.ratio, 0, AMPLE_FREEDOM};
+    return (struct estimate){
+        residuals.ratio, fmin(variance_of_steps(&residuals), variance_of_slow_waves(&residuals)),
+        PATTERN_FREEDOM};
 }
 
 double noise_normal_quantile(double chance)
@@ -75,10 +133,18 @@ double noise_normal_quantile(double chance)
     return high;
 }
 
+double noise_deviations_among(double figures)
+{
+    return noise_normal_quantile(FALSE_ALARM_CHANCE / fmax(1, figures));
+}
+
 /* Welch's test, with Peizer and Pratt's approximation to Student's quantile. */
 double noise_limit(struct estimate a, struct estimate b, double deviations)
 {
     const double variance = a.variance + b.variance;
+
+    if (variance == 0)
+        return 0;
     const double freedom = fmax(LEAST_FREEDOM, variance * variance /
                                                    (a.variance * a.variance / a.freedom +
                                                     b.variance * b.variance / b.freedom));

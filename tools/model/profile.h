@@ -186,7 +186,6 @@ struct profile {
     uint64_t from_ns, to_ns;     /* samples with a time outside these are dropped */
     const struct filter *filter; /* or NULL; see filter.h */
     const char *wanted_value;    /* of those in a pprof file; or NULL */
-    bool slices_are_files;       /* and not stretches of time */
 
     struct text_pool texts;
     TABLE(struct module) modules;

@@ -1,115 +1,200 @@
 #include "views/diff.h"
 
-#include <math.h>
+#include <string.h>
 
-#include "base/json.h"
-#include "model/summary.h"
+#include "views/diff_words.h"
 #include "views/terminal.h"
 
-enum { MOST_NOISY_ROWS = 8, NOISE_COLUMNS = 8 };
+enum { MOST_NOISY_ROWS = 8, MOST_REAL_ROWS_BY_TIME = 12, VERDICT_COLUMNS = 9 };
 
-static void print_side(const char *label, const struct profile *profile)
+/* Of before, after and change, and of the noise. */
+static const int FIGURE_COLUMNS[] = {[BY_SHARE] = 8, [BY_TIME] = 10};
+
+static void print_wrapped(enum style style, const char *text)
 {
-    const struct phrase files =
-        phrase_of(", %s", counted((double)profile->file_count, "file").text);
-    const struct phrase time = phrase_of(", %s", in_time_units(profile->total.ns).text);
-    const struct phrase facts = phrase_of(
-        ": %s%s%s", counted(profile->total.samples, "sample").text,
-        profile->has_bare_counts ? "" : time.text, profile->file_count > 1 ? files.text : "");
-    int columns = terminal()->columns - print_styled(STYLE_BOLD, label, ANY_WIDTH);
+    char *words = copy_of(text, strlen(text)), *rest = words;
+    int used = 0;
 
-    columns -= print_styled(STYLE_PLAIN, profile->source, columns - text_width(facts.text));
+    for (const char *word; (word = strsep(&rest, " "));) {
+        if (used > 0 && used + 1 + text_width(word) > terminal()->columns)
+            used = printf("\n  ") - 1;
+        else if (used > 0)
+            used += printf(" ");
+        used += print_styled(style, word, terminal()->columns - used);
+    }
+    putchar('\n');
+    free(words);
+}
+
+static void print_side(const struct diff *diff, enum side side)
+{
+    const struct profile *profile = diff->pairing.profiles[side];
+    const double elapsed = side == BEFORE ? diff->runs.elapsed.before : diff->runs.elapsed.after;
+    const struct phrase time = phrase_of(", %s elapsed%s", in_time_units(elapsed).text,
+                                         profile->runs.count > 1 ? " each" : "");
+    const struct phrase facts =
+        phrase_of(": %s, %s%s", counted((double)profile->runs.count, "run").text,
+                  counted(profile->total.samples, "sample").text, elapsed > 0 ? time.text : "");
+    int columns = terminal()->columns -
+                  print_styled(STYLE_BOLD, phrase_of("%-8s", side_name(side)).text, ANY_WIDTH);
+    const int room = columns - text_width(facts.text);
+
+    columns -=
+        print_styled(STYLE_PLAIN, diff->titles[side], room > columns / 3 ? room : columns / 3);
     print_styled(STYLE_PLAIN, facts.text, columns);
     putchar('\n');
 }
 
-static void print_shift(const struct function *function, struct shift shift)
-{
-    const bool is_real = shift_is_real(shift);
-    const enum style style = !is_real                  ? STYLE_FAINT
-                             : shift_points(shift) > 0 ? STYLE_RED
-                                                       : STYLE_BLUE;
-    const struct phrase noise = phrase_of(" %s%.1f", glyph("±", "+-"), shift.noise);
-    int used = printf("%6.1f%% %6.1f%%", shift.before, shift.after);
+struct table {
+    const struct diff *diff;
+    enum quantity quantity;
+    const char *heading; /* NULL once it is printed */
+    double least;
+};
 
-    used += print_styled(style, phrase_of(" %+7.1f", shift_points(shift)).text, ANY_WIDTH);
-    const int noise_used = print_styled(STYLE_FAINT, noise.text, ANY_WIDTH);
-    used += noise_used + printf("%*s", NOISE_COLUMNS - noise_used, "");
-    used += print_styled(style, is_real ? "real   " : "noise  ", ANY_WIDTH);
-    print_function(function, terminal()->columns - used);
+/* Whether there is room for more than the change. */
+static bool is_wide(const struct table *table)
+{
+    return terminal()->columns >= 7 * FIGURE_COLUMNS[table->quantity];
+}
+
+static int print_cell(const struct table *table, enum style style, const char *text)
+{
+    const int gap = FIGURE_COLUMNS[table->quantity] - 1 - text_width(text);
+    const int used = printf("%*s", gap > 0 ? gap : 0, "");
+
+    return used + print_styled(style, text, ANY_WIDTH) + printf(" ");
+}
+
+static void print_heading(struct table *table)
+{
+    int used = 0;
+
+    putchar('\n');
+    if (is_wide(table)) {
+        used += print_cell(table, STYLE_BOLD, "before");
+        used += print_cell(table, STYLE_BOLD, "after");
+    }
+    used += print_cell(table, STYLE_BOLD, "change");
+    used += printf("%*s", FIGURE_COLUMNS[table->quantity] * is_wide(table) + VERDICT_COLUMNS, "");
+    print_styled(STYLE_BOLD, table->heading, terminal()->columns - used);
+    putchar('\n');
+    table->heading = NULL;
+}
+
+static struct phrase figure(const struct table *table, const char *sign, double value)
+{
+    if (table->quantity == BY_SHARE)
+        return phrase_of("%s%.1f%s", sign, value, *sign ? "" : "%");
+    return phrase_of("%s%s", sign,
+                     value > 0 ? in_profile_units(table->diff->after, value).text : "0");
+}
+
+static void print_row(struct table *table, const struct change *change, enum measure measure,
+                      const char *suffix)
+{
+    const struct shift shift = change_shift(change, table->quantity, measure);
+    const bool is_real = shift_is_real(shift), grew = shift_change(shift) >= 0;
+    const enum style style = !is_real ? STYLE_FAINT : grew ? STYLE_RED : STYLE_BLUE;
+    const char *verdict = change->is_unmatched ? "unknown" : is_real ? "real" : "noise";
+    int used = 0;
+
+    if (table->heading)
+        print_heading(table);
+    if (is_wide(table)) {
+        used += print_cell(table, STYLE_PLAIN, figure(table, "", shift.before).text);
+        used += print_cell(table, STYLE_PLAIN, figure(table, "", shift.after).text);
+    }
+    used +=
+        print_cell(table, style, figure(table, grew ? "+" : "-", fabs(shift_change(shift))).text);
+    if (is_wide(table))
+        used += print_cell(
+            table, STYLE_FAINT,
+            change->is_unmatched ? "" : figure(table, glyph("±", "+-"), shift.noise).text);
+    used += print_styled(style, phrase_of(" %-*s", VERDICT_COLUMNS - 1, verdict).text, ANY_WIDTH);
+    used += print_function(change->function, terminal()->columns - used - text_width(suffix));
+    print_styled(STYLE_FAINT, suffix, terminal()->columns - used);
     putchar('\n');
 }
 
-/* Returns how many of the changes shown are real. */
-static int print_measure(change_array *changes, enum measure measure, double least_points)
+static bool is_cause(const struct diff *diff, unsigned row)
 {
-    const struct phrase heading =
-        phrase_of(" before   after  change%*sby %s", NOISE_COLUMNS + 7, "",
-                  measure == MEASURE_TOTAL ? "total share" : "self share");
+    FOR_EACH (cause, &diff->causes) {
+        if (cause->row == row)
+            return true;
+    }
+    return false;
+}
+
+/* Each of these returns how many changes are real, shown or not. */
+
+static int print_causes(struct table table)
+{
+    FOR_EACH (cause, &table.diff->causes) {
+        const struct change *change = &table.diff->pairing.rows.items[cause->row];
+        if (fabs(shift_change(change->times[cause->measure])) >= table.least)
+            print_row(&table, change, cause->measure,
+                      cause->measure == MEASURE_SELF ? " (self)" : "");
+    }
+    return (int)table.diff->causes.count;
+}
+
+static int print_ranking(struct table table, enum measure measure)
+{
+    id_array rows = diff_ranking(table.diff, table.quantity, measure);
+    const bool is_by_time = table.quantity == BY_TIME;
     int real = 0, noisy = 0;
 
-    changes_sort(changes, measure);
-    FOR_EACH (change, changes) {
-        const struct shift shift = change->shifts[measure];
-        if (fabs(shift_points(shift)) < least_points)
-            break;
-        if (change == changes->items) {
-            putchar('\n');
-            print_styled(STYLE_BOLD, heading.text, terminal()->columns);
-            putchar('\n');
-        }
-        real += shift_is_real(shift);
-        if (shift_is_real(shift) || noisy++ < MOST_NOISY_ROWS)
-            print_shift(change->function, shift);
+    FOR_EACH (row, &rows) {
+        const struct change *change = &table.diff->pairing.rows.items[*row];
+        const struct shift shift = change_shift(change, table.quantity, measure);
+        if (is_by_time && is_cause(table.diff, *row))
+            continue;
+        const bool fits = shift_is_real(shift) ? real++ < MOST_REAL_ROWS_BY_TIME || !is_by_time
+                                               : noisy++ < MOST_NOISY_ROWS;
+        if (fits && fabs(shift_change(shift)) >= table.least)
+            print_row(&table, change, measure, "");
     }
+    array_free(&rows);
     return real;
 }
 
-void print_diff(struct diff *diff, double least_points)
+static void print_header(const struct diff *diff)
 {
-    print_side("before  ", diff->before);
-    print_side("after   ", diff->after);
-    int real = print_measure(&diff->changes, MEASURE_TOTAL, least_points);
-    real += print_measure(&diff->changes, MEASURE_SELF, least_points);
-    if (real == 0)
-        puts("\nNo change is more than noise.");
+    struct arena arena = {0};
+    text_array remarks = diff_remarks(diff, &arena);
+
+    print_wrapped(STYLE_BOLD, diff_headline(diff).text);
+    print_side(diff, BEFORE);
+    print_side(diff, AFTER);
+    if (remarks.count > 0)
+        putchar('\n');
+    FOR_EACH (remark, &remarks)
+        print_wrapped(STYLE_PLAIN, *remark);
+    array_free(&remarks);
+    arena_free(&arena);
 }
 
-static void put_side(struct json_writer *json, const char *key, const struct profile *profile)
+void print_diff(const struct diff *diff, enum quantity quantity, double least_percent)
 {
-    json_open(json, key, '{');
-    json_put_text(json, "command", summary_title(profile));
-    json_put_number(json, "samples", profile->total.samples);
-    json_put_number(json, "seconds", profile->total.ns / 1e9);
-    json_close(json, '}');
-}
+    const double least_ns = least_percent / 100 * diff->runs.whole.before;
+    int real;
 
-static void put_shift(struct json_writer *json, const char *key, struct shift shift)
-{
-    json_open(json, key, '{');
-    json_put_number(json, "before_percent", shift.before);
-    json_put_number(json, "after_percent", shift.after);
-    json_put_number(json, "change_points", shift_points(shift));
-    json_put_number(json, "noise_points", shift.noise);
-    json_put_bool(json, "real", shift_is_real(shift));
-    json_close(json, '}');
-}
-
-void print_json_diff(const struct diff *diff)
-{
-    struct json_writer json = {.out = stdout, .broken_depth = 2};
-
-    json_open(&json, NULL, '{');
-    put_side(&json, "before", diff->before);
-    put_side(&json, "after", diff->after);
-    json_open(&json, "functions", '[');
-    FOR_EACH (change, &diff->changes) {
-        json_open(&json, NULL, '{');
-        json_put_text(&json, "name", change->name);
-        put_shift(&json, "total", change->shifts[MEASURE_TOTAL]);
-        put_shift(&json, "self", change->shifts[MEASURE_SELF]);
-        json_close(&json, '}');
+    print_header(diff);
+    if (quantity == BY_TIME && !diff->time_obstacle) {
+        real = print_causes((struct table){diff, BY_TIME, "cause", least_ns});
+        real +=
+            print_ranking((struct table){diff, BY_TIME, "by self time", least_ns}, MEASURE_SELF);
+    } else {
+        real = print_ranking((struct table){diff, BY_SHARE, "by total share", least_percent},
+                             MEASURE_TOTAL);
+        real += print_ranking((struct table){diff, BY_SHARE, "by self share", least_percent},
+                              MEASURE_SELF);
     }
-    json_close(&json, ']');
-    json_close(&json, '}');
+    if (real == 0 && diff->pairing.blind_spots.count == 0) {
+        putchar('\n');
+        print_wrapped(STYLE_PLAIN, quantity == BY_TIME && shift_is_real(diff->runs.whole)
+                                       ? "No function stands out from the rest."
+                                       : "No change is more than noise.");
+    }
 }

@@ -4,14 +4,10 @@
 
 #include "model/comparison.h"
 
-struct diff {
-    const struct profile *before, *after;
-    change_array changes; /* printing may sort them */
-};
+/* Changes of less than `least_percent` of the run are left out, and so are most that are noise. */
+void print_diff(const struct diff *diff, enum quantity quantity, double least_percent);
 
-/* Changes of less than `least_points` are left out, and so are most of those that are noise. */
-void print_diff(struct diff *diff, double least_points);
-
-void print_json_diff(const struct diff *diff);
+/* By time, the causes come first. */
+void print_json_diff(const struct diff *diff, enum quantity quantity);
 
 #endif

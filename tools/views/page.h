@@ -5,14 +5,7 @@
 
 #include <stdio.h>
 
-#include "views/diff.h"
-
-/* Either a profile or a diff. */
-struct page {
-    const struct profile *profile; /* with KEEP_SAMPLES */
-    const text_array *folders;     /* as for source_file_read; NULL to leave its source out */
-    const struct diff *diff;
-};
+#include "views/page_data.h"
 
 void write_page(FILE *out, const struct page *page);
 

@@ -143,13 +143,16 @@ static void put_diff(struct writer *writer, const struct diff *diff)
     json_close(json, ']');
 
     json_open(json, "noise", '{');
-    FOR_EACH (change, &diff->changes) {
+    id_array rows = diff_ranking(diff, BY_SHARE, MEASURE_TOTAL);
+    FOR_EACH (row, &rows) {
+        const struct change *change = &diff->pairing.rows.items[*row];
         const uint32_t function = page_code_function(writer->code, change->function);
         json_open(json, phrase_of("%u", function).text, '{');
-        json_put_number(json, "total", change->shifts[MEASURE_TOTAL].noise);
-        json_put_number(json, "self", change->shifts[MEASURE_SELF].noise);
+        json_put_number(json, "total", change->shares[MEASURE_TOTAL].noise);
+        json_put_number(json, "self", change->shares[MEASURE_SELF].noise);
         json_close(json, '}');
     }
+    array_free(&rows);
     json_close(json, '}');
 }
 

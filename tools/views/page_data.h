@@ -2,7 +2,16 @@
 #ifndef VIEWS_PAGE_DATA_H
 #define VIEWS_PAGE_DATA_H
 
-#include "views/page.h"
+#include <stdio.h>
+
+#include "model/comparison.h"
+
+/* Either a profile or a diff. */
+struct page {
+    const struct profile *profile; /* with KEEP_SAMPLES */
+    const text_array *folders;     /* as for source_file_read; NULL to leave its source out */
+    const struct diff *diff;
+};
 
 void write_page_data(FILE *out, const struct page *page);
 

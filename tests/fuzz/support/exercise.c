@@ -38,10 +38,11 @@ static void show(struct profile *profile)
         cpuprofile_exporter.write(profile, stdout);
     write_page(stdout, &(struct page){.profile = profile});
     if (profile->total.ns > 0) {
-        struct diff diff = {profile, profile, compare_profiles(profile, profile)};
-        print_diff(&diff, 0);
+        struct diff diff = diff_of(profile, profile);
+        print_diff(&diff, BY_TIME, 0);
+        print_json_diff(&diff, BY_TIME);
         write_page(stdout, &(struct page){.diff = &diff});
-        array_free(&diff.changes);
+        diff_free(&diff);
     }
 }
 

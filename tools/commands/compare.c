@@ -1,0 +1,166 @@
+#include <errno.h>
+#include <ftw.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "commands/comparing.h"
+#include "commands/options.h"
+#include "commands/output.h"
+#include "commands/recording.h"
+#include "commands/series.h"
+#include "launch/child.h"
+#include "launch/shell_line.h"
+
+enum { USUAL_RUNS = 5, COMMAND_COLUMNS = 48, OPEN_FOLDERS = 4 };
+
+static const struct option options[] = {
+    {"runs", 0, "COUNT", "of each command (default 5)"},
+    {"output", 'o', "DIR", "keep the runs here; with --html, write the page to this file"},
+    {0},
+};
+
+struct contest {
+    const struct arguments *arguments;
+    struct diff_request request;
+    int runs;
+    char folders[SIDES][PATH_MAX + sizeof "/before"];
+    text_array words[SIDES];
+    struct run_series series[SIDES];
+};
+
+static void show_progress(int turn, int turns, const char *command)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    fputs("\r\033[K", stderr);
+    if (command) {
+        fprintf(stderr, "sampler: run %d of %d: ", turn + 1, turns);
+        text_print(stderr, command, COMMAND_COLUMNS);
+    }
+    fflush(stderr);
+}
+
+static void repeat_errors(FILE *errors)
+{
+    char block[BUFSIZ];
+
+    rewind(errors);
+    for (size_t size; (size = fread(block, 1, sizeof block, errors)) > 0;)
+        fwrite(block, 1, size, stderr);
+}
+
+/* Gives a wait status. A B B A gives both sides the same part in a steady drift. */
+static int take_turn(struct contest *contest, int turn)
+{
+    const enum side side = (turn + 1) / 2 % 2 ? AFTER : BEFORE;
+    struct run_series *series = &contest->series[side];
+    const char *command = contest->request.titles[side];
+
+    series->errors = tmpfile();
+    if (!series->errors) {
+        complain("cannot make a temporary file: %s", strerror(errno));
+        return W_EXITCODE(STATUS_FAILED, 0);
+    }
+    show_progress(turn, SIDES * contest->runs, command);
+    int ending = series_record(series);
+    show_progress(turn, SIDES * contest->runs, NULL);
+    if (ending) {
+        repeat_errors(series->errors);
+        series_complain(series, command, ending);
+    } else if (!series_store_binaries(series)) {
+        repeat_errors(series->errors);
+        ending = W_EXITCODE(STATUS_FAILED, 0);
+    }
+    fclose(series->errors);
+    return ending;
+}
+
+static int record_in_turn(struct contest *contest, const char *folder)
+{
+    struct arena arena = {0};
+    int ending = 0;
+
+    for (enum side side = BEFORE; side < SIDES && !ending; side++) {
+        snprintf(contest->folders[side], sizeof contest->folders[side], "%s/%s", folder,
+                 side_name(side));
+        contest->words[side] = shell_line_words(contest->request.titles[side], &arena);
+        contest->series[side] =
+            (struct run_series){.folder = contest->folders[side], .words = &contest->words[side]};
+        if (!series_begin(&contest->series[side]))
+            ending = W_EXITCODE(STATUS_FAILED, 0);
+    }
+    for (int turn = 0; turn < SIDES * contest->runs && !ending; turn++)
+        ending = take_turn(contest, turn);
+    array_free(&contest->words[BEFORE]);
+    array_free(&contest->words[AFTER]);
+    arena_free(&arena);
+    return ending;
+}
+
+/* In a child, so that the parent can clear up after Ctrl-C or a closed pipe. */
+static int judge(const void *context)
+{
+    const struct contest *contest = context;
+    const char *folders[] = {contest->folders[BEFORE], contest->folders[AFTER], NULL};
+    const struct arguments arguments = {contest->arguments->options, {folders, SIDES, SIDES}};
+
+    return output_finish(diff_request_answer(&contest->request, &arguments));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static int hold(struct contest *contest, const char *kept_folder)
+{
+    const char *parent = getenv("TMPDIR");
+    char temporary[PATH_MAX];
+
+    child_hold_signals();
+    snprintf(temporary, sizeof temporary, "%s/sampler-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (!kept_folder && !mkdtemp(temporary)) {
+        complain("cannot make the folder %s: %s", temporary, strerror(errno));
+        return STATUS_FAILED;
+    }
+    const int failure = record_in_turn(contest, kept_folder ? kept_folder : temporary);
+    const int ending = failure ? failure : child_run(judge, contest);
+
+    if (!failure &&
+        (ending == W_EXITCODE(STATUS_FAILED, 0) || ending == W_EXITCODE(STATUS_WRONG_USAGE, 0)))
+        complain("the runs are kept: sampler diff %s %s", contest->folders[BEFORE],
+                 contest->folders[AFTER]);
+    else if (!kept_folder)
+        nftw(temporary, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    return child_pass_on(ending);
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct contest contest = {.arguments = arguments, .runs = USUAL_RUNS};
+    const char *const *lines = arguments->operands.items;
+    const char *output = option_value(arguments, "output");
+
+    if (arguments->operands.count != SIDES || !*lines[BEFORE] || !*lines[AFTER]) {
+        complain("compare takes two commands, each in quotes: sampler compare './old x' './new x'");
+        return STATUS_WRONG_USAGE;
+    }
+    if (!option_count(arguments, "runs", MOST_RUNS, &contest.runs) ||
+        !diff_request_parse(&contest.request, arguments) || !recording_export_settings(arguments))
+        return STATUS_WRONG_USAGE;
+    return hold(&contest, output && *output && !option_value(arguments, "html") ? output : NULL);
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "'OLD COMMAND' 'NEW COMMAND'",
+    .summary = "Record two commands in turn, and show whether the new one is faster",
+    .options = options,
+    .shared_options = {comparing_options, recording_options},
+    .reads_profiles = true,
+    .run = run,
+};

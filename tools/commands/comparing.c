@@ -1,0 +1,155 @@
+#include "commands/comparing.h"
+
+#include "base/message.h"
+#include "commands/gates.h"
+#include "commands/options.h"
+#include "commands/page_output.h"
+#include "commands/reading.h"
+#include "model/function_name.h"
+#include "views/diff.h"
+
+static const double USUAL_LEAST_PERCENT = 0.5, MOST_GROWTH_PERCENT = 100000;
+
+const struct option comparing_options[] = {
+    {"fail-slower", 0, "PERCENT", "exit with 3 if the time really grew by more than this"},
+    {"shares", 0, NULL, "compare each function's share, not its time"},
+    {"fail-above", 0, "POINTS", "exit with 3 if a share really grew by more than this"},
+    {"min", 0, "POINTS", "leave out smaller changes (default 0.5% of a run)"},
+    {"json", 0, NULL, "for programs to read, with whole names"},
+    {"html", 0, NULL, "a page with a red and blue flame graph"},
+    {0},
+};
+
+struct sides {
+    struct profile profiles[SIDES];
+    bool lacks_focus[SIDES]; /* a function of --focus is not in it */
+};
+
+bool diff_request_parse(struct diff_request *request, const struct arguments *arguments)
+{
+    const bool is_by_share =
+        option_value(arguments, "shares") || option_value(arguments, "fail-above");
+
+    *request = (struct diff_request){
+        .titles = {arguments->operands.items[BEFORE], arguments->operands.items[AFTER]},
+        .quantity = is_by_share ? BY_SHARE : BY_TIME,
+        .least_percent = USUAL_LEAST_PERCENT,
+        .most_points = INFINITY,
+        .most_percent = INFINITY};
+    if (option_value(arguments, "html") && option_value(arguments, "json"))
+        return complain("--html and --json are different forms; choose one");
+    return option_percent(arguments, "fail-above", &request->most_points) &&
+           option_percent_up_to(arguments, "fail-slower", MOST_GROWTH_PERCENT,
+                                &request->most_percent) &&
+           option_percent(arguments, "min", &request->least_percent);
+}
+
+/* A function that only one side has is no mistake: it takes no time on the other. */
+static int read_sides(struct sides *sides, const struct diff_request *request,
+                      const struct arguments *arguments)
+{
+    const bool needs_shares = request->quantity == BY_SHARE || option_value(arguments, "html");
+
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        struct profile *profile = &sides->profiles[side];
+        const int status = read_some_profiles(profile, arguments, side, 1, KEEP_SLICES);
+        sides->lacks_focus[side] = status == STATUS_WRONG_USAGE && profile->file_count > 0;
+        if (status != STATUS_DONE && !sides->lacks_focus[side])
+            return status;
+    }
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        const struct profile *profile = &sides->profiles[side];
+        if (sides->lacks_focus[BEFORE] && sides->lacks_focus[AFTER]) {
+            FOR_EACH (module, &profile->modules) {
+                if (module->has_lost_names)
+                    return STATUS_FAILED;
+            }
+        } else if (profile->total.ns == 0 &&
+                   (needs_shares || !sides->lacks_focus[side] || profile->read_ns == 0)) {
+            complain("%s has no samples to compare", request->titles[side]);
+            return STATUS_FAILED;
+        }
+    }
+    return sides->lacks_focus[BEFORE] && sides->lacks_focus[AFTER] ? STATUS_WRONG_USAGE
+                                                                   : STATUS_DONE;
+}
+
+static bool focus_is_unmatched(const struct diff *diff, enum side side, const text_array *focus)
+{
+    const struct profile *profile = diff->pairing.profiles[side];
+    bool *flags = allocate(profile->functions.count, sizeof *flags), is_unmatched = false;
+
+    FOR_EACH (name, focus)
+        function_find(profile, *name, flags);
+    for (size_t id = 0; id < profile->functions.count; id++)
+        is_unmatched |=
+            flags[id] &&
+            diff->pairing.rows.items[diff->pairing.row_of_function[side][id]].is_unmatched;
+    free(flags);
+    return is_unmatched;
+}
+
+static bool filters_need_lost_names(const struct diff *diff, const struct sides *sides,
+                                    const struct arguments *arguments)
+{
+    text_array focus = option_values(arguments, "focus");
+    bool needs = false;
+
+    FOR_EACH (spot, &diff->pairing.blind_spots)
+        needs |= spot->module->has_lost_names &&
+                 (option_value(arguments, "ignore") || sides->lacks_focus[spot->side]);
+    for (enum side side = BEFORE; side < SIDES && diff->pairing.blind_spots.count > 0; side++)
+        needs |= !sides->lacks_focus[side] && focus_is_unmatched(diff, side, &focus);
+    array_free(&focus);
+    return needs;
+}
+
+static bool show(const struct diff *diff, const struct diff_request *request,
+                 const struct arguments *arguments)
+{
+    if (option_value(arguments, "html"))
+        return output_page(option_value(arguments, "output"), &(struct page){.diff = diff});
+    if (option_value(arguments, "json"))
+        print_json_diff(diff, request->quantity);
+    else
+        print_diff(diff, request->quantity, fmin(request->least_percent, request->most_points));
+    return true;
+}
+
+static int pass_gates(const struct diff *diff, const struct diff_request *request,
+                      bool needs_lost_names)
+{
+    fflush(stdout);
+    const int on_shares =
+        isinf(request->most_points) ? STATUS_DONE : gate_on_shares(diff, request->most_points);
+    const int on_time = isinf(request->most_percent)
+                            ? STATUS_DONE
+                            : gate_on_time(diff, request->most_percent, needs_lost_names);
+
+    return on_shares == STATUS_TRIPPED || on_time == STATUS_DONE ? on_shares : on_time;
+}
+
+int diff_request_answer(const struct diff_request *request, const struct arguments *arguments)
+{
+    struct sides sides = {0};
+    int status = read_sides(&sides, request, arguments);
+
+    if (status == STATUS_DONE) {
+        struct diff diff = diff_of(&sides.profiles[BEFORE], &sides.profiles[AFTER]);
+        const bool needs_lost_names = filters_need_lost_names(&diff, &sides, arguments);
+        for (enum side side = BEFORE; side < SIDES; side++) {
+            diff.titles[side] = request->titles[side];
+            if (sides.lacks_focus[side] && !needs_lost_names)
+                complain("that is on the %s side, where it counts as taking no time",
+                         side_name(side));
+        }
+        if (needs_lost_names)
+            diff.time_obstacle = "the filters go by names that a side lacks";
+        status = show(&diff, request, arguments) ? pass_gates(&diff, request, needs_lost_names)
+                                                 : STATUS_FAILED;
+        diff_free(&diff);
+    }
+    profile_free(&sides.profiles[BEFORE]);
+    profile_free(&sides.profiles[AFTER]);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* What `diff` and `compare` share: their options, and the way from two operands to an answer. */
+#ifndef COMMANDS_COMPARING_H
+#define COMMANDS_COMPARING_H
+
+#include "commands/command.h"
+#include "model/comparison.h"
+
+extern const struct option comparing_options[];
+
+struct diff_request {
+    const char *titles[SIDES];
+    enum quantity quantity;
+    double least_percent;
+    double most_points, most_percent; /* of the gates; infinite for one that was not asked for */
+};
+
+/* There must be two operands, which become the titles. */
+bool diff_request_parse(struct diff_request *request, const struct arguments *arguments);
+
+/* Reads the profiles that the operands name, shows the diff, and gives the exit status. */
+int diff_request_answer(const struct diff_request *request, const struct arguments *arguments);
+
+#endif

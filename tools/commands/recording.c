@@ -1,0 +1,110 @@
+#include "commands/recording.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "commands/options.h"
+#include "launch/library.h"
+#include "launch/runtimes.h"
+#include "settings/settings.h"
+#include "symbols/store.h"
+
+/* As a shell has them. */
+enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
+
+/* Past the first few, a command's words are its data, of which there can be thousands. */
+enum { MOST_WRAPPER_WORDS = 16 };
+
+const struct option recording_options[] = {
+    {"interval", 0, "TIME", "between samples: 1ms (default), 250us, 10000Hz"},
+    {"clock", 0, "CLOCK", "auto (default), itimer, or wall to sample waiting too"},
+    {"start", 0, "WHEN", "now (default), a delay such as 30s, or manual"},
+    {"toggle", 0, "SIGNAL", "pause and resume on this signal, such as USR2"},
+    {"rotate", 0, "TIME", "start a new file this often"},
+    {"keep", 0, "COUNT", "keep only this many of the newest rotated files"},
+    {0},
+};
+
+static const struct arguments *given;
+static bool has_wrong_option;
+
+static struct phrase variable_for(const struct option *option)
+{
+    struct phrase name = phrase_of("SAMPLER_%s", option->name);
+
+    for (char *letter = name.text; *letter; letter++)
+        *letter = (char)toupper(*letter);
+    return name;
+}
+
+static const char *look_up(const char *name)
+{
+    return getenv(name);
+}
+
+/* A wrong variable is left to the library, which says so and runs on. */
+static void refuse_option(const char *name, const char *value, const char *problem,
+                          const char *instead)
+{
+    (void)instead;
+    for (const struct option *option = recording_options; option->name; option++) {
+        if (option_value(given, option->name) && strcmp(variable_for(option).text, name) == 0)
+            has_wrong_option = !complain("--%s \"%s\" %s", option->name, value, problem);
+    }
+}
+
+bool recording_export_settings(const struct arguments *arguments)
+{
+    for (const struct option *option = recording_options; option->name; option++) {
+        const char *value = option_value(arguments, option->name);
+        if (value)
+            setenv(variable_for(option).text, value, 1);
+    }
+    unsetenv("SAMPLER_RUN"); /* this is a run of its own, even inside another */
+    given = arguments;
+    settings_read(look_up, refuse_option);
+    return !has_wrong_option;
+}
+
+static const char *binary_of(const struct program *program)
+{
+    return program->interpreter[0] ? program->interpreter : program->path;
+}
+
+void recording_check_program(const char *command)
+{
+    const struct program program = program_find(command);
+    const char *obstacle = program_obstacle(binary_of(&program));
+
+    if (obstacle)
+        complain("%s %s, so the library cannot be preloaded into it; it runs without being sampled",
+                 binary_of(&program), obstacle);
+}
+
+/* The program that matters may be behind a wrapper: taskset -c 0 ./server. */
+static void store_programs(const text_array *words)
+{
+    for (size_t i = 0; i < words->count && i < MOST_WRAPPER_WORDS; i++) {
+        const struct program program = program_find(words->items[i]);
+        if (access(program.path, X_OK) == 0)
+            store_keep_program(binary_of(&program));
+    }
+}
+
+int recording_exec(const text_array *words)
+{
+    const struct program program = program_find(words->items[0]);
+
+    store_programs(words);
+    const char *const *prepared = runtimes_prepare(&program, words);
+    if (!library_preload())
+        return STATUS_FAILED;
+    execvp(prepared[0], (char *const *)prepared);
+    const int error = errno;
+    complain("cannot run %s: %s", words->items[0], strerror(error));
+    return error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE;
+}

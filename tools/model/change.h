@@ -1,0 +1,51 @@
+/* The words of a comparison: two sides, and how a figure moved between them. */
+#ifndef MODEL_CHANGE_H
+#define MODEL_CHANGE_H
+
+#include <math.h>
+
+#include "model/profile.h"
+
+enum side { BEFORE, AFTER, SIDES };
+
+static inline const char *side_name(enum side side)
+{
+    return side == BEFORE ? "before" : "after";
+}
+
+/* A share in percent, or a time in the nanoseconds of one run. */
+struct shift {
+    double before, after;
+    double noise; /* the largest difference that chance would explain */
+};
+
+static inline double shift_change(struct shift shift)
+{
+    return shift.after - shift.before;
+}
+
+/* Infinite for something that is new. */
+static inline double shift_percent(struct shift shift)
+{
+    return shift.after == shift.before ? 0 : 100 * shift_change(shift) / shift.before;
+}
+
+static inline bool shift_is_real(struct shift shift)
+{
+    return fabs(shift_change(shift)) > shift.noise;
+}
+
+enum measure { MEASURE_TOTAL, MEASURE_SELF, MEASURES };
+
+/* Functions are matched by name alone, since a rebuild can change their file and their module. */
+struct change {
+    const char *name;
+    const struct function *function; /* one that has the name, in either profile */
+    bool is_unmatched; /* the other side may have it by another name, so its noise covers all */
+    struct shift shares[MEASURES];
+    struct shift times[MEASURES];
+};
+
+typedef ARRAY(struct change) change_array;
+
+#endif

@@ -99,7 +99,8 @@ static uint32_t locate(struct native_reader *reader, uint64_t frame)
         return code_map_locate(&reader->image->code, profile, frame_address(frame));
 
     const uint32_t module = meaning_of(reader, RECORD_MODULE, frame_module(frame));
-    return module ? profile_location(profile, (struct location){frame_address(frame), module, 0})
+    return module ? profile_location(profile, (struct location){.address = frame_address(frame),
+                                                                .module = module})
                   : profile_named_location(profile, NAME_UNKNOWN);
 }
 

@@ -110,6 +110,7 @@ uint32_t profile_frame(struct profile *profile, struct frame frame)
 
 uint32_t profile_location(struct profile *profile, struct location location)
 {
+    location.flags = function_of(profile, location.frame)->flags;
     return table_intern(&profile->locations, &location, frame);
 }
 
@@ -136,7 +137,7 @@ uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t locati
     if (id == known) {
         const struct stack *outer = &profile->stacks.items[caller];
         stack.depth = (uint16_t)MIN(outer->depth + 1, UINT16_MAX);
-        stack.flags = outer->flags | function_of(profile, leaf_of(profile, id))->flags;
+        stack.flags = outer->flags | profile->locations.items[location].flags;
         profile->stacks.items[id] = stack;
     }
     return id;

@@ -92,6 +92,7 @@ struct location {
     uint64_t address; /* in the module's ELF file */
     uint32_t module;
     uint32_t frame; /* the innermost */
+    uint8_t flags;  /* of a marker's function; a copy, which saves a new stack two cache misses */
 };
 
 /* Stacks form a tree, and a caller's id is lower than its callees'. */

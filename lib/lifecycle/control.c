@@ -1,7 +1,5 @@
 #include "lifecycle/control.h"
 
-#include <sys/resource.h>
-
 #include "lifecycle/environment.h"
 #include "lifecycle/handlers.h"
 #include "lifecycle/identity.h"
@@ -13,10 +11,7 @@
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
 #include "signal/sample/sampling.h"
-#include "signal/state/notes.h"
 #include "signal/unwind/rule_cache.h"
-
-enum { TIGHT_ADDRESS_SPACE = 256 << 20 };
 
 /* Held, with signals blocked, through a start or a stop. */
 static struct lock lock;
@@ -33,17 +28,6 @@ static void report_no_file(int error)
 {
     message("cannot write ", output_path(), " (SAMPLER_OUTPUT): ", message_for_error(error),
             "; not profiling");
-}
-
-static bool allocate_buffers(void)
-{
-    struct rlimit limit;
-    const bool tight = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < TIGHT_ADDRESS_SPACE;
-
-    if (!tight && drain_allocate(false))
-        return true;
-    note_raise(NOTE_SMALL_RING);
-    return drain_allocate(true);
 }
 
 /* `loading_ns` is the CPU time that the run had used in this process before. */
@@ -97,7 +81,7 @@ void control_start_preloaded(void)
     const struct settings settings = settings_read(environment_get, inherited ? NULL : complain);
 
     environment_anchor_preload();
-    if (!allocate_buffers()) {
+    if (!drain_allocate()) {
         message("no memory for the sample buffer (see RLIMIT_AS); not profiling");
     } else {
         const int error = inherited ? run_join(&settings) : run_begin(&settings, true);
@@ -132,7 +116,7 @@ static int start(const char *path)
         stop();
     if (session->state != SESSION_OFF)
         return EALREADY;
-    if (!allocate_buffers())
+    if (!drain_allocate())
         return ENOMEM;
 
     struct settings settings = settings_read(environment_get, complain);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "signal/base/footprint.h"
 #include "signal/base/sys.h"
 
 /* Packed relocations, which <elf.h> has from glibc 2.36. */
@@ -143,12 +144,14 @@ bool private_library_load(struct private_library *library, const char *path,
 
     if (file < 0)
         return false;
-    void *memory = read_headers(file, &headers) ? sys_allocate(size_in_memory(&headers)) : NULL;
+    void *memory = read_headers(file, &headers)
+                       ? footprint_take(size_in_memory(&headers), FOOTPRINT_BASE)
+                       : NULL;
     *library = (struct private_library){.bias = (uintptr_t)memory};
     const bool is_loaded =
         memory && map_segments(file, &headers, library) && link_up(library, &headers, import);
     if (memory && !is_loaded)
-        sys(munmap, memory, size_in_memory(&headers));
+        footprint_give_back(memory, size_in_memory(&headers), FOOTPRINT_BASE);
     sys(close, file);
     return is_loaded;
 }

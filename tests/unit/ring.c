@@ -15,8 +15,7 @@ struct message {
 };
 
 static uint64_t memory[1024];
-static struct ring ring = {.memory = (uint8_t *)memory, .capacity = sizeof memory};
-static _Atomic uint64_t refusals;
+static struct ring ring = {.memory = memory, .capacity = sizeof memory};
 
 static bool push(uint32_t producer, uint32_t number)
 {
@@ -30,10 +29,8 @@ static bool push(uint32_t producer, uint32_t number)
 static void *produce(void *producer)
 {
     for (uint32_t number = 0; number < MESSAGES; number++) {
-        while (!push((uint32_t)(uintptr_t)producer, number)) {
-            refusals++;
+        while (!push((uint32_t)(uintptr_t)producer, number))
             sched_yield();
-        }
     }
     return NULL;
 }
@@ -72,17 +69,15 @@ START_TEST(every_message_of_many_producers_arrives_once_whole_and_in_order)
         pthread_join(threads[i], NULL);
     ck_assert_int_eq(broken, 0);
     ck_assert_ptr_null(ring_peek(&ring));
-    ck_assert_uint_eq(ring.dropped, refusals);
 }
 
-START_TEST(a_full_ring_counts_what_it_drops_and_recovers)
+START_TEST(a_full_ring_refuses_and_recovers)
 {
     int accepted = 0;
 
     while (push(0, 1))
         accepted++;
     ck_assert_int_eq(accepted, sizeof memory / 24);
-    ck_assert_uint_eq(ring.dropped, 1);
     ring_pop(&ring);
     ck_assert(push(0, 1));
 }
@@ -104,7 +99,7 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "ring");
 
     tcase_add_test(tests, every_message_of_many_producers_arrives_once_whole_and_in_order);
-    tcase_add_test(tests, a_full_ring_counts_what_it_drops_and_recovers);
+    tcase_add_test(tests, a_full_ring_refuses_and_recovers);
     tcase_add_test(tests, an_emptied_ring_starts_over);
     return suite;
 }

@@ -1,6 +1,7 @@
 #include "signal/base/intern.h"
 
 #include "format/sink.h"
+#include "signal/base/footprint.h"
 
 enum { SLOTS = 2 * (INTERN_MAX_ENTRIES + 1) };
 
@@ -26,9 +27,33 @@ uint64_t intern_hash(uint64_t hash, struct bytes bytes)
     return hash;
 }
 
+static struct entry *entry_at(const struct intern_table *table, size_t offset)
+{
+    const size_t block = offset / INTERN_BLOCK_BYTES;
+    const uint8_t *start = block ? table->later_blocks[block - 1] : table->first_block;
+
+    return (struct entry *)(start + offset % INTERN_BLOCK_BYTES);
+}
+
 static const struct entry *entry_of(const struct intern_table *table, uint32_t id)
 {
-    return (const struct entry *)(table->entries + table->offsets[id]);
+    return entry_at(table, table->offsets[id]);
+}
+
+/* Finds room within one block. */
+static bool reserve(struct intern_table *table, size_t size, size_t *offset)
+{
+    size_t used = table->used;
+
+    do {
+        const size_t left = INTERN_BLOCK_BYTES - used % INTERN_BLOCK_BYTES;
+        *offset = size <= left ? used : used + left;
+        const size_t block = *offset / INTERN_BLOCK_BYTES;
+        if (size > INTERN_BLOCK_BYTES || block >= INTERN_BLOCKS ||
+            (block && !footprint_take_once(&table->later_blocks[block - 1], INTERN_BLOCK_BYTES)))
+            return false;
+    } while (!atomic_compare_exchange_weak(&table->used, &used, *offset + size));
+    return true;
 }
 
 struct bytes intern_key(const struct intern_table *table, uint32_t id)
@@ -58,15 +83,15 @@ uint32_t intern_find(struct intern_table *table, struct bytes key)
 uint32_t intern_add(struct intern_table *table, struct bytes key, struct bytes value)
 {
     const size_t size = (sizeof(struct entry) + key.size + value.size + 7) & ~(size_t)7;
-    const size_t offset = atomic_fetch_add(&table->used, size);
+    size_t offset = 0;
 
-    if (offset + size > INTERN_BYTES)
+    if (table->count >= INTERN_MAX_ENTRIES || !reserve(table, size, &offset))
         return 0;
     const uint32_t id = atomic_fetch_add(&table->count, 1) + 1;
     if (id > INTERN_MAX_ENTRIES)
         return 0;
 
-    struct entry *entry = (struct entry *)(table->entries + offset);
+    struct entry *entry = entry_at(table, offset);
     struct sink sink = sink_over(entry->value_then_key, key.size + value.size);
     entry->key_size = (uint32_t)key.size;
     entry->value_size = (uint32_t)value.size;

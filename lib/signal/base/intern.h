@@ -1,6 +1,6 @@
-/* A table that gives each distinct key a small number, and keeps a value with it for good. It has a
- * fixed size and no lock, and is signal-safe. Two threads that add one key at the same moment may
- * get different numbers; both work. A table of zero bytes is an empty one. */
+/* A table that gives each distinct key a small number, and keeps a value with it for good. It grows
+ * up to a fixed size, has no lock, and is signal-safe. Two threads that add one key at the same
+ * moment may get different numbers; both work. A table of zero bytes is an empty one. */
 #ifndef BASE_INTERN_H
 #define BASE_INTERN_H
 
@@ -8,14 +8,15 @@
 
 #include "format/cursor.h"
 
-enum { INTERN_MAX_ENTRIES = 8191, INTERN_BYTES = 384 << 10 };
+enum { INTERN_MAX_ENTRIES = 8191, INTERN_BLOCK_BYTES = 32 << 10, INTERN_BLOCKS = 16 };
 
 struct intern_table {
     _Atomic uint32_t count;
     _Atomic size_t used;
     uint32_t offsets[INTERN_MAX_ENTRIES + 1];
     _Atomic uint16_t slots[2 * (INTERN_MAX_ENTRIES + 1)];
-    _Alignas(8) uint8_t entries[INTERN_BYTES];
+    void *_Atomic later_blocks[INTERN_BLOCKS - 1];
+    _Alignas(8) uint8_t first_block[INTERN_BLOCK_BYTES];
 };
 
 /* These return the key's number, from 1 up, or 0 if it is missing or the table is full. */

@@ -1,17 +1,17 @@
 #include "signal/record/drain.h"
 
+#include "signal/base/footprint.h"
 #include "signal/base/lock.h"
 #include "signal/record/output.h"
 #include "signal/record/ring.h"
 #include "signal/record/writer.h"
+#include "signal/state/notes.h"
 
-enum {
-    /* Enough to go on while the drainer, or a writer, is off the processor for half a second.
-     * Only as much of it is touched as is ever in use at once. */
-    RING_BYTES = 4 << 20,
-    SMALL_RING_BYTES = 128 << 10,
-    BATCH_BYTES = 64 << 10,
-};
+enum { RING_COUNT = 3, BATCH_BYTES = 64 << 10 };
+
+/* A sample goes to the first with room, and each is mapped when it is first needed. The last is
+ * enough to go on while the drainer, or a writer, is off the processor for half a second. */
+static const size_t ring_bytes[RING_COUNT] = {128 << 10, 512 << 10, 4 << 20};
 
 /* The first writes come sooner, for short programs that leave by a raw system call, as Go's do. */
 #define FIRST_PERIOD_NS (50 * NS_PER_MS)
@@ -21,7 +21,8 @@ enum {
 static const struct timespec drainer_patience = {.tv_sec = 5};
 #define PUSHER_PATIENCE_NS (500 * NS_PER_MS)
 
-static struct ring ring;
+static struct ring rings[RING_COUNT];
+static _Atomic uint64_t dropped;
 static struct writer *writer;
 static struct lock lock;
 static _Atomic uint64_t next_write;
@@ -29,32 +30,45 @@ static uint64_t period_ns;
 static bool used;
 static atomic_bool closed = true;
 
+/* The first ring and the writer share a mapping. */
 static size_t mapping_size(void)
 {
-    return ring.capacity + sizeof *writer;
+    return ring_bytes[0] + sizeof *writer;
 }
 
-bool drain_allocate(bool frugal)
+bool drain_allocate(void)
 {
     if (writer)
         return true;
-    ring.capacity = frugal ? SMALL_RING_BYTES : RING_BYTES;
-    ring.memory = sys_allocate(mapping_size());
-    if (!ring.memory)
+    uint8_t *const memory = footprint_take(mapping_size(), FOOTPRINT_BASE);
+    if (!memory)
         return false;
     /* Otherwise each fork would make the parent copy these pages on its next write. */
-    sys(madvise, ring.memory, mapping_size(), MADV_WIPEONFORK);
-    writer = (struct writer *)(ring.memory + ring.capacity);
+    sys(madvise, memory, mapping_size(), MADV_WIPEONFORK);
+    rings[0].memory = memory;
+    writer = (struct writer *)(memory + ring_bytes[0]);
     return true;
+}
+
+/* After a fork, any of this may have been in the middle of a change. */
+static void empty_buffers(void)
+{
+    /* An emulator may take the advice and do nothing. */
+    if (used && (sys(madvise, rings[0].memory, mapping_size(), MADV_DONTNEED) < 0 || writer->image))
+        memset(rings[0].memory, 0, mapping_size());
+    used = true;
+    dropped = 0;
+    for (size_t i = 0; i < RING_COUNT; i++) {
+        if (i > 0 && rings[i].memory)
+            footprint_give_back(rings[i].memory, ring_bytes[i], FOOTPRINT_GROWTH);
+        rings[i] =
+            (struct ring){.memory = i > 0 ? NULL : rings[0].memory, .capacity = ring_bytes[i]};
+    }
 }
 
 void drain_begin_image(const struct process_record *process)
 {
-    /* After a fork, any of this may have been in the middle of a change. */
-    if (used && sys(madvise, ring.memory, mapping_size(), MADV_DONTNEED) < 0)
-        memset(ring.memory, 0, mapping_size());
-    used = true;
-    ring = (struct ring){.memory = ring.memory, .capacity = ring.capacity};
+    empty_buffers();
     period_ns = FIRST_PERIOD_NS;
     next_write = sys_time(CLOCK_MONOTONIC) + period_ns;
     writer_begin_image(writer, process);
@@ -62,11 +76,25 @@ void drain_begin_image(const struct process_record *process)
     lock_release(&lock);
 }
 
+static bool push(struct bytes message)
+{
+    for (struct ring *ring = rings; ring < rings + RING_COUNT; ring++) {
+        if (!footprint_take_once(&ring->memory, ring->capacity)) {
+            note_raise(NOTE_SMALL_RING);
+            break;
+        }
+        if (ring_push(ring, message))
+            return true;
+    }
+    return false;
+}
+
 void drain_queue(const struct sample *sample)
 {
     const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
 
-    ring_push(&ring, (struct bytes){sample, (size_t)(end - (const char *)sample)});
+    if (!push((struct bytes){sample, (size_t)(end - (const char *)sample)}))
+        dropped++;
     /* A JIT uses addresses again, so its map is read while the code that it names is there. */
     if (sample->trace.has_generated_code && lock_try(&lock)) {
         writer->needs_code_names = true;
@@ -76,22 +104,52 @@ void drain_queue(const struct sample *sample)
     }
 }
 
-/* Stops at `goal`, so that busy producers cannot keep one thread here for ever. */
-static bool encode_up_to(uint64_t goal)
+/* How far each ring had been filled at some moment. */
+struct goal {
+    uint64_t heads[RING_COUNT];
+};
+
+static struct goal goal_now(void)
 {
+    struct goal goal;
+
+    for (size_t i = 0; i < RING_COUNT; i++)
+        goal.heads[i] = rings[i].head;
+    return goal;
+}
+
+/* Stops at `goal`, so that busy producers cannot keep one thread here for ever. */
+static bool encode_up_to(struct goal goal)
+{
+    bool is_reached = true;
+
     writer_add_code_names(writer);
-    for (const struct sample *sample; ring.tail < goal && (sample = ring_peek(&ring));) {
-        writer_add(writer, sample);
-        ring_pop(&ring);
+    for (size_t i = 0; i < RING_COUNT; i++) {
+        struct ring *const ring = &rings[i];
+        for (const struct sample *sample;
+             ring->tail < goal.heads[i] && (sample = ring_peek(ring));) {
+            writer_add(writer, sample);
+            ring_pop(ring);
+        }
+        ring_rewind(ring);
+        is_reached = is_reached && ring->tail >= goal.heads[i];
     }
-    writer_count_dropped(writer, ring_take_dropped(&ring));
-    ring_rewind(&ring);
-    return ring.tail >= goal;
+    writer_count_dropped(writer, atomic_exchange(&dropped, 0));
+    return is_reached;
+}
+
+static size_t bytes_queued(void)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < RING_COUNT; i++)
+        total += ring_used(&rings[i]);
+    return total;
 }
 
 static void drain(uint64_t now)
 {
-    encode_up_to(ring.head);
+    encode_up_to(goal_now());
     if (now < next_write)
         return;
     period_ns = 2 * period_ns < LONGEST_PERIOD_NS ? 2 * period_ns : LONGEST_PERIOD_NS;
@@ -102,7 +160,7 @@ static void drain(uint64_t now)
 
 void drain_if_due(uint64_t now)
 {
-    if ((now < next_write && ring_used(&ring) < BATCH_BYTES) || !lock_try(&lock))
+    if ((now < next_write && bytes_queued() < BATCH_BYTES) || !lock_try(&lock))
         return;
     if (!output_is_out_of_reach(writer->period))
         drain(now);
@@ -122,7 +180,8 @@ int drain_flush(const struct end_record *end)
 {
     if (!take_turn())
         return closed ? EINVAL : EBUSY;
-    const uint64_t goal = ring.head, start = sys_time(CLOCK_MONOTONIC);
+    const struct goal goal = goal_now();
+    const uint64_t start = sys_time(CLOCK_MONOTONIC);
     while (!encode_up_to(goal) && sys_time(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)
         sys_sleep(100 * NS_PER_US);
     const int error = writer_flush(writer, end);

@@ -6,8 +6,8 @@
 
 #include "signal/state/sample.h"
 
-/* Maps the buffers, once. With `frugal`, the ring is small. */
-bool drain_allocate(bool frugal);
+/* Maps the first buffers, once. */
+bool drain_allocate(void);
 
 /* Starts a new process image, with nothing queued. The text in `process` must last. */
 void drain_begin_image(const struct process_record *process);

@@ -1,5 +1,5 @@
-/* Sets of labels, each known by a small number; 0 is the empty set. Signal-safe, with no lock and
- * no system call. */
+/* Sets of labels, each known by a small number; 0 is the empty set. Signal-safe, with no lock, and
+ * no system call but for the few by which the table grows. */
 #ifndef RECORD_LABELS_H
 #define RECORD_LABELS_H
 

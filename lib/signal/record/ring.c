@@ -8,7 +8,7 @@ enum { HEADER_BYTES = 8, PADDING = 1 };
 
 static _Atomic uint64_t *header_at(const struct ring *ring, uint64_t position)
 {
-    return (_Atomic uint64_t *)(ring->memory + (position & (ring->capacity - 1)));
+    return (_Atomic uint64_t *)((uint8_t *)ring->memory + (position & (ring->capacity - 1)));
 }
 
 static uint64_t bytes_to_end(const struct ring *ring, uint64_t position)
@@ -30,7 +30,6 @@ bool ring_push(struct ring *ring, struct bytes message)
             if (atomic_compare_exchange_weak(&ring->head, &head, head + padding + size))
                 break;
         } else if (tail == atomic_load(&ring->tail)) { /* not just preempted between the two */
-            atomic_fetch_add(&ring->dropped, 1);
             return false;
         }
     }
@@ -48,11 +47,6 @@ size_t ring_used(struct ring *ring)
     const uint64_t tail = atomic_load(&ring->tail);
 
     return atomic_load(&ring->head) - tail;
-}
-
-uint64_t ring_take_dropped(struct ring *ring)
-{
-    return atomic_exchange(&ring->dropped, 0);
 }
 
 const void *ring_peek(struct ring *ring)

@@ -8,20 +8,16 @@
 #include "format/cursor.h"
 
 struct ring {
-    uint8_t *memory; /* zeroed, and aligned to 8 bytes */
-    size_t capacity; /* a power of two */
+    void *_Atomic memory; /* zeroed, and aligned to 8 bytes */
+    size_t capacity;      /* a power of two */
     _Atomic uint64_t head;
     _Atomic uint64_t tail;
-    _Atomic uint64_t dropped;
 };
 
-/* Returns false, and counts the loss, when the ring is full. */
+/* Returns false when the ring is full. */
 bool ring_push(struct ring *ring, struct bytes message);
 
 size_t ring_used(struct ring *ring);
-
-/* How many were lost since the last call. */
-uint64_t ring_take_dropped(struct ring *ring);
 
 /* For the drainer. The oldest message, aligned to 8 bytes, or NULL if there is none or its writer
  * has not finished. It stays valid until ring_pop. */

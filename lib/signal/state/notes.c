@@ -17,7 +17,7 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",
     [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
                               "signal stacks (see RLIMIT_AS)",
-    [NOTE_SMALL_RING] = "the sample buffer was made small to fit RLIMIT_AS",
+    [NOTE_SMALL_RING] = "the sample buffer was kept small to fit RLIMIT_AS or RLIMIT_DATA",
     [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks rest "
                           "on frame pointers",
     [NOTE_LIBUNWIND_GAVE_UP] = "libunwind failed on some code, where stacks rest on frame pointers",

@@ -2,13 +2,14 @@
 
 #include <sys/auxv.h>
 
+#include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 
 enum {
     /* Go's handlers, or the JVM's stack walker, run there too. Untouched pages cost nothing. */
     OWN_STACK_BYTES = 80 << 10,
     MAX_SPARE_STACKS = 8,
-    THREADS_PER_BLOCK = 256,
+    FIRST_THREADS = 8,
 };
 
 extern const char __stop_thread_parts[] __attribute__((visibility("hidden")));
@@ -28,20 +29,29 @@ static size_t thread_bytes(void)
            ~15u;
 }
 
+static size_t stack_bytes(void)
+{
+    return page_end(OWN_STACK_BYTES + getauxval(AT_MINSIGSTKSZ));
+}
+
 static struct thread *take_free_thread(void)
 {
     static char *block;
-    static unsigned left_in_block;
+    static size_t left_in_block, made;
     struct thread *thread = free_threads;
 
     if (thread) {
         free_threads = thread->next_free;
         return thread;
     }
-    if (left_in_block == 0 && (block = sys_allocate(THREADS_PER_BLOCK * thread_bytes())))
-        left_in_block = THREADS_PER_BLOCK;
-    if (!block)
-        return NULL;
+    if (left_in_block == 0) {
+        const size_t count = FIRST_THREADS + made / 8;
+        block = footprint_take(count * thread_bytes(), made ? FOOTPRINT_GROWTH : FOOTPRINT_BASE);
+        if (!block)
+            return NULL;
+        left_in_block = count;
+        made += count;
+    }
     thread = (struct thread *)(block + --left_in_block * thread_bytes());
     thread->next = all_threads;
     all_threads = thread;
@@ -50,13 +60,14 @@ static struct thread *take_free_thread(void)
 
 struct thread *thread_allocate(void)
 {
-    const size_t size = OWN_STACK_BYTES + page_end(getauxval(AT_MINSIGSTKSZ));
+    const size_t size = stack_bytes();
     struct thread *thread = take_free_thread();
 
     if (!thread)
         return NULL;
     allocated++;
-    void *stack = spare_stack_count ? spare_stacks[--spare_stack_count] : sys_allocate(size);
+    void *stack = spare_stack_count ? spare_stacks[--spare_stack_count]
+                                    : footprint_take(size, FOOTPRINT_STACK);
     if (!stack) {
         thread_free(thread);
         return NULL;
@@ -82,11 +93,17 @@ void thread_free(struct thread *thread)
     if (thread->tid != 0 && spare_stack_count < MAX_SPARE_STACKS)
         spare_stacks[spare_stack_count++] = (void *)stack.low;
     else if (stack.low)
-        sys(munmap, stack.low, stack.high - stack.low);
+        footprint_give_back((void *)stack.low, stack.high - stack.low, FOOTPRINT_STACK);
     memset((void *)&thread->tid, 0, thread_bytes() - offsetof(struct thread, tid));
     thread->next_free = free_threads;
     free_threads = thread;
     allocated--;
+}
+
+void thread_drop_spare_stacks(void)
+{
+    while (spare_stack_count > 0)
+        footprint_give_back(spare_stacks[--spare_stack_count], stack_bytes(), FOOTPRINT_STACK);
 }
 
 unsigned thread_count(void)

@@ -44,7 +44,7 @@ extern struct thread *_Atomic all_threads;
     for (struct thread * (thread) = all_threads; (thread); (thread) = (thread)->next)              \
         if ((thread)->tid != 0)
 
-/* Guards the list, and starting and stopping clocks. The next three need it. */
+/* Guards the list, and starting and stopping clocks. The next four need it. */
 extern struct lock threads_lock;
 
 /* With its own stack, or NULL if there is no memory. */
@@ -55,6 +55,9 @@ void thread_enter(struct thread *thread, uintptr_t id, struct address_range stac
 
 /* The stack of one that never entered is unmapped, in case that memory was what it lacked. */
 void thread_free(struct thread *thread);
+
+/* A few stacks of threads that have ended are kept for the next. */
+void thread_drop_spare_stacks(void);
 
 /* Of those that are allocated. */
 unsigned thread_count(void);

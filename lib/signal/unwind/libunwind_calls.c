@@ -1,9 +1,7 @@
 #include "signal/unwind/libunwind_calls.h"
 
+#include "signal/base/footprint.h"
 #include "signal/base/sys.h"
-
-/* libunwind 1.6 takes 26 KB for its address space. */
-enum { ALLOWANCE_BYTES = 128 << 10 };
 
 static void *way_out[5];
 
@@ -36,16 +34,10 @@ static long page_size(void)
     return PAGE_BYTES;
 }
 
-/* libunwind allocates once, and never frees. */
+/* libunwind allocates once, for its address space, and never frees. */
 static void *allocate(size_t size)
 {
-    static char allowance[ALLOWANCE_BYTES];
-    static bool is_taken;
-
-    if (is_taken || size > sizeof allowance)
-        return NULL;
-    is_taken = true;
-    return allowance;
+    return footprint_take(size, FOOTPRINT_BASE);
 }
 
 static void *allocate_zeroed(size_t count, size_t size)
@@ -55,7 +47,7 @@ static void *allocate_zeroed(size_t count, size_t size)
 
 static void *map_memory(void *start, size_t size)
 {
-    void *memory = start ? NULL : sys_allocate(size);
+    void *memory = start ? NULL : allocate(size);
 
     return memory ? memory : MAP_FAILED;
 }

@@ -1,5 +1,8 @@
 #include "signal/unwind/rule_cache.h"
 
+#include <sys/single_threaded.h>
+
+#include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/lock.h"
 #include "signal/unwind/derive.h"
@@ -8,14 +11,14 @@
 #define LOCK_PATIENCE_NS (100 * NS_PER_US)
 
 /* It starts small, since each page in use costs a fault once and a TLB miss in most samples. */
-enum { FIRST_SET_COUNT = 128, MAX_SET_COUNT = 16384 };
+enum { FIRST_BITS = 7, MAX_BITS = 14 };
 
-struct rule_cache_entry rule_cache[MAX_SET_COUNT][RULE_CACHE_WAYS];
-_Atomic uint32_t rule_cache_set_count = FIRST_SET_COUNT;
+static _Alignas(sizeof(rule_cache_set)) rule_cache_set first_sets[1 << FIRST_BITS];
+const char *_Atomic rule_cache_table = (const char *)first_sets + FIRST_BITS;
 
 static struct lock lock;
 static SIGNAL_SAFE_TLS volatile unsigned forks;
-static unsigned additions;
+static unsigned additions, next_growth = 3 << FIRST_BITS >> 1;
 
 /* The thread that is forking holds the lock already, and is sampled as it returns. */
 static bool take_lock(void)
@@ -35,9 +38,9 @@ static void store(struct rule_cache_entry *entry, uint64_t frame, uint64_t word)
     atomic_store_explicit(&entry->check, frame ^ word, memory_order_relaxed);
 }
 
-static void put(uint64_t frame, uint64_t word)
+static void put(const char *table, uint64_t frame, uint64_t word)
 {
-    struct rule_cache_entry *set = rule_cache_set_of(frame);
+    struct rule_cache_entry *set = rule_cache_set_in(table, frame);
     unsigned way = 0;
 
     while (way < RULE_CACHE_WAYS && set[way].check != 0)
@@ -45,24 +48,26 @@ static void put(uint64_t frame, uint64_t word)
     store(&set[way < RULE_CACHE_WAYS ? way : additions % RULE_CACHE_WAYS], frame, word);
 }
 
-/* A reader that looks meanwhile may miss, and no worse. */
+/* Another thread may still be reading the old sets, so they stay mapped. It may miss, no worse. */
 static void double_sets(void)
 {
-    const uint32_t before = rule_cache_set_count;
+    const unsigned bits = (uintptr_t)rule_cache_table % sizeof(rule_cache_set);
+    const size_t size = sizeof(rule_cache_set) << bits;
+    struct rule_cache_entry *const old = (struct rule_cache_entry *)(rule_cache_table - bits);
+    char *const sets = bits < MAX_BITS ? footprint_take(2 * size, FOOTPRINT_GROWTH) : NULL;
 
-    /* Read before it is written, a fresh page would fault twice. */
-    memset(rule_cache[before], 0, before * sizeof *rule_cache);
-    rule_cache_set_count = 2 * before;
-    for (uint32_t set = 0; set < before; set++) {
-        for (unsigned way = 0; way < RULE_CACHE_WAYS; way++) {
-            struct rule_cache_entry *entry = &rule_cache[set][way];
-            const uint64_t word = entry->rule, frame = entry->check ^ word;
-            if (rule_cache_set_of(frame) != rule_cache[set] && frame != 0) {
-                put(frame, word);
-                store(entry, 0, 0);
-            }
-        }
+    if (!sets)
+        return;
+    memset(sets, 0, 2 * size); /* read before it is written, a fresh page would fault twice */
+    for (const struct rule_cache_entry *entry = old; entry < old + size / sizeof *old; entry++) {
+        if (entry->check != entry->rule)
+            put(sets + bits + 1, entry->check ^ entry->rule, entry->rule);
     }
+    rule_cache_table = sets + bits + 1;
+    if (bits > FIRST_BITS && __libc_single_threaded)
+        footprint_give_back(old, size, FOOTPRINT_GROWTH);
+    else if (bits > FIRST_BITS)
+        sys(madvise, old, size, MADV_DONTNEED);
 }
 
 bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *rule)
@@ -75,9 +80,11 @@ bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *ru
         return false;
     *rule = derive_rule(module, module->bias + frame_address(frame), NULL);
     memcpy(&word, rule, sizeof word);
-    if (++additions > 3 * rule_cache_set_count / 2 && rule_cache_set_count < MAX_SET_COUNT)
+    if (++additions == next_growth) {
+        next_growth *= 2;
         double_sets();
-    put(frame, word);
+    }
+    put(rule_cache_table, frame, word);
     release_lock();
     return true;
 }

@@ -17,21 +17,22 @@ struct rule_cache_entry {
     _Atomic uint64_t rule;
 };
 
-#pragma GCC visibility push(hidden)
-extern struct rule_cache_entry rule_cache[][RULE_CACHE_WAYS];
-extern _Atomic uint32_t rule_cache_set_count; /* in use; a power of two, which only grows */
-#pragma GCC visibility pop
+typedef struct rule_cache_entry rule_cache_set[RULE_CACHE_WAYS];
 
-static inline struct rule_cache_entry *rule_cache_set_of(uint64_t frame)
+/* The sets' address, plus the logarithm of their number: one word, so that both change at once. */
+extern const char *_Atomic rule_cache_table __attribute__((visibility("hidden")));
+
+static inline struct rule_cache_entry *rule_cache_set_in(const char *table, uint64_t frame)
 {
-    const uint32_t sets = atomic_load_explicit(&rule_cache_set_count, memory_order_relaxed);
+    const unsigned bits = (uintptr_t)table % sizeof(rule_cache_set);
 
-    return rule_cache[frame * UINT64_C(0x9e3779b97f4a7c15) >> 40 & (sets - 1)];
+    return ((rule_cache_set *)(table - bits))[frame * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits)];
 }
 
 static inline bool rule_cache_find(uint64_t frame, struct rule *rule)
 {
-    struct rule_cache_entry *set = rule_cache_set_of(frame);
+    struct rule_cache_entry *set =
+        rule_cache_set_in(atomic_load_explicit(&rule_cache_table, memory_order_acquire), frame);
 
     for (unsigned way = 0; way < RULE_CACHE_WAYS; way++) {
         const uint64_t word = atomic_load_explicit(&set[way].rule, memory_order_relaxed);

@@ -1,0 +1,27 @@
+/* The memory that the library maps, all of which counts against the program's limits. It starts
+ * with little, and grows on need. Signal-safe, with no lock. */
+#ifndef BASE_FOOTPRINT_H
+#define BASE_FOOTPRINT_H
+
+#include "signal/base/memory.h"
+
+enum footprint_kind {
+    FOOTPRINT_BASE,   /* what there is no profile without */
+    FOOTPRINT_GROWTH, /* a table or buffer; with the next, a small share of RLIMIT_AS at most */
+    FOOTPRINT_STACK,  /* a thread's; these are too many to list, so their owner does */
+};
+
+/* Zeroed memory, or NULL. */
+void *footprint_take(size_t size, enum footprint_kind kind);
+void footprint_give_back(void *memory, size_t size, enum footprint_kind kind);
+
+/* Gives what `place` points to, having taken it as growth if nobody has yet. May be NULL. */
+void *footprint_take_once(void *_Atomic *place, size_t size);
+
+/* Visits the library's own image, and all that was taken but for the stacks. */
+void footprint_visit(void (*visit)(struct address_range range, void *argument), void *argument);
+
+/* From now on, what is taken is kept out of the program's mlockall. */
+void footprint_stay_unlocked(void);
+
+#endif

@@ -98,10 +98,11 @@ static void store_programs(const text_array *words)
 int recording_exec(const text_array *words)
 {
     const struct program program = program_find(words->items[0]);
+    const bool uses_musl = program_uses_musl(binary_of(&program));
 
     store_programs(words);
-    const char *const *prepared = runtimes_prepare(&program, words);
-    if (!library_preload())
+    const char *const *prepared = uses_musl ? words->items : runtimes_prepare(&program, words);
+    if (!uses_musl && !library_preload())
         return STATUS_FAILED;
     execvp(prepared[0], (char *const *)prepared);
     const int error = errno;

@@ -20,7 +20,8 @@ static bool holds_library(const char *folder)
 
 static bool find_folder(char folder[PATH_MAX])
 {
-    static const char *const places[] = {".", "../lib", "../lib64", "../lib/x86_64-linux-gnu"};
+    static const char *const places[] = {".", "../lib", "../lib64", "../lib/x86_64-linux-gnu",
+                                         "../lib/aarch64-linux-gnu"};
     char own[PATH_MAX], candidate[2 * PATH_MAX];
 
     if (realpath("/proc/self/exe", own)) {

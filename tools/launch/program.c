@@ -59,29 +59,69 @@ struct program program_find(const char *command)
     return program;
 }
 
-static const char *obstacle_in_contents(FILE *file)
+/* What a file needs in order to run. A file that is not ELF, or is broken, is left to exec. */
+enum loader { LOADER_USUAL, LOADER_NONE, LOADER_MUSL, LOADER_FOREIGN };
+
+static bool is_musl_loader(const char *path)
 {
+    return text_starts_with(text_base_name(path), "ld-musl-");
+}
+
+static enum loader loader_named_at(FILE *file, off_t offset)
+{
+    char path[PATH_MAX];
+
+    return fseeko(file, offset, SEEK_SET) == 0 && fgets(path, sizeof path, file) &&
+                   is_musl_loader(path)
+               ? LOADER_MUSL
+               : LOADER_USUAL;
+}
+
+static enum loader loader_in_contents(FILE *file)
+{
+    extern const Elf64_Ehdr __ehdr_start; /* this program's own */
     Elf64_Ehdr header;
     Elf64_Phdr segment;
 
     if (fread(&header, sizeof header, 1, file) != 1 || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return NULL;
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64)
-        return "is not an x86-64 program";
+        return LOADER_USUAL;
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != __ehdr_start.e_machine)
+        return LOADER_FOREIGN;
     if (fseeko(file, (off_t)header.e_phoff, SEEK_SET) != 0)
-        return NULL;
+        return LOADER_USUAL;
     for (int i = 0; i < header.e_phnum && fread(&segment, sizeof segment, 1, file) == 1; i++) {
         if (segment.p_type == PT_INTERP)
-            return NULL;
+            return loader_named_at(file, (off_t)segment.p_offset);
     }
-    return "is statically linked";
+    return LOADER_NONE;
+}
+
+static enum loader loader_of(const char *path)
+{
+    /* A loader can be run as a command. */
+    if (text_starts_with(text_base_name(path), "ld-linux"))
+        return LOADER_USUAL;
+    if (is_musl_loader(path))
+        return LOADER_MUSL;
+
+    FILE *file = open_regular_file(path);
+    if (!file)
+        return LOADER_USUAL;
+    const enum loader loader = loader_in_contents(file);
+    fclose(file);
+    return loader;
 }
 
 const char *program_obstacle(const char *path)
 {
+    static const char *const obstacles[] = {
+        [LOADER_NONE] = "is statically linked",
+        [LOADER_MUSL] = "is linked with musl",
+        [LOADER_FOREIGN] = "is built for another architecture",
+    };
     struct stat status;
 
-    if (stat(path, &status) != 0 || text_starts_with(text_base_name(path), "ld-linux"))
+    if (stat(path, &status) != 0)
         return NULL;
     if (status.st_mode & S_ISUID && status.st_uid != getuid())
         return "is setuid";
@@ -89,11 +129,10 @@ const char *program_obstacle(const char *path)
         return "is setgid";
     if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
         return "has file capabilities";
+    return obstacles[loader_of(path)];
+}
 
-    FILE *file = open_regular_file(path);
-    if (!file)
-        return NULL;
-    const char *obstacle = obstacle_in_contents(file);
-    fclose(file);
-    return obstacle;
+bool program_uses_musl(const char *path)
+{
+    return loader_of(path) == LOADER_MUSL;
 }

@@ -16,4 +16,7 @@ struct program program_find(const char *command);
 /* Why the loader will not preload into it, in words that follow its name, or NULL. */
 const char *program_obstacle(const char *path);
 
+/* Such a program does not just ignore LD_PRELOAD: it fails to start if the library is there. */
+bool program_uses_musl(const char *path);
+
 #endif

@@ -13,6 +13,8 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -DSAMPLER_VERSION='"$(VERSION)"' \
               -DSAMPLER_SONAME='"$(SONAME)"' -Iinclude -Ilib
+# Before glibc 2.34, these are not part of libc.
+LDLIBS += -Wl,--as-needed -lpthread -ldl -lrt
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 
 FORMAT_SOURCES := $(wildcard lib/format/*.c lib/settings/*.c)

@@ -31,7 +31,7 @@ build/obj/library/%.o: %.c
 	$(COMPILE) $(LIBRARY_FLAGS) -ffunction-sections -fdata-sections -c $< -o $@
 
 build/libsampler.so: $(LIBRARY_OBJECTS) lib/libsampler.map
-	$(CC) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) $(LIBRARY_LINK) $(LIBRARY_OBJECTS) -l:libz.a -o $@
+	$(CC) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) $(LIBRARY_LINK) $(LIBRARY_OBJECTS) -l:libz.a $(LDLIBS) -o $@
 
 build/$(SONAME): build/libsampler.so
 	ln -sf $(<F) $@

@@ -14,4 +14,4 @@ $(foreach kind,tool asan fuzz,build/obj/$(kind)/tools/views/page.o): $(wildcard 
 # The library looks for this symbol, so as not to profile the tool by accident.
 build/sampler: $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--defsym=sampler_is_the_reader=main \
-	    -Wl,--export-dynamic-symbol=sampler_is_the_reader $^ $(TOOL_LIBS) -o $@
+	    -Wl,--export-dynamic-symbol=sampler_is_the_reader $^ $(TOOL_LIBS) $(LDLIBS) -o $@

@@ -24,22 +24,27 @@ EXPORTED int close(int number)
     return irreplaceable_among((unsigned)number, (unsigned)number) >= 0 ? 0 : NEXT(close)(number);
 }
 
-EXPORTED int close_range(unsigned first, unsigned last, int flags)
+WRAPS_LATE(versioned_close_range, close_range, "GLIBC_2.34");
+EXPORTED int versioned_close_range(unsigned first, unsigned last, int flags)
 {
     const int spared = irreplaceable_among(first, last);
 
     if (spared < 0)
-        return NEXT(close_range)(first, last, flags);
-    if (first < (unsigned)spared && NEXT(close_range)(first, (unsigned)spared - 1, flags) != 0)
+        return NEXT_OF(versioned_close_range)(first, last, flags);
+    if (first < (unsigned)spared &&
+        NEXT_OF(versioned_close_range)(first, (unsigned)spared - 1, flags) != 0)
         return -1;
-    return last > (unsigned)spared ? NEXT(close_range)((unsigned)spared + 1, last, flags) : 0;
+    return last > (unsigned)spared
+               ? NEXT_OF(versioned_close_range)((unsigned)spared + 1, last, flags)
+               : 0;
 }
 
-EXPORTED void closefrom(int first)
+WRAPS_LATE(versioned_closefrom, closefrom, "GLIBC_2.34");
+EXPORTED void versioned_closefrom(int first)
 {
     const int spared = irreplaceable_among(first < 0 ? 0 : (unsigned)first, ~0u);
 
     for (; first < spared; first++)
         sys(close, first);
-    NEXT(closefrom)(spared < 0 ? first : spared + 1);
+    NEXT_OF(versioned_closefrom)(spared < 0 ? first : spared + 1);
 }

@@ -5,6 +5,7 @@
 #include "lifecycle/load.h"
 #include "lifecycle/next.h"
 #include "lifecycle/threads.h"
+#include "signal/base/libc.h"
 #include "signal/state/session.h"
 
 /* These end in a jump, which leaves no frame of ours on the thread's stack. */
@@ -38,12 +39,10 @@ static size_t stack_size_for(const pthread_attr_t *attributes)
 
 static struct thread *prepare(const pthread_attr_t *attributes, struct thread_start start)
 {
-    sigset_t own_mask;
-
     if (!library_is_loaded() || !session_is_ours())
         return NULL;
     start.stack_size = stack_size_for(attributes);
-    start.has_own_mask = attributes && pthread_attr_getsigmask_np(attributes, &own_mask) == 0;
+    start.has_own_mask = attributes && libc_attributes_have_mask(attributes);
     return threads_prepare(start);
 }
 

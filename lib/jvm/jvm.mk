@@ -10,4 +10,4 @@ build/obj/jvm/%.o: %.c
 	$(COMPILE) $(LIBRARY_FLAGS) $(JVM_FLAGS) -c $< -o $@
 
 build/libsampler-jvm.so: $(JVM_SOURCES:%.c=build/obj/jvm/%.o)
-	$(CC) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs $^ -o $@
+	$(CC) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs $^ $(LDLIBS) -o $@

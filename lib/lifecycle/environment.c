@@ -1,12 +1,13 @@
 #include "lifecycle/environment.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "signal/base/libc.h"
 
 static const char *own_path = "";
 
@@ -53,10 +54,10 @@ void environment_put(char *assignment)
 
 void environment_init(void)
 {
-    struct dl_find_object own;
+    struct loaded_object own;
 
-    if (_dl_find_object(&own_path, &own) == 0)
-        own_path = own.dlfo_link_map->l_name;
+    if (libc_find_object((uintptr_t)&own_path, NONE_UNLOADING, &own))
+        own_path = own.map->l_name;
 }
 
 static bool names_us(const char *file_name, size_t length)

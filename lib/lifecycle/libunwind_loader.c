@@ -1,11 +1,11 @@
 #include "lifecycle/libunwind_loader.h"
 
-#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <limits.h>
 
 #include "arch/arch.h"
 #include "lifecycle/private_library.h"
+#include "signal/base/libc.h"
 #include "signal/base/text.h"
 #include "signal/state/notes.h"
 #include "signal/unwind/derive.h"
@@ -32,11 +32,12 @@ static bool load_beside(void *address)
 {
     char buffer[PATH_MAX];
     struct sink path = TEXT_IN(buffer);
-    struct dl_find_object found;
+    struct loaded_object found;
 
-    if (_dl_find_object(address, &found) != 0 || !strchr(found.dlfo_link_map->l_name, '/'))
+    if (!libc_find_object((uintptr_t)address, NONE_UNLOADING, &found) ||
+        !strchr(found.map->l_name, '/'))
         return false;
-    const char *neighbour = found.dlfo_link_map->l_name;
+    const char *neighbour = found.map->l_name;
     sink_bytes(&path, (struct bytes){neighbour, (size_t)(basename(neighbour) - neighbour)});
     text_add(&path, LIBUNWIND_SONAME);
     return load_from(text_finish(&path));

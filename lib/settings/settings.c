@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "settings/duration.h"
+#include "settings/signal_name.h"
 
 /* Each of these returns NULL, or what is wrong with the text. */
 
@@ -68,7 +69,7 @@ static int signal_named(const char *name)
         (strncasecmp(name, "RTMAX-", 6) == 0 && is_whole_number(name + 6, &number)))
         return SIGRTMAX - (int)number;
     for (int candidate = 1; candidate <= SIGSYS; candidate++) {
-        if (sigabbrev_np(candidate) && strcasecmp(name, sigabbrev_np(candidate)) == 0)
+        if (signal_name(candidate) && strcasecmp(name, signal_name(candidate)) == 0)
             return candidate;
     }
     return 0;

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "settings/signal_name.h"
+
 /* Time in the kernel is sampled by the tick even under perf, so perf need not have the most. */
 static const double NOTABLE_PERF_SHARE = 0.05;
 
@@ -108,8 +110,8 @@ struct phrase summary_ending(const struct process *process)
     case ENDED_BY_EXIT:
         return phrase_of("exit %d", code);
     case ENDED_BY_SIGNAL:
-        return sigabbrev_np(code) ? phrase_of("signal %d (SIG%s)", code, sigabbrev_np(code))
-                                  : phrase_of("signal %d", code);
+        return signal_name(code) ? phrase_of("signal %d (SIG%s)", code, signal_name(code))
+                                 : phrase_of("signal %d", code);
     case ENDED_BY_EXEC:
         return process->after_exec
                    ? phrase_of("exec")

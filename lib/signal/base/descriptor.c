@@ -3,8 +3,8 @@
 #include <linux/close_range.h>
 #include <sched.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 
+#include "signal/base/libc.h"
 #include "signal/base/sys.h"
 
 /* clone() under a name that sanitizers do not intercept. */
@@ -60,7 +60,7 @@ long descriptor_duplicate_high(long number, long command)
 
     sys(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
     if (limit.rlim_cur <= DESCRIPTOR_LIMIT && limit.rlim_cur < limit.rlim_max &&
-        __libc_single_threaded) {
+        libc_is_single_threaded()) {
         sys(prlimit64, 0, RLIMIT_NOFILE, &((struct rlimit){limit.rlim_max, limit.rlim_max}), NULL);
         copy = sys(fcntl, number, command, limit.rlim_cur);
         sys(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
@@ -101,7 +101,7 @@ bool descriptor_run_privately(void (*job)(void *), void *argument)
                       CLONE_SYSVSEM | CLONE_VFORK;
     _Alignas(16) char stack[4096];
 
-    if (__libc_single_threaded) {
+    if (libc_is_single_threaded()) {
         job(argument);
         return true;
     }

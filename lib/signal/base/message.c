@@ -47,10 +47,3 @@ bool message_reaches_terminal(void)
 
     return sys(ioctl, STDERR_FILENO, TCGETS, &settings) == 0;
 }
-
-const char *message_for_error(int error)
-{
-    const char *description = strerrordesc_np(error);
-
-    return description ? description : "Unknown error";
-}

@@ -14,7 +14,4 @@ bool message_from(const char *const *parts);
 
 bool message_reaches_terminal(void);
 
-/* strerror, in English. */
-const char *message_for_error(int error);
-
 #endif

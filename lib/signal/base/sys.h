@@ -13,7 +13,7 @@
 /* sys(write, fd, data, size) gives the result, or minus the error number. */
 #define sys(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                    \
-    arch_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+    arch_syscall(__NR_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 /* The default model may call the allocator on a thread's first access. */
 #define SIGNAL_SAFE_TLS _Thread_local __attribute__((tls_model("initial-exec")))

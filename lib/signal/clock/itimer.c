@@ -1,9 +1,9 @@
 #include "signal/clock/itimer.h"
 
-#include <sys/single_threaded.h>
 #include <sys/time.h>
 
 #include "signal/base/fork.h"
+#include "signal/base/libc.h"
 #include "signal/clock/timer.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
@@ -15,7 +15,7 @@ static bool is_ceded, was_used;
 static bool will_do(void)
 {
     return session->mode == MODE_ITIMER || (session->mode == MODE_AUTO && session_leads_run() &&
-                                            !was_used && __libc_single_threaded);
+                                            !was_used && libc_is_single_threaded());
 }
 
 void itimer_arm(void)

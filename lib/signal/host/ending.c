@@ -1,7 +1,6 @@
 #include "signal/host/ending.h"
 
-#include <sys/single_threaded.h>
-
+#include "signal/base/libc.h"
 #include "signal/base/message.h"
 #include "signal/base/text.h"
 #include "signal/clock/wall.h"
@@ -68,7 +67,7 @@ static void yield_to_fatal_signal(void)
 {
     enum { NAPS_IF_PENDING = 20, NAPS_IF_DYING = 5000 };
 
-    if (__libc_single_threaded || !session_is_ours())
+    if (libc_is_single_threaded() || !session_is_ours())
         return;
     /* A pending signal may be one that every thread blocks, so that wait is short. */
     for (int naps = 0;

@@ -1,10 +1,10 @@
 #include "signal/record/output.h"
 
 #include <fcntl.h>
-#include <sys/single_threaded.h>
 
 #include "format/chunk.h"
 #include "signal/base/descriptor.h"
+#include "signal/base/libc.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
 #include "signal/record/rotation.h"
@@ -208,7 +208,7 @@ int output_append(uint64_t period, struct bytes chunk)
 
     if (holds(period))
         return descriptor_append(holding()->file.number, chunk);
-    if (__libc_single_threaded || has_own_table)
+    if (libc_is_single_threaded() || has_own_table)
         visit.error = output_open(period);
     else if (append_privately(period, &visit))
         return visit.error;

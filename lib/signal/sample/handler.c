@@ -1,8 +1,8 @@
 #include "signal/sample/handler.h"
 
 #include <sys/prctl.h>
-#include <sys/single_threaded.h>
 
+#include "signal/base/libc.h"
 #include "signal/clock/clocks.h"
 #include "signal/clock/wall.h"
 #include "signal/host/delivery.h"
@@ -102,7 +102,7 @@ void on_sigprof(int number, siginfo_t *info, void *context)
 
     /* A thread of glibc's own, which blocks the signal, may have passed it to a sleeper. */
     if (clock && clock->kind == CLOCKED_BY_ITIMER && session->mode != MODE_ITIMER &&
-        !__libc_single_threaded)
+        !libc_is_single_threaded())
         interrupted_call_undo(context);
 
     if (!clock && host_sigprof_is_programs(info) ? !host_sigprof_hold(info, context)

@@ -1,5 +1,6 @@
 #include "signal/state/thread.h"
 
+#include <linux/auxvec.h>
 #include <sys/auxv.h>
 
 #include "signal/base/footprint.h"

@@ -1,9 +1,9 @@
 #include "signal/unwind/modules.h"
 
-#include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include "signal/base/fork.h"
+#include "signal/base/libc.h"
 #include "signal/base/lock.h"
 #include "signal/state/notes.h"
 #include "signal/unwind/module_identity.h"
@@ -20,6 +20,15 @@ static struct {
 
 static atomic_uint pins, unloads;
 static SIGNAL_SAFE_TLS unsigned own_unloads;
+
+static bool find_object(uintptr_t address, struct loaded_object *object)
+{
+    pins++;
+    const bool is_found = libc_find_object(
+        address, unloads == own_unloads ? NONE_UNLOADING : OTHERS_UNLOADING, object);
+    pins--;
+    return is_found;
+}
 
 /* A library's first page starts with its ELF header. The program's is not always at `start`: the
  * loader describes a program with gaps one segment at a time. */
@@ -42,11 +51,11 @@ static void find_segments(struct module *module, const struct link_map *map)
  * brings comes after those. */
 static bool came_with_program(const struct link_map *map)
 {
-    struct dl_find_object loader;
+    struct loaded_object loader;
 
-    if (_dl_find_object((void *)getauxval(AT_BASE), &loader) != 0)
+    if (!find_object(getauxval(AT_BASE), &loader))
         return false;
-    const struct link_map *earlier = loader.dlfo_link_map;
+    const struct link_map *earlier = loader.map;
     while (earlier && earlier != map)
         earlier = earlier->l_prev;
     return earlier != NULL;
@@ -76,23 +85,23 @@ static void remember_if_permanent(const struct module *module, const struct link
 
 static bool ask_loader(uintptr_t address, struct module *module)
 {
-    struct dl_find_object found;
+    struct loaded_object found;
     bool is_new = false;
 
-    if (_dl_find_object((void *)address, &found) != 0)
+    if (!find_object(address, &found))
         return false;
     *module = (struct module){
-        .start = (uintptr_t)found.dlfo_map_start,
-        .end = (uintptr_t)found.dlfo_map_end,
-        .bias = found.dlfo_link_map->l_addr,
-        .unwind_index = found.dlfo_eh_frame,
+        .start = found.start,
+        .end = found.end,
+        .bias = found.map->l_addr,
+        .unwind_index = found.unwind_index,
     };
-    find_segments(module, found.dlfo_link_map);
-    module->id = module_identify(module, found.dlfo_link_map->l_name, &is_new);
+    find_segments(module, found.map);
+    module->id = module_identify(module, found.map->l_name, &is_new);
     if (module->id == 0)
         note_raise(NOTE_TOO_MANY_MODULES);
     else if (is_new)
-        remember_if_permanent(module, found.dlfo_link_map);
+        remember_if_permanent(module, found.map);
     return module->id != 0;
 }
 

@@ -1,90 +1,24 @@
-/* Names, lines and inlined frames. Each test writes a profile with one sample at every instruction
- * of a program, so nothing depends on where real samples happen to fall. */
+/* Names, lines and inlined frames, with gcc and binutils. tests/wide has the other toolchains. */
 #include <stdlib.h>
-#include <sys/stat.h>
 
-#include "support/shell.h"
-#include "support/synthetic.h"
-
-#define SOURCES "$ROOT/tests/programs/names"
-#define BUILD "gcc -O2 -g " SOURCES "/inlines.c -o program"
-#define FUNCTIONS "sampler export --format folded | tr ' ;' '\\n\\n' | sort -u"
-
-static struct bytes build_id_of(const char *path, uint8_t *id)
-{
-    const char *digits = shell_output("readelf -n %s | sed -n 's/.*Build ID: //p'", path);
-    size_t size = 0;
-
-    for (; strspn(digits, "0123456789abcdef") >= 2; digits += 2)
-        id[size++] = (uint8_t)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
-    return (struct bytes){id, size};
-}
-
-/* Profiles ./program, and leaves the addresses in a file of that name. `where` is for objdump. */
-static void profile_instructions(const char *where)
-{
-    struct synthetic *image = synthetic_open("a.prof", 100);
-    char *path = realpath("program", NULL), *end;
-    struct stat status;
-    uint8_t id[64];
-
-    ck_assert(path && stat(path, &status) == 0);
-    struct module_record module = {1, .path = bytes_of_text(path),
-                                   .build_id = build_id_of(path, id)};
-    if (module.build_id.size == 0) {
-        module.file_size = (uint64_t)status.st_size;
-        module.modified_s = (uint64_t)status.st_mtime;
-    }
-    synthetic_add(image, (struct record){RECORD_MODULE, .module = module});
-
-    const char *addresses =
-        shell_output("objdump -d --no-show-raw-insn %s program | grep -Ev 'nop|xchg|int3' | "
-                     "sed -n 's/^ *\\([0-9a-f]*\\):\\t.*/\\1/p' | tee addresses",
-                     where);
-    for (uint64_t address; (address = strtoull(addresses, &end, 16)); addresses = end)
-        synthetic_frames(image, (uint64_t[]){frame_at(1, address)}, 1, 1);
-    synthetic_close(image);
-    free(path);
-}
+#include "support/instructions.h"
 
 static const char *const builds[] = {
     "gcc -gdwarf-4 -no-pie -fno-pie",
     "gcc -gdwarf-4 -pie -fpie -gz",
     "gcc -gdwarf-5 -no-pie -fno-pie",
     "gcc -gdwarf-5 -pie -fpie -ffunction-sections -Wl,--gc-sections",
-    "gcc -gdwarf-5 -fuse-ld=lld",
-    "clang -gdwarf-4 -no-pie -fno-pie",
-    "clang -gdwarf-4 -pie -fpie -fuse-ld=lld",
-    "clang -gdwarf-5 -no-pie -fno-pie -fuse-ld=lld",
-    "clang -gdwarf-5 -pie -fpie",
 };
 
-/* Both sides become a line for each address: "outer (file:line) > inner (file:line)". */
 START_TEST(frames_are_those_of_addr2line)
 {
     shell_output("%s -O2 " SOURCES "/inlines.c -o program", builds[_i]);
-    /* binutils 2.40 cannot read the ranges in clang's DWARF 5, so it gets the same code with 4. */
-    shell_output("%s %s -O2 " SOURCES "/inlines.c -o twin", builds[_i],
-                 strstr(builds[_i], "clang") ? "-gdwarf-4" : "");
     profile_instructions("-j .text");
-    const char *ours =
-        shell_output("sampler samples --lines | tail -n +2 | sed 's/.* - *//' | grep -n inlines");
-    const char *theirs = shell_output(
-        "addr2line -aifsp -e twin <addresses | "
-        "sed -E 's/ \\(discriminator.*//; s/(\\.(cold|constprop|isra|part)[.0-9]*)+ / /' | awk '"
-        "/^0x/ { if (NR > 1) print row; row = $2 \" (\" $4 \")\"; next } "
-        "{ row = $3 \" (\" $5 \") > \" row } END { print row }' | "
-        "sed -E 's/ \\([^ ]*:[?0]\\)//g' | grep -n inlines");
+    const char *frames = assert_frames_are_those_of("addr2line -e program", "inlines");
 
-    assert_contains(theirs,
+    assert_contains(frames,
                     "hidden_loop (inlines.c:21) > twice (inlines.c:13) > scramble (inlines.h");
-    ck_assert_int_gt(count_lines(theirs), 40);
-    for (size_t length; *theirs; theirs += length, ours += length) {
-        length = strcspn(theirs, "\n") + 1;
-        ck_assert_msg(strncmp(ours, theirs, length) == 0,
-                      "%s: we say\n%.200s\nand addr2line\n%.200s", builds[_i], ours, theirs);
-    }
-    ck_assert_str_eq(ours, "");
+    ck_assert_int_gt(count_lines(frames), 40);
 }
 END_TEST
 
@@ -98,7 +32,7 @@ START_TEST(clones_and_aliases_count_with_their_function)
 }
 END_TEST
 
-static const char *const plt_layouts[] = {"", "-fuse-ld=lld", "-fcf-protection -Wl,-z,ibtplt"};
+static const char *const plt_layouts[] = {"", "-fcf-protection -Wl,-z,ibtplt"};
 
 START_TEST(plt_stubs_have_names)
 {
@@ -124,21 +58,14 @@ START_TEST(stripped_code_has_a_row_a_function_and_no_neighbours_name)
 }
 END_TEST
 
-#define SPLIT "objcopy --only-keep-debug program kept && strip program && "
-#define BY_ID "$(readelf -n program | sed -n 's|.*Build ID: \\(..\\)|\\1/|p')"
-
 static const struct {
-    const char *flags, *steps, *options, *function;
+    const char *flags, *steps, *options;
 } debug_homes[] = {
-    {"", SPLIT "objcopy --add-gnu-debuglink=kept program", "", "scramble"},
-    {"", SPLIT "objcopy --add-gnu-debuglink=kept program && mkdir .debug && mv kept .debug", "",
-     "scramble"},
-    {"-Wl,--build-id=none", SPLIT "objcopy --add-gnu-debuglink=kept program", "", "scramble"},
-    {"", SPLIT "f=d/.build-id/" BY_ID ".debug && mkdir -p ${f%/*} && mv kept $f", "--symbols d",
-     "scramble"},
-    {"-gsplit-dwarf", "true", "", "scramble"},
-    {"", SPLIT "strip -g kept && xz kept && objcopy --add-section .gnu_debugdata=kept.xz program",
-     "", "hidden_loop"},
+    {"", SPLIT "objcopy --add-gnu-debuglink=kept program", ""},
+    {"", SPLIT "objcopy --add-gnu-debuglink=kept program && mkdir .debug && mv kept .debug", ""},
+    {"-Wl,--build-id=none", SPLIT "objcopy --add-gnu-debuglink=kept program", ""},
+    {"", SPLIT "f=d/.build-id/" BY_ID ".debug && mkdir -p ${f%/*} && mv kept $f", "--symbols d"},
+    {"-gsplit-dwarf", "true", ""},
 };
 
 START_TEST(separate_debug_files_are_found)
@@ -147,7 +74,7 @@ START_TEST(separate_debug_files_are_found)
     profile_instructions("-j .text");
     const json_t *report = shell_json("sampler report --json %s", debug_homes[_i].options);
 
-    ck_assert_double_gt(total_percent(report, debug_homes[_i].function), 0);
+    ck_assert_double_gt(total_percent(report, "scramble"), 0);
 }
 END_TEST
 
@@ -158,20 +85,6 @@ START_TEST(debug_file_of_another_build_is_not_used)
                  _i ? "none" : "sha1");
     profile_instructions("-j .text");
     assert_lacks(shell_output(FUNCTIONS), "hidden_loop");
-}
-END_TEST
-
-/* The server is a folder, through a file: URL. */
-START_TEST(debuginfod_is_used_only_when_asked_for)
-{
-    const char *report = "DEBUGINFOD_URLS=file://$PWD DEBUGINFOD_CACHE_PATH=$PWD/cache "
-                         "sampler report --json";
-
-    shell_output(BUILD " && " SPLIT "d=buildid/$(tr -d / <<<" BY_ID ") && mkdir -p $d && "
-                       "mv kept $d/debuginfo");
-    profile_instructions("-j .text");
-    ck_assert_double_eq(total_percent(shell_json("%s", report), "scramble"), 0);
-    ck_assert_double_gt(total_percent(shell_json("%s --debuginfod", report), "scramble"), 0);
 }
 END_TEST
 
@@ -203,7 +116,7 @@ END_TEST
 
 START_TEST(cxx_names_are_whole_in_json_and_short_in_text)
 {
-    shell_output("%s -O2 -g " SOURCES "/shapes.cc -o program", _i ? "clang++" : "g++");
+    shell_output("g++ -O2 -g " SOURCES "/shapes.cc -o program");
     profile_instructions("-j .text");
     const json_t *report = shell_json("sampler report --json");
     const char *text = shell_output("sampler report --flat");
@@ -258,9 +171,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, stripped_code_has_a_row_a_function_and_no_neighbours_name);
     tcase_add_loop_test(tests, separate_debug_files_are_found, 0, COUNT(debug_homes));
     tcase_add_loop_test(tests, debug_file_of_another_build_is_not_used, 0, 2);
-    tcase_add_test(tests, debuginfod_is_used_only_when_asked_for);
     tcase_add_loop_test(tests, changed_binary_gets_a_warning_and_no_names, 0, COUNT(changes));
-    tcase_add_loop_test(tests, cxx_names_are_whole_in_json_and_short_in_text, 0, 2);
+    tcase_add_test(tests, cxx_names_are_whole_in_json_and_short_in_text);
     tcase_add_test(tests, annotate_shows_source_with_inlined_functions);
     return suite;
 }

@@ -104,3 +104,11 @@ uint64_t elf_address_of_offset(Elf *elf, uint64_t offset)
     }
     return 0;
 }
+
+const char *text_within(struct bytes table, uint64_t offset)
+{
+    const char *texts = table.data;
+
+    return offset < table.size && memchr(texts + offset, 0, table.size - offset) ? texts + offset
+                                                                                 : "";
+}

@@ -35,4 +35,7 @@ struct cursor elf_bytes_at(Elf *elf, uint64_t address);
 /* Where the byte at an offset in the file is loaded; 0 if it is not. */
 uint64_t elf_address_of_offset(Elf *elf, uint64_t offset);
 
+/* The text at an offset in a table of texts; "" if it does not end within the table. */
+const char *text_within(struct bytes table, uint64_t offset);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/demangle.h"
 #include "symbols/die.h"
+#include "symbols/go_table.h"
 #include "symbols/plt.h"
 #include "symbols/scopes.h"
 
@@ -19,7 +20,8 @@ struct known_function {
 struct namer {
     struct profile *profile;
     const char *module;
-    bool is_go; /* where main.cold is a function's own name */
+    struct dynamic dynamic;
+    struct go_table go;
     struct symbol_table symbols;
     struct plt plt;
     struct scopes scopes;
@@ -30,7 +32,8 @@ static uint32_t add_function(struct namer *namer, const char *symbol, const char
                              Dwarf_Die *die)
 {
     struct profile *profile = namer->profile;
-    const size_t length = namer->is_go ? strlen(symbol) : symbol_stem_length(symbol);
+    /* In Go, main.cold is a function's own name. */
+    const size_t length = namer->go.is_go ? strlen(symbol) : symbol_stem_length(symbol);
     const char *stem = profile_bytes(profile, (struct bytes){symbol, length});
     char *demangled = symbol_demangle(stem);
     const char *name = demangled ? demangled : stem;
@@ -131,29 +134,51 @@ static void name_places(struct namer *namer)
     array_free(&real);
 }
 
+/* The innermost frame at an address that Go's table has; else 0. */
+static uint32_t go_frame_at(struct namer *namer, uint64_t address)
+{
+    struct go_frame frames[MAX_GO_FRAMES];
+    uint32_t outer = 0;
+
+    for (size_t i = go_table_find(&namer->go, address, frames); i-- > 0;) {
+        const uint32_t function =
+            profile_function(namer->profile, (struct function){.name = frames[i].function,
+                                                               .module = namer->module,
+                                                               .file = frames[i].file,
+                                                               .line = frames[i].first_line});
+        outer = profile_frame(namer->profile,
+                              (struct frame){frames[i].file, function, frames[i].line, outer});
+    }
+    return outer;
+}
+
 void name_locations(struct profile *profile, const struct binary *binary, const char *module_name,
                     const unsigned *locations, size_t count)
 {
-    GElf_Shdr header;
-    Dwarf *dwarf = binary->debug ? dwarf_begin_elf(binary->debug, DWARF_C_READ, NULL) : NULL;
     struct namer namer = {
         .profile = profile,
         .module = module_name,
-        .is_go = binary->code && elf_section(binary->code, ".go.buildinfo", &header),
+        .dynamic = dynamic_of(binary->code),
         .symbols = symbol_table_of(binary),
         .plt = plt_of(binary->code),
     };
 
-    for (size_t i = 0; i < count; i++)
-        array_push(&namer.scopes.places,
-                   (struct place){.address = profile->locations.items[locations[i]].address,
-                                  .location = locations[i],
-                                  .scope = NOT_FOUND});
+    namer.go = go_table_of(&namer.dynamic);
+    for (size_t i = 0; i < count; i++) {
+        struct location *location = &profile->locations.items[locations[i]];
+        location->frame = go_frame_at(&namer, location->address);
+        if (!location->frame)
+            array_push(&namer.scopes.places, (struct place){.address = location->address,
+                                                            .location = locations[i],
+                                                            .scope = NOT_FOUND});
+    }
+    Dwarf *dwarf = binary->debug ? dwarf_begin_elf(binary->debug, DWARF_C_READ, NULL) : NULL;
     if (dwarf)
         scopes_find(&namer.scopes, dwarf, module_name);
     name_places(&namer);
 
     dwarf_end(dwarf);
+    dynamic_free(&namer.dynamic);
     array_free(&namer.symbols.symbols);
     array_free(&namer.plt.sections);
     array_free(&namer.scopes.places);

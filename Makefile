@@ -17,7 +17,7 @@ BASE_FLAGS := -std=c11 -D_GNU_SOURCE -DSAMPLER_VERSION='"$(VERSION)"' \
 LDLIBS += -Wl,--as-needed -lpthread -ldl -lrt
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 
-FORMAT_SOURCES := $(wildcard lib/format/*.c lib/settings/*.c)
+FORMAT_SOURCES := $(wildcard lib/format/*.c lib/settings/*.c lib/path/*.c)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

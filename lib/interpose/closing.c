@@ -1,4 +1,9 @@
-/* A daemon closes every descriptor and gives up its privileges, in either order, and then the file
+/* The calls that can take our descriptor away.
+ *
+ * One must not come between another thread's check of that descriptor and its write, or a chunk
+ * would land in a file of the program's.
+ *
+ * A daemon closes every descriptor and gives up its privileges, in either order, and then the file
  * cannot be opened again. This is the half that spares our descriptor; credentials.c has the other.
  */
 #include <fcntl.h>
@@ -7,6 +12,7 @@
 #include "lifecycle/next.h"
 #include "signal/base/sys.h"
 #include "signal/record/output.h"
+#include "signal/state/session.h"
 
 /* Our descriptor, if it is among these and could not be had again; else -1. */
 static int irreplaceable_among(unsigned first, unsigned last)
@@ -14,14 +20,53 @@ static int irreplaceable_among(unsigned first, unsigned last)
     if (!output_may_be_among(first, last))
         return -1;
     const int saved_errno = errno;
-    const bool replaceable = faccessat(AT_FDCWD, output_path(), R_OK | W_OK, AT_EACCESS) == 0;
+    const bool replaceable = !output_is_with_keeper() &&
+                             faccessat(AT_FDCWD, output_path(), R_OK | W_OK, AT_EACCESS) == 0;
     errno = saved_errno;
     return replaceable ? -1 : output_descriptor();
 }
 
+/* Closes ours ahead of the program's call, which may block. Returns whether it was among these. */
+static bool close_ours_among(unsigned first, unsigned last)
+{
+    if (!output_may_be_among(first, last) || !session_is_ours())
+        return false;
+    const uint64_t mask = sys_block_signals();
+    const bool was_open = output_close();
+    sys_restore_signals(mask);
+    return was_open;
+}
+
+static int replace(int (*call)(int, int, int), int from, int to, int flags)
+{
+    return output_may_be_among((unsigned)to, (unsigned)to) && session_is_ours()
+               ? output_let_replace(call, from, to, flags)
+               : call(from, to, flags);
+}
+
+static int call_dup2(int from, int to, int unused)
+{
+    (void)unused;
+    return NEXT(dup2)(from, to);
+}
+
+EXPORTED int dup2(int from, int to)
+{
+    return replace(call_dup2, from, to, 0);
+}
+
+EXPORTED int dup3(int from, int to, int flags)
+{
+    return replace(NEXT(dup3), from, to, flags);
+}
+
 EXPORTED int close(int number)
 {
-    return irreplaceable_among((unsigned)number, (unsigned)number) >= 0 ? 0 : NEXT(close)(number);
+    const unsigned only = (unsigned)number;
+
+    return irreplaceable_among(only, only) >= 0 || close_ours_among(only, only)
+               ? 0
+               : NEXT(close)(number);
 }
 
 WRAPS_LATE(versioned_close_range, close_range, "GLIBC_2.34");
@@ -29,6 +74,8 @@ EXPORTED int versioned_close_range(unsigned first, unsigned last, int flags)
 {
     const int spared = irreplaceable_among(first, last);
 
+    if (spared < 0 && flags == 0)
+        close_ours_among(first, last);
     if (spared < 0)
         return NEXT_OF(versioned_close_range)(first, last, flags);
     if (first < (unsigned)spared &&
@@ -42,8 +89,11 @@ EXPORTED int versioned_close_range(unsigned first, unsigned last, int flags)
 WRAPS_LATE(versioned_closefrom, closefrom, "GLIBC_2.34");
 EXPORTED void versioned_closefrom(int first)
 {
-    const int spared = irreplaceable_among(first < 0 ? 0 : (unsigned)first, ~0u);
+    const unsigned lowest = first < 0 ? 0 : (unsigned)first;
+    const int spared = irreplaceable_among(lowest, ~0u);
 
+    if (spared < 0)
+        close_ours_among(lowest, ~0u);
     for (; first < spared; first++)
         sys(close, first);
     NEXT_OF(versioned_closefrom)(spared < 0 ? first : spared + 1);

@@ -27,7 +27,7 @@ static void complain(const char *name, const char *value, const char *problem, c
 
 static void report_no_file(int error)
 {
-    message("cannot write ", output_path(), " (SAMPLER_OUTPUT): ", libc_describe_error(error),
+    message("cannot write ", output_path(), " (SAMPLER_OUTPUT): ", message_for_error(error),
             "; not profiling");
 }
 

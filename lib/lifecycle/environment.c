@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "signal/base/libc.h"
@@ -20,6 +21,8 @@ static const char *find(char *const *variables, const char *name)
 {
     const size_t length = strlen(name);
 
+    if (getauxval(AT_SECURE))
+        return NULL;
     for (; variables && *variables; variables++) {
         if (assigns(*variables, name, length))
             return (*variables)[length + 1] ? *variables + length + 1 : NULL;

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* A variable's value, or NULL if it is unset or empty. Signal-safe. */
+/* A variable's value, or NULL if it is unset or empty. A setuid program and its kin have none: they
+ * come from a user with fewer rights. Signal-safe. */
 const char *environment_get(const char *name);
 
 /* Sets "NAME=value", which must last, in `environ`. */

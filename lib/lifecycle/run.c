@@ -11,6 +11,7 @@
 #include "signal/base/intern.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
+#include "signal/record/files.h"
 #include "signal/record/output.h"
 
 #define VARIABLE "SAMPLER_RUN"
@@ -151,15 +152,20 @@ static int find_inherited_descriptor(const struct stat *file)
  * contents: /dev/stdout is such a link. */
 static int clear_the_way(int *inherited)
 {
-    struct stat file, name;
+    struct stat file, name, moved;
     char target[PATH_MAX];
 
-    if (plan.rotate_ns || stat(plan.path, &file) != 0 || !S_ISREG(file.st_mode) ||
+    if (plan.rotate_ns || files_look_up(plan.path, &file) != 0 || !S_ISREG(file.st_mode) ||
         lstat(plan.path, &name) != 0 || (*inherited = find_inherited_descriptor(&file)) >= 0)
         return 0;
-    if (S_ISLNK(name.st_mode))
-        return file.st_size > 0 && realpath(plan.path, target) ? rotation_set_aside(target) : 0;
-    const int error = rotation_set_aside(plan.path);
+    if (S_ISLNK(name.st_mode)) {
+        if (file.st_size == 0 || !realpath(plan.path, target))
+            return 0;
+        const bool is_same = files_look_up(target, &moved) == 0 && moved.st_dev == file.st_dev &&
+                             moved.st_ino == file.st_ino;
+        return is_same ? (int)-files_set_aside(target) : PATH_PLANTED;
+    }
+    const int error = (int)-files_set_aside(plan.path);
     return file.st_size == 0 && file.st_uid == geteuid() ? 0 : error;
 }
 

@@ -1,9 +1,10 @@
 #include "commands/output.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/message.h"
 
 bool output_is_stdout(const char *path)
@@ -13,10 +14,13 @@ bool output_is_stdout(const char *path)
 
 FILE *output_open(const char *path)
 {
-    FILE *out = output_is_stdout(path) ? stdout : fopen(path, "we");
+    if (output_is_stdout(path))
+        return stdout;
+    const int file = file_open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    FILE *out = file < 0 ? NULL : fdopen(file, "w");
 
     if (!out)
-        complain("cannot write %s: %s", path, strerror(errno));
+        complain("cannot write %s: %s", path, file_error(errno));
     return out;
 }
 

@@ -1,11 +1,12 @@
 #include "export/pack.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/message.h"
 #include "base/pack_schema.h"
 #include "base/text.h"
@@ -46,10 +47,9 @@ static bool find_names(struct packing *packing, const text_array *operands)
     return true;
 }
 
-static bool write_to(const char *path, const struct packing *packing)
+/* Closes `out`. */
+static bool write_to(FILE *out, const char *path, const struct packing *packing)
 {
-    FILE *out = output_open(path);
-
     if (!out)
         return false;
     FOR_EACH (input, &packing->inputs.files) {
@@ -60,21 +60,36 @@ static bool write_to(const char *path, const struct packing *packing)
     return output_close(out, path) && is_written;
 }
 
+static bool replace(const struct path_walk *old, mode_t mode, const char *path,
+                    const struct packing *packing)
+{
+    const struct phrase draft = phrase_of(".sampler-%d.part", getpid());
+    const int file = openat(old->folder, draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    if (file < 0)
+        return complain("cannot write %s: %s", path, strerror(errno));
+    fchmod(file, mode);
+    const bool ok = write_to(fdopen(file, "w"), path, packing) &&
+                    (renameat(old->folder, draft.text, old->folder, old->name) == 0 ||
+                     complain("cannot write %s: %s", path, strerror(errno)));
+    if (!ok)
+        unlinkat(old->folder, draft.text, 0);
+    return ok;
+}
+
 /* A file that is there may be one of the inputs, so it is replaced only by a whole pack. */
 static bool write_safely(const char *path, const struct packing *packing)
 {
-    char real[PATH_MAX], draft[PATH_MAX + NAME_MAX];
+    struct path_walk found;
     struct stat old;
 
-    if (output_is_stdout(path) || stat(path, &old) != 0 || !S_ISREG(old.st_mode) ||
-        !realpath(path, real))
-        return write_to(path, packing);
-    snprintf(draft, sizeof draft, "%s.%d.part", real, getpid());
-    const bool ok = write_to(draft, packing) &&
-                    ((chmod(draft, old.st_mode & ACCESSPERMS) == 0 && rename(draft, real) == 0) ||
-                     complain("cannot write %s: %s", path, strerror(errno)));
-    if (!ok)
-        unlink(draft);
+    if (output_is_stdout(path) || file_find(&found, path, PATH_FOLLOW_LAST_LINK) != 0)
+        return write_to(output_open(path), path, packing);
+    const bool is_file =
+        fstatat(found.folder, found.name, &old, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(old.st_mode);
+    const bool ok = is_file ? replace(&found, old.st_mode & ACCESSPERMS, path, packing)
+                            : write_to(output_open(path), path, packing);
+    close(found.folder);
     return ok;
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "symbols/store_limit.h"
 
 enum { LONGEST_BUILD_ID = 128, PRIVATE_FOLDER = 0700 };
@@ -51,28 +52,44 @@ static struct path chosen_folder(void)
 /* Makes each folder that is followed by a slash. */
 static void make_folders(char *path)
 {
+    struct path_walk found;
+
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        mkdir(path, PRIVATE_FOLDER);
+        if (file_find(&found, path, PATH_KEEP_LAST_LINK) == 0) {
+            mkdirat(found.folder, found.name, PRIVATE_FOLDER);
+            close(found.folder);
+        }
         *slash = '/';
     }
 }
 
 /* SAMPLER_STORE may name a folder that is shared, or has other things in it. So each user has one
- * inside it, and nothing outside that is believed or removed. */
-static char *open_own_folder(void)
+ * inside it, and nothing outside that is believed or removed. It is held open and named by its
+ * descriptor, since others may be able to put a link in its place. */
+static void open_own_folder(struct store *store)
 {
     struct path chosen = chosen_folder();
+    const struct path own = path_in(chosen.text, phrase_of("user-%u", geteuid()).text);
+    struct path_walk found;
     struct stat status;
 
     if (!*chosen.text)
-        return NULL;
-    const struct path own = path_in(chosen.text, phrase_of("user-%u", geteuid()).text);
+        return;
     make_folders(chosen.text);
-    mkdir(own.text, PRIVATE_FOLDER);
-    const bool is_own = lstat(own.text, &status) == 0 && S_ISDIR(status.st_mode) &&
-                        status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
-    return is_own ? copy_of(own.text, strlen(own.text)) : NULL;
+    if (file_find(&found, own.text, PATH_KEEP_LAST_LINK) != 0)
+        return;
+    mkdirat(found.folder, found.name, PRIVATE_FOLDER);
+    store->descriptor =
+        openat(found.folder, found.name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    close(found.folder);
+
+    const struct phrase name = phrase_of("/proc/self/fd/%d/.", store->descriptor);
+    if (stat(name.text, &status) == 0 && status.st_uid == geteuid() &&
+        !(status.st_mode & (S_IWGRP | S_IWOTH)))
+        store->folder = copy_of(name.text, strlen(name.text));
+    else if (store->descriptor >= 0)
+        close(store->descriptor);
 }
 
 /* Empty if there is no store, or nothing to know the module by. */
@@ -81,7 +98,7 @@ static struct path folder_of(struct store *store, const struct module *module)
     const char *id = module->build_id;
 
     if (!store->was_opened)
-        store->folder = open_own_folder();
+        open_own_folder(store);
     store->was_opened = true;
 
     /* The id comes from a profile, and might be any text. */
@@ -215,6 +232,8 @@ void store_close(struct store *store)
 {
     if (store->was_asked_to_grow)
         store_trim(store->folder);
+    if (store->folder)
+        close(store->descriptor);
     free(store->folder);
     *store = (struct store){0};
 }

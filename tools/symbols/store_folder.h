@@ -11,7 +11,8 @@
 struct store {
     bool was_opened;
     bool was_asked_to_grow;
-    char *folder; /* the user's own, or NULL if there is no store */
+    char *folder;   /* the user's own, or NULL if there is no store */
+    int descriptor; /* which that name leads through */
 };
 
 typedef ARRAY(struct elf_file) elf_file_array;

@@ -80,7 +80,21 @@ bool descriptor_table_unshare(int kept)
     return true;
 }
 
+void descriptor_close_all_but(int kept)
+{
+    struct rlimit limit = {0};
+
+    if (descriptor_table_unshare(kept))
+        return;
+    sys(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit); /* before Linux 5.9 */
+    for (rlim_t number = 0; number < limit.rlim_cur + DESCRIPTOR_LIMIT; number++) {
+        if (number != (rlim_t)kept)
+            sys(close, number);
+    }
+}
+
 struct private_job {
+    int kept;
     void (*run)(void *);
     void *argument;
 };
@@ -89,12 +103,14 @@ static int run_with_own_table(void *argument)
 {
     const struct private_job *job = argument;
 
-    descriptor_table_unshare(-1); /* before Linux 5.9, the program's table has to do */
+    /* Before Linux 5.9, the table can only be copied whole. Most jobs can do with the program's. */
+    if (!descriptor_table_unshare(job->kept) && job->kept >= 0)
+        sys(unshare, CLONE_FILES);
     job->run(job->argument);
     return 0;
 }
 
-bool descriptor_run_privately(void (*job)(void *), void *argument)
+static bool run_privately(struct private_job job)
 {
     /* A thread that the caller sleeps through, as it would through a vfork child. */
     const int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
@@ -102,9 +118,19 @@ bool descriptor_run_privately(void (*job)(void *), void *argument)
     _Alignas(16) char stack[4096];
 
     if (libc_is_single_threaded()) {
-        job(argument);
+        job.run(job.argument);
         return true;
     }
-    return __clone(run_with_own_table, stack + sizeof stack, flags,
-                   &(struct private_job){job, argument}) > 0;
+    return __clone(run_with_own_table, stack + sizeof stack, flags, &job) > 0;
+}
+
+bool descriptor_run_privately(void (*job)(void *), void *argument)
+{
+    return run_privately((struct private_job){-1, job, argument});
+}
+
+void descriptor_run_surely(int kept, void (*job)(void *), void *argument)
+{
+    if (!run_privately((struct private_job){kept, job, argument}))
+        job(argument);
 }

@@ -36,9 +36,16 @@ long descriptor_duplicate_high(long number, long command);
 /* Gives the calling thread a table of its own, holding only `kept`, which may be -1. */
 bool descriptor_table_unshare(int kept);
 
+/* For a process of our own. */
+void descriptor_close_all_but(int kept);
+
 /* Runs a job that opens and closes descriptors, where no other thread can see them or lose their
  * numbers to them. The job has 4 KB of stack and may run on another thread, so it must use only
  * raw system calls and not thread-local storage. Returns false if it could not be run. */
 bool descriptor_run_privately(void (*job)(void *), void *argument);
+
+/* The same for a job that must be done, in the open if need be. It can use `kept`, which may be -1,
+ * and no other thread can change what that stands for meanwhile. */
+void descriptor_run_surely(int kept, void (*job)(void *), void *argument);
 
 #endif

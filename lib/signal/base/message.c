@@ -4,7 +4,9 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "path/path.h"
 #include "signal/base/descriptor.h"
+#include "signal/base/libc.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
 
@@ -17,11 +19,25 @@ void message_init(void)
     standard_error = descriptor_remember(STDERR_FILENO);
 }
 
+struct delivery {
+    struct bytes line;
+    bool is_there;
+};
+
+static void check_and_write(void *argument)
+{
+    struct delivery *delivery = argument;
+    struct stat status;
+
+    delivery->is_there = descriptor_is_intact(&standard_error, &status);
+    if (delivery->is_there)
+        descriptor_write(standard_error.number, delivery->line);
+}
+
 bool message_from(const char *const *parts)
 {
     char buffer[2048];
     struct sink line = sink_over(buffer, sizeof buffer - 1);
-    struct stat status;
 
     text_add(&line, "sampler: ");
     for (; *parts; parts++) {
@@ -33,12 +49,11 @@ bool message_from(const char *const *parts)
     }
     buffer[line.size++] = '\n';
 
+    struct delivery delivery = {.line = sink_contents(&line)};
     const uint64_t mask = sys_block_signals();
-    const bool is_there = descriptor_is_intact(&standard_error, &status);
-    if (is_there)
-        descriptor_write(standard_error.number, sink_contents(&line));
+    descriptor_run_surely(STDERR_FILENO, check_and_write, &delivery);
     sys_restore_signals(mask);
-    return is_there;
+    return delivery.is_there;
 }
 
 bool message_reaches_terminal(void)
@@ -46,4 +61,9 @@ bool message_reaches_terminal(void)
     struct termios settings;
 
     return sys(ioctl, STDERR_FILENO, TCGETS, &settings) == 0;
+}
+
+const char *message_for_error(int error)
+{
+    return error == PATH_PLANTED ? PATH_PLANTED_TEXT : libc_describe_error(error);
 }

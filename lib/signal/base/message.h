@@ -14,4 +14,7 @@ bool message_from(const char *const *parts);
 
 bool message_reaches_terminal(void);
 
+/* As strerror, but it knows PATH_PLANTED. */
+const char *message_for_error(int error);
+
 #endif

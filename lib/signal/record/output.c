@@ -4,10 +4,11 @@
 
 #include "format/chunk.h"
 #include "signal/base/descriptor.h"
+#include "signal/base/fork.h"
 #include "signal/base/libc.h"
-#include "signal/base/sys.h"
+#include "signal/base/lock.h"
 #include "signal/base/text.h"
-#include "signal/record/rotation.h"
+#include "signal/record/keeper.h"
 
 static struct output_plan plan;
 static enum output_mark mark = MARK_PLAIN;
@@ -17,8 +18,20 @@ static char path[PATH_MAX + 32];
 static struct holding {
     struct descriptor file;
     uint64_t period;
+    bool is_socket; /* to a keeper, and good for every period */
 } shared = {.file.number = -1}, unshared;
 static SIGNAL_SAFE_TLS bool has_own_table;
+
+/* Held from a check of the descriptor until its use, and by the program while it takes the number.
+ */
+static struct lock lock;
+
+static void forget_lock(void)
+{
+    lock_release(&lock);
+}
+
+AFTER_FORK(forget_lock);
 
 static struct holding *holding(void)
 {
@@ -77,15 +90,37 @@ enum output_mark output_mark_of(int number)
 
 void output_set_mark(enum output_mark new_mark)
 {
+    lock_take(&lock);
     mark = new_mark;
     sys(fcntl, output_descriptor(), F_SETSIG, mark);
+    lock_release(&lock);
 }
 
-void output_close(void)
+bool output_is_with_keeper(void)
 {
-    if (output_descriptor() >= 0)
-        sys(close, holding()->file.number);
-    holding()->file.number = -1;
+    return holding()->is_socket;
+}
+
+static bool close_held(void)
+{
+    return output_descriptor() >= 0 && sys(close, holding()->file.number) == 0;
+}
+
+bool output_close(void)
+{
+    lock_take(&lock);
+    const bool was_open = close_held();
+    lock_release(&lock);
+    return was_open;
+}
+
+int output_let_replace(int (*replace)(int, int, int), int from, int to, int flags)
+{
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    const int result = replace(from, to, flags);
+
+    lock_release_and_restore(&lock, mask);
+    return result;
 }
 
 static void name_file(uint64_t period)
@@ -95,76 +130,74 @@ static void name_file(uint64_t period)
     rotation_name(&plan, period, &name);
 }
 
+static void hold(int number, uint64_t period)
+{
+    struct stat status;
+
+    *holding() = (struct holding){descriptor_remember(number), .period = period};
+    holding()->is_socket =
+        descriptor_is_intact(&holding()->file, &status) && S_ISSOCK(status.st_mode);
+}
+
 void output_set_plan(const struct output_plan *new_plan, int inherited)
 {
     output_close();
     plan = *new_plan;
-    if (inherited >= 0)
-        holding()->file = descriptor_remember(inherited);
-    holding()->period = plan.rotate_ns ? UINT64_MAX : 0;
+    hold(inherited, plan.rotate_ns ? UINT64_MAX : 0);
     name_file(0);
 }
 
 /* Children look for the number that the run began with, so it is kept where possible. */
-static long move_high(long number)
+static int move_high_and_hold(long number, uint64_t period)
 {
     const long command = plan.handed_down ? F_DUPFD : F_DUPFD_CLOEXEC;
     long copy = -1;
 
-    if (output_descriptor() >= 0)
-        sys(close, holding()->file.number);
+    if (number < 0)
+        return (int)-number;
+    close_held();
     if (holding()->file.number > number)
         copy = sys(fcntl, number, command, holding()->file.number);
     if (copy < 0)
         copy = descriptor_duplicate_high(number, command);
     sys(close, number);
-    return copy;
+    if (copy < 0)
+        return (int)-copy;
+    sys(fcntl, copy, F_SETSIG, mark);
+    hold((int)copy, period);
+    return 0;
 }
 
-/* Names the period's file, and moves another run's out of its way. Returns 0 or an error number. */
 static int claim_file(uint64_t period)
 {
     struct sink name = TEXT_IN(path);
 
-    name_file(period);
-    if (rotation_owner_of(path, plan.run) != OWNED_BY_OTHER_RUN)
-        return 0;
-    if (plan.rotate_ns || !plan.handed_down)
-        return rotation_set_aside(path);
-    /* This run had the name from its start, so it is a later one that has moved ours. */
-    name.size = strlen(path);
-    text_add(&name, ".old");
-    return rotation_owner_of(text_finish(&name), plan.run) == OWNED_BY_THIS_RUN ? 0 : ESTALE;
-}
-
-static long open_claimed_file(void)
-{
-    return sys(openat, AT_FDCWD, path,
-               O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0600);
+    return rotation_claim(&plan, period, &name);
 }
 
 static bool holds(uint64_t period)
 {
-    return period == holding()->period && output_descriptor() >= 0;
+    return (period == holding()->period || holding()->is_socket) && output_descriptor() >= 0;
+}
+
+static int open_period(uint64_t period)
+{
+    if (holds(period))
+        return 0;
+    int error = claim_file(period);
+    if (!error)
+        error = move_high_and_hold(rotation_open(&plan, path), period);
+    if (!error)
+        rotation_prune(&plan, period);
+    return error;
 }
 
 int output_open(uint64_t period)
 {
-    if (holds(period))
-        return 0;
-    long number = -claim_file(period);
-    if (number == 0)
-        number = open_claimed_file();
-    if (number >= 0)
-        number = move_high(number);
-    if (number < 0)
-        return (int)-number;
-
-    sys(fcntl, number, F_SETSIG, mark);
-    holding()->file = descriptor_remember((int)number);
-    holding()->period = period;
-    rotation_prune(&plan, period);
-    return 0;
+    lock_take(&lock);
+    const int error = open_period(period);
+    lock_release(&lock);
+    return error;
 }
 
 bool output_is_out_of_reach(uint64_t period)
@@ -181,7 +214,7 @@ struct visit {
 static void open_write_and_close(void *argument)
 {
     struct visit *visit = argument;
-    const long number = open_claimed_file();
+    const long number = rotation_open(&plan, path);
 
     visit->opened = number >= 0;
     visit->error = visit->opened ? descriptor_append((int)number, visit->chunk) : (int)-number;
@@ -193,41 +226,65 @@ static void open_write_and_close(void *argument)
  * moment, which another thread could notice, so this leaves no descriptor behind. */
 static bool append_privately(uint64_t period, struct visit *visit)
 {
-    if ((visit->error = claim_file(period)) != 0 ||
-        !descriptor_run_privately(open_write_and_close, visit) || !visit->opened)
+    if ((visit->error = claim_file(period)) != 0)
         return false;
-    output_close();
+    descriptor_run_surely(-1, open_write_and_close, visit);
+    if (!visit->opened)
+        return false;
+    close_held();
     rotation_prune(&plan, period);
     return true;
 }
 
-int output_append(uint64_t period, struct bytes chunk)
+static int append(uint64_t period, struct bytes chunk)
 {
     struct visit visit = {.chunk = chunk};
     struct stat status;
 
+    if (holds(period) && holding()->is_socket) {
+        name_file(period);
+        return keeper_send(holding()->file.number, period, chunk);
+    }
     if (holds(period))
         return descriptor_append(holding()->file.number, chunk);
     if (libc_is_single_threaded() || has_own_table)
-        visit.error = output_open(period);
+        visit.error = open_period(period);
     else if (append_privately(period, &visit))
         return visit.error;
-    /* A worker that has dropped its privileges cannot follow a rotation, but can go on in the file
-     * that it holds for as long as that exists. */
+    /* If the next file cannot be opened, the one that is held will do for as long as it exists. */
     if (!descriptor_is_intact(&holding()->file, &status) || (visit.error && status.st_nlink == 0))
         return visit.error ? visit.error : EBADF;
     return descriptor_append(holding()->file.number, chunk);
 }
 
-uint64_t output_count_samples(void)
+int output_append(uint64_t period, struct bytes chunk)
+{
+    lock_take(&lock);
+    const int error = append(period, chunk);
+    lock_release(&lock);
+    return error;
+}
+
+static int append_as_keeper(uint64_t period, struct bytes chunk)
 {
     struct chunk_header header;
-    uint64_t offset = 0, samples = 0;
+    const bool is_due = period <= output_period_at(sys_time(CLOCK_REALTIME)) &&
+                        chunk_read_header(chunk, &header) == CHUNK_WHOLE &&
+                        header.run == plan.run &&
+                        chunk.size == CHUNK_HEADER_BYTES + (size_t)header.stored_size;
 
-    if (output_descriptor() < 0)
-        return OUTPUT_UNCOUNTED;
-    for (; rotation_read_header(holding()->file.number, offset, &header);
-         offset += CHUNK_HEADER_BYTES + header.stored_size)
-        samples += header.samples;
-    return offset > 0 ? samples : OUTPUT_UNCOUNTED;
+    return is_due ? append(period, chunk) : EINVAL;
+}
+
+void output_leave_to_keeper(void)
+{
+    lock_take(&lock);
+    if (plan.rotate_ns && !(holding()->is_socket && output_descriptor() >= 0))
+        move_high_and_hold(keeper_start(append_as_keeper), UINT64_MAX);
+    lock_release(&lock);
+}
+
+uint64_t output_count_samples(void)
+{
+    return rotation_count_samples(output_descriptor());
 }

@@ -7,8 +7,6 @@
 
 #include "signal/record/rotation.h"
 
-#define OUTPUT_UNCOUNTED UINT64_MAX
-
 /* Closes any earlier file. `inherited` is a descriptor that a parent left for this plan, or -1. */
 void output_set_plan(const struct output_plan *plan, int inherited);
 
@@ -17,7 +15,15 @@ void output_set_plan(const struct output_plan *plan, int inherited);
 int output_open(uint64_t period);
 int output_append(uint64_t period, struct bytes chunk);
 
-void output_close(void);
+/* Returns whether it was open. The next append opens it again. */
+bool output_close(void);
+
+/* Makes the program's dup2 or dup3 onto our number, at a time when no write is under way. */
+int output_let_replace(int (*replace)(int, int, int), int from, int to, int flags);
+
+/* Call while the next file of a rotation can still be opened: see keeper.h. */
+void output_leave_to_keeper(void);
+bool output_is_with_keeper(void);
 
 /* Gives the calling thread a descriptor table of its own, with only our file in it. */
 void output_unshare_table(void);

@@ -5,6 +5,7 @@
 #include "signal/base/descriptor.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
+#include "signal/record/files.h"
 
 uint64_t rotation_period_start(const struct output_plan *plan, uint64_t period)
 {
@@ -28,16 +29,6 @@ void rotation_name(const struct output_plan *plan, uint64_t period, struct sink 
     text_finish(name);
 }
 
-int rotation_set_aside(const char *path)
-{
-    char buffer[PATH_MAX + 64];
-    struct sink old = TEXT_IN(buffer);
-
-    text_add(&old, path);
-    text_add(&old, ".old");
-    return (int)-sys(renameat, AT_FDCWD, path, AT_FDCWD, text_finish(&old));
-}
-
 bool rotation_read_header(int number, uint64_t offset, struct chunk_header *header)
 {
     uint8_t bytes[CHUNK_HEADER_BYTES];
@@ -45,6 +36,23 @@ bool rotation_read_header(int number, uint64_t offset, struct chunk_header *head
     return sys(pread64, number, bytes, sizeof bytes, offset) == sizeof bytes &&
            chunk_read_header((struct bytes){bytes, sizeof bytes}, header) == CHUNK_WHOLE;
 }
+
+uint64_t rotation_count_samples(int number)
+{
+    struct chunk_header header;
+    uint64_t offset = 0, samples = 0;
+
+    for (; rotation_read_header(number, offset, &header);
+         offset += CHUNK_HEADER_BYTES + header.stored_size)
+        samples += header.samples;
+    return offset > 0 ? samples : OUTPUT_UNCOUNTED;
+}
+
+enum file_owner {
+    OWNED_BY_NOBODY, /* missing, empty, unreadable or not a regular file */
+    OWNED_BY_THIS_RUN,
+    OWNED_BY_OTHER_RUN, /* or not a profile at all */
+};
 
 struct inquiry {
     const char *path;
@@ -55,7 +63,7 @@ struct inquiry {
 static void look_inside(void *argument)
 {
     struct inquiry *inquiry = argument;
-    const long number = sys(openat, AT_FDCWD, inquiry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const long number = files_open(inquiry->path, O_RDONLY);
     struct chunk_header header;
 
     if (number < 0)
@@ -66,15 +74,41 @@ static void look_inside(void *argument)
     sys(close, number);
 }
 
-enum file_owner rotation_owner_of(const char *path, uint32_t run)
+static enum file_owner owner_of(const char *path, uint32_t run)
 {
     struct inquiry inquiry = {path, run, OWNED_BY_NOBODY};
     struct stat status = {0};
 
     if (sys(newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
         S_ISREG(status.st_mode) && status.st_size > 0)
-        descriptor_run_privately(look_inside, &inquiry);
+        descriptor_run_surely(-1, look_inside, &inquiry);
     return inquiry.owner;
+}
+
+int rotation_claim(const struct output_plan *plan, uint64_t period, struct sink *name)
+{
+    const char *path = (const char *)name->data;
+
+    rotation_name(plan, period, name);
+    if (owner_of(path, plan->run) != OWNED_BY_OTHER_RUN)
+        return 0;
+    if (plan->rotate_ns || !plan->handed_down)
+        return (int)-files_set_aside(path);
+    /* This run had the name from its start, so it is a later one that has moved ours. */
+    name->size = strlen(path);
+    text_add(name, ".old");
+    return owner_of(text_finish(name), plan->run) == OWNED_BY_THIS_RUN ? 0 : ESTALE;
+}
+
+/* The names of a rotation are easy to foresee, and what waits at one must not stop it. */
+long rotation_open(const struct output_plan *plan, const char *path)
+{
+    const int flags = O_RDWR | O_CREAT | O_APPEND;
+    const long number = files_open(path, flags);
+
+    return number == -PATH_PLANTED && plan->rotate_ns && files_set_aside(path) == 0
+               ? files_open(path, flags)
+               : number;
 }
 
 void rotation_prune(const struct output_plan *plan, uint64_t period)
@@ -96,8 +130,8 @@ void rotation_prune(const struct output_plan *plan, uint64_t period)
                 kept++;
                 oldest_kept = older;
             }
-        } else if (rotation_owner_of(path, plan->run) == OWNED_BY_THIS_RUN) {
-            sys(unlinkat, AT_FDCWD, path, 0);
+        } else if (owner_of(path, plan->run) == OWNED_BY_THIS_RUN) {
+            files_remove(path);
         }
     }
     pruned_run = plan->run;

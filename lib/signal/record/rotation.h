@@ -22,18 +22,17 @@ uint64_t rotation_period_start(const struct output_plan *plan, uint64_t period);
 /* The plan's path; with rotation, the period's start comes before its ".prof". */
 void rotation_name(const struct output_plan *plan, uint64_t period, struct sink *name);
 
-enum file_owner {
-    OWNED_BY_NOBODY, /* missing, empty, unreadable or not a regular file */
-    OWNED_BY_THIS_RUN,
-    OWNED_BY_OTHER_RUN, /* or not a profile at all */
-};
+/* Names the period's file, and moves another run's out of its way. Returns 0 or an error number. */
+int rotation_claim(const struct output_plan *plan, uint64_t period, struct sink *name);
 
-enum file_owner rotation_owner_of(const char *path, uint32_t run);
-
-/* Renames the file to NAME.old. Returns 0 or an error number. */
-int rotation_set_aside(const char *path);
+/* Opens what was claimed, at the lowest number. Gives that, or minus an error number. */
+long rotation_open(const struct output_plan *plan, const char *path);
 
 bool rotation_read_header(int number, uint64_t offset, struct chunk_header *header);
+
+#define OUTPUT_UNCOUNTED UINT64_MAX
+
+uint64_t rotation_count_samples(int number);
 
 /* Deletes this run's files but for the newest plan->keep, of which `period` is the newest. */
 void rotation_prune(const struct output_plan *plan, uint64_t period);

@@ -10,6 +10,12 @@ void title_watch(const char *argument, const char *original)
     before = original;
 }
 
+void title_replace(const char *title)
+{
+    for (char *letter = (char *)live; *letter; letter++)
+        *letter = *title ? *title++ : '\0';
+}
+
 struct bytes title_now(void)
 {
     static char title[128];

@@ -10,4 +10,7 @@ void title_watch(const char *argument, const char *original);
 /* No bytes if there is none. They last until the next call. Signal-safe; for the drainer. */
 struct bytes title_now(void);
 
+/* For a process of our own, as far as there is room. Signal-safe. */
+void title_replace(const char *title);
+
 #endif

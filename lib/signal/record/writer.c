@@ -123,7 +123,7 @@ static int write_or_report(struct writer *writer, const struct end_record *end, 
     /* A full disk is the same for every process of a run, and one line says it. */
     if (error && !writer->has_complained && (session_leads_run() || error != ENOSPC))
         writer->has_complained =
-            message("cannot write ", output_path(), ": ", libc_describe_error(error),
+            message("cannot write ", output_path(), ": ", message_for_error(error),
                     "; the profile will lack these samples");
     if (!error && writer->is_failing) /* names may have been lost with the samples */
         perf_map_rewind();

@@ -1,0 +1,20 @@
+/* All that the library does to files by name, never through a link that another user planted. These
+ * give minus an error number on failure. Signal-safe; only for the drainer, or while setting up. */
+#ifndef RECORD_FILES_H
+#define RECORD_FILES_H
+
+#include <sys/stat.h>
+
+#include "path/path.h"
+
+/* Takes low descriptors, so it belongs in a private job if there are other threads. */
+long files_open(const char *path, int flags);
+
+/* As stat(2). */
+long files_look_up(const char *path, struct stat *status);
+
+/* These act on the name itself, even if that is a link. The first renames it to NAME.old. */
+long files_set_aside(const char *path);
+long files_remove(const char *path);
+
+#endif

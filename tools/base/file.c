@@ -1,0 +1,35 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static long call(long number, long first, long second, long third, long fourth)
+{
+    const long result = syscall(number, first, second, third, fourth);
+
+    return result == -1 ? -errno : result;
+}
+
+static int with_errno(long result)
+{
+    if (result < 0)
+        errno = (int)-result;
+    return result < 0 ? -1 : (int)result;
+}
+
+int file_open(const char *path, int flags, unsigned mode)
+{
+    return with_errno(path_open(&(struct path_walk){.call = call}, path, flags | O_CLOEXEC, mode));
+}
+
+int file_find(struct path_walk *found, const char *path, enum path_ending ending)
+{
+    found->call = call;
+    return with_errno(path_find(found, path, ending));
+}
+
+const char *file_error(int error)
+{
+    return error == PATH_PLANTED ? PATH_PLANTED_TEXT : strerror(error);
+}

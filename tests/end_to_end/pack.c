@@ -18,7 +18,7 @@ static const char *const views[] = {
     "report --json --focus old_name --process program",
     "report --json --from 20ms --to -20ms",
     "samples --lines",
-    "html",
+    "html --source $ROOT/tests",
     "export --format folded",
     "export --format pprof",
     "export --format cpuprofile",

@@ -65,6 +65,7 @@ void profile_free(struct profile *profile)
     array_free(&profile->samples);
     table_free(&profile->warnings);
     table_free(&profile->notes);
+    table_free(&profile->known_sources);
     table_free(&profile->stand_ins);
 }
 

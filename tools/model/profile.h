@@ -160,6 +160,11 @@ struct note {
     const char *text;
 };
 
+/* A source file that a binary's debug data names. For any other, there is only a profile's word. */
+struct known_source {
+    const char *path;
+};
+
 enum keep {
     KEEP_THREADS = 1, /* in tallies; each thread's own amount is always there */
     KEEP_LABELS = 2,  /* in tallies */
@@ -203,6 +208,8 @@ struct profile {
     ARRAY(struct sample) samples;
     TABLE(struct warning) warnings; /* no blank */
     TABLE(struct note) notes;       /* no blank */
+
+    TABLE(struct known_source) known_sources; /* set by symbols/; no blank */
 
     /* Set by importers, as far as they know. */
     const char *source; /* the first file's name */

@@ -145,5 +145,7 @@ const char *unit_path(struct profile *profile, Dwarf_CU *unit, const char *path)
     else
         snprintf(whole, sizeof whole, "%s/%s", folder, path);
     simplify_path(whole);
-    return profile_text(profile, whole);
+    const struct known_source source = {profile_text(profile, whole)};
+    table_intern(&profile->known_sources, &source, path);
+    return source.path;
 }

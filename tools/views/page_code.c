@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "format/sink.h"
 #include "settings/duration.h"
@@ -17,8 +18,8 @@ struct page_function {
 };
 
 struct page_file {
-    const char *path;
-    id_array lines; /* that were sampled */
+    const char *path; /* the profile's text */
+    id_array lines;   /* that were sampled */
 };
 
 struct site {
@@ -45,7 +46,7 @@ struct page_code {
 
 static uint32_t file_of(struct page_code *code, const char *path)
 {
-    const struct page_file file = {.path = pool_intern(&code->texts, bytes_of_text(path))};
+    const struct page_file file = {.path = path};
 
     return table_intern(&code->files, &file, path);
 }
@@ -95,7 +96,7 @@ static uint32_t site_of(struct page_code *code, uint32_t frame_id)
     struct site site = {.function = page_code_function(code, function_of(code->profile, frame_id)),
                         .is_inlined = frame->inlined_into != 0};
     if (!code->is_diff && frame->line) {
-        site.file = file_of(code, frame->file);
+        site.file = *frame->file ? file_of(code, frame->file) : 0;
         site.line = frame->line;
         array_push(&code->files.items[site.file].lines, site.line);
     }
@@ -204,11 +205,18 @@ static void put_lines(struct json_writer *json, id_array *sampled, const text_ar
 void page_code_put_files(struct page_code *code, struct json_writer *json,
                          const text_array *folders, uint64_t taken_ns)
 {
+    size_t withheld = 0;
+    const char *example = NULL;
+
     json_open(json, "files", '[');
     FOR_EACH (file, &code->files) {
         struct source_file source = {0};
         if (folders && *file->path)
-            source_file_read(&source, file->path, folders);
+            source_file_read_to_share(&source, code->profile, file->path, folders);
+        if (source.lines.count > 0)
+            complain("the page holds lines of %s", source.path);
+        if (source.was_withheld && withheld++ == 0)
+            example = file->path;
         json_open(json, NULL, '{');
         json_put_text(json, "path", file->path);
         json_put_bool(json, "isNewer", taken_ns && source.modified_s > taken_ns / NS_PER_S);
@@ -219,4 +227,8 @@ void page_code_put_files(struct page_code *code, struct json_writer *json,
         source_file_free(&source);
     }
     json_close(json, ']');
+    if (withheld > 0)
+        complain("the page leaves out the text of %s%s: only the profile names such a file, and no "
+                 "binary's debug data. To put it in, name its folder with --source",
+                 example, withheld > 1 ? phrase_of(" and %zu more", withheld - 1).text : "");
 }

@@ -22,7 +22,7 @@ uint32_t page_code_function(struct page_code *code, const struct function *funct
 void page_code_put(const struct page_code *code, struct json_writer *json);
 
 /* Then the member "files". With `folders`, each has the text of the lines that were sampled, and
- * says if it has been changed since `taken_ns`. */
+ * says if it has been changed since `taken_ns`. The files that text is taken from go to stderr. */
 void page_code_put_files(struct page_code *code, struct json_writer *json,
                          const text_array *folders, uint64_t taken_ns);
 

@@ -47,7 +47,9 @@ uint64_t arch_call_argument(const ucontext_t *context, unsigned index);
 long arch_restarting_call(const ucontext_t *context);
 void arch_fail_restarting_call(ucontext_t *context, int error);
 
-/* The call that has just failed with `error`, or -1 if none is known to have. */
+bool arch_call_has_failed(const ucontext_t *context, int error);
+
+/* That call, if enough is left to make it again, or -1. A port may always answer -1. */
 long arch_failed_call(const ucontext_t *context, int error);
 void arch_repeat_failed_call(ucontext_t *context, long number);
 
@@ -63,7 +65,7 @@ uintptr_t arch_signal_frame(const ucontext_t *context);
 bool arch_called_by_kernel(const void *frame_address, const ucontext_t *context);
 
 /* Copies the signal frame, which ends at `end`, so that it ends at `new_end`, and starts the
- * handler there under `mask`, as the kernel would have. Both ends have the frame's alignment. */
+ * handler there under `mask`, as the kernel would have. The ends are equally aligned. */
 _Noreturn void arch_deliver_at(uintptr_t new_end, uintptr_t end, int number, siginfo_t *info,
                                ucontext_t *context, signal_handler *handler, uint64_t mask);
 

@@ -2,8 +2,6 @@
 #include "signal/host/alternate_stack.h"
 #include "lifecycle/next.h"
 
-/* From <linux/signal.h>, which clashes with <signal.h>. */
-#define SS_AUTODISARM (1u << 31)
 enum { KERNEL_MINSIGSTKSZ = 2048 };
 
 static int check(const stack_t *stack, bool in_use)

@@ -2,6 +2,7 @@
 #include <sampler.h>
 
 #include "lifecycle/control.h"
+#include "lifecycle/handlers.h"
 #include "lifecycle/next.h"
 #include "lifecycle/threads.h"
 #include "signal/record/labels.h"
@@ -17,6 +18,7 @@ static int result_of(int error)
 
 EXPORTED int sampler_start(const char *path)
 {
+    handlers_step_in();
     return result_of(control_start(path));
 }
 

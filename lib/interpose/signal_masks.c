@@ -1,6 +1,7 @@
 /* The calls that block signals. SIGPROF is blocked only in the program's view: see host/sigprof.h.
  */
 #include "lifecycle/next.h"
+#include "signal/host/actions.h"
 #include "signal/host/sigprof.h"
 #include "signal/state/session.h"
 
@@ -31,7 +32,7 @@ static void track(int how, uint64_t given, uint64_t before)
 
 static int change_mask(int how, const sigset_t *set, sigset_t *old)
 {
-    if (!current_thread)
+    if (!current_thread || !host_actions_are_fronted())
         return NEXT(pthread_sigmask)(how, set, old);
 
     const uint64_t given = set ? *signal_bits(set) : 0;

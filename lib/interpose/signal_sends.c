@@ -9,7 +9,8 @@
 static bool would_kill_caller(int number)
 {
     return number > 0 && number < NSIG && number != SIGPROF && current_thread &&
-           session_is_ours() && host_action_is_default(host_action_get(number)) &&
+           host_actions_are_fronted() && session_is_ours() &&
+           host_action_is_default(host_action_get(number)) &&
            host_action_default_is_fatal(number) &&
            !(sys_change_mask(SIG_BLOCK, 0) & SIGNAL_BIT(number));
 }

@@ -1,9 +1,9 @@
 /* The calls that wait for signals. They must find a SIGPROF that is held for the program, and never
  * one of ours. */
 #include <sys/signalfd.h>
+#include <unistd.h>
 
-#include "lifecycle/next.h"
-#include "signal/host/actions.h"
+#include "interpose/repeat.h"
 #include "signal/host/sigprof.h"
 
 #define SIGPROF_BIT SIGNAL_BIT(SIGPROF)
@@ -13,21 +13,13 @@ static bool has_sigprof(const sigset_t *set)
     return set && *signal_bits(set) & SIGPROF_BIT;
 }
 
-static void end_wait(uint64_t mask_before)
-{
-    host_sigprof_set_awaited(false);
-    if (!(mask_before & SIGPROF_BIT))
-        sys_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
-    host_sigprof_step_back();
-}
-
 static int wait_past_ours(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
-    for (;;) {
-        if (host_sigprof_take(info))
-            return SIGPROF;
-        const int number = NEXT(sigtimedwait)(set, info, timeout);
-        if (number != SIGPROF || host_sigprof_is_programs(info))
+    for (struct wait wait = wait_begin(timeout);; wait_resume(&wait)) {
+        const int number = host_sigprof_take(info)
+                               ? SIGPROF
+                               : NEXT(sigtimedwait)(set, info, wait_time_left(&wait, timeout));
+        if (!wait_goes_on(&wait, number) && (number != SIGPROF || host_sigprof_is_programs(info)))
             return number;
     }
 }
@@ -35,14 +27,13 @@ static int wait_past_ours(const sigset_t *set, siginfo_t *info, const struct tim
 static int wait_for(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
     if (!current_thread || !has_sigprof(set))
-        return NEXT(sigtimedwait)(set, info, timeout);
+        RETURN_UNDISTURBED(NEXT(sigtimedwait)(set, info, wait_time_left(&wait, timeout)), timeout,
+                           NULL);
 
-    /* Blocked in earnest, a poke cannot slip in between the look and the wait. */
-    const uint64_t before = sys_change_mask(SIG_BLOCK, SIGPROF_BIT);
+    const struct masked_wait masked = masked_wait_begin_taking();
     siginfo_t taken;
-    host_sigprof_set_awaited(true);
     const int number = wait_past_ours(set, &taken, timeout);
-    end_wait(before);
+    masked_wait_end(masked);
     if (number > 0 && info) {
         *info = taken;
         if (info->si_code == SI_TKILL) /* as glibc reports it */
@@ -75,18 +66,20 @@ EXPORTED int sigwait(const sigset_t *set, int *number)
 
 EXPORTED int sigsuspend(const sigset_t *mask)
 {
-    if (!host_sigprof_may_be_blocked() || has_sigprof(mask) ||
-        !host_action_has_handler(host_action_get(SIGPROF)))
-        return NEXT(sigsuspend)(mask);
+    RETURN_UNDISTURBED(NEXT(sigsuspend)(mask), false, mask);
+}
 
-    const uint64_t before = sys_change_mask(SIG_BLOCK, SIGPROF_BIT);
-    const bool was_blocked = host_sigprof_is_blocked(before);
-    host_sigprof_set_blocked(false, before, before);
-    host_sigprof_poke_self();
-    const int result = NEXT(sigsuspend)(mask);
-    host_sigprof_set_blocked(was_blocked, before, before);
-    end_wait(before);
-    return result;
+/* What `sigpause` means to a program. */
+EXPORTED int __xpg_sigpause(int number)
+{
+    sigset_t mask = {0};
+
+    return sigprocmask(SIG_BLOCK, NULL, &mask) || sigdelset(&mask, number) ? -1 : sigsuspend(&mask);
+}
+
+EXPORTED int pause(void)
+{
+    RETURN_UNDISTURBED(NEXT(pause)(), false, NULL);
 }
 
 EXPORTED int signalfd(int number, const sigset_t *set, int flags)

@@ -1,8 +1,15 @@
 /* The calls that start another program in a child, without fork or exec as we see them. */
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "lifecycle/handover.h"
+#include "lifecycle/ignoring.h"
 #include "lifecycle/next.h"
+
+pid_t pidfd_getpid(int file);
+NEXT_ENTRY(pidfd_getpid, "pidfd_getpid", "GLIBC_2.39", true);
 
 static int spawn(__typeof__(posix_spawn) *next, bool gives_pid, int *result, const char *program,
                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
@@ -12,8 +19,8 @@ static int spawn(__typeof__(posix_spawn) *next, bool gives_pid, int *result, con
     pid_t unwanted, *const child = result || !gives_pid ? result : &unwanted;
     const int error = next(child, program, actions, attributes, arguments, variables);
 
-    if (!error && gives_pid)
-        children_note(*child, program);
+    if (!error && child)
+        children_note(gives_pid ? *child : NEXT_OF(pidfd_getpid)(*child), program);
     handover_take_back(handover);
     return error;
 }
@@ -44,3 +51,34 @@ WRAPS_LATE(versioned_pidfd_spawn, pidfd_spawn, "GLIBC_2.39");
 WRAPS_LATE(versioned_pidfd_spawnp, pidfd_spawnp, "GLIBC_2.39");
 DEFINE_SPAWN(versioned_pidfd_spawn, false)
 DEFINE_SPAWN(versioned_pidfd_spawnp, false)
+
+/* `system` lasts too long to go without samples, so the shell is told what to ignore. Returns NULL
+ * if the command can stay as it is. */
+static char *with_traps(const char *command)
+{
+    const uint64_t signals = ignoring_hidden_signals();
+    char *longer;
+
+    if (!command || !signals)
+        return NULL;
+    const int lowest = __builtin_ctzll(signals) + 1, highest = 64 - __builtin_clzll(signals);
+    return asprintf(&longer, "trap '' %d %d; %s", lowest, highest, command) < 0 ? NULL : longer;
+}
+
+EXPORTED int system(const char *command)
+{
+    char *const longer = with_traps(command);
+    const int status = NEXT(system)(longer ? longer : command);
+
+    free(longer);
+    return status;
+}
+
+EXPORTED FILE *popen(const char *command, const char *mode)
+{
+    const struct handover handover = handover_to_child(environ);
+    FILE *const stream = NEXT(popen)(command, mode);
+
+    handover_take_back(handover);
+    return stream;
+}

@@ -4,6 +4,7 @@
 #include "signal/base/fork.h"
 #include "signal/host/actions.h"
 #include "signal/host/sigprof.h"
+#include "signal/host/summons.h"
 #include "signal/sample/handler.h"
 #include "signal/sample/relay.h"
 #include "signal/state/session.h"
@@ -60,7 +61,14 @@ static struct host_action front_for(int number, struct host_action wanted)
     return (struct host_action){on_host_signal, flags, wanted.mask & ~SIGNAL_BIT(SIGPROF)};
 }
 
-void handlers_take_over(int number)
+void handlers_put_back(int number)
+{
+    const struct sigaction front = sigaction_of(front_for(number, host_action_get(number)));
+
+    __sigaction(number, &front, NULL);
+}
+
+static void put_in_front(int number)
 {
     struct sigaction found;
 
@@ -73,10 +81,16 @@ void handlers_take_over(int number)
         __sigaction(number, &front, NULL);
 }
 
+void handlers_take_over(int number)
+{
+    if (host_actions_are_fronted())
+        put_in_front(number);
+}
+
 /* Other signals are fatal to the first process of a container than to the rest. */
 static bool took_over_as_init;
 
-void handlers_take_over_all(void)
+static void take_over_all(void)
 {
     took_over_as_init = session->pid == 1;
     for (int number = 1; number < NSIG; number++)
@@ -86,10 +100,24 @@ void handlers_take_over_all(void)
 static void take_over_again_if_needed(void)
 {
     if (took_over_as_init != (session->pid == 1))
-        handlers_take_over_all();
+        take_over_all();
 }
 
 AFTER_FORK(take_over_again_if_needed);
+
+void handlers_step_in(void)
+{
+    static atomic_bool has_begun;
+
+    if (atomic_exchange(&has_begun, true))
+        return;
+    const uint64_t mask = sys_block_signals();
+    /* Once they are marked, a thread may unblock SIGPROF in earnest. */
+    put_in_front(SIGPROF);
+    host_actions_mark_fronted();
+    take_over_all();
+    sys_restore_signals(summon_threads(mask));
+}
 
 static int install(int number, const struct sigaction *action, struct sigaction *replaced)
 {
@@ -111,6 +139,11 @@ int handlers_change(int number, const struct sigaction *action, struct sigaction
 {
     if (number <= 0 || number >= NSIG)
         return NEXT(sigaction)(number, action, old);
+    if (!host_actions_are_fronted()) {
+        const int result = NEXT(sigaction)(number, action, old);
+        handlers_take_over(number); /* in case another thread has stepped in meanwhile */
+        return result;
+    }
 
     const struct host_action before = host_action_get(number);
     struct sigaction replaced;

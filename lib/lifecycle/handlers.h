@@ -4,10 +4,15 @@
 
 #include <signal.h>
 
-/* Takes whatever action the kernel has for the signal as the program's, and puts ours in front.
- * Signals must be blocked. */
+/* Before the first session: puts our handlers in front, for good. It may be repeated. */
+void handlers_step_in(void);
+
+/* After that, takes whatever action the kernel has for the signal as the program's, and puts ours
+ * in front again. Signals must be blocked. */
 void handlers_take_over(int number);
-void handlers_take_over_all(void);
+
+/* Puts ours in front of the action that the program has set, whatever the kernel has. */
+void handlers_put_back(int number);
 
 /* sigaction, as the program sees it. Signal-safe. */
 int handlers_change(int number, const struct sigaction *action, struct sigaction *old);

@@ -3,10 +3,9 @@
 #include <fcntl.h>
 
 #include "lifecycle/environment.h"
-#include "lifecycle/handlers.h"
+#include "lifecycle/ignoring.h"
 #include "signal/clock/clocks.h"
 #include "signal/clock/itimer.h"
-#include "signal/host/actions.h"
 #include "signal/host/ending.h"
 #include "signal/host/sigprof.h"
 #include "signal/record/output.h"
@@ -22,7 +21,7 @@ static int withhold_descriptor(char *const *variables)
     return number;
 }
 
-struct handover handover_to_child(char *const *variables)
+static struct handover hand_over(char *const *variables)
 {
     const uint64_t mask = sys_change_mask(SIG_BLOCK, 0);
     const struct handover handover = {
@@ -32,6 +31,14 @@ struct handover handover_to_child(char *const *variables)
 
     if (handover.blocked_sigprof)
         sys_change_mask(SIG_BLOCK, SIGNAL_BIT(SIGPROF));
+    return handover;
+}
+
+struct handover handover_to_child(char *const *variables)
+{
+    struct handover handover = hand_over(variables);
+
+    handover.ignored = ignoring_begin();
     return handover;
 }
 
@@ -64,9 +71,8 @@ static void finish_image(void)
 
 struct handover handover_to_successor(const char *path, char *const *variables)
 {
-    const struct host_action action = host_action_get(SIGPROF);
     const bool ours = session_is_ours();
-    struct handover handover = handover_to_child(variables);
+    struct handover handover = hand_over(variables);
     const uint64_t mask = sys_block_signals();
 
     if (memory_is_readable((uintptr_t)path) && *path)
@@ -74,9 +80,7 @@ struct handover handover_to_successor(const char *path, char *const *variables)
     if (ours)
         finish_image();
     handover.stopped_clock = ours;
-    handover.ignored_sigprof = !host_action_is_default(action) && !host_action_has_handler(action);
-    if (handover.ignored_sigprof)
-        sys_set_action(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN});
+    handover.ignored = ignoring_begin();
     sys_restore_signals(mask);
     return handover;
 }
@@ -86,10 +90,9 @@ void handover_take_back(struct handover handover)
     children_retract(handover.noted);
     if (handover.withheld_descriptor >= 0)
         sys(fcntl, handover.withheld_descriptor, F_SETFD, 0);
+    ignoring_end(handover.ignored);
     if (handover.stopped_clock) {
         const uint64_t mask = sys_block_signals();
-        if (handover.ignored_sigprof)
-            handlers_take_over(SIGPROF);
         lock_take(&threads_lock);
         itimer_arm();
         if (current_thread)

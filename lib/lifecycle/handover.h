@@ -9,8 +9,8 @@
 struct handover {
     int withheld_descriptor; /* or -1 */
     struct child *noted;     /* or NULL */
+    uint64_t ignored;        /* see ignoring.h */
     bool blocked_sigprof;
-    bool ignored_sigprof;
     bool stopped_clock;
 };
 

@@ -18,6 +18,7 @@
 #include "signal/host/ending.h"
 #include "signal/record/perf_map.h"
 #include "signal/state/session.h"
+#include "signal/unwind/walker.h"
 
 /* Defined by the `sampler` tool alone. */
 extern const char sampler_is_the_reader[] __attribute__((weak, visibility("default")));
@@ -71,17 +72,15 @@ static void register_hooks(void)
     __register_atfork(control_before_fork, control_after_fork_in_parent, in_forked_child, NULL);
 }
 
-static bool take_over_signals(void)
+static void respect_inherited_itimer(void)
 {
     const uint64_t mask = sys_block_signals();
     struct itimerval inherited = {0};
 
-    handlers_take_over_all();
     sys(getitimer, ITIMER_PROF, &inherited);
     if (timerisset(&inherited.it_value))
         clocks_cede_itimer(true);
     sys_restore_signals(mask);
-    return threads_init();
 }
 
 static __attribute__((constructor)) void load(void)
@@ -99,12 +98,17 @@ static __attribute__((constructor)) void load(void)
     identity_init();
     perf_map_follow();
     libunwind_load();
+    unwind_pass_over((uintptr_t)load);
 
     loaded = true;
     register_hooks();
-    if (!take_over_signals())
+    respect_inherited_itimer();
+    const bool is_preloaded = environment_preloads_us(environ);
+    if (is_preloaded)
+        handlers_step_in();
+    if (!threads_init())
         message("no memory for a signal stack (see RLIMIT_AS); not profiling");
-    else if (environment_preloads_us(environ))
+    else if (is_preloaded)
         control_start_preloaded();
     errno = saved_errno;
 }

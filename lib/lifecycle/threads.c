@@ -58,12 +58,11 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     pthread_setspecific(exit_key, thread);
     lock_take(&threads_lock);
     thread_enter(thread, (uintptr_t)pthread_self(), stack);
-    host_sigprof_set_blocked(
-        life_of(thread)->inherits_blocked_sigprof || mask & SIGNAL_BIT(SIGPROF), mask, mask);
+    const uint64_t kept = host_sigprof_adopt_mask(mask, life_of(thread)->inherits_blocked_sigprof);
     clocks_start(thread);
     if (newborn)
         timer_charge_birth(thread);
-    lock_release_and_restore(&threads_lock, mask & ~SIGNAL_BIT(SIGPROF));
+    lock_release_and_restore(&threads_lock, kept);
 }
 
 /* glibc puts a thread's descriptor, which is smaller than a page, at the top of its stack. Asking

@@ -39,15 +39,21 @@ void arch_fail_restarting_call(ucontext_t *context, int error)
     context->uc_mcontext.gregs[REG_RAX] = -error;
 }
 
+bool arch_call_has_failed(const ucontext_t *context, int error)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+
+    return saved[REG_RAX] == -error && saved[REG_RCX] == saved[REG_RIP];
+}
+
 /* The kernel has overwritten the number, so it is known only where `mov $number, %eax` comes right
- * before, as it does in glibc. */
+ * before, as it does in most inline calls. */
 long arch_failed_call(const ucontext_t *context, int error)
 {
     const greg_t *saved = context->uc_mcontext.gregs;
     const uint8_t *end = (const uint8_t *)saved[REG_RIP];
 
-    if (saved[REG_RAX] != -error || saved[REG_RCX] != saved[REG_RIP] ||
-        saved[REG_RIP] % PAGE_BYTES < 7)
+    if (!arch_call_has_failed(context, error) || saved[REG_RIP] % PAGE_BYTES < 7)
         return -1;
     return end[-7] == 0xb8 && memcmp(end - 4, "\0\0\x0f\x05", 4) == 0 ? end[-6] | end[-5] << 8 : -1;
 }

@@ -3,12 +3,28 @@
 #include "signal/base/sys.h"
 #include "signal/state/session.h"
 
+/* The bounds of the library's code. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+
 /* A reader that meets a writer may mix two actions. Either's handler takes the same arguments. */
 static struct {
     signal_handler *_Atomic handler;
     atomic_int flags;
     _Atomic uint64_t mask;
 } actions[NSIG];
+
+static atomic_bool are_fronted;
+
+bool host_actions_are_fronted(void)
+{
+    return are_fronted;
+}
+
+void host_actions_mark_fronted(void)
+{
+    are_fronted = true;
+}
 
 struct host_action host_action_get(int number)
 {
@@ -33,9 +49,24 @@ bool host_action_is_default(struct host_action action)
     return (uintptr_t)action.handler == (uintptr_t)SIG_DFL;
 }
 
+bool host_action_is_ignored(struct host_action action)
+{
+    return (uintptr_t)action.handler == (uintptr_t)SIG_IGN;
+}
+
 bool host_action_has_handler(struct host_action action)
 {
-    return !host_action_is_default(action) && (uintptr_t)action.handler != (uintptr_t)SIG_IGN;
+    return !host_action_is_default(action) && !host_action_is_ignored(action);
+}
+
+bool host_action_is_hidden(int number)
+{
+    struct kernel_action found = {0};
+
+    sys(rt_sigaction, number, NULL, &found, sizeof found.mask);
+    const uintptr_t handler = (uintptr_t)found.handler;
+    return handler > (uintptr_t)SIG_IGN &&
+           (handler < (uintptr_t)__ehdr_start || handler >= (uintptr_t)__etext);
 }
 
 bool host_action_default_is_fatal(int number)

@@ -12,6 +12,19 @@ struct host_action {
     uint64_t mask;
 };
 
+/* As the system call has it. */
+struct kernel_action {
+    signal_handler *handler;
+    unsigned long flags;
+    void *restorer;
+    uint64_t mask;
+};
+
+/* False in a program that is only linked with the library, until it starts sampling. Until then its
+ * actions, masks and alternate stacks are the kernel's, and nothing is known of them here. */
+bool host_actions_are_fronted(void);
+void host_actions_mark_fronted(void);
+
 struct host_action host_action_get(int number);
 void host_action_set(int number, struct host_action action);
 
@@ -19,7 +32,11 @@ void host_action_set(int number, struct host_action action);
 void host_action_reset(int number);
 
 bool host_action_is_default(struct host_action action);
+bool host_action_is_ignored(struct host_action action);
 bool host_action_has_handler(struct host_action action);
+
+/* Whether the kernel has a handler that the program installed behind our back. */
+bool host_action_is_hidden(int number);
 
 /* Whether the signal's default action would end this process. */
 bool host_action_default_is_fatal(int number);

@@ -1,5 +1,7 @@
 #include "signal/host/alternate_stack.h"
 
+#include "signal/host/actions.h"
+
 THREAD_PART(stack_t, believed);
 
 stack_t alternate_stack_of(const struct thread *thread)
@@ -25,7 +27,8 @@ void alternate_stack_take_over(struct thread *thread)
     const stack_t own = {.ss_sp = (void *)thread->own_stack.low,
                          .ss_size = thread->own_stack.high - thread->own_stack.low};
 
-    sys(sigaltstack, &own, believed(thread));
+    if (host_actions_are_fronted())
+        sys(sigaltstack, &own, believed(thread));
 }
 
 void alternate_stack_give_back(struct thread *thread)

@@ -5,6 +5,9 @@
 
 #include "signal/state/thread.h"
 
+/* From <linux/signal.h>, which clashes with <signal.h>. */
+#define SS_AUTODISARM (1u << 31)
+
 /* What the program believes. The size is 0 for none. */
 stack_t alternate_stack_of(const struct thread *thread);
 void alternate_stack_remember(struct thread *thread, stack_t stack);

@@ -3,56 +3,58 @@
 #include "signal/host/actions.h"
 #include "signal/host/alternate_stack.h"
 #include "signal/host/ending.h"
+#include "signal/host/go.h"
 #include "signal/host/interrupted_call.h"
 #include "signal/host/sigprof.h"
+#include "signal/host/wait.h"
 #include "signal/state/session.h"
 
 /* The signal is sent again and arrives as this handler returns, so that a core dump shows the
  * program where it was. */
-static void die(const siginfo_t *info, ucontext_t *context, enum entry entry)
+static __attribute__((noinline)) void die(int number, const siginfo_t *info, ucontext_t *context,
+                                          enum entry entry)
 {
     sys_block_signals();
-    ending_announce_death(info->si_signo);
-    sys_set_action(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL});
-    sys_resend_signal(info);
+    ending_announce_death(number);
+    sys_set_action(number, &(struct sigaction){.sa_handler = SIG_DFL});
+    sys_resend_signal(info ? info : &(siginfo_t){.si_signo = number});
     if (entry == ENTERED_BY_CALL)
-        sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(info->si_signo));
+        sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(number));
     else
-        *signal_bits(&context->uc_sigmask) &= ~SIGNAL_BIT(info->si_signo);
+        *signal_bits(&context->uc_sigmask) &= ~SIGNAL_BIT(number);
 }
 
-/* Go asks the kernel directly for the alternate stack, finds ours, and insists on running there.
- * Its mark is one handler for everything, SIGURG included, that blocks all signals. */
-static bool expects_our_stack(struct host_action action)
+static struct address_range range_of(stack_t stack)
 {
-    return action.handler == host_action_get(SIGURG).handler && action.flags & SA_ONSTACK &&
-           (action.mask | UNBLOCKABLE_SIGNALS) == ALL_SIGNALS;
+    return (struct address_range){(uintptr_t)stack.ss_sp, (uintptr_t)stack.ss_sp + stack.ss_size};
 }
 
-/* Where the kernel would have ended the signal frame, had our stack not been there; or 0 to leave
- * the frame where it is. */
+/* Where the kernel would have ended the signal frame, but for our stack and our SA_ONSTACK; or 0 to
+ * leave the frame where it is. */
 static uintptr_t rightful_frame_end(const struct thread *thread, struct host_action action,
                                     const ucontext_t *context)
 {
+    const struct address_range used = range_of(context->uc_stack);
     const uintptr_t frame = arch_signal_frame(context);
     const uintptr_t interrupted = *arch_register(context, REGISTER_SP);
-
-    if (!thread || !range_holds(thread->own_stack, frame) ||
-        range_holds(thread->own_stack, interrupted))
-        return 0;
-
-    const stack_t chosen = alternate_stack_of(thread);
-    const uintptr_t low = (uintptr_t)chosen.ss_sp;
-    const struct address_range alternate = {low, low + chosen.ss_size};
     uintptr_t end = interrupted - RED_ZONE_BYTES;
-    if (alternate.high == low && expects_our_stack(action))
+
+    if (!range_holds(used, frame) || range_holds(used, interrupted))
         return 0;
-    if (action.flags & SA_ONSTACK && alternate.high > low && !range_holds(alternate, end)) {
-        if (alternate.high - low < thread->own_stack.high - frame + SIGNAL_FRAME_ALIGNMENT)
+    if (action.flags & SA_ONSTACK) {
+        if (!thread || used.low != thread->own_stack.low)
             return 0;
-        end = alternate.high;
+        const struct address_range chosen = range_of(alternate_stack_of(thread));
+        if (chosen.high == chosen.low) {
+            if (go_installed(action))
+                return 0;
+        } else if (!range_holds(chosen, end)) {
+            if (chosen.high - chosen.low < used.high - frame + SIGNAL_FRAME_ALIGNMENT)
+                return 0;
+            end = chosen.high;
+        }
     }
-    return end & -(uintptr_t)SIGNAL_FRAME_ALIGNMENT;
+    return end - (end - used.high) % SIGNAL_FRAME_ALIGNMENT;
 }
 
 static uint64_t mask_for_handler(int number, struct host_action action, const ucontext_t *context)
@@ -67,11 +69,12 @@ static uint64_t mask_for_handler(int number, struct host_action action, const uc
     return mask & ~SIGNAL_BIT(SIGPROF);
 }
 
-static void enter_from_own_stack(int number, siginfo_t *info, ucontext_t *context,
-                                 struct host_action action, uint64_t mask)
+static __attribute__((noinline)) void enter_from_own_stack(int number, siginfo_t *info,
+                                                           ucontext_t *context,
+                                                           struct host_action action, uint64_t mask)
 {
-    const struct thread *thread = current_thread;
-    const uintptr_t end = rightful_frame_end(thread, action, context);
+    const uintptr_t old_end = range_of(context->uc_stack).high;
+    const uintptr_t end = rightful_frame_end(current_thread, action, context);
 
     if (!(action.flags & SA_RESTART) && (number == SIGPROF || number == session->toggle_signal))
         interrupted_call_fail(context);
@@ -80,10 +83,10 @@ static void enter_from_own_stack(int number, siginfo_t *info, ucontext_t *contex
         return;
     }
     /* After a stack overflow, the kernel would have found no room either. */
-    const uintptr_t size = thread->own_stack.high - arch_signal_frame(context);
+    const uintptr_t size = old_end - arch_signal_frame(context);
     if (number == SIGSEGV && !memory_is_readable(end - size))
         ending_announce(ENDED_BY_SIGNAL, SIGSEGV);
-    arch_deliver_at(end, thread->own_stack.high, number, info, context, action.handler, mask);
+    arch_deliver_at(end, old_end, number, info, context, action.handler, mask);
 }
 
 void host_deliver(int number, siginfo_t *info, ucontext_t *context, enum entry entry)
@@ -92,9 +95,10 @@ void host_deliver(int number, siginfo_t *info, ucontext_t *context, enum entry e
 
     if (!host_action_has_handler(action)) {
         if (host_action_is_default(action) && host_action_default_is_fatal(number))
-            die(info ? info : &(siginfo_t){.si_signo = number}, context, entry);
+            die(number, info, context, entry);
         return;
     }
+    wait_answer();
     if ((unsigned)action.flags & SA_RESETHAND && session_is_ours())
         host_action_reset(number);
     /* Should the handler return, abort() ends the process by a way that we cannot see. */
@@ -106,5 +110,5 @@ void host_deliver(int number, siginfo_t *info, ucontext_t *context, enum entry e
         if (entry == ENTERED_BLOCKED)
             enter_from_own_stack(number, info, context, action, mask);
     }
-    action.handler(number, info, context);
+    action.handler(number, info, context); /* a jump, so that our frames take none of its stack */
 }

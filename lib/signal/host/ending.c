@@ -67,7 +67,7 @@ static void yield_to_fatal_signal(void)
 {
     enum { NAPS_IF_PENDING = 20, NAPS_IF_DYING = 5000 };
 
-    if (libc_is_single_threaded() || !session_is_ours())
+    if (libc_is_single_threaded() || !host_actions_are_fronted() || !session_is_ours())
         return;
     /* A pending signal may be one that every thread blocks, so that wait is short. */
     for (int naps = 0;

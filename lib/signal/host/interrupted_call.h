@@ -13,8 +13,9 @@ void interrupted_call_repair(ucontext_t *context);
 /* Fails a call with EINTR that only our SA_RESTART would make start again. */
 void interrupted_call_fail(ucontext_t *context);
 
-/* For a signal that the program blocks, ignores or knows nothing of: makes a call that it has
- * failed with EINTR start again, and says so. A relative time-out starts over. */
+/* For a signal that the program blocks, ignores or knows nothing of: lets a wait that it has cut
+ * short go on. A wrapper sees to that: see wait.h. Any other call is made again from its start,
+ * time-out and all, if the registers and the code show which it was. Returns true only then. */
 bool interrupted_call_undo(ucontext_t *context);
 
 #endif

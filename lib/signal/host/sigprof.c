@@ -1,9 +1,11 @@
 #include "signal/host/sigprof.h"
 
 #include "signal/base/fork.h"
+#include "signal/base/libc.h"
 #include "signal/clock/clocks.h"
 #include "signal/host/actions.h"
 #include "signal/host/interrupted_call.h"
+#include "signal/host/wait.h"
 #include "signal/state/notes.h"
 
 enum { EMPTY, IN_USE, FULL };
@@ -48,12 +50,20 @@ void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask
 {
     struct thread *thread = current_thread;
 
-    if (!thread)
+    if (!thread || !host_actions_are_fronted())
         return;
     if (host_sigprof_is_blocked(old_mask))
         new_mask &= view_of(thread)->mask_when_blocked;
     view_of(thread)->mask_when_blocked = new_mask & ~UNBLOCKABLE_SIGNALS & ~SIGNAL_BIT(SIGPROF);
     view_of(thread)->blocks = blocked;
+}
+
+uint64_t host_sigprof_adopt_mask(uint64_t mask, bool inherits_block)
+{
+    if (!host_actions_are_fronted())
+        return mask;
+    host_sigprof_set_blocked(inherits_block || mask & SIGNAL_BIT(SIGPROF), mask, mask);
+    return mask & ~SIGNAL_BIT(SIGPROF);
 }
 
 void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask)
@@ -143,8 +153,22 @@ bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context)
     return true;
 }
 
+static bool is_poke(const siginfo_t *info)
+{
+    return info->si_code == SI_QUEUE && info->si_ptr == &poke_mark;
+}
+
+/* A thread's own clock cannot wake it, unless the tick was pending when a wait's mask let it in. */
+static bool may_have_woken_thread(const siginfo_t *info, const ucontext_t *context)
+{
+    return is_poke(info) || (info->si_code == SI_KERNEL && !libc_is_single_threaded()) ||
+           *signal_bits(&context->uc_sigmask) & SIGNAL_BIT(SIGPROF);
+}
+
 bool host_sigprof_release(siginfo_t *info, const ucontext_t *context)
 {
+    if (may_have_woken_thread(info, context))
+        wait_excuse();
     if (host_sigprof_is_blocked(*signal_bits(&context->uc_sigmask)))
         return false;
     if (current_thread)
@@ -195,7 +219,7 @@ bool host_sigprof_send(uintptr_t thread_id)
 
 bool host_sigprof_is_programs(const siginfo_t *info)
 {
-    return !clocks_sender(info) && !(info->si_code == SI_QUEUE && info->si_ptr == &poke_mark);
+    return !clocks_sender(info) && !is_poke(info);
 }
 
 void host_sigprof_expect_signalfd(void)

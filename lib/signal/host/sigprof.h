@@ -15,6 +15,9 @@ bool host_sigprof_may_be_blocked(void); /* whatever the mask */
 void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask);
 void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask);
 
+/* For a thread that is taken in with this mask. Returns the one that the kernel should have. */
+uint64_t host_sigprof_adopt_mask(uint64_t mask, bool inherits_block);
+
 /* For the handler. Holds a signal of the program's if it is blocked, or drops it if it is ignored,
  * and says so. */
 bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context);
@@ -41,7 +44,7 @@ bool host_sigprof_send(uintptr_t thread_id);
 
 /* A signalfd can read only what the kernel holds. From now on, a thread that gets a blocked SIGPROF
  * of the program's steps aside: it stops its clock and blocks the signal in earnest. So does one
- * whose waits such signals keep interrupting. */
+ * whose time-outs such signals keep starting over. */
 void host_sigprof_expect_signalfd(void);
 
 /* Lets such a thread be sampled again, if the signal has been read. */

@@ -214,9 +214,17 @@ static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const str
     trace->depth = depth;
 }
 
+static uintptr_t in_library;
+
+void unwind_pass_over(uintptr_t address)
+{
+    in_library = address;
+}
+
 static bool walk_to_end(struct walk *walk, struct trace *trace)
 {
     enum step result = STEPPED;
+    bool began_in_library = false;
 
     enter_stack(walk);
     trace->depth = 0;
@@ -234,9 +242,12 @@ static bool walk_to_end(struct walk *walk, struct trace *trace)
         }
         if (trace->depth == TRACE_CAPACITY)
             keep_only_outer_frames(trace);
-        trace->frames[trace->depth++] = frame;
+        const bool is_library = module && module_holds(module, in_library);
+        began_in_library |= is_library && trace->depth == 0;
+        if (!is_library || began_in_library)
+            trace->frames[trace->depth++] = frame;
         result = step(walk, module, frame);
-        if (result == STEPPED && module)
+        if (result == STEPPED && module && !is_library)
             run_through_plain_frames(walk, module, trace);
     }
     if (trace->depth >= STACK_MAX_FRAMES)

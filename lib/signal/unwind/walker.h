@@ -18,4 +18,8 @@ bool unwind_native(struct registers *registers, struct address_range stack, stru
 bool unwind_blocked(const struct registers *registers, struct address_range stack, int memory_file,
                     struct trace *trace);
 
+/* Names an address in the library. Its frames are wrappers that the program never called for, so a
+ * stack leaves them out, unless the library itself was running. */
+void unwind_pass_over(uintptr_t address);
+
 #endif

@@ -1,0 +1,138 @@
+/* The waits that a program makes through syscall(): see signal/host/wait.h. */
+#include <linux/futex.h>
+
+#include "interpose/repeat.h"
+
+enum { ARGUMENTS = 6 };
+
+/* Older headers lack these, which are the same on every processor. */
+enum { IO_URING_ENTER = 426, EPOLL_PWAIT2 = 441, FUTEX_WAITV = 449 };
+
+/* libc's is variadic, and so could not end in a jump. */
+EXPORTED long make_call(long number, long a, long b, long c, long d, long e,
+                        long f) __asm__("syscall");
+NEXT_ENTRY(make_call, "syscall", NULL, false);
+
+/* Which arguments, counted from 1, need care; 0 for none. */
+struct shape {
+    bool waits;
+    uint8_t ms;     /* a relative time-out, in milliseconds */
+    uint8_t length; /* the same, as a timespec that the kernel does not count down */
+    uint8_t rest;   /* where a sleep reports what is left */
+    uint8_t mask;
+};
+
+static struct shape shape_of_futex(long operation)
+{
+    const long command = operation & FUTEX_CMD_MASK;
+
+    return (struct shape){command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET,
+                          .length = command == FUTEX_WAIT ? 4 : 0};
+}
+
+static struct shape shape_of(long number, long second)
+{
+    switch (number) {
+    case SYS_futex:
+        return shape_of_futex(second);
+    case SYS_nanosleep:
+        return (struct shape){true, .length = 1, .rest = 2};
+    case SYS_clock_nanosleep:
+        return second & TIMER_ABSTIME ? (struct shape){.waits = true}
+                                      : (struct shape){true, .length = 3, .rest = 4};
+    case SYS_rt_sigtimedwait:
+        return (struct shape){true, .length = 3};
+    case SYS_semtimedop:
+        return (struct shape){true, .length = 4};
+    case SYS_io_getevents:
+    case SYS_io_pgetevents:
+        return (struct shape){true, .length = 5};
+    case SYS_rt_sigsuspend:
+        return (struct shape){true, .mask = 1};
+    case SYS_ppoll:
+        return (struct shape){true, .mask = 4};
+    case SYS_pselect6:
+        return (struct shape){true, .mask = 6};
+    case SYS_epoll_pwait:
+        return (struct shape){true, .ms = 4, .mask = 5};
+    case EPOLL_PWAIT2:
+        return (struct shape){true, .length = 4, .mask = 5};
+#ifdef SYS_poll /* newer processors lack these */
+    case SYS_poll:
+        return (struct shape){true, .ms = 3};
+    case SYS_epoll_wait:
+        return (struct shape){true, .ms = 4};
+    case SYS_select:
+    case SYS_pause:
+#endif
+    case FUTEX_WAITV:
+    case IO_URING_ENTER:
+    case SYS_semop:
+    case SYS_msgrcv:
+    case SYS_msgsnd:
+    case SYS_read:
+    case SYS_readv:
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+    case SYS_recvmmsg:
+    case SYS_accept:
+    case SYS_accept4:
+    case SYS_write:
+    case SYS_writev:
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_sendmmsg:
+    case SYS_connect:
+        return (struct shape){.waits = true};
+    default:
+        return (struct shape){0};
+    }
+}
+
+static const sigset_t *mask_among(long number, struct shape shape, const long *given)
+{
+    const void *const mask = (const void *)given[shape.mask];
+
+    return mask && number == SYS_pselect6 ? *(const sigset_t *const *)mask : mask;
+}
+
+static long try_once(struct wait *wait, long number, struct shape shape, const long *given,
+                     struct timespec *unslept)
+{
+    long now[1 + ARGUMENTS];
+
+    memcpy(now, given, sizeof now);
+    now[shape.ms] = wait_ms_left(wait, (int)given[shape.ms]);
+    now[shape.length] = (long)wait_time_left(wait, (const struct timespec *)given[shape.length]);
+    now[shape.rest] = (long)unslept;
+
+    const struct masked_wait masked = masked_wait_begin(mask_among(number, shape, given));
+    const long result = NEXT_OF(make_call)(number, now[1], now[2], now[3], now[4], now[5], now[6]);
+    masked_wait_end(masked);
+    return result;
+}
+
+static __attribute__((noinline)) long wait_in(long number, long a, long b, long c, long d, long e,
+                                              long f)
+{
+    const long given[1 + ARGUMENTS] = {0, a, b, c, d, e, f};
+    const struct shape shape = shape_of(number, b);
+    struct wait wait = number == SYS_clock_nanosleep && a != CLOCK_REALTIME
+                           ? wait_begin_on((clockid_t)a)
+                           : wait_begin((int)given[shape.ms] > 0 || given[shape.length]);
+    struct timespec unslept;
+    long result;
+
+    do
+        result = try_once(&wait, number, shape, given, &unslept);
+    while (wait_goes_on(&wait, result));
+    if (result == -1 && errno == EINTR && given[shape.rest])
+        *(struct timespec *)given[shape.rest] = unslept;
+    return result;
+}
+
+/* Any other call must find no frame of ours: clone may return on another stack. */
+long make_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    return (shape_of(number, b).waits ? wait_in : NEXT_OF(make_call))(number, a, b, c, d, e, f);
+}

@@ -5,7 +5,7 @@
 #include "lifecycle/load.h"
 #include "lifecycle/next.h"
 #include "lifecycle/threads.h"
-#include "signal/base/libc.h"
+#include "signal/host/sigprof.h"
 #include "signal/state/session.h"
 
 /* These end in a jump, which leaves no frame of ours on the thread's stack. */
@@ -42,7 +42,6 @@ static struct thread *prepare(const pthread_attr_t *attributes, struct thread_st
     if (!library_is_loaded() || !session_is_ours())
         return NULL;
     start.stack_size = stack_size_for(attributes);
-    start.has_own_mask = attributes && libc_attributes_have_mask(attributes);
     return threads_prepare(start);
 }
 
@@ -52,24 +51,28 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
 {
     struct thread *thread =
         prepare(attributes, (struct thread_start){.posix = routine, .argument = argument});
+    const bool bequeathed = host_sigprof_bequeath();
+    int error = thread ? NEXT(pthread_create)(id, attributes, start_posix_thread, thread) : EAGAIN;
 
-    if (thread) {
-        if (NEXT(pthread_create)(id, attributes, start_posix_thread, thread) == 0)
-            return 0;
+    if (error && thread)
         threads_release(thread);
-    }
-    return NEXT(pthread_create)(id, attributes, routine, argument);
+    if (error)
+        error = NEXT(pthread_create)(id, attributes, routine, argument);
+    host_sigprof_reclaim(bequeathed);
+    return error;
 }
 
 EXPORTED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 {
     struct thread *thread =
         prepare(NULL, (struct thread_start){.c11 = routine, .argument = argument});
+    const bool bequeathed = host_sigprof_bequeath();
+    int result = thread ? NEXT(thrd_create)(id, start_c11_thread, thread) : thrd_nomem;
 
-    if (thread) {
-        if (NEXT(thrd_create)(id, start_c11_thread, thread) == thrd_success)
-            return thrd_success;
+    if (result != thrd_success && thread)
         threads_release(thread);
-    }
-    return NEXT(thrd_create)(id, routine, argument);
+    if (result != thrd_success)
+        result = NEXT(thrd_create)(id, routine, argument);
+    host_sigprof_reclaim(bequeathed);
+    return result;
 }

@@ -23,15 +23,8 @@ static int withhold_descriptor(char *const *variables)
 
 static struct handover hand_over(char *const *variables)
 {
-    const uint64_t mask = sys_change_mask(SIG_BLOCK, 0);
-    const struct handover handover = {
-        .withheld_descriptor = withhold_descriptor(variables),
-        .blocked_sigprof = !(mask & SIGNAL_BIT(SIGPROF)) && host_sigprof_is_blocked(mask),
-    };
-
-    if (handover.blocked_sigprof)
-        sys_change_mask(SIG_BLOCK, SIGNAL_BIT(SIGPROF));
-    return handover;
+    return (struct handover){.withheld_descriptor = withhold_descriptor(variables),
+                             .blocked_sigprof = host_sigprof_bequeath()};
 }
 
 struct handover handover_to_child(char *const *variables)
@@ -99,6 +92,5 @@ void handover_take_back(struct handover handover)
             sampling_restart(current_thread);
         lock_release_and_restore(&threads_lock, mask);
     }
-    if (handover.blocked_sigprof)
-        sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SIGPROF));
+    host_sigprof_reclaim(handover.blocked_sigprof);
 }

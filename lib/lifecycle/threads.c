@@ -18,7 +18,6 @@ extern void *__libc_stack_end;
 
 struct life {
     struct thread_start start;
-    bool inherits_blocked_sigprof;
     unsigned destructor_rounds;
 };
 
@@ -32,8 +31,7 @@ struct thread *threads_prepare(struct thread_start start)
     struct thread *thread = thread_allocate();
 
     if (thread)
-        *life_of(thread) =
-            (struct life){start, !start.has_own_mask && host_sigprof_is_blocked(mask), 0};
+        *life_of(thread) = (struct life){start, 0};
     else
         note_raise(NOTE_NO_THREAD_MEMORY);
     if (current_thread && session->mode != MODE_ITIMER)
@@ -58,7 +56,7 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     pthread_setspecific(exit_key, thread);
     lock_take(&threads_lock);
     thread_enter(thread, (uintptr_t)pthread_self(), stack);
-    const uint64_t kept = host_sigprof_adopt_mask(mask, life_of(thread)->inherits_blocked_sigprof);
+    const uint64_t kept = host_sigprof_adopt_mask(mask);
     clocks_start(thread);
     if (newborn)
         timer_charge_birth(thread);

@@ -10,7 +10,6 @@ struct thread_start {
     int (*c11)(void *);
     void *argument;
     size_t stack_size;
-    bool has_own_mask;
 };
 
 bool threads_init(void);

@@ -23,8 +23,6 @@ struct found_object {
 int find_object(uintptr_t address, struct found_object *found) IF_PRESENT(_dl_find_object);
 extern const char single_threaded[] IF_PRESENT(__libc_single_threaded);
 const char *error_description(int error) IF_PRESENT(strerrordesc_np);
-int mask_of_attributes(const pthread_attr_t *attributes, sigset_t *mask)
-    IF_PRESENT(pthread_attr_getsigmask_np);
 
 /* Before 2.35, objects are found in the loader's list, without its lock. */
 
@@ -166,11 +164,4 @@ const char *libc_describe_error(int error)
     for (size_t i = 0; !text && i < sizeof usual / sizeof *usual; i++)
         text = usual[i].error == error ? usual[i].text : NULL;
     return text ? text : "Unknown error";
-}
-
-bool libc_attributes_have_mask(const pthread_attr_t *attributes)
-{
-    sigset_t mask;
-
-    return mask_of_attributes && mask_of_attributes(attributes, &mask) == 0;
 }

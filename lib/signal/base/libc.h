@@ -4,7 +4,6 @@
 #define BASE_LIBC_H
 
 #include <link.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -27,8 +26,5 @@ bool libc_is_single_threaded(void);
 
 /* strerror, in English. */
 const char *libc_describe_error(int error);
-
-/* Whether a new thread gets its signal mask from these, and not from its creator. */
-bool libc_attributes_have_mask(const pthread_attr_t *attributes);
 
 #endif

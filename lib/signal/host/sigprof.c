@@ -58,12 +58,26 @@ void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask
     view_of(thread)->blocks = blocked;
 }
 
-uint64_t host_sigprof_adopt_mask(uint64_t mask, bool inherits_block)
+uint64_t host_sigprof_adopt_mask(uint64_t mask)
 {
     if (!host_actions_are_fronted())
         return mask;
-    host_sigprof_set_blocked(inherits_block || mask & SIGNAL_BIT(SIGPROF), mask, mask);
+    host_sigprof_set_blocked(host_sigprof_is_blocked(mask) || mask & SIGNAL_BIT(SIGPROF), mask,
+                             mask);
     return mask & ~SIGNAL_BIT(SIGPROF);
+}
+
+bool host_sigprof_bequeath(void)
+{
+    return host_sigprof_may_be_blocked() &&
+           host_sigprof_is_blocked(sys_change_mask(SIG_BLOCK, 0)) &&
+           !(sys_change_mask(SIG_BLOCK, SIGNAL_BIT(SIGPROF)) & SIGNAL_BIT(SIGPROF));
+}
+
+void host_sigprof_reclaim(bool was_bequeathed)
+{
+    if (was_bequeathed)
+        sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SIGPROF));
 }
 
 void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask)
@@ -136,7 +150,11 @@ bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context)
         return false;
     /* A time-out that starts over again and again would never end. */
     const bool is_pestered = thread && view_of(thread)->waits_repeated >= MAX_WAITS_REPEATED;
-    const bool was_waiting = (is_blocked || !is_pestered) && interrupted_call_undo(context);
+    if (is_pestered && !is_blocked) {
+        wait_excuse();
+        return true;
+    }
+    const bool was_waiting = interrupted_call_undo(context);
     if (thread)
         view_of(thread)->waits_repeated += was_waiting;
     if (!is_blocked)

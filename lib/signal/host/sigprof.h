@@ -16,7 +16,12 @@ void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask
 void host_sigprof_block_in_handler(uint64_t interrupted_mask, uint64_t handler_mask);
 
 /* For a thread that is taken in with this mask. Returns the one that the kernel should have. */
-uint64_t host_sigprof_adopt_mask(uint64_t mask, bool inherits_block);
+uint64_t host_sigprof_adopt_mask(uint64_t mask);
+
+/* Around the start of a thread or a program, which inherits the kernel's mask: blocks SIGPROF in
+ * earnest if the program has. The first one's result is for the second. */
+bool host_sigprof_bequeath(void);
+void host_sigprof_reclaim(bool was_bequeathed);
 
 /* For the handler. Holds a signal of the program's if it is blocked, or drops it if it is ignored,
  * and says so. */

@@ -19,7 +19,7 @@ static void take_in(void *argument)
     const bool is_in_use =
         *arch_register(context, REGISTER_SP) - (uintptr_t)found.ss_sp < found.ss_size;
 
-    *mask = host_sigprof_adopt_mask(*mask, host_sigprof_is_blocked(*mask));
+    *mask = host_sigprof_adopt_mask(*mask);
     if (!is_in_use && !((unsigned)found.ss_flags & SS_AUTODISARM) &&
         !alternate_stack_is_ours(current_thread)) {
         alternate_stack_take_over(current_thread);
@@ -65,5 +65,5 @@ uint64_t summon_threads(uint64_t mask)
     if (!current_thread)
         return mask;
     alternate_stack_take_over(current_thread);
-    return host_sigprof_adopt_mask(mask, false);
+    return host_sigprof_adopt_mask(mask);
 }

@@ -27,6 +27,7 @@ FORMAT_SOURCES := $(wildcard lib/format/*.c lib/settings/*.c lib/path/*.c)
 include lib/library.mk
 include lib/jvm/jvm.mk
 include tools/tool.mk
+include tools/package/package.mk
 include demo/demo.mk
 include tests/tests.mk
 include tests/lint.mk

@@ -21,10 +21,11 @@ build/obj/library/lib/signal/base/string_functions.o: LIBRARY_FLAGS += -ffreesta
 # Link-time optimisation would part a function from its .symver.
 build/obj/library/lib/interpose/%.o: LIBRARY_FLAGS += -fno-lto
 
-# Where the library looks first for libunwind, which it maps for itself.
+# Where the library looks first for libunwind, which it maps for itself. A relative path starts from
+# the library's own folder.
 LIBUNWIND_NAME := libunwind-$(ARCH).so.8
 LIBUNWIND ?= $(dir $(realpath $(shell $(CC) -print-file-name=$(LIBUNWIND_NAME))))$(LIBUNWIND_NAME)
-build/obj/library/lib/lifecycle/libunwind_loader.o: LIBRARY_FLAGS += -DLIBUNWIND_PATH='"$(filter /%,$(LIBUNWIND))"'
+build/obj/library/lib/lifecycle/libunwind_loader.o: LIBRARY_FLAGS += -DLIBUNWIND_PATH='"$(LIBUNWIND)"'
 
 build/obj/library/%.o: %.c
 	@mkdir -p $(@D)

@@ -2,6 +2,7 @@
 
 #include <gnu/libc-version.h>
 #include <limits.h>
+#include <stdlib.h>
 
 #include "arch/arch.h"
 #include "lifecycle/private_library.h"
@@ -27,24 +28,39 @@ static bool load_from(const char *path)
     return private_library_load(&library, path, libunwind_import) && derive_init(find);
 }
 
-/* From the folder of the loaded file that holds this address. */
-static bool load_beside(void *address)
+/* The path of the loaded file that holds this address, or an empty one. */
+static const char *file_holding(void *address)
+{
+    struct loaded_object found;
+
+    return libc_find_object((uintptr_t)address, NONE_UNLOADING, &found) ? found.map->l_name : "";
+}
+
+static bool load_beside(const char *neighbour, const char *name)
 {
     char buffer[PATH_MAX];
     struct sink path = TEXT_IN(buffer);
-    struct loaded_object found;
 
-    if (!libc_find_object((uintptr_t)address, NONE_UNLOADING, &found) ||
-        !strchr(found.map->l_name, '/'))
+    if (!strchr(neighbour, '/'))
         return false;
-    const char *neighbour = found.map->l_name;
     sink_bytes(&path, (struct bytes){neighbour, (size_t)(basename(neighbour) - neighbour)});
-    text_add(&path, LIBUNWIND_SONAME);
+    text_add(&path, name);
     return load_from(text_finish(&path));
+}
+
+/* A package's copy is beside the library itself, and not beside a link to it. */
+static bool load_as_built(void)
+{
+    char own[PATH_MAX];
+
+    if (LIBUNWIND_PATH[0] == '/')
+        return load_from(LIBUNWIND_PATH);
+    return realpath(file_holding(&library), own) && load_beside(own, LIBUNWIND_PATH);
 }
 
 void libunwind_load(void)
 {
-    if (!load_from(LIBUNWIND_PATH) && !load_beside(gnu_get_libc_version) && !load_beside(&library))
+    if (!load_as_built() && !load_beside(file_holding(gnu_get_libc_version), LIBUNWIND_SONAME) &&
+        !load_beside(file_holding(&library), LIBUNWIND_SONAME))
         note_raise(NOTE_NO_LIBUNWIND);
 }

@@ -17,7 +17,7 @@ WIDE_PROGRAMS += $(addprefix build/,$(basename $(wildcard tests/programs/hosts/*
                  $(PROGRAMS)/parts/Stress.class build/demo/Split.class
 
 BUILD_PROGRAM = @mkdir -p $(@D); \
-                $(CC) $(PROGRAM_FLAGS) $(OWN_FLAGS) $(filter %.c %.a,$^) $(OWN_LIBS) -o $@
+                $(CC) $(PROGRAM_FLAGS) $(OWN_FLAGS) $(filter %.c %.a,$^) $(OWN_LIBS) $(LDLIBS) -o $@
 
 $(PROGRAMS)/hosts/%: tests/programs/hosts/%.c
 	$(BUILD_PROGRAM)

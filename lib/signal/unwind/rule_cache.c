@@ -1,9 +1,8 @@
 #include "signal/unwind/rule_cache.h"
 
-#include <sys/single_threaded.h>
-
 #include "signal/base/footprint.h"
 #include "signal/base/fork.h"
+#include "signal/base/libc.h"
 #include "signal/base/lock.h"
 #include "signal/unwind/derive.h"
 
@@ -64,7 +63,7 @@ static void double_sets(void)
             put(sets + bits + 1, entry->check ^ entry->rule, entry->rule);
     }
     rule_cache_table = sets + bits + 1;
-    if (bits > FIRST_BITS && __libc_single_threaded)
+    if (bits > FIRST_BITS && libc_is_single_threaded())
         footprint_give_back(old, size, FOOTPRINT_GROWTH);
     else if (bits > FIRST_BITS)
         sys(madvise, old, size, MADV_DONTNEED);

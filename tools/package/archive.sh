@@ -1,0 +1,40 @@
+#!/bin/bash
+# Packs the tree that build.sh laid out, as a tarball and as a .deb.
+#     archive.sh ARCH VERSION TREE OUTPUT_FOLDER
+set -euo pipefail
+arch=$1 version=$2 tree=$3 output=$4
+debian_arch=$(cat "$("$(dirname "$0")/sysroot.sh" "$arch")/architecture")
+name=sampler-$version-linux-$arch
+deb=$output/sampler_${version}_$debian_arch.deb
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+umask 022
+
+cp -a "$tree" "$stage/$name"
+tar -czf "$output/$name.tar.gz" -C "$stage" --sort=name --owner=0 --group=0 --numeric-owner "$name"
+
+mkdir -p "$stage/deb/DEBIAN"
+mv "$stage/$name" "$stage/deb/usr"
+(
+    cd "$stage/deb"
+    gzip -9n usr/share/man/man1/*
+    find usr -type f -exec md5sum {} + | sort -k2 >DEBIAN/md5sums
+    echo 'activate-noawait ldconfig' >DEBIAN/triggers
+    cat >DEBIAN/control <<END
+Package: sampler
+Version: $version
+Architecture: $debian_arch
+Maintainer: ${MAINTAINER:-The sampler authors}
+Installed-Size: $(du -sk usr | cut -f1)
+Depends: libc6 (>= 2.28)
+Suggests: libdebuginfod1
+Section: devel
+Priority: optional
+Description: sampling CPU profiler
+ Shows where a program spends its time. It needs no root, no frame pointers
+ and no rebuild.
+END
+)
+# Debian's dpkg reads zstd, which is Ubuntu's default, only from Debian 12.
+dpkg-deb --build --root-owner-group -Zxz "$stage/deb" "$deb" >/dev/null
+printf '%s\n' "$output/$name.tar.gz" "$deb"

@@ -7,11 +7,11 @@
 #include "signal/record/writer.h"
 #include "signal/state/notes.h"
 
-enum { RING_COUNT = 3, BATCH_BYTES = 64 << 10 };
+enum { RING_COUNT = 3, BATCH_BYTES = 32 << 10 };
 
 /* A sample goes to the first with room, and each is mapped when it is first needed. The last is
  * enough to go on while the drainer, or a writer, is off the processor for half a second. */
-static const size_t ring_bytes[RING_COUNT] = {128 << 10, 512 << 10, 4 << 20};
+static const size_t ring_bytes[RING_COUNT] = {64 << 10, 512 << 10, 4 << 20};
 
 /* The first writes come sooner, for short programs that leave by a raw system call, as Go's do. */
 #define FIRST_PERIOD_NS (50 * NS_PER_MS)

@@ -3,10 +3,11 @@
 #include <fcntl.h>
 
 #include "signal/base/descriptor.h"
+#include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/text.h"
 
-enum { MAX_GENERATIONS = 4, MAX_NAME_BYTES = 1024 };
+enum { MAX_GENERATIONS = 4, MAX_NAME_BYTES = 1024, BUFFER_BYTES = 64 << 10 };
 
 struct map {
     uint64_t pid;
@@ -19,7 +20,7 @@ static unsigned map_count, current;
 static time_t loaded_s;
 
 static char path[64];
-static char buffer[(64 << 10) + 1];
+static char *buffer;
 static size_t filled, consumed;
 
 void perf_map_rewind(void)
@@ -59,7 +60,7 @@ static void read_block(void *unused)
     if (file < 0)
         return;
     if (sys(fstat, file, &status) == 0 && has_news(&status)) {
-        const long size = sys(pread64, file, buffer, sizeof buffer - 1, maps[current].offset);
+        const long size = sys(pread64, file, buffer, BUFFER_BYTES, maps[current].offset);
         filled = size > 0 ? (size_t)size : 0;
     }
     sys(close, file);
@@ -76,13 +77,13 @@ static bool refill(void)
     text_add(&name, ".map");
     filled = consumed = 0;
     if (sys(newfstatat, AT_FDCWD, text_finish(&name), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-        has_news(&status))
+        has_news(&status) && (buffer || (buffer = footprint_take(BUFFER_BYTES, FOOTPRINT_GROWTH))))
         descriptor_run_privately(read_block, NULL);
 
     size_t whole = filled;
     while (whole > 0 && buffer[whole - 1] != '\n')
         whole--;
-    if (whole == 0 && filled == sizeof buffer - 1) /* an endless line: take it in pieces */
+    if (whole == 0 && filled == BUFFER_BYTES) /* an endless line: take it in pieces */
         buffer[(whole = filled) - 1] = '\n';
     maps[current].offset += whole;
     return (filled = whole) > 0;

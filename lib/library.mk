@@ -17,6 +17,8 @@ LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl
                 -Wl,-z,separate-code -Wl,--hash-style=both \
                 -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL -Wl,--version-script=lib/libsampler.map
 
+# qemu-user enters a handler with a misaligned stack, on which vector stores would fault.
+build/obj/library/lib/signal/%.o: LIBRARY_FLAGS += -mgeneral-regs-only
 build/obj/library/lib/signal/base/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
 # Link-time optimisation would part a function from its .symver.
 build/obj/library/lib/interpose/%.o: LIBRARY_FLAGS += -fno-lto

@@ -15,6 +15,13 @@
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
 
+/* For a function that may be entered with the stack misaligned, and calls code that minds. */
+#if __has_attribute(force_align_arg_pointer)
+#define REALIGNS_STACK __attribute__((force_align_arg_pointer))
+#else
+#define REALIGNS_STACK
+#endif
+
 struct registers {
     uint64_t value[REGISTER_COUNT];
     uint32_t known; /* a bit for each */

@@ -67,9 +67,9 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
 }
 
 /* Valgrind answers a request that is made with these instructions, which otherwise do nothing. */
-static inline uint64_t arch_ask_valgrind(uint64_t request, uint64_t argument)
+static inline uint64_t arch_ask_valgrind(uint64_t request, uint64_t first, uint64_t second)
 {
-    const uint64_t words[6] = {request, argument};
+    const uint64_t words[6] = {request, first, second};
     uint64_t answer = 0;
 
     __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n"

@@ -1,5 +1,7 @@
 #include "signal/state/session.h"
 
+#include <sys/auxv.h>
+
 #include "signal/state/thread.h"
 
 static struct session own;
@@ -25,12 +27,18 @@ void session_run_job(void (*job)(void *), void *argument)
     sys_restore_signals(mask);
 }
 
+/* The coarse clock moves once a tick. gVisor gives 1 ns for it, and ticks at the rate of times(). */
+static uint64_t length_of_tick(void)
+{
+    struct timespec step = {0};
+
+    sys(clock_getres, CLOCK_MONOTONIC_COARSE, &step);
+    return ns_of(step) >= 100 * NS_PER_US ? ns_of(step) : NS_PER_S / getauxval(AT_CLKTCK);
+}
+
 void session_configure(const struct settings *settings, pid_t leader, uint64_t age_ns)
 {
-    struct timespec tick = {0};
-
-    sys(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-    own.tick_ns = ns_of(tick);
+    own.tick_ns = length_of_tick();
     own.mode = settings->mode;
     own.interval_ns = settings->interval_ns;
     own.toggle_signal = settings->toggle_signal;

@@ -5,6 +5,7 @@
 
 #include "signal/base/footprint.h"
 #include "signal/base/fork.h"
+#include "signal/base/valgrind.h"
 
 enum {
     /* Go's handlers, or the JVM's stack walker, run there too. Untouched pages cost nothing. */
@@ -14,6 +15,8 @@ enum {
 };
 
 extern const char __stop_thread_parts[] __attribute__((visibility("hidden")));
+
+THREAD_PART(uint64_t, valgrind_stack_of);
 
 SIGNAL_SAFE_TLS struct thread *current_thread;
 struct thread *_Atomic all_threads;
@@ -74,6 +77,7 @@ struct thread *thread_allocate(void)
         return NULL;
     }
     thread->own_stack = (struct address_range){(uintptr_t)stack, (uintptr_t)stack + size};
+    *valgrind_stack_of(thread) = valgrind_register_stack(thread->own_stack);
     return thread;
 }
 
@@ -91,6 +95,8 @@ void thread_free(struct thread *thread)
 
     if (thread == current_thread)
         current_thread = NULL;
+    if (stack.low)
+        valgrind_forget_stack(*valgrind_stack_of(thread));
     if (thread->tid != 0 && spare_stack_count < MAX_SPARE_STACKS)
         spare_stacks[spare_stack_count++] = (void *)stack.low;
     else if (stack.low)
@@ -122,14 +128,16 @@ void thread_set_labels(struct thread *thread, uint32_t labels)
     thread->labels = labels;
 }
 
-void thread_run_on_own_stack(void (*job)(void *), void *argument)
+REALIGNS_STACK void thread_run_on_own_stack(void (*job)(void *), void *argument)
 {
     const struct thread *thread = current_thread;
 
+    valgrind_hide_errors(true);
     if (!thread || range_holds(thread->own_stack, (uintptr_t)__builtin_frame_address(0)))
         job(argument);
     else
         arch_call_on_stack(argument, job, thread->own_stack.high);
+    valgrind_hide_errors(false);
 }
 
 static void forget_other_threads(void)

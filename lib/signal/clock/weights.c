@@ -1,5 +1,6 @@
 #include "signal/clock/weights.h"
 
+#include "signal/clock/governor.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
@@ -7,8 +8,6 @@ enum {
     CORRECTION_STEPS = 64,
     MAX_CORRECTION = 16,
     UNITS_LEFT_TO_STEERING = 4,
-    /* About ten times what a frame takes to walk, so that no stack costs much over a tenth. */
-    BUDGET_NS_PER_FRAME = 64,
 };
 
 #define REVIEW_PERIOD_NS (32 * NS_PER_MS)
@@ -23,7 +22,7 @@ struct weights {
     uint64_t used_ns;      /* since then, as of the last tick that looked */
     uint64_t caught_up_ns; /* the part of that which ticks had missed */
     uint64_t accounted;    /* where the exact clock should be, by the weights given */
-    uint64_t prepaid_ns;   /* given early, to a sample that was costly to take */
+    struct weight held;    /* due, but not yet enough for the governor */
     uint64_t next_review;  /* on CLOCK_MONOTONIC */
     int64_t correction;    /* in 64ths */
 };
@@ -91,9 +90,14 @@ bool weights_charge_birth(struct thread *thread)
     return due > 0;
 }
 
+static int64_t owed_at(const struct weights *weights, uint64_t exact)
+{
+    return (int64_t)(exact - weights->accounted - weights->held.user_ns - weights->held.kernel_ns);
+}
+
 static int64_t owed_ns(const struct weights *weights)
 {
-    return (int64_t)(sys_time(CLOCK_THREAD_CPUTIME_ID) + weights->prepaid_ns - weights->accounted);
+    return owed_at(weights, sys_time(CLOCK_THREAD_CPUTIME_ID));
 }
 
 void weights_carry_over(struct thread *thread)
@@ -158,32 +162,48 @@ static struct weight due_at_tick(struct weights *weights, enum tick_duty duty)
     uint64_t *const share = due.user_ns ? &due.user_ns : &due.kernel_ns;
     weights->used_ns = exact - weights->origin;
     if (total != 0)
-        *share = held_to_exact_clock(
-            weights, *share, (int64_t)(exact + weights->prepaid_ns - weights->accounted - total));
+        *share = held_to_exact_clock(weights, *share, owed_at(weights, exact) - (int64_t)total);
     return due;
 }
 
-/* Takes up what an earlier sample was given in advance, and returns the rest of `ns`. */
-static uint64_t less_prepaid(struct weights *weights, uint64_t ns)
+/* Perf periods are lost while a handler outlasts them. Samples that are spaced out are few enough
+ * for each to be steered by the exact clock. */
+static uint64_t steered(const struct weights *weights, uint64_t ns)
 {
-    const uint64_t used = ns < weights->prepaid_ns ? ns : weights->prepaid_ns;
+    const int64_t owed = owed_ns(weights) - (int64_t)ns, least = -(int64_t)ns / 2;
+    const int64_t change = owed / (1 + UNITS_LEFT_TO_STEERING * unit_ns() / (int64_t)ns);
 
-    weights->prepaid_ns -= used;
-    return ns - used;
+    return ns + (uint64_t)(change > least ? change : least);
+}
+
+static uint64_t take_if_enough(uint64_t *held, uint64_t due, uint64_t least)
+{
+    const uint64_t total = *held + due;
+
+    *held = due == 0 || total < least ? total : 0;
+    return total - *held;
+}
+
+static struct weight spaced_out(struct thread *thread, struct weight due)
+{
+    struct weights *const weights = weights_of(thread);
+    const uint64_t spacing = governor_spacing_ns(thread);
+
+    due.user_ns = take_if_enough(&weights->held.user_ns, due.user_ns, spacing);
+    due.kernel_ns = take_if_enough(&weights->held.kernel_ns, due.kernel_ns, spacing);
+    if (spacing && due.user_ns && !due.kernel_ns)
+        due.user_ns = steered(weights, due.user_ns);
+    return due;
 }
 
 struct weight weights_of_tick(struct thread *thread, enum tick_duty duty)
 {
-    struct weight due = due_at_tick(weights_of(thread), duty);
-
-    due.user_ns = less_prepaid(weights_of(thread), due.user_ns);
-    due.kernel_ns = less_prepaid(weights_of(thread), due.kernel_ns);
-    return due;
+    return spaced_out(thread, due_at_tick(weights_of(thread), duty));
 }
 
 struct weight weights_of_period(struct thread *thread, uint64_t ns)
 {
-    return (struct weight){.user_ns = less_prepaid(weights_of(thread), ns)};
+    return spaced_out(thread, (struct weight){.user_ns = ns});
 }
 
 bool weights_ran_in_user_code(const struct thread *thread, uint64_t ns)
@@ -194,15 +214,10 @@ bool weights_ran_in_user_code(const struct thread *thread, uint64_t ns)
     return weights->user_seen - weights->user_origin >= ns && weights->used_ns >= ns;
 }
 
-uint64_t weights_settle(struct thread *thread, uint64_t ns, uint32_t frames_walked)
+uint64_t weights_settle(struct thread *thread, uint64_t ns)
 {
     struct weights *const weights = weights_of(thread);
-    const uint64_t budget = (uint64_t)frames_walked * BUDGET_NS_PER_FRAME;
 
-    if (budget > ns) {
-        weights->prepaid_ns += budget - ns;
-        ns = budget;
-    }
     ns = ns * (uint64_t)(CORRECTION_STEPS + weights->correction) / CORRECTION_STEPS;
     ns = (ns + NS_PER_US / 2) / NS_PER_US * NS_PER_US; /* as the file will have it */
     weights->accounted += ns;

@@ -36,14 +36,15 @@ void weights_carry_over(struct thread *thread);
  * perf period runs on through its own signal. */
 enum tick_duty { TICK_COUNTS_ALL, TICK_COUNTS_KERNEL, TICK_WAS_COUNTED };
 
+/* While the governor spaces samples out, time is held back until it is enough for one. */
 struct weight weights_of_tick(struct thread *thread, enum tick_duty duty);
 struct weight weights_of_period(struct thread *thread, uint64_t ns);
 
 /* Whether the thread has run that long in user code since the reset, as far as ticks can tell. */
 bool weights_ran_in_user_code(const struct thread *thread, uint64_t ns);
 
-/* The final weight of a sample worth `ns` whose walk passed that many frames. */
-uint64_t weights_settle(struct thread *thread, uint64_t ns, uint32_t frames_walked);
+/* The final weight of a sample worth `ns`. */
+uint64_t weights_settle(struct thread *thread, uint64_t ns);
 
 /* Compares with the exact clock if that is due, which is about 30 times a second, and says so. */
 bool weights_review(struct thread *thread, uint64_t now);

@@ -4,6 +4,7 @@
 
 #include "signal/base/libc.h"
 #include "signal/clock/clocks.h"
+#include "signal/clock/governor.h"
 #include "signal/clock/wall.h"
 #include "signal/host/delivery.h"
 #include "signal/host/interrupted_call.h"
@@ -42,7 +43,7 @@ static void push(struct thread *thread, struct sample *sample, uint64_t ns, uint
     if (ns == 0)
         return;
     sample->record.flags |= flags;
-    sample->record.weight_ns = weights_settle(thread, ns, sample->trace.walked);
+    sample->record.weight_ns = weights_settle(thread, ns);
     drain_queue(sample);
 }
 
@@ -58,6 +59,7 @@ static void take_sample(struct thread *thread, const struct clock *clock, const 
 
     const struct weight weight = clock->weigh(thread, context);
     if (weight.user_ns || weight.kernel_ns) {
+        governor_begin_sample(thread);
         sample_stamp(&sample, thread);
         sample.record.clock = (uint8_t)clock->kind;
         sample.record.flags = language_walk(thread, context, &sample.trace);
@@ -65,6 +67,7 @@ static void take_sample(struct thread *thread, const struct clock *clock, const 
         push(thread, &sample, weight.kernel_ns,
              SAMPLE_KERNEL | (arch_returns_from_fault(context) ? SAMPLE_PAGE_FAULT : 0));
         wall_queue_delays(thread, &sample);
+        governor_end_sample(thread, now);
     }
     drain_if_due(now);
 }

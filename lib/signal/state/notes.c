@@ -17,6 +17,8 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",
     [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
                               "signal stacks (see RLIMIT_AS)",
+    [NOTE_GOVERNED] = "some threads were sampled less often, since their stacks took over a third "
+                      "of their time to walk",
     [NOTE_SMALL_RING] = "the sample buffer was kept small to fit RLIMIT_AS or RLIMIT_DATA",
     [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks rest "
                           "on frame pointers",
@@ -33,22 +35,22 @@ static const char *const texts[NOTE_COUNT] = {
                           "to a process that has changed its user",
 };
 
-static atomic_uint raised;
-static unsigned written;
+static _Atomic uint64_t raised;
+static uint64_t written;
 
 void note_raise(enum note note)
 {
-    atomic_fetch_or(&raised, 1u << note);
+    atomic_fetch_or(&raised, UINT64_C(1) << note);
 }
 
 bool note_take_unwritten(struct note_record *record)
 {
-    const unsigned unwritten = atomic_load(&raised) & ~written;
+    const uint64_t unwritten = atomic_load(&raised) & ~written;
 
     if (!unwritten)
         return false;
-    const int note = __builtin_ctz(unwritten);
-    written |= 1u << note;
+    const int note = __builtin_ctzll(unwritten);
+    written |= UINT64_C(1) << note;
     *record = (struct note_record){bytes_of_text(texts[note]),
                                    note <= NOTE_LAST_FACT ? NOTE_FACT : NOTE_FLAW};
     return true;

@@ -6,6 +6,7 @@
 
 #include "signal/base/libc.h"
 #include "signal/base/sys.h"
+#include "signal/base/valgrind.h"
 
 /* clone() under a name that sanitizers do not intercept. */
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
@@ -117,11 +118,17 @@ static bool run_privately(struct private_job job)
                       CLONE_SYSVSEM | CLONE_VFORK;
     _Alignas(16) char stack[4096];
 
-    if (libc_is_single_threaded()) {
-        job.run(job.argument);
-        return true;
+    /* Emulators have no such thread: valgrind dies of it, and qemu-user finds it invalid. */
+    if (!libc_is_single_threaded() && !valgrind_is_running()) {
+        const int saved_errno = errno;
+        const int error =
+            __clone(run_with_own_table, stack + sizeof stack, flags, &job) < 0 ? errno : 0;
+        errno = saved_errno;
+        if (error != EINVAL)
+            return error == 0;
     }
-    return __clone(run_with_own_table, stack + sizeof stack, flags, &job) > 0;
+    job.run(job.argument);
+    return true;
 }
 
 bool descriptor_run_privately(void (*job)(void *), void *argument)

@@ -45,7 +45,8 @@ static void decide(struct governor *governor, uint64_t elapsed_ns)
 {
     const struct window *const window = &governor->window;
     const uint64_t fitting = GOVERNED_SHARE * window->cost_ns / (window->samples - 1);
-    const uint64_t spacing = fitting > governor->spacing_ns / 2 ? fitting : governor->spacing_ns / 2;
+    const uint64_t spacing =
+        fitting > governor->spacing_ns / 2 ? fitting : governor->spacing_ns / 2;
 
     if (governor->spacing_ns == 0 &&
         TOLERATED_SHARE * window->cost_ns <= elapsed_ns - window->worst_ns)

@@ -27,7 +27,8 @@ void session_run_job(void (*job)(void *), void *argument)
     sys_restore_signals(mask);
 }
 
-/* The coarse clock moves once a tick. gVisor gives 1 ns for it, and ticks at the rate of times(). */
+/* The coarse clock moves once a tick. gVisor gives 1 ns for it, and ticks at the rate of times().
+ */
 static uint64_t length_of_tick(void)
 {
     struct timespec step = {0};

@@ -14,27 +14,21 @@
 #include "signal/record/output.h"
 #include "signal/state/session.h"
 
-/* Our descriptor, if it is among these and could not be had again; else -1. */
-static int irreplaceable_among(unsigned first, unsigned last)
+enum { NOT_AMONG = -1, CLOSED = -2 };
+
+/* Gives our descriptor, if it is among these and could not be had again. If it could, `may_close`
+ * has it closed here, since the program's call may block. */
+static int spare_or_close(unsigned first, unsigned last, bool may_close)
 {
     if (!output_may_be_among(first, last))
-        return -1;
+        return NOT_AMONG;
     const int saved_errno = errno;
     const bool replaceable = !output_is_with_keeper() &&
                              faccessat(AT_FDCWD, output_path(), R_OK | W_OK, AT_EACCESS) == 0;
     errno = saved_errno;
-    return replaceable ? -1 : output_descriptor();
-}
-
-/* Closes ours ahead of the program's call, which may block. Returns whether it was among these. */
-static bool close_ours_among(unsigned first, unsigned last)
-{
-    if (!output_may_be_among(first, last) || !session_is_ours())
-        return false;
-    const uint64_t mask = sys_block_signals();
-    const bool was_open = output_close();
-    sys_restore_signals(mask);
-    return was_open;
+    if (!replaceable)
+        return output_descriptor();
+    return may_close && session_is_ours() && output_close() ? CLOSED : NOT_AMONG;
 }
 
 static int replace(int (*call)(int, int, int), int from, int to, int flags)
@@ -64,18 +58,14 @@ EXPORTED int close(int number)
 {
     const unsigned only = (unsigned)number;
 
-    return irreplaceable_among(only, only) >= 0 || close_ours_among(only, only)
-               ? 0
-               : NEXT(close)(number);
+    return spare_or_close(only, only, true) == NOT_AMONG ? NEXT(close)(number) : 0;
 }
 
 WRAPS_LATE(versioned_close_range, close_range, "GLIBC_2.34");
 EXPORTED int versioned_close_range(unsigned first, unsigned last, int flags)
 {
-    const int spared = irreplaceable_among(first, last);
+    const int spared = spare_or_close(first, last, flags == 0);
 
-    if (spared < 0 && flags == 0)
-        close_ours_among(first, last);
     if (spared < 0)
         return NEXT_OF(versioned_close_range)(first, last, flags);
     if (first < (unsigned)spared &&
@@ -89,11 +79,8 @@ EXPORTED int versioned_close_range(unsigned first, unsigned last, int flags)
 WRAPS_LATE(versioned_closefrom, closefrom, "GLIBC_2.34");
 EXPORTED void versioned_closefrom(int first)
 {
-    const unsigned lowest = first < 0 ? 0 : (unsigned)first;
-    const int spared = irreplaceable_among(lowest, ~0u);
+    const int spared = spare_or_close(first < 0 ? 0 : (unsigned)first, ~0u, true);
 
-    if (spared < 0)
-        close_ours_among(lowest, ~0u);
     for (; first < spared; first++)
         sys(close, first);
     NEXT_OF(versioned_closefrom)(spared < 0 ? first : spared + 1);

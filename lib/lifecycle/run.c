@@ -149,23 +149,17 @@ static int find_inherited_descriptor(const struct stat *file)
 }
 
 /* Renames what is at the plan's path. Behind a link, it is the file that moves, and only if it has
- * contents: /dev/stdout is such a link. */
+ * contents. */
 static int clear_the_way(int *inherited)
 {
-    struct stat file, name, moved;
-    char target[PATH_MAX];
+    struct stat file, name;
 
     if (plan.rotate_ns || files_look_up(plan.path, &file) != 0 || !S_ISREG(file.st_mode) ||
         lstat(plan.path, &name) != 0 || (*inherited = find_inherited_descriptor(&file)) >= 0)
         return 0;
-    if (S_ISLNK(name.st_mode)) {
-        if (file.st_size == 0 || !realpath(plan.path, target))
-            return 0;
-        const bool is_same = files_look_up(target, &moved) == 0 && moved.st_dev == file.st_dev &&
-                             moved.st_ino == file.st_ino;
-        return is_same ? (int)-files_set_aside(target) : PATH_PLANTED;
-    }
-    const int error = (int)-files_set_aside(plan.path);
+    if (S_ISLNK(name.st_mode) && file.st_size == 0)
+        return 0;
+    const int error = (int)-files_set_aside(plan.path, PATH_FOLLOW_LAST_LINK);
     return file.st_size == 0 && file.st_uid == geteuid() ? 0 : error;
 }
 

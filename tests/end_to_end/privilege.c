@@ -60,6 +60,18 @@ START_TEST(the_reader_writes_through_no_planted_link)
     }
 }
 
+START_TEST(no_folder_of_runs_is_made_or_cleared_through_a_planted_link)
+{
+    NEEDS_ROOT;
+    make_secrets();
+    shell_output("touch secret/run-1.prof; " NOBODY "ln -s secret trap");
+    const char *before = state_of_secrets();
+
+    assert_contains(shell("sampler record --runs 2 -o %s true", _i ? "trap/new" : "trap").err,
+                    "planted");
+    ck_assert_str_eq(state_of_secrets(), before);
+}
+
 START_TEST(the_store_is_not_made_through_a_planted_link)
 {
     static const char *const links[] = {"secret store", "../secret store/user-0"};
@@ -208,6 +220,7 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, the_library_writes_through_no_planted_link, 0, COUNT(traps));
     tcase_add_loop_test(tests, the_reader_writes_through_no_planted_link, 0, COUNT(traps));
+    tcase_add_loop_test(tests, no_folder_of_runs_is_made_or_cleared_through_a_planted_link, 0, 2);
     tcase_add_loop_test(tests, the_store_is_not_made_through_a_planted_link, 0, 2);
     tcase_add_test(tests, a_link_planted_at_the_old_name_is_replaced);
     tcase_add_loop_test(tests, rotation_goes_on_past_planted_links_and_files, 0, 2);

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "commands/recording.h"
@@ -34,7 +35,7 @@ static text_array files_of_runs(const char *folder, const char *numbers, struct 
     return files;
 }
 
-static bool set_aside_old_runs(const char *folder)
+static bool set_aside_old_runs(const char *folder, int descriptor)
 {
     struct arena paths = {0};
     text_array files = files_of_runs(folder, "+([0-9])", &paths);
@@ -43,7 +44,7 @@ static bool set_aside_old_runs(const char *folder)
 
     FOR_EACH (file, &files) {
         snprintf(old, sizeof old, "%s.old", *file);
-        if (ok && rename(*file, old) != 0)
+        if (ok && renameat(descriptor, text_base_name(*file), descriptor, text_base_name(old)) != 0)
             ok = complain("cannot rename %s: %s", *file, strerror(errno));
     }
     array_free(&files);
@@ -51,30 +52,26 @@ static bool set_aside_old_runs(const char *folder)
     return ok;
 }
 
-static bool make_folder(const char *path)
+static bool prepare_folder(const char *path)
 {
-    char *parents = copy_of(path, strlen(path));
-    struct stat status;
+    const int folder = file_make_folder(path, 0777);
 
-    for (char *slash = strchr(parents, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(parents, 0777);
-        *slash = '/';
-    }
-    free(parents);
-    if (mkdir(path, 0777) != 0 && errno != EEXIST)
-        return complain("cannot make the folder %s: %s", path, strerror(errno));
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+    if (folder < 0 && errno == ENOTDIR)
         return complain("%s is not a folder, and each run needs a file of its own", path);
-    return access(path, W_OK | X_OK) == 0 ||
-           complain("cannot write in %s: %s", path, strerror(errno));
+    if (folder < 0)
+        return complain("cannot make the folder %s: %s", path, file_error(errno));
+    const bool ok = access(path, W_OK | X_OK) == 0
+                        ? set_aside_old_runs(path, folder)
+                        : complain("cannot write in %s: %s", path, strerror(errno));
+    close(folder);
+    return ok;
 }
 
 bool series_begin(struct run_series *series)
 {
     series->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
     recording_check_program(series->words->items[0]);
-    return make_folder(series->folder) && set_aside_old_runs(series->folder);
+    return prepare_folder(series->folder);
 }
 
 static void set_output(const struct run_series *series)

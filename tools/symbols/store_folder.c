@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -49,40 +50,20 @@ static struct path chosen_folder(void)
     return may_hold_cache(home) ? path_in(home, ".cache/sampler/") : (struct path){""};
 }
 
-/* Makes each folder that is followed by a slash. */
-static void make_folders(char *path)
-{
-    struct path_walk found;
-
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (file_find(&found, path, PATH_KEEP_LAST_LINK) == 0) {
-            mkdirat(found.folder, found.name, PRIVATE_FOLDER);
-            close(found.folder);
-        }
-        *slash = '/';
-    }
-}
-
 /* SAMPLER_STORE may name a folder that is shared, or has other things in it. So each user has one
  * inside it, and nothing outside that is believed or removed. It is held open and named by its
  * descriptor, since others may be able to put a link in its place. */
 static void open_own_folder(struct store *store)
 {
-    struct path chosen = chosen_folder();
-    const struct path own = path_in(chosen.text, phrase_of("user-%u", geteuid()).text);
-    struct path_walk found;
+    const struct phrase own = phrase_of("user-%u", geteuid());
+    const int chosen = file_make_folder(chosen_folder().text, PRIVATE_FOLDER);
     struct stat status;
 
-    if (!*chosen.text)
+    if (chosen < 0)
         return;
-    make_folders(chosen.text);
-    if (file_find(&found, own.text, PATH_KEEP_LAST_LINK) != 0)
-        return;
-    mkdirat(found.folder, found.name, PRIVATE_FOLDER);
-    store->descriptor =
-        openat(found.folder, found.name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    close(found.folder);
+    mkdirat(chosen, own.text, PRIVATE_FOLDER);
+    store->descriptor = openat(chosen, own.text, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    close(chosen);
 
     const struct phrase name = phrase_of("/proc/self/fd/%d/.", store->descriptor);
     if (stat(name.text, &status) == 0 && status.st_uid == geteuid() &&
@@ -174,7 +155,11 @@ static bool add_copy(struct store *store, const char *folder, struct path path, 
     store->was_asked_to_grow = true;
     if (!*path.text || !store_has_room(store->folder, (uint64_t)status->st_size))
         return false;
-    make_folders(path.text);
+    struct path parent = path;
+    const int made = file_make_folder(dirname(parent.text), PRIVATE_FOLDER);
+    if (made < 0)
+        return false;
+    close(made);
     const int copy = mkostemp(draft.text, O_CLOEXEC);
     if (copy < 0)
         return false;

@@ -65,14 +65,16 @@ static long set_aside(const struct path_walk *found, void *unused)
     struct sink old = TEXT_IN(buffer);
 
     (void)unused;
+    if (found->is_in_proc)
+        return 0;
     text_add(&old, found->name);
     text_add(&old, ".old");
     return sys(renameat, found->folder, found->name, found->folder, text_finish(&old));
 }
 
-long files_set_aside(const char *path)
+long files_set_aside(const char *path, enum path_ending ending)
 {
-    return run_errand((struct errand){path, PATH_KEEP_LAST_LINK, .act = set_aside});
+    return run_errand((struct errand){path, ending, .act = set_aside});
 }
 
 static long remove_name(const struct path_walk *found, void *unused)

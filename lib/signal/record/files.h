@@ -13,8 +13,10 @@ long files_open(const char *path, int flags);
 /* As stat(2). */
 long files_look_up(const char *path, struct stat *status);
 
-/* These act on the name itself, even if that is a link. The first renames it to NAME.old. */
-long files_set_aside(const char *path);
+/* Renames it to NAME.old. What /dev/stdout and its kin stand for stays where it is. */
+long files_set_aside(const char *path, enum path_ending ending);
+
+/* Removes the name itself, even if that is a link. */
 long files_remove(const char *path);
 
 #endif

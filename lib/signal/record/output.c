@@ -108,9 +108,10 @@ static bool close_held(void)
 
 bool output_close(void)
 {
-    lock_take(&lock);
+    const uint64_t mask = lock_take_unsignalled(&lock);
     const bool was_open = close_held();
-    lock_release(&lock);
+
+    lock_release_and_restore(&lock, mask);
     return was_open;
 }
 

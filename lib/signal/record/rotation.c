@@ -93,7 +93,7 @@ int rotation_claim(const struct output_plan *plan, uint64_t period, struct sink 
     if (owner_of(path, plan->run) != OWNED_BY_OTHER_RUN)
         return 0;
     if (plan->rotate_ns || !plan->handed_down)
-        return (int)-files_set_aside(path);
+        return (int)-files_set_aside(path, PATH_KEEP_LAST_LINK);
     /* This run had the name from its start, so it is a later one that has moved ours. */
     name->size = strlen(path);
     text_add(name, ".old");
@@ -106,7 +106,8 @@ long rotation_open(const struct output_plan *plan, const char *path)
     const int flags = O_RDWR | O_CREAT | O_APPEND;
     const long number = files_open(path, flags);
 
-    return number == -PATH_PLANTED && plan->rotate_ns && files_set_aside(path) == 0
+    return number == -PATH_PLANTED && plan->rotate_ns &&
+                   files_set_aside(path, PATH_KEEP_LAST_LINK) == 0
                ? files_open(path, flags)
                : number;
 }

@@ -1,7 +1,9 @@
-/* The waits that a program makes through syscall(): see signal/host/wait.h. */
+/* The waits and execs that a program makes through syscall(). */
 #include <linux/futex.h>
 
+#include "interpose/cut_transfer.h"
 #include "interpose/repeat.h"
+#include "lifecycle/handover.h"
 
 enum { ARGUMENTS = 6 };
 
@@ -70,19 +72,6 @@ static struct shape shape_of(long number, long second)
     case SYS_semop:
     case SYS_msgrcv:
     case SYS_msgsnd:
-    case SYS_read:
-    case SYS_readv:
-    case SYS_recvfrom:
-    case SYS_recvmsg:
-    case SYS_recvmmsg:
-    case SYS_accept:
-    case SYS_accept4:
-    case SYS_write:
-    case SYS_writev:
-    case SYS_sendto:
-    case SYS_sendmsg:
-    case SYS_sendmmsg:
-    case SYS_connect:
         return (struct shape){.waits = true};
     default:
         return (struct shape){0};
@@ -112,8 +101,7 @@ static long try_once(struct wait *wait, long number, struct shape shape, const l
     return result;
 }
 
-static __attribute__((noinline)) long wait_in(long number, long a, long b, long c, long d, long e,
-                                              long f)
+static long wait_in(long number, long a, long b, long c, long d, long e, long f)
 {
     const long given[1 + ARGUMENTS] = {0, a, b, c, d, e, f};
     const struct shape shape = shape_of(number, b);
@@ -131,8 +119,75 @@ static __attribute__((noinline)) long wait_in(long number, long a, long b, long 
     return result;
 }
 
-/* Any other call must find no frame of ours: clone may return on another stack. */
+static enum transfer_kind transfer_kind_of(long number)
+{
+    switch (number) {
+    case SYS_read:
+    case SYS_readv:
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+    case SYS_recvmmsg:
+    case SYS_accept:
+    case SYS_accept4:
+        return RECEIVING;
+    case SYS_write:
+    case SYS_writev:
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_sendmmsg:
+        return SENDING;
+    default:
+        return number == SYS_connect ? CONNECTING : NO_TRANSFER;
+    }
+}
+
+static long finish(struct transfer *transfer, long number, void *b, long c, long d)
+{
+    switch (number) {
+    case SYS_write:
+        return transfer_finish(transfer, b, (size_t)c, 0);
+    case SYS_writev:
+        return transfer_finish_parts(transfer, b, (size_t)c, 0);
+    case SYS_sendto:
+    case SYS_recvfrom:
+        return transfer_finish(transfer, b, (size_t)c, (int)d);
+    case SYS_sendmsg:
+    case SYS_recvmsg:
+        return transfer_finish_message(transfer, b, (int)c);
+    default:
+        return transfer->cut_at;
+    }
+}
+
+static long transfer_by(long number, long a, long b, long c, long d, long e, long f)
+{
+    RETURN_TRANSFERRED((int)a, transfer_kind_of(number),
+                       NEXT_OF(make_call)(number, a, b, c, d, e, f),
+                       finish(&transfer, number, (void *)b, c, d));
+}
+
+static long exec_by(long number, long a, long b, long c, long d, long e, long f)
+{
+    const struct handover handover = number == SYS_execve
+                                         ? handover_to_successor((char *)a, (char **)c)
+                                         : handover_to_successor((char *)b, (char **)d);
+    const long result = NEXT_OF(make_call)(number, a, b, c, d, e, f);
+
+    handover_take_back(handover);
+    return result;
+}
+
+static __typeof__(make_call) *maker_of(long number, long second)
+{
+    if (shape_of(number, second).waits)
+        return wait_in;
+    if (transfer_kind_of(number) != NO_TRANSFER)
+        return transfer_by;
+    return number == SYS_execve || number == SYS_execveat ? exec_by : NEXT_OF(make_call);
+}
+
+/* This ends in a jump, because clone may return on another stack. */
 long make_call(long number, long a, long b, long c, long d, long e, long f)
 {
-    return (shape_of(number, b).waits ? wait_in : NEXT_OF(make_call))(number, a, b, c, d, e, f);
+    return maker_of(number, b)(number, a, b, c, d, e, f);
 }

@@ -1,6 +1,7 @@
 /* Replaces itself by each exec call in turn, with SIGPROF blocked and ignored. Every image gets its
  * arguments and both of those settings, and the work of all of them is in the one profile. */
 #include "host.h"
+#include <sys/syscall.h>
 
 BURN void burn_between_execs(void)
 {
@@ -45,6 +46,10 @@ int main(int argc, char **argv)
         return fexecve(open(SELF, O_RDONLY | O_CLOEXEC), arguments, environ);
     case 8:
         return execveat(AT_FDCWD, SELF, arguments, environ, 0);
+    case 9:
+        return (int)syscall(SYS_execve, SELF, arguments, environ);
+    case 10:
+        return (int)syscall(SYS_execveat, AT_FDCWD, SELF, arguments, environ, 0);
     default:
         return ok();
     }

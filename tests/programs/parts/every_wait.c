@@ -98,6 +98,9 @@ static void set_alarm(void)
     X(recv(slow_socket(true), bytes, MANY_BYTES, MSG_WAITALL) == MANY_BYTES)                       \
     X(write(slow_socket(false), bytes, MANY_BYTES) == MANY_BYTES)                                  \
     X(writev(slow_socket(false), HALVES, 2) == MANY_BYTES)                                         \
+    X(FAILS(syscall(SYS_read, timed_socket(), bytes, 1), EAGAIN))                                  \
+    X(syscall(SYS_write, slow_socket(false), bytes, MANY_BYTES) == MANY_BYTES)                     \
+    X(send(slow_socket(false), bytes, MANY_BYTES, MSG_NOSIGNAL) == MANY_BYTES)                     \
     X(syscall(SYS_nanosleep, &counted_down, &counted_down) == 0)                                   \
     X(syscall(SYS_ppoll, NULL, 0, &counted_down, &mask, 8) == 0)                                   \
     X(syscall(SYS_epoll_pwait, epoll, &event, 1, MS, NULL, 8) == 0)                                \

@@ -51,6 +51,7 @@ enum sample_flag {
     SAMPLE_RUNNABLE = 16,   /* with SAMPLE_WAITING: it was ready, and waited for a processor */
     SAMPLE_STOPPED = 32,    /* with SAMPLE_WAITING: a signal or a debugger had stopped it */
     SAMPLE_PAGE_FAULT = 64, /* with SAMPLE_KERNEL: in a fault, and not in a system call */
+    SAMPLE_GIL = 128,       /* with SAMPLE_WAITING: for Python's global interpreter lock */
 };
 
 enum sample_clock { CLOCKED_BY_ITIMER, CLOCKED_BY_TIMER, CLOCKED_BY_PERF, CLOCKED_BY_WALL };
@@ -118,10 +119,14 @@ struct labels_record {
     struct bytes pairs; /* key, NUL, value, NUL, and so on */
 };
 
+enum language { LANGUAGE_JVM, LANGUAGE_PYTHON };
+
 struct method_record {
     uint64_t id;
     struct bytes name;
     struct bytes file;
+    uint64_t language; /* enum language */
+    uint64_t line;     /* where it starts, or 0 */
 };
 
 /* Names generated code, for this chunk and the image's later ones, over any earlier name. */

@@ -16,6 +16,7 @@
 #include "signal/base/message.h"
 #include "signal/clock/clocks.h"
 #include "signal/host/ending.h"
+#include "signal/language/language.h"
 #include "signal/record/perf_map.h"
 #include "signal/state/session.h"
 #include "signal/unwind/walker.h"
@@ -96,6 +97,7 @@ static __attribute__((constructor)) void load(void)
     message_init();
     environment_init();
     identity_init();
+    language_init();
     perf_map_follow();
     libunwind_load();
     unwind_pass_over((uintptr_t)load);

@@ -23,6 +23,7 @@ const struct option reading_options[] = {
     {"ignore", 0, "FUNCTION", "only stacks that do not"},
     {"hide", 0, "PATTERN", "give this function's or module's time to its callers"},
     {"own-code", 0, NULL, "hide the system's libraries and the standard library"},
+    {"interpreter", 0, NULL, "show the Python interpreter's own native frames"},
     {"value", 0, "NAME", "of a pprof file's values, this one: alloc_space"},
     {"symbols", 0, "DIR", "also look here for binaries and debug files"},
     {"debuginfod", 0, NULL, "download debug files from $DEBUGINFOD_URLS"},
@@ -65,6 +66,7 @@ static bool parse_reading(struct reading *reading, const struct arguments *argum
     reading->filter.hiding =
         (struct hiding){.patterns = option_values(arguments, "hide"),
                         .hides_libraries = option_value(arguments, "own-code") != NULL,
+                        .shows_plumbing = option_value(arguments, "interpreter") != NULL,
                         .spared = reading->subject};
     reading->symbols = (struct symbol_options){option_values(arguments, "symbols"),
                                                option_value(arguments, "debuginfod") != NULL};

@@ -60,9 +60,11 @@ static uint32_t read_method(struct profile *profile, const struct method_record 
 {
     if (method->name.size == 0)
         return 0;
+    const char *module = method->language == LANGUAGE_PYTHON ? MODULE_NAME_PYTHON : MODULE_NAME_JVM;
     return profile_function(profile, (struct function){.name = profile_bytes(profile, method->name),
-                                                       .module = MODULE_NAME_JVM,
+                                                       .module = module,
                                                        .file = profile_bytes(profile, method->file),
+                                                       .line = (uint32_t)method->line,
                                                        .kind = FUNCTION_GENERATED});
 }
 
@@ -129,6 +131,7 @@ static uint32_t with_state(struct profile *profile, uint32_t stack, uint8_t flag
 {
     const char *wait = flags & SAMPLE_STOPPED    ? NAME_STOPPED
                        : flags & SAMPLE_RUNNABLE ? NAME_RUNNABLE
+                       : flags & SAMPLE_GIL      ? NAME_GIL
                                                  : NAME_WAITING;
 
     if (flags & SAMPLE_WAITING)

@@ -31,7 +31,8 @@ static void place_in_mapping(struct pprof_file *file, uint64_t id, struct locati
 
 static enum function_kind kind_of(const char *name, const char *module)
 {
-    if (strcmp(module, MODULE_NAME_JIT) == 0 || strcmp(module, MODULE_NAME_JVM) == 0)
+    if (strcmp(module, MODULE_NAME_JIT) == 0 || strcmp(module, MODULE_NAME_JVM) == 0 ||
+        strcmp(module, MODULE_NAME_PYTHON) == 0)
         return FUNCTION_GENERATED;
     return text_starts_with(name, module) && text_starts_with(name + strlen(module), "+0x")
                ? FUNCTION_UNNAMED

@@ -69,13 +69,6 @@ static void prepare_node(text_array *words)
     array_push(words, "--logfile=+");
 }
 
-/* CPython ignores this before 3.12. */
-static void prepare_python(text_array *words)
-{
-    (void)words;
-    setenv("PYTHONPERFSUPPORT", "1", 0);
-}
-
 static const struct runtime {
     const char *pattern; /* for the program's name */
     void (*prepare)(text_array *words);
@@ -83,7 +76,6 @@ static const struct runtime {
     {"java", prepare_java},
     {"@(javac|javadoc|jar|jdeps|jlink|jshell)", prepare_jdk_tool},
     {"node?(js)", prepare_node},
-    {"python*([0-9.t])", prepare_python},
 };
 
 static const struct runtime *runtime_at(const char *path)

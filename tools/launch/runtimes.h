@@ -6,7 +6,7 @@
 #include "launch/program.h"
 
 /* The words to run, ending in NULL, for a command that starts this program. They last until the
- * exec. May also set variables. */
+ * exec. */
 const char *const *runtimes_prepare(const struct program *program, const text_array *command);
 
 #endif

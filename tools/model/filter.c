@@ -30,7 +30,8 @@ static bool drops_samples(const struct filter *filter)
 
 void filter_attach(struct profile *profile, const struct filter *filter)
 {
-    if (drops_samples(filter) || hiding_is_wanted(&filter->hiding))
+    profile->hiding = &filter->hiding;
+    if (drops_samples(filter))
         profile->filter = filter;
     /* A process's title is not known until all is read. */
     if (filter->processes.count > 0)
@@ -242,15 +243,18 @@ static int earlier_first(const void *a, const void *b, void *unused)
 bool profile_finish(struct profile *profile)
 {
     const struct filter *filter = profile->filter;
+    const struct hiding *hiding = profile->hiding;
 
     shown_names_choose(profile);
     bool ok = !filter || finish_filtering(profile);
-    profile->is_filtered =
-        (filter && drops_samples(filter)) || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
+    profile->is_filtered = filter || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
     profile->filter = NULL;
+    profile->hiding = NULL;
     sum_up(profile);
     array_sort(&profile->samples, earlier_first, NULL);
-    if (filter && hiding_is_wanted(&filter->hiding))
-        ok &= hide_frames(profile, &filter->hiding);
+    if (hiding)
+        hide_plumbing(profile, hiding);
+    if (hiding && hiding_is_wanted(hiding))
+        ok &= hide_frames(profile, hiding);
     return ok;
 }

@@ -140,8 +140,8 @@ bool function_match(const struct profile *profile, const char *typed, bool *flag
 
 bool name_is_state(const char *typed)
 {
-    static const char *const states[] = {NAME_KERNEL, NAME_PAGE_FAULT, NAME_WAITING, NAME_RUNNABLE,
-                                         NAME_STOPPED};
+    static const char *const states[] = {NAME_KERNEL,   NAME_PAGE_FAULT, NAME_WAITING,
+                                         NAME_RUNNABLE, NAME_STOPPED,    NAME_GIL};
 
     for (size_t i = 0; i < LENGTH(states); i++) {
         if (strcmp(typed, states[i]) == 0)

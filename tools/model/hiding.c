@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "model/function_name.h"
 #include "model/own_code.h"
+#include "model/plumbing.h"
 
 /* "libc", "libc.so" and "libc.so.6" all mean the last. */
 static bool is_module_meant(const char *typed, const char *module)
@@ -96,8 +97,10 @@ static uint32_t hidden_stack(struct profile *profile)
     return profile_stack(profile, 0, profile_named_location(profile, NAME_HIDDEN));
 }
 
-/* Returns the new id of each old stack. */
-static uint32_t *replace_stacks(struct profile *profile, const uint32_t *locations)
+/* Returns the new id of each old stack. With `chosen`, only those stacks change; a chosen stack's
+ * callees are chosen too. */
+static uint32_t *replace_stacks(struct profile *profile, const uint32_t *locations,
+                                const bool *chosen)
 {
     __typeof__(profile->stacks) old = profile->stacks;
     uint32_t *ids = allocate(old.count, sizeof *ids);
@@ -111,6 +114,10 @@ static uint32_t *replace_stacks(struct profile *profile, const uint32_t *locatio
         if (!caller && old.items[id].caller && function_is_state(function_of(profile, frame)))
             caller = hidden_stack(profile);
         ids[id] = location ? profile_stack(profile, caller, location) : caller;
+    }
+    for (size_t id = 1; chosen && id < old.count; id++) {
+        if (!chosen[id])
+            ids[id] = profile_stack(profile, ids[old.items[id].caller], old.items[id].location);
     }
     table_free(&old);
     return ids;
@@ -133,6 +140,34 @@ static void move_samples(struct profile *profile, const uint32_t *stacks)
     table_free(&old);
 }
 
+static void hide_functions(struct profile *profile, const bool *hidden, const bool *chosen_stacks)
+{
+    uint32_t *locations = visible_locations(profile, hidden);
+    uint32_t *stacks = replace_stacks(profile, locations, chosen_stacks);
+
+    move_samples(profile, stacks);
+    free(stacks);
+    free(locations);
+}
+
+void hide_plumbing(struct profile *profile, const struct hiding *hiding)
+{
+    bool *stacks = hiding->shows_plumbing ? NULL : stacks_with_python(profile);
+
+    if (!stacks)
+        return;
+    bool *hidden = plumbing_functions(profile);
+    bool *spared = allocate(profile->functions.count, sizeof *spared);
+    if (hiding->spared)
+        function_match(profile, hiding->spared, spared);
+    for (size_t id = 1; id < profile->functions.count; id++)
+        hidden[id] &= !spared[id];
+    hide_functions(profile, hidden, stacks);
+    free(spared);
+    free(hidden);
+    free(stacks);
+}
+
 bool hide_frames(struct profile *profile, const struct hiding *hiding)
 {
     bool *hidden = hiding->hides_libraries ? library_functions(profile)
@@ -141,12 +176,7 @@ bool hide_frames(struct profile *profile, const struct hiding *hiding)
     FOR_EACH (typed, &hiding->patterns)
         match_pattern(profile, *typed, hidden);
     const bool ok = !hiding->spared || spare(profile, hiding->spared, hidden);
-    uint32_t *locations = visible_locations(profile, hidden);
-    uint32_t *stacks = replace_stacks(profile, locations);
-
-    move_samples(profile, stacks);
-    free(stacks);
-    free(locations);
+    hide_functions(profile, hidden, NULL);
     free(hidden);
     return ok;
 }

@@ -34,6 +34,7 @@ enum {
 #define NAME_WAITING "[waiting]"
 #define NAME_RUNNABLE "[runnable]"
 #define NAME_STOPPED "[stopped]"
+#define NAME_GIL "[waiting for the GIL]"
 #define NAME_CUT "[stack cut]"
 #define NAME_GAP "[frames left out]"
 #define NAME_UNWALKED "[not walked by the VM]"
@@ -46,6 +47,7 @@ enum {
 /* What generated code has in place of a binary's name. */
 #define MODULE_NAME_JIT "[jit]"
 #define MODULE_NAME_JVM "[jvm]"
+#define MODULE_NAME_PYTHON "[python]"
 
 /* A binary. */
 struct module {
@@ -191,6 +193,7 @@ struct profile {
     unsigned keep;               /* enum keep */
     uint64_t from_ns, to_ns;     /* samples with a time outside these are dropped */
     const struct filter *filter; /* or NULL; see filter.h */
+    const struct hiding *hiding; /* likewise */
     const char *wanted_value;    /* of those in a pprof file; or NULL */
 
     struct text_pool texts;

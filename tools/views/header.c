@@ -52,13 +52,16 @@ static void print_thread_time(const struct profile *profile, struct lines *lines
     const struct amount total = profile->total;
     const double runnable_ns = time_marked(profile, SAMPLE_RUNNABLE);
     const double stopped_ns = time_marked(profile, SAMPLE_STOPPED);
+    const double gil_ns = time_marked(profile, SAMPLE_GIL);
     const struct phrase runnable = phrase_of("%s of it runnable", in_time_units(runnable_ns).text);
     const struct phrase stopped = phrase_of("%s of it stopped", in_time_units(stopped_ns).text);
-    struct phrase parts[4] = {
+    struct phrase parts[5] = {
         phrase_of("(%s running", in_time_units(total.ns - total.waiting_ns).text),
         phrase_of("%s waiting", in_time_units(total.waiting_ns).text)};
     size_t count = 2;
 
+    if (gil_ns > 0)
+        parts[count++] = phrase_of("%s of it for the GIL", in_time_units(gil_ns).text);
     if (runnable_ns > 0)
         parts[count++] = runnable;
     if (stopped_ns > 0)

@@ -64,7 +64,8 @@ static uint64_t queue_as(struct sample *sample, uint8_t state, uint64_t ns, uint
     record->time_ns = vdso_time(CLOCK_REALTIME) - ago;
     record->weight_ns = ns;
     record->clock = CLOCKED_BY_WALL;
-    record->flags = (record->flags & (SAMPLE_CUT | SAMPLE_UNWALKED)) | SAMPLE_WAITING | state;
+    record->flags &= SAMPLE_CUT | SAMPLE_UNWALKED | SAMPLE_GIL;
+    record->flags |= SAMPLE_WAITING | state;
     queue_sample(sample);
     return ns % NS_PER_US;
 }
@@ -90,7 +91,7 @@ static void begin_wait(struct thread *thread, const struct snapshot *snapshot)
     const struct trace *trace = snapshot->trace;
 
     sample_stamp(wait_of(thread), thread);
-    wait_of(thread)->record.flags = snapshot->is_whole ? 0 : SAMPLE_CUT;
+    wait_of(thread)->record.flags = snapshot->flags;
     watch_of(thread)->ready_seen = snapshot->ready_ns;
     memcpy(&wait_of(thread)->trace, trace, offsetof(struct trace, frames[trace->depth]));
 }

@@ -36,7 +36,7 @@ struct snapshot {
     uint64_t cpu;
     uint64_t ready_ns; /* its time on run queues, if it is or was blocked */
     const struct trace *trace;
-    bool is_whole;
+    uint8_t flags; /* enum sample_flag, of that stack */
 };
 
 const struct watch *wall_watch(const struct thread *thread);

@@ -1,19 +1,33 @@
 #include "signal/language/language.h"
 
+#include "signal/language/python.h"
+#include "signal/language/python_interpreter.h"
+#include "signal/language/python_methods.h"
 #include "signal/language/runtime.h"
 #include "signal/record/writer.h"
+#include "signal/unwind/modules.h"
 #include "signal/unwind/walker.h"
 
 static const struct runtime *_Atomic attached;
 
 static SIGNAL_SAFE_TLS void **volatile landing;
 
+static struct method_record describe(uint32_t method)
+{
+    return method & PYTHON_METHOD ? python_describe(method) : attached->describe(method);
+}
+
+void language_init(void)
+{
+    writer_describe_methods_with(describe);
+    modules_tell(python_meet_module);
+}
+
 __attribute__((visibility("default"))) bool sampler_attach_runtime(int version,
                                                                    const struct runtime *runtime)
 {
     if (version != RUNTIME_HOOK_VERSION)
         return false;
-    writer_describe_methods_with(runtime->describe);
     attached = runtime;
     return true;
 }
@@ -22,6 +36,18 @@ void language_name_thread(char *name, size_t capacity)
 {
     if (attached)
         attached->name_thread(name, capacity);
+    if (python_interpreter)
+        python_name_thread(current_thread, -1, name, capacity);
+}
+
+bool language_name_blocked(struct thread *thread, int memory_file)
+{
+    char name[THREAD_NAME_BYTES];
+
+    if (!python_interpreter || !python_name_thread(thread, memory_file, name, sizeof name))
+        return false;
+    thread_set_name(thread, name);
+    return true;
 }
 
 void language_catch_fault(int number, const siginfo_t *info)
@@ -44,19 +70,15 @@ static __attribute__((noinline)) int walk_guarded(const ucontext_t *context,
                           STACK_MAX_FRAMES - (int)trace->depth);
 }
 
-uint8_t language_walk(const struct thread *thread, const ucontext_t *context, struct trace *trace)
+static uint8_t walk_attached(const struct thread *thread, const ucontext_t *context,
+                             struct registers *registers, struct trace *trace)
 {
-    struct registers registers;
-
-    arch_read_context(context, &registers);
-    if (!attached || !attached->owns_thread())
-        return unwind(&registers, thread->stack, trace) ? 0 : SAMPLE_CUT;
-    if (unwind_native(&registers, thread->stack, trace))
+    if (unwind_native(registers, thread->stack, trace))
         return 0;
     if (trace->depth == STACK_MAX_FRAMES)
         return SAMPLE_CUT;
 
-    const int count = walk_guarded(context, trace->has_generated_code ? &registers : NULL, trace);
+    const int count = walk_guarded(context, trace->has_generated_code ? registers : NULL, trace);
     sys_block_signals();
     landing = NULL;
     trace->has_generated_code = false;
@@ -65,4 +87,31 @@ uint8_t language_walk(const struct thread *thread, const ucontext_t *context, st
     trace->depth += (uint32_t)count;
     trace->walked += 8 * (uint32_t)count; /* each costs about as much as that many of ours */
     return count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
+}
+
+uint8_t language_walk(const struct thread *thread, const ucontext_t *context, struct trace *trace)
+{
+    struct registers registers;
+
+    arch_read_context(context, &registers);
+    if (attached && attached->owns_thread())
+        return walk_attached(thread, context, &registers, trace);
+    if (!python_interpreter) {
+        const bool is_whole = unwind(&registers, thread->stack, trace);
+        if (!python_interpreter) /* unless this very walk has met it */
+            return is_whole ? 0 : SAMPLE_CUT;
+    }
+    return python_walk(thread, &registers, -1, trace);
+}
+
+uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
+                              uintptr_t futex, int memory_file, struct trace *trace)
+{
+    if (!python_interpreter) {
+        const bool is_whole = unwind_blocked(registers, thread->stack, memory_file, trace);
+        if (!python_interpreter)
+            return is_whole ? 0 : SAMPLE_CUT;
+    }
+    return python_walk(thread, registers, memory_file, trace) |
+           (python_is_gil(futex) ? SAMPLE_GIL : 0);
 }

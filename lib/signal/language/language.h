@@ -1,15 +1,26 @@
-/* Walks a stack that may have the frames of a language's runtime. With none attached, that costs a
- * test of one pointer. Signal-safe, with signals blocked; for the thread itself. */
+/* Walks a stack that may have the frames of a language's runtime: a JVM, whose agent attaches
+ * itself (runtime.h), or CPython, which is found by its symbols (python.h). With neither, that
+ * costs a test of two pointers. Signal-safe, with signals blocked. */
 #ifndef LANGUAGE_LANGUAGE_H
 #define LANGUAGE_LANGUAGE_H
 
 #include "signal/state/sample.h"
 
-/* Returns the sample's flags. */
+/* Before the first walk. */
+void language_init(void);
+
+/* For the thread itself. Returns the sample's flags. */
 uint8_t language_walk(const struct thread *thread, const ucontext_t *context, struct trace *trace);
 
-/* Lets the runtime replace the kernel's name for the thread. */
+/* The same for another thread; see unwind_blocked. `futex` is what it waits for, or 0. */
+uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
+                              uintptr_t futex, int memory_file, struct trace *trace);
+
+/* Lets the runtime replace the kernel's name for the calling thread. */
 void language_name_thread(char *name, size_t capacity);
+
+/* Gives another thread the runtime's name for it, or returns false. */
+bool language_name_blocked(struct thread *thread, int memory_file);
 
 /* For the handler of any signal. Does not return if it is a fault in the runtime's walk. */
 void language_catch_fault(int number, const siginfo_t *info);

@@ -6,7 +6,7 @@
 #include "arch/arch.h"
 #include "format/records.h"
 
-enum { RUNTIME_HOOK_VERSION = 1, RUNTIME_FAILED = -1 };
+enum { RUNTIME_HOOK_VERSION = 2, RUNTIME_FAILED = -1 };
 
 struct runtime {
     /* Whether the calling thread may have the machine's frames. */
@@ -18,6 +18,7 @@ struct runtime {
     int (*walk)(const ucontext_t *context, const struct registers *from, uint64_t *frames,
                 int capacity);
 
+    /* The ids are below 2^31. */
     struct method_record (*describe)(uint32_t method);
 
     /* May replace the kernel's name for the calling thread, which has at most 15 bytes. */

@@ -33,6 +33,10 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_NO_OBSERVER] = "waiting was not sampled: the wall clock's thread could not be started",
     [NOTE_WAITS_HIDDEN] = "some waits have no stack: /proc/self/task is not mounted, or is closed "
                           "to a process that has changed its user",
+    [NOTE_UNKNOWN_PYTHON] =
+        "a Python interpreter has only its native frames: Python's own are read "
+        "from CPython 3.9 to 3.14, but not from a free-threaded or debug build",
+    [NOTE_TOO_MANY_METHODS] = "some Python functions have no names: there was no room for more",
 };
 
 static _Atomic uint64_t raised;

@@ -15,6 +15,23 @@ struct trace {
     uint64_t frames[TRACE_CAPACITY]; /* innermost first */
 };
 
+enum { TRACE_GAP = STACK_MAX_FRAMES - 1 - TRACE_OUTER_FRAMES };
+
+/* For an array that has a word for each frame, as the next function moves the frames. */
+static inline void trace_move_outer_words(uint64_t *words, uint32_t depth)
+{
+    memmove(&words[TRACE_GAP + 1], &words[depth - TRACE_OUTER_FRAMES],
+            TRACE_OUTER_FRAMES * sizeof *words);
+}
+
+/* For a trace of STACK_MAX_FRAMES or more. */
+static inline void trace_keep_only_outer_frames(struct trace *trace)
+{
+    trace_move_outer_words(trace->frames, trace->depth);
+    trace->frames[TRACE_GAP] = frame_at(MODULE_GAP, 0);
+    trace->depth = STACK_MAX_FRAMES;
+}
+
 /* Only the frames in use are copied. */
 struct sample {
     struct sample_record record;

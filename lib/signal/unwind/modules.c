@@ -18,6 +18,8 @@ static struct {
     struct module modules[MAX_PERMANENT];
 } permanent;
 
+static void (*listener)(const struct module *module, bool is_new);
+
 static atomic_uint pins, unloads;
 static SIGNAL_SAFE_TLS unsigned own_unloads;
 
@@ -102,6 +104,8 @@ static bool ask_loader(uintptr_t address, struct module *module)
         note_raise(NOTE_TOO_MANY_MODULES);
     else if (is_new)
         remember_if_permanent(module, found.map);
+    if (module->id != 0 && listener)
+        listener(module, is_new);
     return module->id != 0;
 }
 
@@ -119,6 +123,11 @@ void modules_meet_program(void)
     struct module program;
 
     modules_find(getauxval(AT_ENTRY), &program);
+}
+
+void modules_tell(void (*meet)(const struct module *module, bool is_new))
+{
+    listener = meet;
 }
 
 bool modules_pin(void)

@@ -24,6 +24,7 @@ struct walk {
     bool pinned;
     bool is_other_thread;
     bool stops_at_generated_code;
+    uint64_t *stack_pointers; /* or NULL */
     unsigned signal_frames;
     unsigned module_count;
     struct module modules[REMEMBERED_MODULES];
@@ -163,14 +164,11 @@ static enum step step(struct walk *walk, const struct module *module, uint64_t f
     return follow_call(walk, rule);
 }
 
-static void keep_only_outer_frames(struct trace *trace)
+static void keep_only_outer_frames(const struct walk *walk, struct trace *trace)
 {
-    enum { GAP = STACK_MAX_FRAMES - 1 - TRACE_OUTER_FRAMES };
-
-    memmove(&trace->frames[GAP + 1], &trace->frames[trace->depth - TRACE_OUTER_FRAMES],
-            TRACE_OUTER_FRAMES * sizeof *trace->frames);
-    trace->frames[GAP] = frame_at(MODULE_GAP, 0);
-    trace->depth = STACK_MAX_FRAMES;
+    if (walk->stack_pointers)
+        trace_move_outer_words(walk->stack_pointers, trace->depth);
+    trace_keep_only_outer_frames(trace);
 }
 
 /* Nearly all frames are plain ones, on the thread's own stack and in the same module as the last.
@@ -198,6 +196,8 @@ static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const str
         const uint64_t *const slots = (const uint64_t *)cfa;
         if (cfa <= sp || cfa > high || cfa % WORD_BYTES != 0 || !is_code_address(slots[-1]))
             break;
+        if (walk->stack_pointers)
+            walk->stack_pointers[depth] = sp;
         trace->frames[depth++] = pc + to_frame;
         sp = cfa;
         pc = slots[-1];
@@ -241,7 +241,9 @@ static bool walk_to_end(struct walk *walk, struct trace *trace)
                 break;
         }
         if (trace->depth == TRACE_CAPACITY)
-            keep_only_outer_frames(trace);
+            keep_only_outer_frames(walk, trace);
+        if (walk->stack_pointers)
+            walk->stack_pointers[trace->depth] = stack_pointer(walk);
         const bool is_library = module && module_holds(module, in_library);
         began_in_library |= is_library && trace->depth == 0;
         if (!is_library || began_in_library)
@@ -251,7 +253,7 @@ static bool walk_to_end(struct walk *walk, struct trace *trace)
             run_through_plain_frames(walk, module, trace);
     }
     if (trace->depth >= STACK_MAX_FRAMES)
-        keep_only_outer_frames(trace);
+        keep_only_outer_frames(walk, trace);
     if (walk->pinned)
         modules_unpin();
     return result == REACHED_FIRST_FRAME;
@@ -283,6 +285,18 @@ bool unwind_blocked(const struct registers *registers, struct address_range stac
                         .stack = stack,
                         .memory.file = memory_file,
                         .is_other_thread = true};
+
+    return walk_to_end(&walk, trace);
+}
+
+bool unwind_placing(const struct registers *registers, const struct thread *thread, int memory_file,
+                    struct trace *trace, uint64_t stack_pointers[TRACE_CAPACITY])
+{
+    struct walk walk = {.registers = *registers,
+                        .stack = thread->stack,
+                        .memory.file = memory_file,
+                        .is_other_thread = thread != current_thread,
+                        .stack_pointers = stack_pointers};
 
     return walk_to_end(&walk, trace);
 }

@@ -18,6 +18,11 @@ bool unwind_native(struct registers *registers, struct address_range stack, stru
 bool unwind_blocked(const struct registers *registers, struct address_range stack, int memory_file,
                     struct trace *trace);
 
+/* As unwind, or unwind_blocked for another thread, and gives each frame's stack pointer too. That
+ * of a gap is the one of the first frame that it stands for. */
+bool unwind_placing(const struct registers *registers, const struct thread *thread, int memory_file,
+                    struct trace *trace, uint64_t stack_pointers[TRACE_CAPACITY]);
+
 /* Names an address in the library. Its frames are wrappers that the program never called for, so a
  * stack leaves them out, unless the library itself was running. */
 void unwind_pass_over(uintptr_t address);

@@ -1,0 +1,14 @@
+/* Plumbing is the Python interpreter's own native code, in a stack that has Python frames. There it
+ * only says how those are run. A stack with none, as at start-up, has nothing else to show. */
+#ifndef MODEL_PLUMBING_H
+#define MODEL_PLUMBING_H
+
+#include "model/profile.h"
+
+/* A flag for each stack that has a Python frame, or NULL if none has. The caller frees these. */
+bool *stacks_with_python(const struct profile *profile);
+
+/* A flag for each function that is the interpreter's. */
+bool *plumbing_functions(const struct profile *profile);
+
+#endif

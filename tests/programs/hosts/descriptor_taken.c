@@ -11,7 +11,7 @@ static _Atomic int finished;
 
 BURN void burn_beside_dup2(void)
 {
-    spin(0.3);
+    spin(0.1);
 }
 
 /* Writes come twice a second, which would leave the race to luck. */
@@ -19,8 +19,10 @@ static void *work(void *unused)
 {
     int (*flush)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "sampler_flush");
 
-    for (int i = 0; flush && i < 2000; i++)
+    for (int i = 0; flush && i < 300; i++) {
+        spin(0.001); /* with no sample, nothing is written */
         flush();
+    }
     finished = 1;
     return unused;
 }

@@ -8,21 +8,20 @@
 static SIGNAL_SAFE_TLS volatile enum { OUTSIDE, WAITING, EXCUSED, ANSWERED } state;
 static atomic_uint excuses; /* of all threads */
 
+static struct wait begin(clockid_t clock, uint64_t start)
+{
+    state = WAITING;
+    return (struct wait){clock, start, .saved_errno = errno, .excuses_before = excuses};
+}
+
 struct wait wait_begin(bool is_timed)
 {
-    if (is_timed)
-        return wait_begin_on(CLOCK_MONOTONIC);
-    state = WAITING;
-    return (struct wait){.saved_errno = errno, .excuses_before = excuses};
+    return begin(CLOCK_MONOTONIC, is_timed ? vdso_time(CLOCK_MONOTONIC) : 0);
 }
 
 struct wait wait_begin_on(clockid_t clock)
 {
-    struct wait wait = {.clock = clock, .saved_errno = errno, .excuses_before = excuses};
-
-    wait.start = vdso_time(clock);
-    state = WAITING;
-    return wait;
+    return begin(clock, vdso_time(clock));
 }
 
 static uint64_t elapsed_ns(const struct wait *wait)
@@ -70,6 +69,7 @@ bool wait_end(bool is_interrupted)
 {
     const bool is_unexplained =
         is_interrupted && state == WAITING && may_have_woken_for_ignored_signal();
+    /* A handler may have run meanwhile. */
     const bool is_excused = state == EXCUSED || (is_unexplained && state == WAITING);
 
     state = OUTSIDE;

@@ -35,7 +35,7 @@ const struct timespec *wait_time_left(struct wait *wait, const struct timespec *
 bool wait_end(bool is_interrupted);
 bool wait_goes_on(struct wait *wait, long result);
 
-/* Before either, if the try may have been woken for a signal that another thread then took: one
+/* Before those, if the try may have been woken for a signal that another thread then took: one
  * that is unwanted counts, whichever thread it went to. */
 void wait_share_excuses(const struct wait *wait);
 

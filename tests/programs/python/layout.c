@@ -47,8 +47,8 @@ static void compare_objects(void)
     SAME(TYPE_IS_STRING, Py_TPFLAGS_UNICODE_SUBCLASS);
     SAME(layout->ascii_data, sizeof(PyASCIIObject));
     SAME(layout->string_data, sizeof(PyCompactUnicodeObject));
-#if SINCE(11) /* until then, no installed header has a dictionary's keys */
     FIELD(type_shared_keys, PyHeapTypeObject, ht_cached_keys);
+#if SINCE(11) /* until then, no installed header has a dictionary's keys */
     FIELD(keys_count, PyDictKeysObject, dk_nentries);
     FIELD(keys_indices, PyDictKeysObject, dk_indices);
     FIELD(values_items, PyDictValues, values);

@@ -1,0 +1,1 @@
+WIDE_PACKAGES += python3-dev

@@ -19,7 +19,7 @@ static void check_pthread_kill(void)
     start_threads(&thread, 1, 0, end_at_once);
     for (int naps = 0; old_pthread_kill(thread, 0) != ESRCH; naps++)
         CHECK(naps < 10000 && usleep(1000) == 0);
-    CHECK(pthread_kill(thread, 0) == 0);
+    CHECK(pthread_kill(thread, 0) == (__GLIBC_PREREQ(2, 34) ? 0 : ESRCH));
 }
 
 static void check_posix_spawn(void)

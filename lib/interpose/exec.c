@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lifecycle/handover.h"
+#include "lifecycle/musl.h"
 #include "lifecycle/next.h"
 
 static int take_back(struct handover handover, int result)
@@ -12,22 +13,25 @@ static int take_back(struct handover handover, int result)
     return result;
 }
 
-EXPORTED int execve(const char *path, char *const arguments[], char *const variables[])
+EXPORTED int execve(const char *path, char *const arguments[], char *const given[])
 {
+    char *const *variables = VARIABLES_FOR(given, AT_FDCWD, path, false);
     const struct handover handover = handover_to_successor(path, variables);
 
     return take_back(handover, NEXT(execve)(path, arguments, variables));
 }
 
-EXPORTED int execvpe(const char *name, char *const arguments[], char *const variables[])
+EXPORTED int execvpe(const char *name, char *const arguments[], char *const given[])
 {
+    char *const *variables = VARIABLES_FOR(given, AT_FDCWD, name, true);
     const struct handover handover = handover_to_successor(name, variables);
 
     return take_back(handover, NEXT(execvpe)(name, arguments, variables));
 }
 
-EXPORTED int fexecve(int file, char *const arguments[], char *const variables[])
+EXPORTED int fexecve(int file, char *const arguments[], char *const given[])
 {
+    char *const *variables = VARIABLES_FOR(given, file, "", false);
     const struct handover handover = handover_to_successor(NULL, variables);
 
     return take_back(handover, NEXT(fexecve)(file, arguments, variables));
@@ -35,8 +39,9 @@ EXPORTED int fexecve(int file, char *const arguments[], char *const variables[])
 
 WRAPS_LATE(versioned_execveat, execveat, "GLIBC_2.34");
 EXPORTED int versioned_execveat(int folder, const char *path, char *const arguments[],
-                                char *const variables[], int flags)
+                                char *const given[], int flags)
 {
+    char *const *variables = VARIABLES_FOR(given, folder, path, false);
     const struct handover handover = handover_to_successor(path, variables);
 
     return take_back(handover,

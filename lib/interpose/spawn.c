@@ -6,6 +6,7 @@
 
 #include "lifecycle/handover.h"
 #include "lifecycle/ignoring.h"
+#include "lifecycle/musl.h"
 #include "lifecycle/next.h"
 
 pid_t pidfd_getpid(int file);
@@ -25,32 +26,33 @@ static int spawn(__typeof__(posix_spawn) *next, bool gives_pid, int *result, con
     return error;
 }
 
-#define DEFINE_SPAWN(wrapper, gives_pid)                                                           \
+#define DEFINE_SPAWN(wrapper, gives_pid, searches)                                                 \
     EXPORTED int wrapper(                                                                          \
         int *result, const char *program, const posix_spawn_file_actions_t *actions,               \
-        const posix_spawnattr_t *attributes, char *const arguments[], char *const variables[])     \
+        const posix_spawnattr_t *attributes, char *const arguments[], char *const given[])         \
     {                                                                                              \
+        char *const *variables = VARIABLES_FOR(given, AT_FDCWD, program, searches);                \
         return spawn(NEXT_OF(wrapper), gives_pid, result, program, actions, attributes, arguments, \
                      variables);                                                                   \
     }
 
 WRAPS_VERSION(versioned_spawn, posix_spawn, "@@", NEW_POSIX_SPAWN);
 WRAPS_VERSION(versioned_spawnp, posix_spawnp, "@@", NEW_POSIX_SPAWN);
-DEFINE_SPAWN(versioned_spawn, true)
-DEFINE_SPAWN(versioned_spawnp, true)
+DEFINE_SPAWN(versioned_spawn, true, false)
+DEFINE_SPAWN(versioned_spawnp, true, true)
 
 /* These hand a file that is no program to the shell. */
 #ifdef OLD_POSIX_SPAWN
 WRAPS_VERSION(versioned_old_spawn, posix_spawn, "@", OLD_POSIX_SPAWN);
 WRAPS_VERSION(versioned_old_spawnp, posix_spawnp, "@", OLD_POSIX_SPAWN);
-DEFINE_SPAWN(versioned_old_spawn, true)
-DEFINE_SPAWN(versioned_old_spawnp, true)
+DEFINE_SPAWN(versioned_old_spawn, true, false)
+DEFINE_SPAWN(versioned_old_spawnp, true, true)
 #endif
 
 WRAPS_LATE(versioned_pidfd_spawn, pidfd_spawn, "GLIBC_2.39");
 WRAPS_LATE(versioned_pidfd_spawnp, pidfd_spawnp, "GLIBC_2.39");
-DEFINE_SPAWN(versioned_pidfd_spawn, false)
-DEFINE_SPAWN(versioned_pidfd_spawnp, false)
+DEFINE_SPAWN(versioned_pidfd_spawn, false, false)
+DEFINE_SPAWN(versioned_pidfd_spawnp, false, true)
 
 /* `system` lasts too long to go without samples, so the shell is told what to ignore. Returns NULL
  * if the command can stay as it is. */

@@ -71,19 +71,56 @@ static bool names_us(const char *file_name, size_t length)
            strncmp(file_name, "libsampler.so", strlen("libsampler.so")) == 0;
 }
 
-/* The loader splits the list at spaces and colons. */
+/* The loader splits the list at spaces and colons. Returns our entry, or NULL. */
+static const char *find_us(const char *list)
+{
+    for (const char *entry = list, *name = list, *end = list; entry; end++) {
+        if (*end == '/') {
+            name = end + 1;
+        } else if (!*end || *end == ' ' || *end == ':') {
+            if (end > name && names_us(name, (size_t)(end - name)))
+                return entry;
+            entry = name = *end ? end + 1 : NULL;
+        }
+    }
+    return NULL;
+}
+
 bool environment_preloads_us(char *const *variables)
 {
-    const char *name = find(variables, "LD_PRELOAD");
+    return find_us(find(variables, "LD_PRELOAD")) != NULL;
+}
 
-    for (const char *end = name; name; end++) {
-        if (*end && *end != ' ' && *end != ':' && *end != '/')
-            continue;
-        if (*end != '/' && end > name && names_us(name, (size_t)(end - name)))
-            return true;
-        name = *end ? end + 1 : NULL;
+static size_t count_of(char *const *variables)
+{
+    size_t count = 0;
+
+    while (variables[count])
+        count++;
+    return count;
+}
+
+size_t environment_copy_size(char *const *variables)
+{
+    return (count_of(variables) + 1) * sizeof *variables +
+           sizeof "LD_PRELOAD=" + strlen(find(variables, "LD_PRELOAD"));
+}
+
+char *const *environment_without_us(char *const *variables, void *room)
+{
+    const char *const original = find(variables, "LD_PRELOAD") - strlen("LD_PRELOAD=");
+    const size_t count = count_of(variables);
+    char **const copy = room;
+    char *const assignment = memcpy(copy + count + 1, original, strlen(original) + 1);
+
+    for (char *own; (own = (char *)find_us(assignment + strlen("LD_PRELOAD=")));) {
+        const char *rest = own + strcspn(own, " :");
+        rest += *rest != '\0';
+        memmove(own, rest, strlen(rest) + 1);
     }
-    return false;
+    for (size_t i = 0; i <= count; i++)
+        copy[i] = variables[i] == original ? assignment : variables[i];
+    return copy;
 }
 
 void environment_anchor_preload(void)

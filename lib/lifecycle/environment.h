@@ -3,6 +3,7 @@
 #define LIFECYCLE_ENVIRONMENT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* A variable's value, or NULL if it is unset or empty. A setuid program and its kin have none: they
  * come from a user with fewer rights. Signal-safe. */
@@ -15,6 +16,10 @@ void environment_init(void);
 
 /* Whether a program started with these variables would load this library. Signal-safe. */
 bool environment_preloads_us(char *const *variables);
+
+/* For variables that do: a copy that does not, in `room` of that size. Signal-safe. */
+size_t environment_copy_size(char *const *variables);
+char *const *environment_without_us(char *const *variables, void *room);
 
 /* Makes a relative path to us in LD_PRELOAD absolute. A child in another folder would otherwise
  * get an error from the loader, and no profile. */

@@ -101,8 +101,9 @@ static void warn_of_unsampled_time(struct profile *profile, const struct unsampl
         profile->is_filtered ? " for the whole run" : "",
         percent_of(unsampled->ns, unsampled->counted_ns), cause_of(unsampled, *programs.text).text,
         programs.text,
-        blames_children ? ". A child is not sampled if it is statically linked or loses LD_PRELOAD"
-                        : "",
+        blames_children
+            ? ". A child is not sampled if it is statically linked, uses musl or loses LD_PRELOAD"
+            : "",
         unsampled->is_partial
             ? ". The count stops at the first process's last record, so there may be more"
             : "");
@@ -117,7 +118,7 @@ static void warn_of_last_exec(struct profile *profile)
         profile_warn(
             profile,
             "%s went on as %s, which is not in the profile. A program is not sampled if it is "
-            "statically linked or loses LD_PRELOAD",
+            "statically linked, uses musl or loses LD_PRELOAD",
             process->program, *process->next_program ? process->next_program : "another program");
 }
 

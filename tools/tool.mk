@@ -2,7 +2,7 @@
 
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
 TOOL_FLAGS := -Itools
-TOOL_LIBS := -ldw -lelf -liberty -lz -lm
+TOOL_LIBS := -ldw -lelf -liberty -lzstd -lz -lm
 
 build/obj/tool/%.o: %.c
 	@mkdir -p $(@D)

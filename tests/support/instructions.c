@@ -49,6 +49,16 @@ void profile_instructions(const char *where)
     profile_listing(command);
 }
 
+void assert_same_lines(const char *ours, const char *theirs)
+{
+    for (size_t length; *theirs; theirs += length, ours += length) {
+        length = strcspn(theirs, "\n") + 1;
+        ck_assert_msg(strncmp(ours, theirs, length) == 0, "we say\n%.200s\nand not\n%.200s", ours,
+                      theirs);
+    }
+    ck_assert_str_eq(ours, "");
+}
+
 const char *assert_frames_are_those_of(const char *addr2line, const char *file)
 {
     const char *ours = shell_output(FRAMES " | grep -nF %s", file);
@@ -59,13 +69,7 @@ const char *assert_frames_are_those_of(const char *addr2line, const char *file)
         "{ row = $3 \" (\" $5 \") > \" row } END { print row }' | "
         "sed -E 's/ \\([^ ]*:[?0]\\)//g' | grep -nF %s",
         addr2line, file);
-    size_t length;
 
-    for (const char *theirs = all; *theirs; theirs += length, ours += length) {
-        length = strcspn(theirs, "\n") + 1;
-        ck_assert_msg(strncmp(ours, theirs, length) == 0, "we say\n%.200s\nand addr2line\n%.200s",
-                      ours, theirs);
-    }
-    ck_assert_str_eq(ours, "");
+    assert_same_lines(ours, all);
     return all;
 }

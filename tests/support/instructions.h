@@ -20,6 +20,9 @@ void profile_instructions(const char *where);
 /* The same, with a command that disassembles as objdump does. */
 void profile_listing(const char *command);
 
+/* Fails at the first line that differs, and shows it. */
+void assert_same_lines(const char *ours, const char *theirs);
+
 /* Holds each address that `addr2line`, a command, puts in a file with `file` in its name to the
  * functions and lines that it gives. Returns them: "outer (file:line) > inner (file:line)". */
 const char *assert_frames_are_those_of(const char *addr2line, const char *file);

@@ -20,7 +20,7 @@ START_TEST(stripped_program_has_functions_lines_and_inlined_frames)
     shell_output("GOCACHE=$ROOT/build/go-cache %s -o twin " SOURCES "/inlines.go && "
                  "llvm-objcopy %s twin program",
                  builds[_i].build, builds[_i].strip);
-    profile_listing("a=0x$(nm twin | sed -n 's/ T main.cold$//p') && "
+    profile_listing("a=0x$(nm twin | sed -n 's/ [Tt] main.cold$//p') && "
                     "printf '%x: \\n' $(seq $((a)) $((a + $(./twin | wc -l) - 1)))");
 
     ck_assert_str_eq(shell_output(FRAMES " | sed 's/.*> //'"), shell_output("./twin"));

@@ -24,6 +24,99 @@ START_TEST(frames_are_those_of_addr2line)
 }
 END_TEST
 
+static const char *const linkers[] = {"bfd", "gold", "lld", "mold"};
+
+START_TEST(lines_of_discarded_functions_get_no_time)
+{
+    shell_output(
+        "clang -O2 -g -pie -fpie -ffunction-sections -Wl,--gc-sections -fuse-ld=%s " SOURCES
+        "/discarded.c -o program",
+        linkers[_i]);
+    profile_instructions("-j .text");
+    const char *frames = shell_output(FRAMES);
+
+    assert_contains(frames, "main (kept.c:");
+    assert_lacks(frames, "dropped.c");
+}
+END_TEST
+
+static const char *const twins[] = {
+    "g++ -fno-ipa-icf -DLINKAGE=", "g++ -fno-ipa-icf -DLINKAGE=static", "clang++ -DLINKAGE="};
+
+START_TEST(merged_functions_have_the_names_and_lines_of_one)
+{
+    shell_output("%s -O2 -g -ffunction-sections -fuse-ld=%s -Wl,--icf=all " SOURCES
+                 "/twins.cc -o program",
+                 twins[_i % 3], linkers[1 + _i / 3]);
+    profile_instructions("-j .text");
+    const char *animals = shell_output(FRAMES " | grep -Eo 'ant|zebra' | uniq");
+
+    assert_contains(shell_output(FRAMES), " > help_");
+    ck_assert_msg(count_lines(animals) == 1, "%.2000s",
+                  shell_output(FRAMES " | grep -E 'ant|zebra' | uniq"));
+}
+END_TEST
+
+#define ARM "aarch64-linux-gnu-gcc -B. "
+
+/* ARM finds the other linkers in the test's folder. */
+static const char *const plt_layouts[] = {
+    "gcc -fuse-ld=gold",
+    "gcc -fuse-ld=lld",
+    "gcc -fuse-ld=lld -fcf-protection -Wl,-z,force-ibt",
+    "gcc -fuse-ld=lld -Wl,-z,retpolineplt,-z,now",
+    "gcc -fuse-ld=mold",
+    "gcc -fuse-ld=mold -Wl,-z,now",
+    "gcc -no-pie -Wl,--hash-style=sysv",
+    ARM,
+    ARM "-no-pie -Wl,-z,force-bti",
+    ARM "-Wl,-z,pac-plt",
+    ARM "-no-pie -Wl,-z,force-bti,-z,pac-plt",
+    ARM "-fuse-ld=lld",
+    ARM "-fuse-ld=lld -Wl,-z,force-bti,-z,pac-plt",
+    ARM "-fuse-ld=mold",
+};
+
+/* The truth is what the program calls. Every instruction from there to the jump has the name. */
+START_TEST(plt_stubs_have_names)
+{
+    shell_output("ln -s $(command -v ld.lld ld.mold) . && %s -O0 " SOURCES
+                 "/imports.c -o twin && llvm-objcopy --strip-%s twin program",
+                 plt_layouts[_i / 2], _i % 2 ? "sections" : "all");
+    profile_listing("for a in $(llvm-objdump --disassemble-symbols=main twin | "
+                    "sed -En 's/.*\\t(callq|bl)\\t(0x[0-9a-f]*) .*/\\2/p'); do "
+                    "llvm-objdump -d --start-address=$((a)) --stop-address=$((a + 24)) twin | "
+                    "awk '!ended; /\\t(jmp|jmpq|br)\\t/ { ended = 1 }'; done");
+
+    ck_assert_str_eq(shell_output(FRAMES " | uniq"), "getenv@plt\nputs@plt\nabort@plt\n");
+}
+END_TEST
+
+static const char *const compilers[] = {"gcc", "aarch64-linux-gnu-gcc"};
+
+START_TEST(file_with_no_section_headers_has_its_exported_names)
+{
+    shell_output("%s -O2 -rdynamic -Wl,--hash-style=%s " SOURCES "/inlines.c -o twin && "
+                 "llvm-objcopy --strip-sections twin program",
+                 compilers[_i % 2], _i / 2 ? "gnu" : "sysv");
+    profile_listing("llvm-objdump "
+                    "--disassemble-symbols=_start,main,hidden_loop,__work,work,exported_work twin");
+
+    ck_assert_str_eq(shell_output(FUNCTIONS " | grep -Evx '[0-9]+' | sed 's/0x.*//'"),
+                     "_start\nexported_work\nmain\nprogram+\n");
+}
+END_TEST
+
+START_TEST(aarch64_has_lines_and_inlined_frames)
+{
+    shell_output("aarch64-linux-gnu-" BUILD);
+    profile_listing("llvm-objdump -d -j .text program");
+
+    assert_contains(assert_frames_are_those_of("aarch64-linux-gnu-addr2line -e program", "inlines"),
+                    "hidden_loop (inlines.c:21) > twice (inlines.c:13) > scramble (inlines.h");
+}
+END_TEST
+
 START_TEST(mini_debug_info_is_read)
 {
     shell_output(BUILD " && " SPLIT "strip -g kept && xz kept && "
@@ -70,6 +163,11 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "binaries");
 
     tcase_add_loop_test(tests, frames_are_those_of_addr2line, 0, COUNT(builds));
+    tcase_add_loop_test(tests, lines_of_discarded_functions_get_no_time, 0, COUNT(linkers));
+    tcase_add_loop_test(tests, merged_functions_have_the_names_and_lines_of_one, 0, 9);
+    tcase_add_loop_test(tests, plt_stubs_have_names, 0, 2 * COUNT(plt_layouts));
+    tcase_add_loop_test(tests, file_with_no_section_headers_has_its_exported_names, 0, 4);
+    tcase_add_test(tests, aarch64_has_lines_and_inlined_frames);
     tcase_add_test(tests, mini_debug_info_is_read);
     tcase_add_test(tests, debuginfod_is_used_only_when_asked_for);
     tcase_add_test(tests, cxx_names_are_whole_in_json_and_short_in_text);

@@ -5,7 +5,8 @@
 #include "support/shell.h"
 
 #define PACKAGES                                                                                   \
-    "make gcc g++ libc6-dev libunwind-dev zlib1g-dev libdw-dev libelf-dev libiberty-dev check "    \
+    "make gcc g++ libc6-dev libunwind-dev zlib1g-dev libdw-dev libelf-dev libiberty-dev "          \
+    "libzstd-dev check "                                                                           \
     "libjansson-dev "                                                                              \
     "pkg-config"
 

@@ -2,7 +2,6 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <fts.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -12,19 +11,23 @@
 
 #include "settings/duration.h"
 #include "symbols/debuginfod.h"
-#include "symbols/split_dwarf.h"
 
-#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
-
-__attribute__((format(printf, 1, 2))) static struct elf_file open_at(const char *format, ...)
+void binary_note_flaw(struct binary *binary, const char *format, ...)
 {
-    char path[PATH_MAX];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(path, sizeof path, format, arguments);
+    if (!binary->flaw && vasprintf(&binary->flaw, format, arguments) < 0)
+        binary->flaw = NULL;
     va_end(arguments);
-    return elf_file_open(path);
+}
+
+static void note_file(struct binary *binary, struct elf_file file, const char *flaw)
+{
+    char *path = elf_file_path(file);
+
+    binary_note_flaw(binary, "%s %s", path ? path : "a file of it", flaw);
+    free(path);
 }
 
 static struct elf_file open_own_vdso(void)
@@ -64,12 +67,16 @@ static void keep(struct binary *binary, struct elf_file file)
 
     if (!file.elf)
         return;
+    if (elf_is_cut_short(file.elf))
+        note_file(binary, file, "is cut short");
     array_push(&binary->files, file);
     if (!binary->code && (elf_section(file.elf, ".text", &header) || !elf_nextscn(file.elf, NULL)))
         binary->code = file.elf;
     if (!binary->debug && (elf_section(file.elf, ".debug_info", &header) ||
-                           elf_section(file.elf, ".zdebug_info", &header)))
+                           elf_section(file.elf, ".zdebug_info", &header))) {
         binary->debug = file.elf;
+        binary->split.debug = file;
+    }
 }
 
 static bool keep_if_same(struct binary *binary, struct elf_file file, const struct module *module)
@@ -105,52 +112,39 @@ static void try_own_path(struct binary *binary, const struct binary_finder *find
 }
 
 /* The files are known by their contents, so their names and the folders' layout do not matter. */
-static void catalogue_folder(struct binary_finder *finder, const char *folder)
-{
-    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-
-    for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
-        const struct elf_file file =
-            entry->fts_info == FTS_F ? elf_file_open(entry->fts_path) : (struct elf_file){0};
-        if (!file.elf)
-            continue;
-        const struct phrase id = elf_build_id(file.elf);
-        array_push(&finder->catalogue,
-                   (struct catalogued_file){
-                       arena_copy(&finder->texts, id.text, strlen(id.text)),
-                       arena_copy(&finder->texts, entry->fts_path, strlen(entry->fts_path))});
-        elf_file_close(file);
-    }
-    if (walk)
-        fts_close(walk);
-}
-
 static void try_users_folders(struct binary *binary, struct binary_finder *finder,
                               const struct module *module)
 {
-    if (!finder->has_catalogue) {
-        FOR_EACH (folder, &finder->options->folders)
-            catalogue_folder(finder, *folder);
-        finder->has_catalogue = true;
-    }
-    FOR_EACH (file, &finder->catalogue) {
+    catalogue_fill(&finder->catalogue, &finder->options->folders);
+    FOR_EACH (file, &finder->catalogue.files) {
         const bool has_identity = *module->build_id || module->file_size;
         if (has_identity && strcmp(file->build_id, module->build_id) == 0)
             keep_if_same(binary, elf_file_open(file->path), module);
     }
 }
 
+static bool is_linked(struct elf_file file, const struct module *module, GElf_Word crc)
+{
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file.elf, &size);
+
+    return bytes && (*module->build_id ? is_same_build(file, module)
+                                       : crc32_z(0, (const Bytef *)bytes, size) == crc);
+}
+
 static void keep_if_linked(struct binary *binary, struct elf_file file, const struct module *module,
                            GElf_Word crc)
 {
-    size_t size = 0;
-    const char *bytes = file.elf && !binary->debug ? elf_rawfile(file.elf, &size) : NULL;
+    const bool is_wanted = file.elf && !binary->debug;
 
-    if (bytes && (*module->build_id ? is_same_build(file, module)
-                                    : crc32_z(0, (const Bytef *)bytes, size) == crc))
+    if (is_wanted && is_linked(file, module, crc)) {
         keep(binary, file);
-    else
-        elf_file_close(file);
+        return;
+    }
+    /* A link may have the binary's own name, and mean a file in another folder. */
+    if (is_wanted && !is_same_build(file, module))
+        note_file(binary, file, "is the debug file of another build");
+    elf_file_close(file);
 }
 
 static void try_debug_link(struct binary *binary, const struct binary_finder *finder,
@@ -163,11 +157,12 @@ static void try_debug_link(struct binary *binary, const struct binary_finder *fi
 
     if (!name)
         return;
-    keep_if_linked(binary, open_at("%.*s%s", folder, path, name), module, crc);
-    keep_if_linked(binary, open_at("%.*s.debug/%s", folder, path, name), module, crc);
-    keep_if_linked(binary, open_at(SYSTEM_DEBUG_FOLDER "%.*s%s", folder, path, name), module, crc);
+    keep_if_linked(binary, elf_file_open_at("%.*s%s", folder, path, name), module, crc);
+    keep_if_linked(binary, elf_file_open_at("%.*s.debug/%s", folder, path, name), module, crc);
+    keep_if_linked(binary, elf_file_open_at(SYSTEM_DEBUG_FOLDER "%.*s%s", folder, path, name),
+                   module, crc);
     FOR_EACH (other, &finder->options->folders)
-        keep_if_linked(binary, open_at("%s/%s", *other, name), module, crc);
+        keep_if_linked(binary, elf_file_open_at("%s/%s", *other, name), module, crc);
 }
 
 static bool has_file_like(const struct binary *binary, struct elf_file file)
@@ -190,8 +185,9 @@ static void try_store(struct binary *binary, struct binary_finder *finder,
         if (is_new && is_same_build(*copy, module) &&
             !is_later_build(*copy, module, finder->end_ns))
             keep(binary, *copy);
-        else if (is_new && binary->code && dwelf_elf_gnu_debuglink(binary->code, &crc))
-            keep_if_linked(binary, *copy, module, crc);
+        else if (is_new && binary->code && !binary->debug &&
+                 dwelf_elf_gnu_debuglink(binary->code, &crc) && is_linked(*copy, module, crc))
+            keep(binary, *copy);
         else
             elf_file_close(*copy);
     }
@@ -203,22 +199,73 @@ static void try_mini_debug_info(struct binary *binary)
     GElf_Shdr header;
     const Elf_Data *data = elf_rawdata(elf_section(binary->code, ".gnu_debugdata", &header), NULL);
 
-    if (data)
-        keep(binary, elf_file_of_bytes((struct bytes){data->d_buf, data->d_size}));
+    if (!data)
+        return;
+    const struct elf_file file = elf_file_of_bytes((struct bytes){data->d_buf, data->d_size});
+    if (!file.elf)
+        binary_note_flaw(binary, ".gnu_debugdata is not an ELF file that xz has compressed");
+    keep(binary, file);
+}
+
+static void try_system_folder(struct binary *binary, const struct module *module)
+{
+    const char *id = module->build_id;
+
+    if (strlen(id) > 2)
+        keep_if_same(binary,
+                     elf_file_open_at(SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2),
+                     module);
+}
+
+/* The link is a path and then a build id, so the file is looked for as a module's would be. */
+static void find_shared_part(struct binary *binary, struct binary_finder *finder)
+{
+    GElf_Shdr header;
+    const Elf_Data *link =
+        elf_rawdata(elf_section(binary->debug, ".gnu_debugaltlink", &header), NULL);
+
+    if (!link)
+        return;
+    const char *path = text_within((struct bytes){link->d_buf, link->d_size}, 0);
+    const size_t skipped = *path ? strlen(path) + 1 : link->d_size;
+    const struct phrase id = in_hexadecimal((char *)link->d_buf + skipped, link->d_size - skipped);
+    const struct module module = {.path = path, .build_id = id.text};
+    struct binary found = {0};
+
+    keep_if_same(&found, elf_file_open_beside(binary->split.debug, path), &module);
+    if (found.files.count == 0)
+        try_users_folders(&found, finder, &module);
+    if (found.files.count == 0)
+        try_system_folder(&found, &module);
+    if (found.files.count == 0)
+        try_store(&found, finder, &module);
+    if (found.files.count == 0 && finder->options->may_download)
+        keep_if_same(&found, debuginfod_fetch("debuginfo", id.text), &module);
+    if (found.files.count == 0 || found.flaw) {
+        binary_note_flaw(binary,
+                         "%s, which dwz made of a part of its debug information, is %s. Point "
+                         "--symbols at a folder that holds it",
+                         path, found.flaw ? "cut short" : "missing or of another build");
+    } else {
+        binary->shared = found.files.items[--found.files.count];
+        store_keep(&finder->store, &module, binary->shared);
+    }
+    binary_close(&found);
 }
 
 struct binary binary_open(struct binary_finder *finder, const struct module *module)
 {
     const char *id = module->build_id;
     const bool may_download = *id && finder->options->may_download;
-    struct binary binary = {0};
+    struct binary binary = {
+        .split = {.module = module, .store = &finder->store, .catalogue = &finder->catalogue}};
+    GElf_Shdr header;
 
     try_own_path(&binary, finder, module);
     if (!binary.code || !binary.debug)
         try_users_folders(&binary, finder, module);
-    if (!binary.debug && strlen(id) > 2)
-        keep_if_same(&binary, open_at(SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2),
-                     module);
+    if (!binary.debug)
+        try_system_folder(&binary, module);
     if (!binary.code)
         try_store(&binary, finder, module);
     if (!binary.code && may_download)
@@ -231,23 +278,30 @@ struct binary binary_open(struct binary_finder *finder, const struct module *mod
         keep_if_same(&binary, debuginfod_fetch("debuginfo", id), module);
     FOR_EACH (file, &binary.files) {
         if (store_keep(&finder->store, module, *file) && file->elf == binary.debug)
-            split_dwarf_keep(&finder->store, module, file->elf);
+            split_dwarf_keep(&binary.split);
     }
-    if (!binary.debug && binary.code)
+    if (binary.debug) {
+        /* The files that would not do no longer matter. */
+        free(binary.flaw);
+        binary.flaw = NULL;
+        find_shared_part(&binary, finder);
+    } else if (binary.code) {
         try_mini_debug_info(&binary);
+    }
+    if (elf_section(binary.debug, ".debug_addr", &header))
+        catalogue_fill(&finder->catalogue, &finder->options->folders);
     return binary;
 }
 
 void binary_close(struct binary *binary)
 {
-    FOR_EACH (file, &binary->files)
-        elf_file_close(*file);
-    array_free(&binary->files);
+    elf_files_close(&binary->files);
+    elf_file_close(binary->shared);
+    free(binary->flaw);
 }
 
 void binary_finder_free(struct binary_finder *finder)
 {
     store_close(&finder->store);
-    array_free(&finder->catalogue);
-    arena_free(&finder->texts);
+    catalogue_free(&finder->catalogue);
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "format/sink.h"
 
-enum { MAX_REFERENCES = 16, QUALIFIED_NAME_BYTES = 8192 };
+enum { MAX_REFERENCES = 16, QUALIFIED_NAME_BYTES = 8192, MAX_TYPE_DEPTH = 16 };
 
 Dwarf_Die die_origin(Dwarf_Die *die)
 {
@@ -24,7 +24,14 @@ Dwarf_Die die_origin(Dwarf_Die *die)
     return origin;
 }
 
-static const char *die_text(Dwarf_Die *die, unsigned attribute)
+bool die_has_origin(Dwarf_Die *die)
+{
+    Dwarf_Die origin = die_origin(die);
+
+    return dwarf_dieoffset(&origin) > 0 && dwarf_tag(&origin) == DW_TAG_subprogram;
+}
+
+const char *die_text(Dwarf_Die *die, unsigned attribute)
 {
     Dwarf_Attribute found;
 
@@ -43,44 +50,143 @@ static bool step_towards(Dwarf_Die *die, Dwarf_Off offset)
     return true;
 }
 
-static void put_qualifiers(struct sink *name, Dwarf_Die *function)
+static void put(struct sink *name, const char *text)
+{
+    sink_bytes(name, bytes_of_text(text));
+}
+
+static bool has_child_named(Dwarf_Die *parent, const char *wanted, uint32_t other_than_line)
+{
+    Dwarf_Die child;
+
+    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        const char *name = dwarf_tag(&child) == DW_TAG_subprogram ? dwarf_diename(&child) : NULL;
+        if (name && strcmp(name, wanted) == 0 &&
+            die_number(&child, DW_AT_decl_line) != other_than_line)
+            return true;
+    }
+    return false;
+}
+
+/* A type with no name, such as a lambda's, is told from others by where it is. */
+static void put_scope(struct sink *name, Dwarf_Die *scope, Dwarf_Die *function)
+{
+    const char *own = dwarf_diename(scope), *member = dwarf_diename(function);
+    const bool is_lambda = member && (text_starts_with(member, "operator()") ||
+                                      strstr(member, "<lambda>") || strcmp(member, "_FUN") == 0);
+
+    if (own)
+        put(name, own);
+    else if (dwarf_tag(scope) == DW_TAG_namespace)
+        put(name, "(anonymous namespace)");
+    else
+        put(name,
+            phrase_of("{%s:%u:%u}", is_lambda ? "lambda" : "unnamed",
+                      die_number(scope, DW_AT_decl_line), die_number(scope, DW_AT_decl_column))
+                .text);
+    put(name, "::");
+}
+
+/* Returns whether the function shares its name with another in the same scope. */
+static bool put_qualifiers(struct sink *name, Dwarf_Die *function)
 {
     Dwarf_Die origin = die_origin(function), scope;
     const Dwarf_Off offset = dwarf_dieoffset(&origin);
 
     if (!dwarf_diecu(&origin, &scope, NULL, NULL))
-        return;
+        return false;
     const int language = dwarf_srclang(&scope);
     if (language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11)
-        return;
+        return false;
+    Dwarf_Die parent = scope;
     while (step_towards(&scope, offset) && dwarf_dieoffset(&scope) < offset) {
-        const char *part = dwarf_diename(&scope);
-        if (dwarf_tag(&scope) == DW_TAG_lexical_block)
-            continue;
-        if (!part)
-            part = dwarf_tag(&scope) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed}";
-        sink_bytes(name, bytes_of_text(part));
-        sink_bytes(name, bytes_of_text("::"));
+        parent = scope;
+        if (dwarf_tag(&scope) != DW_TAG_lexical_block)
+            put_scope(name, &scope, &origin);
     }
+    return dwarf_diename(&origin) &&
+           has_child_named(&parent, dwarf_diename(&origin), die_number(&origin, DW_AT_decl_line));
+}
+
+static void put_type_of(struct sink *name, Dwarf_Die *die, int depth)
+{
+    Dwarf_Attribute reference;
+    Dwarf_Die type;
+
+    if (depth > MAX_TYPE_DEPTH ||
+        !dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &reference), &type)) {
+        put(name, "void");
+    } else if (dwarf_diename(&type)) {
+        put(name, dwarf_diename(&type));
+    } else {
+        const int tag = dwarf_tag(&type);
+        put_type_of(name, &type, depth + 1);
+        put(name, tag == DW_TAG_pointer_type            ? "*"
+                  : tag == DW_TAG_reference_type        ? "&"
+                  : tag == DW_TAG_rvalue_reference_type ? "&&"
+                  : tag == DW_TAG_const_type            ? " const"
+                  : tag == DW_TAG_volatile_type         ? " volatile"
+                  : tag == DW_TAG_array_type            ? "[]"
+                  : tag == DW_TAG_subroutine_type       ? "()"
+                                                        : "");
+    }
+}
+
+static void put_parameters(struct sink *name, Dwarf_Die *function)
+{
+    Dwarf_Die origin = die_origin(function), child;
+    const char *separator = "";
+
+    put(name, "(");
+    for (int end = dwarf_child(&origin, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) != DW_TAG_formal_parameter || dwarf_hasattr(&child, DW_AT_artificial))
+            continue;
+        put(name, separator);
+        put_type_of(name, &child, 0);
+        separator = ", ";
+    }
+    put(name, ")");
+}
+
+static const char *linkage_name(Dwarf_Die *die)
+{
+    const char *name = die_text(die, DW_AT_linkage_name);
+
+    return name ? name : die_text(die, DW_AT_MIPS_linkage_name);
 }
 
 const char *die_symbol(struct profile *profile, Dwarf_Die *die)
 {
-    const char *linkage = die_text(die, DW_AT_linkage_name), *plain = die_text(die, DW_AT_name);
+    const char *linkage = linkage_name(die), *plain = die_text(die, DW_AT_name);
     char buffer[QUALIFIED_NAME_BYTES];
     struct sink name = sink_over(buffer, sizeof buffer);
 
-    if (!linkage)
-        linkage = die_text(die, DW_AT_MIPS_linkage_name);
     /* One that is not mangled is an assembler's alias, such as glibc's __GI_memcpy. */
     if (linkage && (symbol_is_mangled(linkage) || !plain))
         return profile_text(profile, linkage);
     if (!plain)
         return profile_text(profile, "");
-    put_qualifiers(&name, die);
-    sink_bytes(&name, bytes_of_text(plain));
+    const bool is_overloaded = put_qualifiers(&name, die);
+    put(&name, plain);
+    if (is_overloaded)
+        put_parameters(&name, die);
     return name.failed ? profile_text(profile, plain)
                        : profile_bytes(profile, sink_contents(&name));
+}
+
+bool die_is_named(Dwarf_Die *die, const char *symbol)
+{
+    const char *linkage = linkage_name(die), *plain = die_text(die, DW_AT_name);
+    const char *name = linkage && symbol_is_mangled(linkage) ? linkage : plain;
+
+    if (!name)
+        return false;
+    /* gcc gives a function that is private to its file no mangled name. */
+    if (name == plain && symbol_is_mangled(symbol)) {
+        const int length = (int)strcspn(plain, "<");
+        return strstr(symbol, phrase_of("%d%.*s", length, length, plain).text);
+    }
+    return symbol_stem_length(symbol) == strlen(name) && text_starts_with(symbol, name);
 }
 
 uint32_t die_number(Dwarf_Die *die, unsigned attribute)
@@ -98,15 +204,10 @@ const char *die_file(struct profile *profile, Dwarf_Die *die, unsigned attribute
 {
     Dwarf_Attribute found;
     Dwarf_Word number;
-    Dwarf_Half version;
-    Dwarf_Die unit;
-    Dwarf_Files *files;
 
-    if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) != 0 ||
-        !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
-        return profile_text(profile, "");
-    return unit_path(profile, found.cu, dwarf_filesrc(files, number, NULL, NULL));
+    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) == 0
+               ? unit_file(profile, found.cu, number)
+               : profile_text(profile, "");
 }
 
 /* Removes "./" and "folder/../", so that a header has one name in all units. */
@@ -130,16 +231,32 @@ static void simplify_path(char *path)
     *out = '\0';
 }
 
-const char *unit_path(struct profile *profile, Dwarf_CU *unit, const char *path)
+/* libdw takes a DWARF 4 skeleton with inlined calls for a split unit, and would give it the first
+ * table in the section. So a unit that has a table is asked for it by offset. */
+static Dwarf_Files *files_of(Dwarf_Die *unit)
+{
+    Dwarf_CU *cu = unit->cu;
+    Dwarf_Files *files = NULL;
+    Dwarf_Off next;
+
+    if (!dwarf_hasattr(unit, DW_AT_stmt_list) ||
+        dwarf_next_lines(dwarf_cu_getdwarf(cu), die_number(unit, DW_AT_stmt_list), &next, &cu,
+                         &files, NULL, NULL, NULL) != 0)
+        dwarf_getsrcfiles(unit, &files, NULL);
+    return files;
+}
+
+const char *unit_file(struct profile *profile, Dwarf_CU *unit, uint64_t number)
 {
     char whole[2 * PATH_MAX];
+    Dwarf_Half version;
     Dwarf_Die die;
+    const char *path;
 
-    if (!path)
+    if (!dwarf_cu_die(unit, &die, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (number == 0 && version < 5) || !(path = dwarf_filesrc(files_of(&die), number, NULL, NULL)))
         return profile_text(profile, "");
-    const char *folder = dwarf_cu_die(unit, &die, NULL, NULL, NULL, NULL, NULL, NULL)
-                             ? die_text(&die, DW_AT_comp_dir)
-                             : NULL;
+    const char *folder = die_text(&die, DW_AT_comp_dir);
     if (*path == '/' || !folder || !*folder || text_starts_with(path, folder))
         snprintf(whole, sizeof whole, "%s", path);
     else

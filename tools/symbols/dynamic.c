@@ -53,11 +53,7 @@ static uint64_t count_hashed_symbols(struct cursor table, size_t word_size)
 static uint64_t count_symbols(const struct dynamic *dynamic)
 {
     struct cursor table = bytes_of(dynamic, DT_HASH);
-    GElf_Shdr header;
 
-    /* A program that exports nothing may have a hash table that counts none of its imports. */
-    if (elf_section(dynamic->elf, ".dynsym", &header) && header.sh_entsize)
-        return header.sh_size / header.sh_entsize;
     if (table.left == 0)
         return count_hashed_symbols(bytes_of(dynamic, DT_GNU_HASH),
                                     gelf_fsize(dynamic->elf, ELF_T_ADDR, 1, EV_CURRENT));
@@ -79,8 +75,11 @@ struct dynamic dynamic_of(Elf *elf)
         return dynamic;
     struct cursor names = bytes_of(&dynamic, DT_STRTAB);
     dynamic.names = cursor_take(&names, value_of(&dynamic, DT_STRSZ));
+    /* A program that exports nothing may count none of its imports, so the table is left open. */
+    const size_t room = bytes_of(&dynamic, DT_SYMTAB).left;
     dynamic.symbols = table_of(&dynamic, DT_SYMTAB,
-                               count_symbols(&dynamic) * value_of(&dynamic, DT_SYMENT), ELF_T_SYM);
+                               room - room % gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT), ELF_T_SYM);
+    dynamic.symbol_count = count_symbols(&dynamic);
     return dynamic;
 }
 

@@ -9,6 +9,7 @@
 struct dynamic {
     Elf *elf;
     Elf_Data *entries, *symbols; /* or NULL */
+    size_t symbol_count;
     struct bytes names;
     bool has_relocations;         /* they can be many, and are read when first needed */
     ARRAY(GElf_Rela) relocations; /* by address */
@@ -18,7 +19,7 @@ struct dynamic {
 struct dynamic dynamic_of(Elf *elf);
 void dynamic_free(struct dynamic *dynamic);
 
-/* Fills in the symbol and returns its name; NULL past the last. */
+/* Fills in the symbol and returns its name, or NULL. */
 const char *dynamic_symbol(const struct dynamic *dynamic, size_t index, GElf_Sym *symbol);
 
 /* The relocation that fills in the word at this address, or NULL. */

@@ -43,7 +43,7 @@ static uint64_t size_of_function(Elf *elf, uint64_t description, uint64_t start)
     return cursor_fixed(&narrow, 4);
 }
 
-bool eh_frame_find(const struct eh_frame *frames, uint64_t address, uint64_t *start)
+struct extent eh_frame_up_to(const struct eh_frame *frames, uint64_t address)
 {
     size_t low = 0, high = frames->table.size / ENTRY_BYTES;
 
@@ -55,8 +55,8 @@ bool eh_frame_find(const struct eh_frame *frames, uint64_t address, uint64_t *st
             high = middle;
     }
     if (low == 0)
-        return false;
-    *start = table_address(frames, low - 1, 0);
-    return address - *start <
-           size_of_function(frames->elf, table_address(frames, low - 1, 1), *start);
+        return (struct extent){0};
+    const uint64_t start = table_address(frames, low - 1, 0);
+    return (struct extent){start,
+                           size_of_function(frames->elf, table_address(frames, low - 1, 1), start)};
 }

@@ -13,7 +13,11 @@ struct eh_frame {
 /* `elf` may be NULL, or have no tables. */
 struct eh_frame eh_frame_of(Elf *elf);
 
-/* Whether the address is in a function, and if so where that starts. */
-bool eh_frame_find(const struct eh_frame *frames, uint64_t address, uint64_t *start);
+struct extent {
+    uint64_t start, size;
+};
+
+/* The last function that starts at or before the address; or zeros. */
+struct extent eh_frame_up_to(const struct eh_frame *frames, uint64_t address);
 
 #endif

@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -34,6 +35,32 @@ struct elf_file elf_file_open(const char *path)
     return elf_file_adopt(open(path, O_RDONLY | O_CLOEXEC));
 }
 
+struct elf_file elf_file_open_at(const char *format, ...)
+{
+    char path[PATH_MAX];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(path, sizeof path, format, arguments);
+    va_end(arguments);
+    return elf_file_open(path);
+}
+
+struct elf_file elf_file_open_beside(struct elf_file neighbour, const char *name)
+{
+    char *path = *name == '/' ? NULL : elf_file_path(neighbour);
+    const int folder = path ? (int)(text_base_name(path) - path) : 0;
+    const struct elf_file file = elf_file_open_at("%.*s%s", folder, path ? path : "", name);
+
+    free(path);
+    return file;
+}
+
+char *elf_file_path(struct elf_file file)
+{
+    return realpath(phrase_of("/proc/self/fd/%d", file.descriptor).text, NULL);
+}
+
 struct elf_file elf_file_of_bytes(struct bytes bytes)
 {
     const int descriptor = memfd_create("elf", MFD_CLOEXEC);
@@ -51,6 +78,22 @@ void elf_file_close(struct elf_file file)
         elf_end(file.elf);
         close(file.descriptor);
     }
+}
+
+void elf_files_close(elf_file_array *files)
+{
+    FOR_EACH (file, files)
+        elf_file_close(*file);
+    array_free(files);
+}
+
+bool elf_is_cut_short(Elf *elf)
+{
+    GElf_Ehdr header;
+    size_t size = 0;
+
+    return gelf_getehdr(elf, &header) && elf_rawfile(elf, &size) &&
+           header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > size;
 }
 
 struct phrase elf_build_id(Elf *elf)

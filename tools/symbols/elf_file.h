@@ -4,8 +4,11 @@
 
 #include <gelf.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "format/cursor.h"
+
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 /* `elf` is NULL if it could not be opened, and errno says why. Closing such a one is harmless. */
 struct elf_file {
@@ -13,7 +16,16 @@ struct elf_file {
     int descriptor;
 };
 
+typedef ARRAY(struct elf_file) elf_file_array;
+
 struct elf_file elf_file_open(const char *path);
+struct elf_file elf_file_open_at(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A relative name starts from the folder that `neighbour` is really in. */
+struct elf_file elf_file_open_beside(struct elf_file neighbour, const char *name);
+
+/* With no links in it, to be freed by the caller; or NULL. */
+char *elf_file_path(struct elf_file file);
 
 /* Takes over the descriptor. */
 struct elf_file elf_file_adopt(int descriptor);
@@ -22,6 +34,12 @@ struct elf_file elf_file_adopt(int descriptor);
 struct elf_file elf_file_of_bytes(struct bytes bytes);
 
 void elf_file_close(struct elf_file file);
+
+/* Frees the array too. */
+void elf_files_close(elf_file_array *files);
+
+/* Whether the file ends before its section headers do. */
+bool elf_is_cut_short(Elf *elf);
 
 /* In hexadecimal; empty if it has none. */
 struct phrase elf_build_id(Elf *elf);

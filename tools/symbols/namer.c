@@ -7,6 +7,7 @@
 #include "base/demangle.h"
 #include "symbols/die.h"
 #include "symbols/go_table.h"
+#include "symbols/machine.h"
 #include "symbols/plt.h"
 #include "symbols/scopes.h"
 
@@ -73,10 +74,10 @@ static uint32_t function_named(struct namer *namer, const char *symbol, Dwarf_Di
 static uint32_t function_unnamed(struct namer *namer, uint64_t address)
 {
     char name[PATH_MAX];
-    uint64_t start;
+    const struct extent function = eh_frame_up_to(&namer->symbols.frames, address);
 
-    if (eh_frame_find(&namer->symbols.frames, address, &start))
-        snprintf(name, sizeof name, "%s+0x%" PRIx64, namer->module, start);
+    if (address - function.start < function.size)
+        snprintf(name, sizeof name, "%s+0x%" PRIx64, namer->module, function.start);
     else
         snprintf(name, sizeof name, namer->module[0] == '[' ? "%s" : "[%s]", namer->module);
     return profile_function(
@@ -84,19 +85,38 @@ static uint32_t function_unnamed(struct namer *namer, uint64_t address)
         (struct function){.name = name, .module = namer->module, .kind = FUNCTION_UNNAMED});
 }
 
+/* Of functions that the linker merged, the inlined frames and lines are those of one, and so must
+ * the name be. But a C library's __name is better known by its alias. */
+static const char *symbol_at(const struct namer *namer, uint64_t address, Dwarf_Die *die)
+{
+    const struct symbol *best = symbol_table_find(&namer->symbols, address);
+
+    for (const struct symbol *alias = best;
+         die && alias && symbol_table_alias(&namer->symbols, best);
+         alias = symbol_table_alias(&namer->symbols, alias)) {
+        if (die_is_named(die, alias->name) &&
+            (alias->name[0] != '_' || symbol_is_mangled(alias->name)))
+            return alias->name;
+    }
+    return best ? best->name : NULL;
+}
+
 /* The function that the place's instruction really belongs to, whatever is inlined there. */
 static uint32_t real_function(struct namer *namer, const struct place *place)
 {
     const char *stub_target = plt_find(&namer->plt, &namer->symbols, place->address);
-    const char *symbol = symbol_table_find(&namer->symbols, place->address);
-    Dwarf_Die *die = NULL;
+    Dwarf_Die *die = scopes_function(&namer->scopes, place);
+    const char *symbol = symbol_at(namer, place->address, die);
+    const struct machine *machine = machine_of(namer->dynamic.elf);
 
     if (stub_target)
         return add_function(namer, stub_target, *stub_target ? "@plt" : "[plt]", NULL);
-    for (uint32_t id = place->scope; id != NOT_FOUND; id = namer->scopes.all.items[id].outer)
-        die = &namer->scopes.all.items[id].die;
-    return symbol || die ? function_named(namer, symbol, die)
-                         : function_unnamed(namer, place->address);
+    if (symbol || die)
+        return function_named(namer, symbol, die);
+    /* A caller is known by the byte before its return address, but nothing has called a handler. */
+    if (machine && machine->is_signal_return(namer->dynamic.elf, place->address + 1))
+        return function_named(namer, machine->signal_return_name, NULL);
+    return function_unnamed(namer, place->address);
 }
 
 /* The frame of a scope that is at the file and line in `frame`, with all the frames around it. */
@@ -123,11 +143,8 @@ static void name_places(struct namer *namer)
         array_push(&real, real_function(namer, place));
     for (size_t i = 0; i < real.count; i++) {
         const struct place *place = &namer->scopes.places.items[i];
-        int line = 0;
-        dwarf_lineno(place->line, &line);
-        const struct frame innermost = {
-            .file = unit_path(namer->profile, place->unit, dwarf_linesrc(place->line, NULL, NULL)),
-            .line = (uint32_t)line};
+        const struct frame innermost = {.file = unit_file(namer->profile, place->unit, place->file),
+                                        .line = place->line};
         namer->profile->locations.items[place->location].frame =
             frame_of(namer, place->scope, innermost, real.items[i]);
     }
@@ -152,32 +169,39 @@ static uint32_t go_frame_at(struct namer *namer, uint64_t address)
     return outer;
 }
 
-void name_locations(struct profile *profile, const struct binary *binary, const char *module_name,
+static void add_place(struct namer *namer, uint32_t location, uint64_t address)
+{
+    const struct symbol *symbol = symbol_table_find(&namer->symbols, address);
+
+    array_push(&namer->scopes.places, (struct place){.address = address,
+                                                     .function_start = symbol ? symbol->start : 0,
+                                                     .location = location,
+                                                     .scope = NOT_FOUND});
+}
+
+void name_locations(struct profile *profile, struct binary *binary, const char *module_name,
                     const unsigned *locations, size_t count)
 {
     struct namer namer = {
-        .profile = profile,
-        .module = module_name,
-        .dynamic = dynamic_of(binary->code),
-        .symbols = symbol_table_of(binary),
-        .plt = plt_of(binary->code),
-    };
+        .profile = profile, .module = module_name, .dynamic = dynamic_of(binary->code)};
+    struct debug_info info = {0};
 
+    namer.symbols = symbol_table_of(binary, &namer.dynamic);
+    namer.plt = plt_of(&namer.dynamic);
     namer.go = go_table_of(&namer.dynamic);
+    if (namer.go.is_go && namer.go.count == 0 && !binary->debug)
+        binary_note_flaw(binary, "Go's table is damaged, or of a version that is not known");
     for (size_t i = 0; i < count; i++) {
         struct location *location = &profile->locations.items[locations[i]];
         location->frame = go_frame_at(&namer, location->address);
         if (!location->frame)
-            array_push(&namer.scopes.places, (struct place){.address = location->address,
-                                                            .location = locations[i],
-                                                            .scope = NOT_FOUND});
+            add_place(&namer, locations[i], location->address);
     }
-    Dwarf *dwarf = binary->debug ? dwarf_begin_elf(binary->debug, DWARF_C_READ, NULL) : NULL;
-    if (dwarf)
-        scopes_find(&namer.scopes, dwarf, module_name);
+    if (namer.scopes.places.count > 0 && debug_info_open(&info, binary))
+        scopes_find(&namer.scopes, &info, module_name);
     name_places(&namer);
 
-    dwarf_end(dwarf);
+    debug_info_close(&info);
     dynamic_free(&namer.dynamic);
     array_free(&namer.symbols.symbols);
     array_free(&namer.plt.sections);

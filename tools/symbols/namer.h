@@ -4,8 +4,9 @@
 
 #include "symbols/binary.h"
 
-/* Gives a frame to each of the locations, which are in order of address. */
-void name_locations(struct profile *profile, const struct binary *binary, const char *module_name,
+/* Gives a frame to each of the locations, which are in order of address. Notes in the binary
+ * what it could not read. */
+void name_locations(struct profile *profile, struct binary *binary, const char *module_name,
                     const unsigned *locations, size_t count);
 
 #endif

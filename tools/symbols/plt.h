@@ -5,12 +5,12 @@
 #include "symbols/symbol_table.h"
 
 struct plt {
-    Elf *elf;
+    struct dynamic *dynamic;
     ARRAY(GElf_Shdr) sections;
 };
 
-/* `elf` may be NULL. The caller frees `sections`. */
-struct plt plt_of(Elf *elf);
+/* The caller frees `sections`. */
+struct plt plt_of(struct dynamic *dynamic);
 
 /* NULL if the address is not in the PLT. Otherwise the raw name of the function that its stub
  * leads to, or "" for the code that all stubs share. */

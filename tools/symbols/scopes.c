@@ -3,6 +3,8 @@
 #include <dwarf.h>
 
 #include "base/message.h"
+#include "symbols/die.h"
+#include "symbols/line_program.h"
 
 enum { MAX_NESTING = 512 };
 
@@ -11,7 +13,7 @@ struct search {
     struct scopes *scopes;
     Dwarf_Die *die;
     ptrdiff_t next_range;
-    Dwarf_Addr base, end;
+    Dwarf_Addr base, start, end;
     size_t next_place;
 };
 
@@ -29,21 +31,40 @@ static size_t first_place_from(const struct scopes *scopes, uint64_t address)
     return low;
 }
 
+/* Linkers move the code that they discard to address 0, 1, -1 or -2. */
+static bool is_discarded(uint64_t start)
+{
+    return start + 2 <= 3;
+}
+
 static struct place *next_place(struct search *search)
 {
     const struct scopes *scopes = search->scopes;
-    Dwarf_Addr start;
 
     while (search->next_place == scopes->places.count ||
            scopes->places.items[search->next_place].address >= search->end) {
-        search->next_range =
-            dwarf_ranges(search->die, search->next_range, &search->base, &start, &search->end);
+        search->next_range = dwarf_ranges(search->die, search->next_range, &search->base,
+                                          &search->start, &search->end);
         if (search->next_range <= 0)
             return NULL;
-        /* Linkers move the code that they discard to address 0 or 1. */
-        search->next_place = start > 1 ? first_place_from(scopes, start) : scopes->places.count;
+        search->next_place = is_discarded(search->start) ? scopes->places.count
+                                                         : first_place_from(scopes, search->start);
     }
     return &scopes->places.items[search->next_place++];
+}
+
+/* Functions overlap where the linker has merged them, or where gold has discarded one and left it
+ * at its offset in its section. One of them keeps the place, with what is inlined into it. */
+static bool may_claim(const struct search *search, const struct place *place, uint32_t outer)
+{
+    const struct scope *all = search->scopes->all.items;
+    uint32_t holder = place->scope;
+
+    if (outer == NOT_FOUND)
+        return !place->unit && (holder == NOT_FOUND || search->start == place->function_start);
+    while (holder != NOT_FOUND && holder != outer)
+        holder = all[holder].outer;
+    return holder == outer;
 }
 
 /* Makes the DIE the innermost scope of its places. Returns its id, or NOT_FOUND if it has none. */
@@ -53,6 +74,12 @@ static uint32_t claim_places(struct scopes *scopes, Dwarf_Die *die, uint32_t out
     uint32_t id = NOT_FOUND;
 
     for (struct place *place; (place = next_place(&search));) {
+        if (!may_claim(&search, place, outer))
+            continue;
+        if (id == NOT_FOUND && !die_has_origin(die)) {
+            scopes->has_broken_references = true;
+            break;
+        }
         if (id == NOT_FOUND) {
             id = (uint32_t)scopes->all.count;
             array_push(&scopes->all, (struct scope){*die, outer});
@@ -69,52 +96,109 @@ static bool may_hold_functions(int tag)
            tag == DW_TAG_enumeration_type || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 
-static void walk_children(struct scopes *scopes, Dwarf_Die *parent, uint32_t outer, int nesting)
+/* Returns false if the entries are damaged. */
+static bool walk_children(struct scopes *scopes, Dwarf_Die *parent, uint32_t outer, int nesting)
 {
     Dwarf_Die die;
+    int end = nesting > MAX_NESTING ? 1 : dwarf_child(parent, &die);
 
-    if (nesting > MAX_NESTING || dwarf_child(parent, &die) != 0)
-        return;
-    do {
+    for (; end == 0; end = dwarf_siblingof(&die, &die)) {
         const int tag = dwarf_tag(&die);
+        uint32_t inner = outer;
         if (tag == DW_TAG_subprogram) {
             /* Even one with no places: gcc puts a lambda's code inside its function's DIE. */
-            walk_children(scopes, &die, claim_places(scopes, &die, NOT_FOUND), nesting + 1);
-        } else if (tag == DW_TAG_inlined_subroutine && outer != NOT_FOUND) {
-            const uint32_t id = claim_places(scopes, &die, outer);
-            if (id != NOT_FOUND)
-                walk_children(scopes, &die, id, nesting + 1);
-        } else if (may_hold_functions(tag)) {
-            walk_children(scopes, &die, outer, nesting + 1);
+            inner = claim_places(scopes, &die, NOT_FOUND);
+        } else if (tag == DW_TAG_inlined_subroutine) {
+            inner = outer == NOT_FOUND ? NOT_FOUND : claim_places(scopes, &die, outer);
+            if (inner == NOT_FOUND)
+                continue;
+        } else if (!may_hold_functions(tag)) {
+            continue;
         }
-    } while (dwarf_siblingof(&die, &die) == 0);
+        if (!walk_children(scopes, &die, inner, nesting + 1))
+            return false;
+    }
+    return end > 0;
 }
 
-void scopes_find(struct scopes *scopes, Dwarf *dwarf, const char *name)
+Dwarf_Die *scopes_function(const struct scopes *scopes, const struct place *place)
+{
+    Dwarf_Die *die = NULL;
+
+    for (uint32_t id = place->scope; id != NOT_FOUND; id = scopes->all.items[id].outer)
+        die = &scopes->all.items[id].die;
+    return die;
+}
+
+/* Merged functions each leave their lines at the one address. A function's start where it does. */
+static bool is_better_line(const struct scopes *scopes, const struct place *place,
+                           const struct line_row *row)
+{
+    Dwarf_Die *function = scopes_function(scopes, place);
+    const int64_t declared = function ? die_number(function, DW_AT_decl_line) : 0;
+
+    return llabs(row->first_line - declared) < llabs(place->first_line - declared);
+}
+
+/* Returns how many places got their first line. */
+static size_t find_lines(struct scopes *scopes, struct debug_info *info, Dwarf_Die *unit)
+{
+    struct line_program program;
+    size_t count = 0;
+
+    if (!dwarf_hasattr(unit, DW_AT_stmt_list))
+        return 0;
+    line_program_start(&program, info->sections.parts[DEBUG_LINE],
+                       die_number(unit, DW_AT_stmt_list));
+    for (struct line_row row; line_program_next(&program, &row);) {
+        if (is_discarded(row.sequence_start))
+            continue;
+        for (size_t i = first_place_from(scopes, row.start);
+             i < scopes->places.count && scopes->places.items[i].address < row.end; i++) {
+            struct place *place = &scopes->places.items[i];
+            if (place->unit && (place->unit != unit->cu || !is_better_line(scopes, place, &row)))
+                continue;
+            count += !place->unit;
+            place->unit = unit->cu;
+            place->file = row.file;
+            place->line = row.line;
+            place->first_line = row.first_line;
+        }
+    }
+    if (program.code.failed)
+        binary_note_flaw(info->binary, "a table in .debug_line is damaged");
+    return count;
+}
+
+static bool has_open_places(struct scopes *scopes, Dwarf_Die *unit)
+{
+    struct search search = {.scopes = scopes, .die = unit};
+
+    for (const struct place *place; (place = next_place(&search));) {
+        if (!place->unit)
+            return true;
+    }
+    return false;
+}
+
+void scopes_find(struct scopes *scopes, struct debug_info *info, const char *name)
 {
     size_t done = 0;
-    uint8_t type;
-    Dwarf_Die unit, split;
+    Dwarf_Die unit = {0}, functions;
 
     /* Not by .debug_aranges, which clang leaves out. */
-    for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit, NULL) == 0;) {
-        struct search search = {.scopes = scopes, .die = &unit};
-        const size_t before = done;
-
-        for (struct place *place; (place = next_place(&search));) {
-            if (!place->line) {
-                place->line = dwarf_getsrc_die(&unit, place->address);
-                place->unit = cu;
-                done++;
-            }
+    while (debug_info_next_unit(info, &unit)) {
+        if (has_open_places(scopes, &unit)) {
+            if (debug_info_functions(info, &unit, &functions) &&
+                !walk_children(scopes, &functions, NOT_FOUND, 0))
+                binary_note_flaw(info->binary, ".debug_info is damaged (%s)", dwarf_errmsg(-1));
+            done += find_lines(scopes, info, &unit);
+            progress_show("reading the debug information of", name,
+                          (double)done / (double)scopes->places.count);
         }
-        if (done == before)
-            continue;
-        const bool is_split = type == DW_UT_skeleton &&
-                              dwarf_cu_info(cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
-                              split.addr;
-        walk_children(scopes, is_split ? &split : &unit, NOT_FOUND, 0);
-        progress_show("reading the debug information of", name,
-                      (double)done / (double)scopes->places.count);
     }
+    if (scopes->has_broken_references)
+        binary_note_flaw(info->binary,
+                         "its DWARF refers to functions that it does not describe, as "
+                         "after gcc -flto -gsplit-dwarf");
 }

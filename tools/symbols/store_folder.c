@@ -183,17 +183,22 @@ bool store_keep(struct store *store, const struct module *module, struct elf_fil
                     &status);
 }
 
-void store_keep_beside(struct store *store, const struct module *module, const char *path,
+void store_keep_beside(struct store *store, const struct module *module, struct elf_file file,
                        const char *name)
 {
     const struct path folder = folder_of(store, module);
-    const struct elf_file file = elf_file_open(path);
     struct stat status;
 
-    if (*folder.text && *name != '/' && !strstr(name, "..") && file.elf &&
-        fstat(file.descriptor, &status) == 0)
+    if (*folder.text && fstat(file.descriptor, &status) == 0)
         add_copy(store, folder.text, path_in(folder.text, name), file.descriptor, &status);
-    elf_file_close(file);
+}
+
+struct elf_file store_open_beside(struct store *store, const struct module *module,
+                                  const char *name)
+{
+    const struct path folder = folder_of(store, module);
+
+    return *folder.text ? elf_file_open(path_in(folder.text, name).text) : (struct elf_file){0};
 }
 
 elf_file_array store_files(struct store *store, const struct module *module)

@@ -15,8 +15,6 @@ struct store {
     int descriptor; /* which that name leads through */
 };
 
-typedef ARRAY(struct elf_file) elf_file_array;
-
 /* Whether a whole copy of this file of the module is there. */
 bool store_has(struct store *store, const struct module *module, struct elf_file file);
 
@@ -24,9 +22,11 @@ bool store_has(struct store *store, const struct module *module, struct elf_file
  * whether it made a copy. */
 bool store_keep(struct store *store, const struct module *module, struct elf_file file);
 
-/* Copies the file at `path` to where `name`, a relative path, leads from the module's copies. */
-void store_keep_beside(struct store *store, const struct module *module, const char *path,
+/* Copies a file that has no build id to beside the module's copies, and opens it from there. */
+void store_keep_beside(struct store *store, const struct module *module, struct elf_file file,
                        const char *name);
+struct elf_file store_open_beside(struct store *store, const struct module *module,
+                                  const char *name);
 
 /* Opens the whole copies that are filed under the module, the last built first. The caller checks
  * that they are what it wants, closes them and frees the array. */

@@ -3,15 +3,16 @@
 #define SYMBOLS_SYMBOL_TABLE_H
 
 #include "symbols/binary.h"
+#include "symbols/dynamic.h"
 #include "symbols/eh_frame.h"
 
 struct symbol {
     uint64_t start;
     uint64_t size;  /* 0 if the assembler was not told */
+    uint64_t limit; /* with no size, how far it may run on if no other symbol comes first */
     uint64_t reach; /* the farthest end of this symbol and all before it */
     const char *name;
-    unsigned rank;   /* among aliases, the lowest is the name that a programmer would write */
-    bool may_run_on; /* with no size, it lasts until the next: its table leaves none out */
+    unsigned rank; /* among aliases, the lowest is the name that a programmer would write */
 };
 
 struct symbol_table {
@@ -20,9 +21,13 @@ struct symbol_table {
 };
 
 /* The names belong to the binary. The caller frees `symbols`. */
-struct symbol_table symbol_table_of(const struct binary *binary);
+struct symbol_table symbol_table_of(const struct binary *binary, const struct dynamic *dynamic);
 
-/* The raw name of the function that the address is in, or NULL. Never a neighbour's. */
-const char *symbol_table_find(const struct symbol_table *table, uint64_t address);
+/* The function that the address is in, or NULL. Never a neighbour. */
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* The next best name for the same code, or NULL. */
+const struct symbol *symbol_table_alias(const struct symbol_table *table,
+                                        const struct symbol *symbol);
 
 #endif

@@ -13,7 +13,7 @@ struct resolver {
     struct profile *profile;
     struct binary_finder finder;
     struct packed_namer packed;
-    int missing;
+    int missing, flawed;
 };
 
 static int by_module_then_address(const void *a, const void *b, void *locations)
@@ -85,6 +85,9 @@ static void name_from_binary(struct resolver *resolver, struct module *module, c
     if (module->has_lost_names && ++resolver->missing <= MOST_WARNINGS)
         warn_of_missing(resolver->profile, module, &binary);
     name_locations(resolver->profile, &binary, name, left.items, left.count);
+    if (binary.flaw && ++resolver->flawed <= MOST_WARNINGS)
+        profile_warn(resolver->profile, "%s may lack names, lines or inlined functions: %s",
+                     module->path, binary.flaw);
     binary_close(&binary);
     array_free(&left);
 }
@@ -117,6 +120,9 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
     if (resolver.missing > MOST_WARNINGS)
         profile_warn(profile, "%d more binaries are gone or have changed",
                      resolver.missing - MOST_WARNINGS);
+    if (resolver.flawed > MOST_WARNINGS)
+        profile_warn(profile, "%d more binaries have debug information that cannot be read",
+                     resolver.flawed - MOST_WARNINGS);
     profile->packed_names = NULL;
     packed_namer_free(&resolver.packed);
     binary_finder_free(&resolver.finder);

@@ -4,6 +4,7 @@
 #include "interpose/cut_transfer.h"
 #include "interpose/repeat.h"
 #include "lifecycle/handover.h"
+#include "lifecycle/musl.h"
 
 enum { ARGUMENTS = 6 };
 
@@ -168,9 +169,13 @@ static long transfer_by(long number, long a, long b, long c, long d, long e, lon
 
 static long exec_by(long number, long a, long b, long c, long d, long e, long f)
 {
-    const struct handover handover = number == SYS_execve
-                                         ? handover_to_successor((char *)a, (char **)c)
-                                         : handover_to_successor((char *)b, (char **)d);
+    const bool has_folder = number == SYS_execveat;
+    const char *const path = (const char *)(has_folder ? b : a);
+    long *const variables = has_folder ? &d : &c;
+
+    *variables =
+        (long)VARIABLES_FOR((char **)*variables, has_folder ? (int)a : AT_FDCWD, path, false);
+    const struct handover handover = handover_to_successor(path, (char **)*variables);
     const long result = NEXT_OF(make_call)(number, a, b, c, d, e, f);
 
     handover_take_back(handover);

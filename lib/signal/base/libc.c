@@ -49,7 +49,8 @@ static bool describe_if_holds(struct loaded_object *object, uintptr_t bias,
         const uintptr_t start = bias + segment->p_vaddr;
         if (segment->p_type == PT_GNU_EH_FRAME)
             object->unwind_index = (const uint8_t *)start;
-        if (segment->p_type != PT_LOAD)
+        /* The gap before the loader's own data is free, and a small library may be put in it. */
+        if (segment->p_type != PT_LOAD || (bias == _r_debug.r_ldbase && segment->p_flags & PF_W))
             continue;
         holds |= address - start < segment->p_memsz;
         object->start = start < object->start ? page_start(start) : object->start;

@@ -5,6 +5,10 @@
 
 int main(void)
 {
+    /* An old loader has a gap that the plug-ins fit in. It is met first, and must not claim them.
+     */
+    FOR_CPU (0.02)
+        CHECK(dlsym(RTLD_DEFAULT, "printf"));
     for (int turn = 0; turn < 20; turn++) {
         CHECK(chdir(part_path("")) == 0);
         void *plugin = dlopen(turn % 2 ? "./plugin_b.so" : "./plugin_a.so", RTLD_NOW);

@@ -24,8 +24,10 @@ typedef void signal_handler(int number, siginfo_t *info, void *context);
 
 struct registers {
     uint64_t value[REGISTER_COUNT];
-    uint32_t known; /* a bit for each */
+    uint64_t known; /* a bit for each */
 };
+
+#define REGISTER_BIT(number) (UINT64_C(1) << (number))
 
 static inline uint64_t *arch_register(const ucontext_t *context, unsigned number)
 {
@@ -36,7 +38,7 @@ static inline void arch_read_context(const ucontext_t *context, struct registers
 {
     for (unsigned number = 0; number < REGISTER_COUNT; number++)
         registers->value[number] = *arch_register(context, number);
-    registers->known = (1u << REGISTER_COUNT) - 1;
+    registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
 }
 
 /* What a signal has interrupted */
@@ -87,6 +89,55 @@ enum call_kind { NO_CALL, CALL_ELSEWHERE, CALL_TO_FUNCTION };
 
 /* Whether a call ends at this address. The eight bytes before it must be readable. */
 enum call_kind arch_call_before(uintptr_t address, uintptr_t function);
+
+/* Where the call that ends at `end` goes, if it says so itself, else 0. The code may be a copy of
+ * what lies at `address`. */
+uintptr_t arch_callee(const uint8_t *end, uintptr_t address);
+
+/* Whether this is the place in runtime.goexit that Go has every goroutine return to. The eight
+ * bytes on each side must be readable. */
+bool arch_is_goroutine_base(const uint8_t *code);
+
+enum flow {
+    FLOW_ON,
+    FLOW_CALL,
+    FLOW_BRANCH, /* to the target, or on */
+    FLOW_JUMP,
+    FLOW_JUMP_ANYWHERE,
+    FLOW_JUMP_BY_SLOT, /* to the function whose address is stored at the target */
+    FLOW_RETURN,
+    FLOW_STOP, /* a trap, or not understood */
+};
+
+enum effect_kind {
+    EFFECT_SET,   /* value = base + offset */
+    EFFECT_LOAD,  /* value = *(base + offset) */
+    EFFECT_STORE, /* *(base + offset) = value */
+};
+
+enum { NO_REGISTER = UINT8_MAX, MAX_EFFECTS = 3, DECODE_BYTES = 32 };
+
+/* NO_REGISTER stands for anything unknown. */
+struct effect {
+    enum effect_kind kind;
+    uint8_t value;
+    uint8_t base;
+    int32_t offset;
+};
+
+/* The effects are all that it does to the stack pointer, and the ways in which a function saves and
+ * restores registers. A return sets the PC to the return address. A jump by a slot or to anywhere
+ * has the effects of a return, which is what it comes to if it is a tail call. */
+struct instruction {
+    enum flow flow;
+    unsigned effect_count;
+    struct effect effects[MAX_EFFECTS];
+    uintptr_t next;
+    uintptr_t target;
+};
+
+/* The code may be a copy of what lies at `address`. */
+struct instruction arch_decode(const uint8_t code[static DECODE_BYTES], uintptr_t address);
 
 /* What a prologue takes from the stack pointer. */
 size_t arch_room_for_locals(const uint8_t *code, size_t size);

@@ -10,7 +10,13 @@
 enum {
     MODULE_NONE = 0,         /* generated code, by its address in memory; see code_record */
     MODULE_MANAGED = 0xfffe, /* a virtual machine's method: its id << 16 | the line */
-    MODULE_GAP = 0xffff,     /* the frames left out of the middle of a very deep stack */
+    MODULE_GAP = 0xffff,     /* no code: the address is an enum mark */
+};
+
+enum mark {
+    MARK_GAP,       /* the frames left out of the middle of a very deep stack */
+    MARK_COROUTINE, /* the root of a stack that is not the thread's own */
+    MARK_GOROUTINE,
 };
 
 enum { FRAME_ADDRESS_BITS = 48, FRAME_LINE_BITS = 16 };

@@ -19,7 +19,6 @@
 #include "signal/language/language.h"
 #include "signal/record/perf_map.h"
 #include "signal/state/session.h"
-#include "signal/unwind/walker.h"
 
 /* Defined by the `sampler` tool alone. */
 extern const char sampler_is_the_reader[] __attribute__((weak, visibility("default")));
@@ -100,7 +99,6 @@ static __attribute__((constructor)) void load(void)
     language_init();
     perf_map_follow();
     libunwind_load();
-    unwind_pass_over((uintptr_t)load);
 
     loaded = true;
     register_hooks();

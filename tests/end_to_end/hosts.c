@@ -61,9 +61,10 @@ START_TEST(the_loader_knows_of_no_library_but_ours)
 
 START_TEST(a_bad_stack_is_marked_as_cut)
 {
-    const json_t *report = check_host("tests/programs/hosts/coroutines.c", conditions_for(0), "");
+    const json_t *report =
+        check_host("tests/programs/hosts/wrong_unwind_data.c", conditions_for(0), "");
 
-    ck_assert_double_le(share_of_whole_stacks(report), 0.5);
+    ck_assert_double_le(share_of_whole_stacks(report), 0.7); /* half of its time is in such code */
 }
 
 Suite *make_suite(void)

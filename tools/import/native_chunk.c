@@ -89,12 +89,21 @@ static uint32_t locate_method(struct native_reader *reader, uint64_t frame)
     return profile_location(profile, (struct location){.frame = profile_frame(profile, line)});
 }
 
+static const char *name_of_mark(uint64_t mark)
+{
+    static const char *const names[] = {[MARK_GAP] = NAME_GAP,
+                                        [MARK_COROUTINE] = NAME_COROUTINE,
+                                        [MARK_GOROUTINE] = NAME_GOROUTINE};
+
+    return mark < LENGTH(names) ? names[mark] : NAME_UNKNOWN;
+}
+
 static uint32_t locate(struct native_reader *reader, uint64_t frame)
 {
     struct profile *profile = reader->profile;
 
     if (frame_module(frame) == MODULE_GAP)
-        return profile_named_location(profile, NAME_GAP);
+        return profile_named_location(profile, name_of_mark(frame_address(frame)));
     if (frame_module(frame) == MODULE_MANAGED)
         return locate_method(reader, frame);
     if (frame_module(frame) == MODULE_NONE)

@@ -20,6 +20,8 @@ static const struct marker {
     {NAME_GIL, SAMPLE_WAITING | SAMPLE_GIL},
     {NAME_CUT, SAMPLE_CUT},
     {NAME_GAP, 0},
+    {NAME_COROUTINE, 0},
+    {NAME_GOROUTINE, 0},
     {NAME_UNWALKED, SAMPLE_UNWALKED},
     {NAME_UNKNOWN, 0},
     {NAME_HIDDEN, 0},

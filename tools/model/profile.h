@@ -37,6 +37,8 @@ enum {
 #define NAME_GIL "[waiting for the GIL]"
 #define NAME_CUT "[stack cut]"
 #define NAME_GAP "[frames left out]"
+#define NAME_COROUTINE "[coroutine]"
+#define NAME_GOROUTINE "[goroutine]"
 #define NAME_UNWALKED "[not walked by the VM]"
 #define NAME_UNKNOWN "[unknown]"
 #define NAME_HIDDEN "[hidden]" /* the code of a stack that --hide has left none of */

@@ -31,6 +31,20 @@ enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
     return NO_CALL;
 }
 
+uintptr_t arch_callee(const uint8_t *end, uintptr_t address)
+{
+    int32_t distance;
+
+    memcpy(&distance, end - sizeof distance, sizeof distance);
+    return end[-5] == 0xe8 ? address + (uintptr_t)distance : 0;
+}
+
+/* "nop; call goexit1; nop", between the linker's int3 padding. */
+bool arch_is_goroutine_base(const uint8_t *code)
+{
+    return code[-1] == 0x90 && code[0] == 0xe8 && code[5] == 0x90 && code[6] == 0xcc;
+}
+
 /* With stack probes, it goes a page at a time. */
 size_t arch_room_for_locals(const uint8_t *code, size_t size)
 {

@@ -5,7 +5,7 @@
 #include "format/records.h"
 #include "signal/state/thread.h"
 
-/* A stack that is too deep keeps its outermost frames too, after a MODULE_GAP frame. */
+/* A stack that is too deep keeps its outermost frames too, after a MARK_GAP frame. */
 enum { TRACE_OUTER_FRAMES = 256, TRACE_CAPACITY = STACK_MAX_FRAMES + TRACE_OUTER_FRAMES };
 
 struct trace {

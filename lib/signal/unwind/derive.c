@@ -5,6 +5,7 @@
 #include "signal/base/sys.h"
 #include "signal/state/notes.h"
 #include "signal/unwind/libunwind_calls.h"
+#include "signal/unwind/symbolic.h"
 
 /* Each register starts out as a tag: a number far from any address and from the other tags, so that
  * it can be recognised with an offset added. Reading memory at a tag gives a fresh one. */
@@ -13,20 +14,19 @@
 
 enum { MAX_LOADS = 24, MAX_READS = 1 << 20 };
 
-struct value {
-    unsigned tag; /* a register's number, or REGISTER_COUNT + the index of a load */
-    int64_t offset;
-};
-
+/* One step of libunwind's: on tags, or on real registers and memory if it has them. */
 struct probe {
     const struct module *module;
     uintptr_t address;
+    struct registers *registers;
+    struct memory *memory;
+    unsigned skew; /* added to every tag */
     uintptr_t function_start;
     struct rule rule;
     struct bytes segment; /* the one that libunwind last read */
     unsigned reads;
     unsigned load_count;
-    struct value loads[MAX_LOADS];
+    struct symbolic loads[MAX_LOADS]; /* what the tags after the registers' stand for */
 };
 
 static struct {
@@ -40,19 +40,25 @@ static struct {
                         void *);
 } libunwind;
 
-static unw_word_t word_of_tag(unsigned tag)
+static unw_word_t word_of_tag(const struct probe *probe, unsigned tag)
 {
-    return TAG_BASE + tag * TAG_SPACING + TAG_SPACING / 2;
+    return TAG_BASE + tag * TAG_SPACING + TAG_SPACING / 2 + probe->skew;
 }
 
-/* A word that is no tag gets one that matches nothing. */
-static struct value value_of(unw_word_t word)
+static bool is_tag(const struct probe *probe, unw_word_t word)
 {
-    const uint64_t tag = (word - TAG_BASE) / TAG_SPACING;
+    return (word - TAG_BASE) / TAG_SPACING < REGISTER_COUNT + probe->load_count;
+}
 
-    if (tag >= REGISTER_COUNT + MAX_LOADS)
-        return (struct value){.tag = UINT32_MAX};
-    return (struct value){(unsigned)tag, (int64_t)(word - word_of_tag((unsigned)tag))};
+static struct symbolic value_of(const struct probe *probe, unw_word_t word)
+{
+    const unsigned tag = (unsigned)((word - TAG_BASE) / TAG_SPACING);
+
+    if (!is_tag(probe, word))
+        return SYMBOLIC_UNKNOWN;
+    return symbolic_plus(tag < REGISTER_COUNT ? (struct symbolic){.origin = (uint16_t)tag}
+                                              : probe->loads[tag - REGISTER_COUNT],
+                         (int64_t)(word - word_of_tag(probe, tag)));
 }
 
 static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *word, int write,
@@ -61,13 +67,32 @@ static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t
     const struct probe *probe = argument;
 
     (void)space;
-    if (write || number < 0 || number >= REGISTER_COUNT)
+    if (write || number < 0 || number >= REGISTER_COUNT ||
+        (probe->registers && !(probe->registers->known & REGISTER_BIT(number))))
         return -UNW_EBADREG;
-    *word = number == REGISTER_PC ? probe->address : word_of_tag((unsigned)number);
+    *word = number == REGISTER_PC ? probe->address
+            : probe->registers    ? probe->registers->value[number]
+                                  : word_of_tag(probe, (unsigned)number);
     return 0;
 }
 
-/* Wrong unwind data can point anywhere and loop for ever, so only the module may be read. */
+/* An expression reads a word once for each of its bytes, and must get the same tag. */
+static bool load_tag(struct probe *probe, unw_word_t address, unw_word_t *word)
+{
+    const struct symbolic value = symbolic_load(value_of(probe, address));
+    unsigned load = 0;
+
+    while (load < probe->load_count && !symbolic_equal(probe->loads[load], value))
+        load++;
+    if (load == MAX_LOADS)
+        return false;
+    probe->loads[load] = value;
+    probe->load_count += load == probe->load_count;
+    *word = word_of_tag(probe, REGISTER_COUNT + load);
+    return true;
+}
+
+/* Wrong unwind data can point anywhere and loop for ever, so all but the module is checked. */
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int write,
                        void *argument)
 {
@@ -77,15 +102,12 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
     (void)space;
     if (write || ++probe->reads > MAX_READS)
         return -UNW_EINVAL;
-    if (value_of(address).tag != UINT32_MAX && probe->load_count < MAX_LOADS) {
-        probe->loads[probe->load_count] = value_of(address);
-        *word = word_of_tag(REGISTER_COUNT + probe->load_count++);
-        return 0;
-    }
+    if (!probe->registers && is_tag(probe, address))
+        return load_tag(probe, address, word) ? 0 : -UNW_EINVAL;
     if (address - (uintptr_t)probe->segment.data >= probe->segment.size) {
         probe->segment = module_segment_at(probe->module, address);
         if (probe->segment.size == 0 && module_segment_at(probe->module, last).size == 0)
-            return -UNW_EINVAL;
+            return probe->memory && memory_read(probe->memory, address, word) ? 0 : -UNW_EINVAL;
     }
     if (address % PAGE_BYTES > PAGE_BYTES - WORD_BYTES)
         return -UNW_EINVAL;
@@ -161,97 +183,20 @@ static void start_libunwind(void *unused)
         libunwind.space = space;
 }
 
-static struct value value_in_caller(unw_cursor_t *cursor, int number)
-{
-    unw_word_t word = 0;
-
-    libunwind.get_reg(cursor, number, &word);
-    return value_of(word);
-}
-
-/* The address that a value was read from, or NULL if it was not read from memory. */
-static const struct value *source_of(const struct probe *probe, struct value value)
-{
-    const unsigned load = value.tag - REGISTER_COUNT;
-
-    return load < probe->load_count ? &probe->loads[load] : NULL;
-}
-
-static bool fits(int64_t number, unsigned bits)
-{
-    return number >= -(INT64_C(1) << (bits - 1)) && number < INT64_C(1) << (bits - 1);
-}
-
-struct saved {
-    enum saved_place place;
-    int slot;
-};
-
-static struct saved find_saved(const struct probe *probe, struct value value, unsigned number,
-                               struct value cfa)
-{
-    const struct value *source = source_of(probe, value);
-
-    if (value.tag == number && value.offset == 0)
-        return (struct saved){SAVED_UNCHANGED, 0};
-    if (!source || value.offset != 0 || (source->tag != cfa.tag && source->tag != REGISTER_FP))
-        return (struct saved){SAVED_NOWHERE, 0};
-
-    const bool by_cfa = source->tag == cfa.tag;
-    const int64_t offset = source->offset - (by_cfa ? cfa.offset : 0);
-    if (offset % WORD_BYTES != 0 || !fits(offset / WORD_BYTES, RULE_SLOT_BITS))
-        return (struct saved){SAVED_NOWHERE, 0};
-    return (struct saved){by_cfa ? SAVED_BY_CFA : SAVED_BY_FP, (int)(offset / WORD_BYTES)};
-}
-
-static bool is_plain(struct saved saved)
-{
-    return saved.place == SAVED_UNCHANGED ||
-           (saved.place == SAVED_BY_CFA && saved.slot < 0 && saved.slot >= -RULE_PLAIN_SLOTS);
-}
-
 static struct rule read_off_rule(const struct probe *probe, unw_cursor_t *cursor)
 {
-    const struct value pc = value_in_caller(cursor, REGISTER_PC);
-    const struct value cfa = value_in_caller(cursor, REGISTER_SP);
-    const struct value *pc_source = source_of(probe, pc), *cfa_source = source_of(probe, cfa);
-    const struct value base = cfa_source ? *cfa_source : cfa;
-    const bool pc_below_cfa =
-        pc_source && pc_source->tag == cfa.tag && pc_source->offset == cfa.offset - WORD_BYTES;
+    static const uint8_t needed[] = {REGISTER_PC, REGISTER_SP, REGISTER_FP, REGISTER_SPARE};
+    struct symbolic caller[REGISTER_COUNT] = {0};
 
-    if (cfa_source && pc_source && pc_source->tag == REGISTER_SP &&
-        pc_source->offset == (int64_t)arch_context_offset(REGISTER_PC))
-        return (struct rule){.kind = RULE_SIGNAL_FRAME};
-    if (base.tag >= REGISTER_PC || !fits(base.offset, RULE_OFFSET_BITS) || pc.offset != 0 ||
-        (cfa_source && cfa.offset != 0 && cfa.offset != WORD_BYTES) ||
-        (!pc_below_cfa && pc.tag >= REGISTER_PC))
-        return (struct rule){.kind = RULE_NONE};
-
-    const struct saved fp =
-        find_saved(probe, value_in_caller(cursor, REGISTER_FP), REGISTER_FP, cfa);
-    const struct saved spare =
-        find_saved(probe, value_in_caller(cursor, REGISTER_SPARE), REGISTER_SPARE, cfa);
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion" /* each field's range is checked above */
-    return (struct rule){
-        .kind = RULE_CALL,
-        .base = base.tag,
-        .offset = (int)base.offset,
-        .is_plain = (base.tag == REGISTER_SP || base.tag == REGISTER_FP) && !cfa_source &&
-                    pc_below_cfa && is_plain(fp) && is_plain(spare),
-        .indirect = cfa_source != NULL,
-        .plus_word = cfa_source && cfa.offset != 0,
-        .return_in_register = !pc_below_cfa,
-        .return_register = pc_below_cfa ? 0 : pc.tag,
-        .fp_place = fp.place,
-        .fp_slot = fp.slot,
-        .spare_place = spare.place,
-        .spare_slot = spare.slot,
-    };
-#pragma GCC diagnostic pop
+    for (size_t i = 0; i < sizeof needed; i++) {
+        unw_word_t word = 0;
+        libunwind.get_reg(cursor, needed[i], &word);
+        caller[needed[i]] = value_of(probe, word);
+    }
+    return symbolic_rule(caller);
 }
 
-static void take_step(void *argument)
+static void step_on_tags(void *argument)
 {
     struct probe *probe = argument;
     unw_cursor_t cursor;
@@ -263,21 +208,62 @@ static void take_step(void *argument)
         probe->rule = read_off_rule(probe, &cursor);
     else if (result == 0)
         probe->rule.kind = RULE_FIRST_FRAME;
+    else if (probe->function_start && probe->reads <= MAX_READS)
+        probe->rule.kind = RULE_INTRICATE; /* such as one that computes where to read */
 }
 
-struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_t *function_start)
+static void step_on_registers(void *argument)
 {
-    struct probe probe = {.module = module, .address = address, .rule.kind = RULE_NONE};
+    struct probe *probe = argument;
+    struct registers caller = {0};
+    unw_cursor_t cursor;
 
+    if (libunwind.init_remote(&cursor, libunwind.space, probe) != 0 || libunwind.step(&cursor) < 0)
+        return;
+    for (int number = 0; number < REGISTER_COUNT; number++) {
+        if (libunwind.get_reg(&cursor, number, &caller.value[number]) == 0)
+            caller.known |= REGISTER_BIT(number);
+    }
+    *probe->registers = caller;
+    probe->rule.kind = RULE_CALL;
+}
+
+static void run(void (*step)(void *), struct probe *probe)
+{
     if (libunwind.create) {
         libunwind_run(start_libunwind, NULL);
         libunwind.create = NULL;
     }
     if (!libunwind.space)
         note_raise(NOTE_NO_LIBUNWIND);
-    else if (!libunwind_run(take_step, &probe))
+    else if (!libunwind_run(step, probe))
         note_raise(NOTE_LIBUNWIND_GAVE_UP);
+}
+
+/* With odd tags, an expression that rounds a register does not pass for a sum. But one that reads
+ * memory needs aligned tags. */
+struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_t *function_start)
+{
+    struct probe probe = {.module = module, .address = address, .skew = 1};
+
+    run(step_on_tags, &probe);
     if (function_start)
         *function_start = probe.function_start;
-    return probe.rule;
+    if (probe.rule.kind != RULE_INTRICATE && !probe.rule.indirect)
+        return probe.rule;
+    probe = (struct probe){.module = module, .address = address};
+    run(step_on_tags, &probe);
+    return probe.rule.kind == RULE_SIGNAL_FRAME || probe.rule.indirect
+               ? probe.rule
+               : (struct rule){.kind = RULE_INTRICATE};
+}
+
+bool derive_caller(const struct module *module, uintptr_t address, struct memory *memory,
+                   struct registers *registers)
+{
+    struct probe probe = {
+        .module = module, .address = address, .registers = registers, .memory = memory};
+
+    run(step_on_registers, &probe);
+    return probe.rule.kind == RULE_CALL;
 }

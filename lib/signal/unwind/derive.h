@@ -1,8 +1,9 @@
-/* Gets the rule for an address from libunwind, which never sees the real stack: it takes one step
- * from made-up registers, and where it looks for the caller's spells out the rule. */
+/* Gets the rule for an address from libunwind. It takes one step from made-up registers, and where
+ * it looks for the caller's spells out the rule. */
 #ifndef UNWIND_DERIVE_H
 #define UNWIND_DERIVE_H
 
+#include "signal/base/memory.h"
 #include "signal/unwind/modules.h"
 #include "signal/unwind/rule.h"
 
@@ -13,5 +14,10 @@ bool derive_init(void *(*find)(const char *name));
 /* Signal-safe for one caller at a time, and never during a fork: libunwind has state.
  * `function_start` may be NULL. */
 struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_t *function_start);
+
+/* For what no rule can say: turns real registers into the caller's, through checked reads. As slow
+ * as deriving a rule, and under the same conditions. */
+bool derive_caller(const struct module *module, uintptr_t address, struct memory *memory,
+                   struct registers *registers);
 
 #endif

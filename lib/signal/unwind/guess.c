@@ -31,15 +31,6 @@ struct rule guess_rule(struct memory *memory, const struct registers *registers,
     int offset = arch_return_address_offset(before, after, interrupted);
     if (offset < 0 && interrupted && is_in_stub(memory, registers))
         offset = 0;
-    if (offset < 0)
-        return (struct rule){.kind = RULE_CALL,
-                             .base = REGISTER_FP,
-                             .offset = 2 * WORD_BYTES,
-                             .fp_place = SAVED_BY_CFA,
-                             .fp_slot = -2};
-    return (struct rule){.kind = RULE_CALL,
-                         .base = REGISTER_SP,
-                         .offset = offset ? 2 * WORD_BYTES : WORD_BYTES,
-                         .fp_place = SAVED_UNCHANGED,
-                         .spare_place = SAVED_UNCHANGED};
+    return offset < 0 ? rule_of_frame_pointer()
+                      : rule_of_slot(REGISTER_SP, offset, SAVED_UNCHANGED);
 }

@@ -1,4 +1,4 @@
-/* A rule for code that has no unwind data: what the instructions at the PC show, or else a frame
+/* A rule for generated code: what the instructions at the PC show, or else a frame
  * pointer. Signal-safe; the caller has pinned the modules. */
 #ifndef UNWIND_GUESS_H
 #define UNWIND_GUESS_H

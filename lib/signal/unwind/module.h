@@ -14,6 +14,8 @@ struct module {
     const ElfW(Phdr) * segments;
     uint32_t segment_count;
     uint32_t id; /* see state/module_files.h */
+    bool is_go;
+    bool is_hidden; /* it is this library, whose frames are left out */
 };
 
 static inline bool module_holds(const struct module *module, uintptr_t address)
@@ -21,17 +23,23 @@ static inline bool module_holds(const struct module *module, uintptr_t address)
     return address - module->start < module->end - module->start;
 }
 
-/* The readable segment that holds the address, or no bytes. */
-static inline struct bytes module_segment_at(const struct module *module, uintptr_t address)
+/* The segment that holds the address, if it has these permissions, or no bytes. */
+static inline struct bytes module_segment_with(const struct module *module, uintptr_t address,
+                                               uint32_t flags)
 {
     for (uint32_t i = 0; i < module->segment_count; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
         const uintptr_t start = module->bias + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&
+        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags &&
             address - start < segment->p_memsz)
             return (struct bytes){(const void *)start, segment->p_memsz};
     }
     return (struct bytes){NULL, 0};
+}
+
+static inline struct bytes module_segment_at(const struct module *module, uintptr_t address)
+{
+    return module_segment_with(module, address, PF_R);
 }
 
 #endif

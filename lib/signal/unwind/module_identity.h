@@ -9,4 +9,7 @@
 /* `name` is the loader's, which is empty for the program. Returns 0 if there are too many. */
 uint32_t module_identify(const struct module *module, const char *name, bool *is_new);
 
+/* Whether Go's linker has left its note in it. */
+bool module_is_go(const struct module *module);
+
 #endif

@@ -98,7 +98,9 @@ static bool ask_loader(uintptr_t address, struct module *module)
         .bias = found.map->l_addr,
         .unwind_index = found.unwind_index,
     };
+    module->is_hidden = found.map->l_name[0] && module_holds(module, (uintptr_t)modules_find);
     find_segments(module, found.map);
+    module->is_go = module_is_go(module);
     module->id = module_identify(module, found.map->l_name, &is_new);
     if (module->id == 0)
         note_raise(NOTE_TOO_MANY_MODULES);

@@ -3,31 +3,36 @@
 #ifndef UNWIND_RULE_H
 #define UNWIND_RULE_H
 
-#include <stdint.h>
+#include "arch/arch.h"
 
 enum rule_kind {
-    RULE_NONE, /* no unwind data, or data of a form that does not fit here */
+    RULE_NONE,
     RULE_CALL,
+    RULE_GUESS,     /* like a call, but no unwind data vouches for it */
+    RULE_INTRICATE, /* unwind data of a form that does not fit here */
     RULE_SIGNAL_FRAME,
     RULE_FIRST_FRAME,
+    RULE_COROUTINE_BASE,
+    RULE_GOROUTINE_BASE,
 };
 
 /* Where the caller's value of a register is. */
-enum saved_place { SAVED_NOWHERE, SAVED_UNCHANGED, SAVED_BY_CFA, SAVED_BY_FP };
+enum saved_place { SAVED_NOWHERE, SAVED_UNCHANGED, SAVED_BY_CFA, SAVED_BY_BASE };
 
-enum { RULE_OFFSET_BITS = 26, RULE_SLOT_BITS = 10, RULE_PLAIN_SLOTS = 16 };
+enum { RULE_OFFSET_BITS = 22, RULE_SLOT_BITS = 7, RULE_PLUS_BITS = 4, RULE_PLAIN_SLOTS = 16 };
 
-/* CFA = base + offset, or the word stored there (plus 8) in code that realigns its stack. Slots are
- * counted in words. The return address is just below the CFA unless a register holds it. */
+/* CFA = base + offset; or, in code that realigns its stack, the word stored there and a little
+ * more. All distances are in words. */
 struct rule {
-    unsigned kind : 2;
-    unsigned base : 4;
+    unsigned kind : 3;
+    unsigned base : 5;
     signed offset : RULE_OFFSET_BITS;
     unsigned is_plain : 1; /* based on SP or FP, with all that it saves just below the CFA */
     unsigned indirect : 1;
-    unsigned plus_word : 1;
-    unsigned return_in_register : 1;
-    unsigned return_register : 4;
+    unsigned plus : RULE_PLUS_BITS;
+    unsigned return_in_register : 1; /* whose number is then in pc_slot */
+    unsigned pc_place : 2;
+    signed pc_slot : RULE_SLOT_BITS;
     unsigned fp_place : 2;
     signed fp_slot : RULE_SLOT_BITS;
     unsigned spare_place : 2;
@@ -35,5 +40,33 @@ struct rule {
 };
 
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "the cache stores a rule as one word");
+
+/* For a frame pointer that points at the caller's, with the return address above. */
+static inline struct rule rule_of_frame_pointer(void)
+{
+    return (struct rule){.kind = RULE_GUESS,
+                         .base = REGISTER_FP,
+                         .offset = 2,
+                         .pc_place = SAVED_BY_CFA,
+                         .pc_slot = -1,
+                         .fp_place = SAVED_BY_CFA,
+                         .fp_slot = -2};
+}
+
+/* For a return address that a call pushed, this far from a register. `others` says what has become
+ * of the caller's registers. */
+static inline struct rule rule_of_slot(unsigned base, int offset, enum saved_place others)
+{
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion" /* callers stay within a few pages */
+    return (struct rule){.kind = RULE_GUESS,
+                         .base = base,
+                         .offset = offset / WORD_BYTES + 1,
+                         .pc_place = SAVED_BY_CFA,
+                         .pc_slot = -1,
+                         .fp_place = others,
+                         .spare_place = others};
+#pragma GCC diagnostic pop
+}
 
 #endif

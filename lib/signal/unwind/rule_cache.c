@@ -2,12 +2,18 @@
 
 #include "signal/base/footprint.h"
 #include "signal/base/fork.h"
+#include "signal/base/intern.h"
 #include "signal/base/libc.h"
 #include "signal/base/lock.h"
 #include "signal/unwind/derive.h"
+#include "signal/unwind/find_rule.h"
+#include "signal/unwind/read_ahead.h"
 
 /* Deriving a rule takes about a microsecond, and ticks reach all processors at the same moment. */
 #define LOCK_PATIENCE_NS (100 * NS_PER_US)
+
+/* An instruction to come has a key of its own: a planted return address may lie one byte on. */
+#define INTERRUPTED (UINT64_C(1) << (FRAME_ADDRESS_BITS - 1))
 
 /* It starts small, since each page in use costs a fault once and a TLB miss in most samples. */
 enum { FIRST_BITS = 7, MAX_BITS = 14 };
@@ -69,23 +75,52 @@ static void double_sets(void)
         sys(madvise, old, size, MADV_DONTNEED);
 }
 
-bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *rule)
+static void remember(uint64_t frame, struct rule rule)
 {
     uint64_t word;
 
-    if (rule_cache_find(frame, rule))
-        return true;
-    if (!take_lock())
-        return false;
-    *rule = derive_rule(module, module->bias + frame_address(frame), NULL);
-    memcpy(&word, rule, sizeof word);
+    memcpy(&word, &rule, sizeof word);
     if (++additions == next_growth) {
         next_growth *= 2;
         double_sets();
     }
     put(rule_cache_table, frame, word);
+}
+
+bool rule_cache_get(const struct module *module, uintptr_t pc, bool interrupted, struct rule *rule)
+{
+    const uint64_t frame =
+        frame_at(module->id, pc - module->bias - !interrupted) | (interrupted ? INTERRUPTED : 0);
+
+    if (rule_cache_find(frame, rule))
+        return true;
+    if (!take_lock())
+        return false;
+    *rule = find_rule(module, pc, interrupted);
+    remember(frame, *rule);
     release_lock();
     return true;
+}
+
+/* Other code may come to lie at this address, so the instructions there are part of the key. */
+struct rule rule_cache_get_generated(struct memory *memory, uintptr_t pc, bool interrupted)
+{
+    struct rule rule = {.kind = RULE_NONE};
+    uint64_t words[] = {pc, 0, 0};
+
+    if (!memory_read(memory, pc, &words[1]))
+        return rule;
+    memory_read(memory, pc + WORD_BYTES, &words[2]);
+
+    const uint64_t key = frame_at(MODULE_NONE, intern_hash(0, (struct bytes){words, sizeof words}));
+    if (rule_cache_find(key, &rule))
+        return rule;
+    rule = read_ahead((struct code){.memory = memory}, pc, interrupted);
+    if (take_lock()) {
+        remember(key, rule);
+        release_lock();
+    }
+    return rule;
 }
 
 uintptr_t rule_cache_function_start(const struct module *module, uintptr_t address)
@@ -97,6 +132,16 @@ uintptr_t rule_cache_function_start(const struct module *module, uintptr_t addre
         release_lock();
     }
     return start;
+}
+
+bool rule_cache_step_in_full(const struct module *module, uintptr_t address, struct memory *memory,
+                             struct registers *registers)
+{
+    if (!take_lock())
+        return false;
+    const bool has_stepped = derive_caller(module, address, memory, registers);
+    release_lock();
+    return has_stepped;
 }
 
 bool rule_cache_try_lock(void)

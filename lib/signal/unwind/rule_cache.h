@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "signal/base/memory.h"
 #include "signal/unwind/modules.h"
 #include "signal/unwind/rule.h"
 
@@ -29,6 +30,7 @@ static inline struct rule_cache_entry *rule_cache_set_in(const char *table, uint
     return ((rule_cache_set *)(table - bits))[frame * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits)];
 }
 
+/* For the frame of a return address. */
 static inline bool rule_cache_find(uint64_t frame, struct rule *rule)
 {
     struct rule_cache_entry *set =
@@ -45,10 +47,17 @@ static inline bool rule_cache_find(uint64_t frame, struct rule *rule)
 }
 
 /* Returns false if the rule is not cached and another thread keeps libunwind busy. */
-bool rule_cache_get(const struct module *module, uint64_t frame, struct rule *rule);
+bool rule_cache_get(const struct module *module, uintptr_t pc, bool interrupted, struct rule *rule);
+
+/* read_ahead, for generated code. */
+struct rule rule_cache_get_generated(struct memory *memory, uintptr_t pc, bool interrupted);
 
 /* Where the function at `address` starts, or 0. Never cached. */
 uintptr_t rule_cache_function_start(const struct module *module, uintptr_t address);
+
+/* derive_caller, when libunwind is free. Never cached. */
+bool rule_cache_step_in_full(const struct module *module, uintptr_t address, struct memory *memory,
+                             struct registers *registers);
 
 /* Around a fork, keeps other threads out of libunwind, whose state the child would find half
  * changed. The child unlocks by itself. */

@@ -5,7 +5,8 @@
 
 #include "signal/state/sample.h"
 
-/* These return whether the walk reached the thread's first frame. `stack` is empty if unknown. */
+/* These return whether the walk reached the first frame of the thread, or of a coroutine, and
+ * skipped none. `stack` is empty if unknown. */
 
 bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace);
 
@@ -22,9 +23,5 @@ bool unwind_blocked(const struct registers *registers, struct address_range stac
  * of a gap is the one of the first frame that it stands for. */
 bool unwind_placing(const struct registers *registers, const struct thread *thread, int memory_file,
                     struct trace *trace, uint64_t stack_pointers[TRACE_CAPACITY]);
-
-/* Names an address in the library. Its frames are wrappers that the program never called for, so a
- * stack leaves them out, unless the library itself was running. */
-void unwind_pass_over(uintptr_t address);
 
 #endif

@@ -1,0 +1,129 @@
+#include "signal/unwind/bare_code.h"
+
+#include "signal/unwind/code.h"
+#include "signal/unwind/guess.h"
+#include "signal/unwind/rule_cache.h"
+#include "signal/unwind/scan.h"
+
+enum {
+    MAX_ENTRY_BYTES = 64, /* of stack used by the loader's entry code */
+    MAX_GO_FRAME_BYTES = 16 << 10,
+};
+
+/* Where the main thread's stack pointer started. */
+extern void *__libc_stack_end;
+
+static bool is_return_address(struct walk *walk, const struct module *callee, uintptr_t pc)
+{
+    struct module other;
+    struct rule rule;
+    const struct module *module = callee && module_holds(callee, pc - 1) ? callee
+                                  : modules_find(pc - 1, &other)         ? &other
+                                                                         : NULL;
+
+    if (!module)
+        return code_follows_call((struct code){.memory = &walk->memory}, pc);
+    return code_follows_call(code_in(module, pc - 1), pc) ||
+           (rule_cache_get(module, pc, false, &rule) &&
+            (rule.kind == RULE_SIGNAL_FRAME || rule.kind == RULE_COROUTINE_BASE ||
+             rule.kind == RULE_GOROUTINE_BASE));
+}
+
+/* Leaves the walk where it was unless the guess comes to a return address. */
+static bool try_guess(struct walk *walk, const struct module *module, struct rule rule)
+{
+    const struct registers before = walk->registers;
+    const unsigned stack_changes = walk->stack_changes;
+
+    if (rule.kind != RULE_GUESS)
+        return false;
+    /* Assembly may keep its frame in any register that it knows its own helpers to leave alone. */
+    if (walk->guessed && rule.base != REGISTER_FP)
+        walk->registers.known |= REGISTER_BIT(rule.base);
+    if (walk_follow(walk, rule, true) &&
+        is_return_address(walk, module, walk->registers.value[REGISTER_PC]))
+        return true;
+    walk->registers = before;
+    if (walk->stack_changes != stack_changes)
+        walk_enter_stack(walk);
+    return false;
+}
+
+static bool pin_modules(struct walk *walk)
+{
+    return walk->is_other_thread || walk->pinned || (walk->pinned = modules_pin());
+}
+
+static enum step follow_scan(struct walk *walk, const struct module *module, bool has_frame_pointer)
+{
+    const struct scan scan = scan_for_caller(&walk->memory, &walk->registers, walk->interrupted);
+
+    if (!try_guess(walk, module, scan.rule))
+        return STUCK;
+    walk->may_have_skipped |= scan.may_skip && !has_frame_pointer;
+    return walk_arrive(walk, true);
+}
+
+/* Go gives every frame a frame pointer, but its leaves and its stack switches have no frame. */
+static enum step step_from_go(struct walk *walk, const struct module *module, struct rule rule)
+{
+    const uint64_t *const values = walk->registers.value;
+    const bool has_frame = values[REGISTER_FP] - values[REGISTER_SP] < MAX_GO_FRAME_BYTES;
+
+    /* Reading on past a panic can make any function seem to have none. */
+    if (rule.kind == RULE_GUESS && rule.base == REGISTER_SP && rule.offset == 1 &&
+        scan_refutes(&walk->memory, values[REGISTER_SP], values[REGISTER_PC] - !walk->interrupted))
+        rule = (struct rule){.kind = RULE_NONE};
+    if (try_guess(walk, module, rule))
+        return walk_arrive(walk, true);
+
+    /* The scheduler enters the thread's stack at the top, and never returns. The frame pointer is
+     * left in a goroutine that may be running elsewhere by now. */
+    if (rule.kind == RULE_NONE && !rule.indirect && !has_frame && !walk->interrupted &&
+        !walk_is_off_own_stack(walk))
+        return REACHED_FIRST_FRAME;
+    if (follow_scan(walk, module, has_frame) == STEPPED)
+        return STEPPED;
+
+    /* To preempt a goroutine, or have it panic, Go makes it seem to have called from where it was.
+     */
+    if (!has_frame || !walk_follow(walk, rule_of_frame_pointer(), false) ||
+        code_in(module, values[REGISTER_PC]).segment.size == 0)
+        return STUCK;
+    walk->interrupted = walk->guessed = true;
+    return STEPPED;
+}
+
+enum step step_from_bare_code(struct walk *walk, const struct module *module, struct rule rule)
+{
+    const uintptr_t pc = walk->registers.value[REGISTER_PC];
+
+    /* The loader's entry code, which runs the libraries' constructors. */
+    if ((uintptr_t)__libc_stack_end - walk_sp(walk) <= MAX_ENTRY_BYTES)
+        return REACHED_FIRST_FRAME;
+    if (!pin_modules(walk))
+        return STUCK;
+    if (module->is_go)
+        return step_from_go(walk, module, rule);
+    if (try_guess(walk, module, rule))
+        return walk_arrive(walk, true);
+
+    /* Unwind data has led to code that no call comes before. */
+    const struct code code = code_in(module, pc - 1);
+    if (!walk->interrupted && !walk->guessed && walk_is_off_own_stack(walk) && code.segment.size &&
+        !code_follows_call(code, pc))
+        return PASSED_COROUTINE_BASE;
+    return follow_scan(walk, module, false);
+}
+
+enum step step_from_generated_code(struct walk *walk)
+{
+    const uintptr_t pc = walk->registers.value[REGISTER_PC];
+
+    if (!pin_modules(walk))
+        return STUCK;
+    if (try_guess(walk, NULL, rule_cache_get_generated(&walk->memory, pc, walk->interrupted)) ||
+        walk_follow(walk, guess_rule(&walk->memory, &walk->registers, walk->interrupted), false))
+        return walk_arrive(walk, true);
+    return STUCK;
+}

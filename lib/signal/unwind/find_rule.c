@@ -1,0 +1,27 @@
+#include "signal/unwind/find_rule.h"
+
+#include "signal/unwind/derive.h"
+#include "signal/unwind/read_ahead.h"
+
+static bool starts_function(const struct module *module, uintptr_t address)
+{
+    uintptr_t start = 0;
+
+    derive_rule(module, address, &start);
+    return start == address;
+}
+
+struct rule find_rule(const struct module *module, uintptr_t pc, bool interrupted)
+{
+    const struct rule rule = derive_rule(module, pc - !interrupted, NULL);
+    const struct code code = code_in(module, pc - !interrupted);
+
+    if (rule.kind == RULE_SIGNAL_FRAME || rule.kind == RULE_FIRST_FRAME)
+        return rule;
+    if (!interrupted && code_is_goroutine_base(code, pc))
+        return (struct rule){.kind = RULE_GOROUTINE_BASE};
+    /* No call left this return address: it was put there by whoever made the stack. */
+    if (!interrupted && !code_follows_call(code, pc))
+        return starts_function(module, pc) ? (struct rule){.kind = RULE_COROUTINE_BASE} : rule;
+    return rule.kind == RULE_NONE ? read_ahead(code, pc, interrupted) : rule;
+}

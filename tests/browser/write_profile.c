@@ -3,7 +3,12 @@
  *
  *     TID THREAD_NAME STATE COUNT MICROSECONDS_EACH outer;inner
  *
- * A line that starts with "note " is a fact about how the profile was taken.
+ * Other lines start with a word:
+ *
+ *     note TEXT                        a fact about how the profile was taken
+ *     labels KEY=VALUE KEY=VALUE...    of the samples that follow
+ *     process PID STATUS COMMAND       starts a process, which will exit with that status
+ *     run                              makes the next process the first of another run
  */
 #include <stdlib.h>
 
@@ -50,7 +55,81 @@ static void add_line(struct synthetic *image, char *line)
     if (image->sample.flags & SAMPLE_WAITING)
         image->process.mode = MODE_WALL;
     synthetic_add(image, (struct record){RECORD_THREAD, .thread = {tid, name}});
-    synthetic_stack(image, strsep(&line, "\n"), count);
+    synthetic_stack(image, line, count);
+}
+
+struct script {
+    const char *path;
+    struct synthetic *image;
+    uint32_t run, label_sets;
+    uint64_t status;
+    char command[BUFSIZ], pairs[BUFSIZ];
+    size_t pairs_size;
+};
+
+static void start_process(struct script *script, uint32_t pid)
+{
+    const uint64_t now_ns = script->image ? script->image->sample.time_ns : SYNTHETIC_START_NS;
+
+    if (script->image)
+        synthetic_end(script->image, ENDED_BY_EXIT, script->status);
+    script->image = synthetic_open(script->path, pid);
+    script->image->header.run = script->run;
+    script->image->span.start_ns = script->image->sample.time_ns = now_ns;
+}
+
+static void take_process(struct script *script, char *words)
+{
+    start_process(script, (uint32_t)strtoul(next_word(&words), NULL, 10));
+    script->status = strtoull(next_word(&words), NULL, 10);
+    snprintf(script->command, sizeof script->command, "%s", words);
+    script->image->process.command = bytes_of_text(script->command);
+    script->image->process.program = (struct bytes){script->command, strcspn(words, " ")};
+}
+
+static void take_labels(struct script *script, const char *words)
+{
+    script->pairs_size = strlen(words) + 1;
+    for (size_t at = 0; at < script->pairs_size; at++)
+        script->pairs[at] = (char)(strchr("= ", words[at]) ? 0 : words[at]);
+    script->image->sample.labels = *words ? ++script->label_sets : 0;
+}
+
+static void take_samples(struct script *script, char *line)
+{
+    struct synthetic *image = script->image;
+    const struct labels_record labels = {image->sample.labels, {script->pairs, script->pairs_size}};
+
+    if (labels.id)
+        synthetic_add(image, (struct record){RECORD_LABELS, .labels = labels});
+    add_line(image, line);
+    /* A stack's names must not be split from its samples by the end of a chunk. */
+    if (image->encoder.sample_count >= 500)
+        synthetic_flush(image);
+}
+
+/* What follows the word, if the line starts with it. */
+static char *after(char *line, const char *word)
+{
+    return strncmp(line, word, strlen(word)) == 0 ? line + strlen(word) : NULL;
+}
+
+static void take_line(struct script *script, char *line)
+{
+    if (!script->image && !after(line, "process ") && !after(line, "run"))
+        start_process(script, 100);
+    if (after(line, "run"))
+        script->run++;
+    else if (after(line, "process "))
+        take_process(script, after(line, "process "));
+    else if (after(line, "labels "))
+        take_labels(script, after(line, "labels "));
+    else if (after(line, "note "))
+        synthetic_add(
+            script->image,
+            (struct record){RECORD_NOTE, .note = {bytes_of_text(after(line, "note ")), NOTE_FACT}});
+    else
+        take_samples(script, line);
 }
 
 int main(int count, char **arguments)
@@ -61,18 +140,12 @@ int main(int count, char **arguments)
         fputs("usage: write_profile FILE <SCRIPT\n", stderr);
         return EXIT_FAILURE;
     }
-    struct synthetic *image = synthetic_open(arguments[1], 100);
+    struct script script = {.path = arguments[1], .run = 1};
     while (fgets(line, sizeof line, stdin)) {
-        if (strncmp(line, "note ", 5) == 0)
-            synthetic_add(
-                image, (struct record){RECORD_NOTE,
-                                       .note = {{line + 5, strcspn(line + 5, "\n")}, NOTE_FACT}});
-        else
-            add_line(image, line);
-        /* A stack's names must not be split from its samples by the end of a chunk. */
-        if (image->encoder.sample_count >= 500)
-            synthetic_flush(image);
+        line[strcspn(line, "\n")] = '\0';
+        take_line(&script, line);
     }
-    synthetic_end(image, ENDED_BY_EXIT, 0);
+    if (script.image)
+        synthetic_end(script.image, ENDED_BY_EXIT, script.status);
     return EXIT_SUCCESS;
 }

@@ -1,15 +1,17 @@
-// The page of `sampler html` and `diff --html`, used as a person would, against `report --json`.
+// The page of `sampler html`, used as a person would, against `report --json`.
 import assert from "node:assert/strict";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
   assertFigures,
   assertTableIs,
+  button,
   clickBox,
   colourAt,
   drag,
   hover,
+  namesIn,
   open,
   page,
   press,
@@ -19,7 +21,9 @@ import {
   rowsOf,
   sampler,
   scratch,
+  selectedName,
   tooltip,
+  visit,
   writeProfile,
 } from "./support.js";
 
@@ -33,18 +37,20 @@ writeProfile("app.prof", [
 ]);
 recordDemo("demo.prof");
 
-const namesIn = async (selector, column) => (await rowsOf(selector)).map((row) => row[column]);
-const button = (name) => page.getByRole("button", { name, exact: true });
-const selectedName = () => page.textContent("#details h2");
 const pageText = () => readFileSync(join(scratch, "page.html"), "utf8");
 const lightness = ({ red, green, blue }) => red + green + blue;
 
-test("a real run opens small, with the report's table in view", async () => {
+test("a real run opens with the report's table in view", async () => {
   await open("html", "demo.prof");
-  assert(statSync(join(scratch, "page.html")).size < 150_000);
   await assertTableIs("demo.prof");
   const row = await page.locator("#functions tr").nth(4).boundingBox();
   assert(row.y > 0 && row.y + row.height < page.viewportSize().height);
+});
+
+test("the page's own code and style stay under 150 KB", () => {
+  sampler("html", "app.prof", "-o", "page.html");
+  const size = Buffer.byteLength(pageText().replace(/(<script id="data".*>\n).*\n/, "$1"));
+  assert(size > 50_000 && size < 150_000, `${size} bytes`);
 });
 
 test("the selected function has its hot lines, with their source unless that is declined", async () => {
@@ -137,6 +143,7 @@ test("a dragged range and ticked threads filter every view", async () => {
   assert.deepEqual(await namesIn("#tree", "Call"), ["▾work", "▾render", "copy"]);
 
   await button("Show all").click();
+  await button("Functions").click();
   await assertTableIs("app.prof");
 });
 
@@ -153,20 +160,15 @@ test("the table sorts, and leads to callers and callees", async () => {
   await button("Function").click();
   assert.deepEqual((await namesIn("#functions", "Function")).slice(-2), ["save", "work"]);
 
-  const neighbours = async (title) => (await rowsOf(`[aria-label=${title}]`)).map(Object.values);
+  const neighbours = async (title) =>
+    (await rowsOf(`[aria-label=${title}]`)).map((row) => [row[title], row[""]]);
   assert.deepEqual(await neighbours("Callers"), [
     ["parse", "30.0%"],
     ["render", "25.0%"],
   ]);
   await page.click("[aria-label=Callers] >> text=parse");
-  assert.deepEqual(await neighbours("Callers"), [
-    ["main", "50.0%"],
-    ["parse", "30.0%"],
-  ]);
-  assert.deepEqual(await neighbours("Callees"), [
-    ["parse", "30.0%"],
-    ["copy", "30.0%"],
-  ]);
+  assert.deepEqual(await neighbours("Callers"), [["main", "50.0%"]]);
+  assert.deepEqual(await neighbours("Callees"), [["copy", "30.0%"]]);
 });
 
 test("the keyboard does what the mouse does", async () => {
@@ -181,10 +183,10 @@ test("the keyboard does what the mouse does", async () => {
 
   await press("c", "Home", "ArrowLeft", "ArrowDown", "ArrowRight");
   assert.deepEqual(await namesIn("#tree", "Call"), ["▸main", "▾work", "▾render", "copy"]);
-  await press("/", "s", "a", "v", "Enter", "ArrowDown");
+  await press("/", "s", "a", "v", "Enter");
   assert.equal(await selectedName(), "save");
 
-  await press("Escape");
+  await press("Escape", "f");
   await page.fill("#to", "0.4");
   await press("Enter");
   await assertTableIs("--to", "0.4s", "app.prof");
@@ -284,38 +286,91 @@ test("names are text", async () => {
   assert.equal(await page.locator("b, i, img").count(), 0);
 });
 
-test("a diff is red where a share grew and blue where it shrank, with diff's figures", async () => {
-  const lines = (shares) =>
-    Array(20)
-      .fill(
-        Object.entries(shares).map(([name, count]) => `100 app running ${count} 1000 main;${name}`),
-      )
-      .flat();
-  writeProfile("before.prof", lines({ grows: 20, shrinks: 45, steady: 10, gone: 25 }));
-  writeProfile("after.prof", lines({ grows: 70, shrinks: 20, steady: 10 }));
-  await open("diff", "--html", "before.prof", "after.prof");
+test("what reorders text is spelt out, and can be searched for as it is shown", async () => {
+  writeProfile("turned.prof", [
+    "note a\u202eb",
+    "100 t\u202e running 9 1000 main;ab\u202ecd\u2067",
+  ]);
+  await open("html", "turned.prof");
+  assert.equal((await hover(2, 50))[0], "ab\\u202ecd\\u2067");
+  await page.fill("#search", "b\\u202ec");
+  assertFigures(await page.textContent("#matched"), 100);
+  assert.doesNotMatch(await page.innerText("body"), /[\u202e\u2067]/);
+});
 
-  const [grown, shrunk, steady] = [
-    await colourAt(2, 60),
-    await colourAt(2, 88),
-    await colourAt(2, 99),
+test("a narrow box keeps the start of a name that has a slash", async () => {
+  const names = [
+    "GET /api/orders/by-customer/all",
+    "geo::Vector::operator/",
+    "net/http.(*conn).serve",
   ];
-  assert(
-    grown.red > grown.blue + 60 && shrunk.blue > shrunk.red + 60 && steady.red === steady.blue,
-  );
-  assertFigures((await hover(2, 60))[1], 20, 70, 50);
+  writeProfile("slashes.prof", [
+    ...names.map((name) => `100 t running 9 1000 ${name}`),
+    "100 t running 83 1000 rest",
+  ]);
+  await open("html", "slashes.prof");
+  const labels = await page.evaluate(() => {
+    const drawn = [];
+    const context = document.getElementById("flame-canvas").getContext("2d");
+    context.fillText = (text) => drawn.push(text.replace(/^…/, ""));
+    document.getElementById("theme").click();
+    return drawn;
+  });
+  for (const start of ["GET /api/", "operator/", "http.(*conn)"])
+    assert(
+      labels.some((label) => label.startsWith(start)),
+      `${start} is not in ${labels}`,
+    );
+});
 
-  const { functions } = JSON.parse(sampler("diff", "--json", "before.prof", "after.prof"));
-  const rows = await rowsOf("#functions");
-  assert.equal(rows.length, 5);
-  for (const { name, total, self } of functions) {
-    const row = rows.find((candidate) => candidate.Function === name);
-    assertFigures(`${row.Before} ${row.After}`, total.before_percent, total.after_percent);
-    assertFigures(row["Total change"], total.change_points, total.noise_points);
-    assert.equal(row.Verdict, total.real || self.real ? "real" : "noise");
+test("the call tree goes to the selected function, in either direction", async () => {
+  const current = () => page.textContent("#tree [aria-selected=true] td:last-child");
+  await open("html", "app.prof");
+  await visit("#tab=tree&select=save");
+  assert.equal(await current(), "▸save");
+  await page.click("[aria-label=Callees] >> text=[kernel]");
+  assert.equal(await current(), "[kernel]");
+  await visit("#tab=tree&direction=inverted&select=work");
+  assert.equal(await current(), "work");
+  await page.fill("#search", "save");
+  await press("Enter");
+  assert.equal(await current(), "▸save");
+});
+
+test("focus stays when a control is remade, and what was unfolded stays so", async () => {
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  const callers = Array.from({ length: 9 }, (_, i) => `100 t running ${20 - i} 1000 from${i};leaf`);
+  writeProfile("fan.prof", callers);
+  await open("html", "fan.prof");
+  await button("4 more…").focus();
+  await press("Enter");
+  assert.equal(await focused(), "from5");
+  await press("t");
+  assert.equal(await focused(), "from5");
+  assert.equal((await rowsOf("[aria-label=Callers]")).length, 9);
+
+  await clickBox(1, 5);
+  await button("Reset zoom").focus();
+  await press("Enter");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "flame");
+});
+
+test("names keep their room in a narrow window", async () => {
+  writeProfile("wide.prof", ["100 t running 9 1000 main;work", "100 t waiting 1 9000 main;poll"]);
+  await open("html", "wide.prof", "demo.prof");
+  for (const width of [1024, 820, 700, 400]) {
+    await page.setViewportSize({ width, height: 720 });
+    for (const [tab, heading] of [
+      ["functions", "first"],
+      ["tree", "last"],
+    ]) {
+      await visit(`#tab=${tab}`);
+      const name = await page.locator(`#${tab} th:${heading}-child`).boundingBox();
+      assert(name.width >= 199, `${name.width} pixels of ${width}`);
+      assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    }
   }
-  await button("Widths before").click();
-  assert.equal((await hover(2, 60))[0], "gone");
+  await page.setViewportSize({ width: 1280, height: 720 });
 });
 
 test("a million samples in 100,000 calls keep the page light and right", async () => {

@@ -1,12 +1,12 @@
-// What the browser tests share: a scratch folder, the sampler command, and one Chromium.
+// What the browser tests share: a scratch folder, the sampler command, and one browser.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after, afterEach } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch } from "./launch.js";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), "sampler-test-"));
@@ -29,23 +29,9 @@ export function recordDemo(name) {
   sampler("record", "-o", name, "--", ...demo);
 }
 
-function findChromium() {
-  const places = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser"].map((name) => join(folder, name)),
-  );
-  const found = (process.env.CHROMIUM ? [process.env.CHROMIUM] : places).find(existsSync);
-  assert(found, "The browser tests need Chromium (Debian's chromium) on the PATH, or in CHROMIUM.");
-  return found;
-}
-
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
-// Chromium wants a home that it can write to.
-const browser = await chromium.launch({
-  executablePath: findChromium(),
-  env: { ...process.env, HOME: scratch },
-  args: ["--disable-gpu"],
-});
+const browser = await launch(scratch);
 after(() => browser.close());
 
 /** One tab serves every test: a new one would cost more than most of them. */
@@ -58,20 +44,79 @@ page.on("request", (request) => {
 });
 afterEach(() => assert.deepEqual(mishaps.splice(0), []));
 
+export const pageFile = join(scratch, "page.html");
+
+/** Loads the page afresh, as one who was sent the link would. */
+export async function visit(fragment) {
+  await page.goto("about:blank");
+  await page.goto(pathToFileURL(pageFile).href + fragment);
+  await painted();
+}
+
 /** Opens the page that a sampler command writes. */
 export async function open(...words) {
-  sampler(...words, "-o", "page.html");
-  await page.goto(pathToFileURL(join(scratch, "page.html")).href);
+  sampler(...words, "-o", pageFile);
+  await visit("");
+}
+
+export const painted = () =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+export const fragment = () => page.evaluate(() => location.hash);
+export const button = (name) => page.getByRole("button", { name, exact: true });
+export const selectedName = () => page.textContent("#details h2");
+export const namesIn = async (selector, column) =>
+  (await rowsOf(selector)).map((row) => row[column]);
+
+/** Back is -1, and Forward 1. */
+export const travel = (steps) =>
+  page.evaluate(
+    (steps) =>
+      new Promise((done) => {
+        addEventListener("hashchange", () => done(), { once: true });
+        history.go(steps);
+      }),
+    steps,
+  );
+
+/** Every row of a table that makes only those in view. */
+export async function allRowsOf(selector) {
+  const rows = [];
+  const count = (await page.getAttribute(`${selector} table`, "aria-rowcount")) - 1;
+  const scrollTo = (row) =>
+    page.$eval(
+      selector,
+      (grid, top) => {
+        grid.scrollTop = top;
+        grid.dispatchEvent(new Event("scroll"));
+        return grid.querySelector("[aria-rowindex]")?.ariaRowIndex - 2;
+      },
+      row * 22,
+    );
+  while (rows.length < count) {
+    const first = await scrollTo(rows.length);
+    const more = (await rowsOf(selector)).slice(rows.length - first);
+    assert(more.length > 0, "the table does not scroll");
+    rows.push(...more);
+  }
+  await scrollTo(0);
+  return rows;
 }
 
 /** A table's rows, each as an object of its cells' texts by heading. */
 export function rowsOf(selector) {
   return page.$eval(selector, (place) => {
     const texts = (row) => [...row.cells].map((cell) => cell.textContent.trim());
-    const [headings, ...rows] = [...place.querySelectorAll("tr")].map(texts);
-    return rows
-      .filter((cells) => cells.length > 0)
-      .map((cells) => Object.fromEntries(headings.map((heading, i) => [heading, cells[i]])));
+    const [headings, ...rows] = [...place.querySelectorAll("tr")].filter((row) => row.cells.length);
+    // A function's label has its whole name, and its module, as a title.
+    const more = (row) => (row.querySelector("span[title]")?.title ?? "").split("\n");
+    return rows.map((row) => {
+      const [name, module = ""] = more(row);
+      const cells = texts(headings).map((heading, i) => [heading, texts(row)[i]]);
+      const tones = [...row.querySelectorAll(".grew, .shrank")].map((cell) => cell.cellIndex);
+      const coloured = tones.map((index) => texts(headings)[index]);
+      return { ...Object.fromEntries(cells), name, module, coloured };
+    });
   });
 }
 
@@ -85,18 +130,60 @@ export function assertFigures(text, ...expected) {
 /** That the table of functions is the one that `report --json` gives with these arguments. */
 export async function assertTableIs(...words) {
   const { functions } = report(...words);
-  const rows = await rowsOf("#functions");
-  assert.deepEqual(
-    rows.map((row) => row.Function).sort(),
-    functions.map(({ name }) => name).sort(),
-  );
-  for (const row of rows) {
-    const wanted = functions.find(
-      ({ name, module }) => name === row.Function && module === (row.Module ?? ""),
-    );
+  const keyOf = ({ name, module }) => `${name} in ${module}`;
+  const bySize = (share) => (a, b) => keyOf(a).localeCompare(keyOf(b)) || share(b) - share(a);
+  const rows = await allRowsOf("#functions");
+
+  // Namesakes in one module are paired by their sizes.
+  rows.sort(bySize((row) => 1e3 * parseFloat(row.Total) + parseFloat(row.Self)));
+  functions.sort(bySize((one) => 1e3 * one.total_percent.toFixed(1) + one.self_percent));
+  assert.deepEqual(rows.map(keyOf), functions.map(keyOf));
+  for (const [index, row] of rows.entries()) {
+    const wanted = functions[index];
     assertFigures(row.Self, wanted.self_percent, wanted.self_margin_percent);
     assertFigures(row.Total, wanted.total_percent, wanted.margin_percent);
     if (row.Waiting) assertFigures(row.Waiting, wanted.waiting_percent);
+  }
+}
+
+/** That the times in a text are these seconds, as far as its three digits can show. */
+function assertTimes(text, ...expected) {
+  const units = { s: 1, ms: 1e-3, µs: 1e-6 };
+  const shown = [...text.replaceAll("−", "-").matchAll(/(-?[\d.]+) ?(s|ms|µs)?/g)].map(
+    ([, digits, unit]) => digits * units[unit ?? "s"],
+  );
+  const agree = expected.every(
+    (time, i) => Math.abs(shown[i] - time) <= 0.00501 * Math.abs(time) + 2e-6,
+  );
+  assert(agree, `"${text}" does not show ${expected.join(" and ")}`);
+}
+
+/** That the table of functions is the one that `diff --json` gives with these arguments. */
+export async function assertDiffIs(...words) {
+  const { functions } = JSON.parse(sampler("diff", "--json", ...words));
+  const isByShare = words.includes("--shares");
+  const rows = await allRowsOf("#functions");
+
+  assert(rows.length > 0);
+  for (const wanted of functions) {
+    const row = rows.find(({ name }) => name === wanted.name);
+    const [total, self] = isByShare ? [wanted.total, wanted.self] : [wanted.time, wanted.self_time];
+    // One that is only in runs that were left out has no time.
+    if (!row && total.before_seconds + total.after_seconds === 0) continue;
+    const verdict = !wanted.matched ? "unknown" : total.real || self.real ? "real" : "noise";
+    assert.equal(row.Verdict, verdict + (wanted.cause && !isByShare ? " cause" : ""));
+    for (const [title, shift] of [
+      ["Total change", total],
+      ["Self change", self],
+    ]) {
+      assert.equal(row.coloured.includes(title), shift.real, `${title} of ${row.name}`);
+      if (isByShare)
+        assertFigures(row[title].replace(/^0 /, "0.0 "), shift.change_points, shift.noise_points);
+      else assertTimes(row[title], shift.after_seconds - shift.before_seconds, shift.noise_seconds);
+    }
+    if (isByShare)
+      assertFigures(`${row.Before} ${row.After}`, total.before_percent, total.after_percent);
+    else assertTimes(`${row.Before} ${row.After}`, total.before_seconds, total.after_seconds);
   }
 }
 

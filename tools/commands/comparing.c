@@ -6,6 +6,7 @@
 #include "commands/page_output.h"
 #include "commands/reading.h"
 #include "model/function_name.h"
+#include "model/shown_names.h"
 #include "views/diff.h"
 
 static const double USUAL_LEAST_PERCENT = 0.5, MOST_GROWTH_PERCENT = 100000;
@@ -17,6 +18,8 @@ const struct option comparing_options[] = {
     {"min", 0, "POINTS", "leave out smaller changes (default 0.5% of a run)"},
     {"json", 0, NULL, "for programs to read, with whole names"},
     {"html", 0, NULL, "a page with a red and blue flame graph"},
+    {"source", 0, "DIR", "for the page, also look here for source files"},
+    {"no-source", 0, NULL, "leave the text of source lines out of the page"},
     {0},
 };
 
@@ -108,7 +111,7 @@ static bool show(const struct diff *diff, const struct diff_request *request,
                  const struct arguments *arguments)
 {
     if (option_value(arguments, "html"))
-        return output_page(option_value(arguments, "output"), &(struct page){.diff = diff});
+        return output_page(arguments, (struct page){.diff = diff, .quantity = request->quantity});
     if (option_value(arguments, "json"))
         print_json_diff(diff, request->quantity);
     else
@@ -135,6 +138,7 @@ int diff_request_answer(const struct diff_request *request, const struct argumen
     int status = read_sides(&sides, request, arguments);
 
     if (status == STATUS_DONE) {
+        shown_names_share(&sides.profiles[BEFORE], &sides.profiles[AFTER]);
         struct diff diff = diff_of(&sides.profiles[BEFORE], &sides.profiles[AFTER]);
         const bool needs_lost_names = filters_need_lost_names(&diff, &sides, arguments);
         for (enum side side = BEFORE; side < SIDES; side++) {

@@ -1,4 +1,3 @@
-#include "commands/options.h"
 #include "commands/page_output.h"
 #include "commands/reading.h"
 
@@ -11,16 +10,12 @@ static const struct option options[] = {
 
 static int run(const struct arguments *arguments)
 {
-    text_array folders = option_values(arguments, "source");
     struct profile profile;
-    const struct page page = {.profile = &profile,
-                              .folders = option_value(arguments, "no-source") ? NULL : &folders};
     int status = read_profiles(&profile, arguments, KEEP_SAMPLES);
 
-    if (status == STATUS_DONE && !output_page(option_value(arguments, "output"), &page))
+    if (status == STATUS_DONE && !output_page(arguments, (struct page){.profile = &profile}))
         status = STATUS_FAILED;
     profile_free(&profile);
-    array_free(&folders);
     return status;
 }
 

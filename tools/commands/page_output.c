@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "commands/options.h"
 #include "commands/output.h"
 
 enum { LONGEST_STEM = 128 };
@@ -26,7 +27,7 @@ static bool write_to(const char *path, const struct page *page)
     return output_close(out, path);
 }
 
-bool output_page(const char *path, const struct page *page)
+static bool write_somewhere(const char *path, const struct page *page)
 {
     if (path || !isatty(STDOUT_FILENO))
         return write_to(path, page);
@@ -37,4 +38,14 @@ bool output_page(const char *path, const struct page *page)
     text_print(stdout, phrase_of("wrote %s", name.text).text, ANY_WIDTH);
     putchar('\n');
     return true;
+}
+
+bool output_page(const struct arguments *arguments, struct page page)
+{
+    text_array folders = option_values(arguments, "source");
+
+    page.folders = option_value(arguments, "no-source") ? NULL : &folders;
+    const bool ok = write_somewhere(option_value(arguments, "output"), &page);
+    array_free(&folders);
+    return ok;
 }

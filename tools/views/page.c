@@ -20,10 +20,10 @@ EMBED(page_style, "css", "theme, page, timeline, flame, tables, details, overlay
 
 /* The scripts share one scope, and each may use those before it as it loads. */
 EMBED(page_script, "js",
-      "dom, format, amount, data, figures, call, state, colours, tooltip, columns, grid, header, "
-      "search, timeline_lane, timeline_range, timeline, flame_layout, flame, flame_bar, "
-      "function_table, call_tree, "
-      "details, main");
+      "dom, format, amount, data, stacks, hiding, range, groups, figures, call, changes, state, "
+      "address, colours, tooltip, columns, grid, paging, header, search, timeline_lane, "
+      "timeline_range, timeline_row, timeline, flame_layout, flame, flame_bar, function_table, "
+      "call_tree, source_lines, details, main");
 
 /* Writes the markup as far as the mark, and gives what follows it. */
 static const char *put_up_to(FILE *out, const char *markup, const char *mark)

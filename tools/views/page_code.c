@@ -5,21 +5,31 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "format/sink.h"
+#include "model/own_code.h"
 #include "settings/duration.h"
 #include "views/page_numbers.h"
 #include "views/source_file.h"
 
 enum { LINES_OF_CONTEXT = 1 };
 
+enum trait { TRAIT_LIBRARY = 1, TRAIT_STATE = 2 };
+
 struct page_function {
     const char *name;
     uintptr_t identity; /* its address; 0 in a diff */
     const struct function *function;
+    uint32_t binary;
+    bool is_library;
+};
+
+struct page_text {
+    const char *text;
 };
 
 struct page_file {
     const char *path; /* the profile's text */
-    id_array lines;   /* that were sampled */
+    const struct profile *profile;
+    id_array lines; /* that were sampled */
 };
 
 struct site {
@@ -30,11 +40,13 @@ struct page_stack {
     uint32_t caller, site;
 };
 
-/* As in the model, id 0 of each table is a blank. */
+/* As in the model, id 0 of each table is a blank. Site 1 is NAME_HIDDEN, for the page's own hiding.
+ */
 struct page_code {
     bool is_diff;
     struct text_pool texts;
     TABLE(struct page_function) functions;
+    TABLE(struct page_text) binaries;
     TABLE(struct page_file) files;
     TABLE(struct site) sites;
     TABLE(struct page_stack) stacks;
@@ -42,26 +54,57 @@ struct page_code {
     /* The page's ids for the profile in hand, or 0 while they are not known. */
     const struct profile *profile;
     uint32_t *site_of_frame, *stack_of_stack;
+    bool *libraries; /* by its functions */
 };
+
+static const char *pooled(struct page_code *code, const char *text)
+{
+    return pool_intern(&code->texts, bytes_of_text(text));
+}
 
 static uint32_t file_of(struct page_code *code, const char *path)
 {
-    const struct page_file file = {.path = path};
+    const struct page_file file = {.path = path, .profile = code->profile};
 
     return table_intern(&code->files, &file, path);
 }
 
+static uint32_t binary_of(struct page_code *code, const char *path)
+{
+    const struct page_text binary = {pooled(code, path)};
+
+    return table_intern(&code->binaries, &binary, text);
+}
+
+static struct page_function key_of(struct page_code *code, const struct function *function)
+{
+    const bool is_known_by_name = code->is_diff || function->kind == FUNCTION_MARKER;
+
+    return (struct page_function){pooled(code, function->name),
+                                  is_known_by_name ? 0 : (uintptr_t)function, .function = function};
+}
+
+#define MARKER(text)                                                                               \
+    {                                                                                              \
+        .name = (text), .short_name = (text), .shown_name = (text), .module = "",                  \
+        .kind = FUNCTION_MARKER                                                                    \
+    }
+
 struct page_code *page_code_new(bool is_diff)
 {
-    static const struct function blank = {
-        .name = "all", .shown_name = "", .module = "", .file = "", .symbol = ""};
+    static const struct function blank = MARKER("all"), hidden = MARKER(NAME_HIDDEN);
     struct page_code *code = allocate(1, sizeof *code);
 
     code->is_diff = is_diff;
     file_of(code, "");
+    binary_of(code, "");
     array_push(&code->functions, (struct page_function){.function = &blank});
     array_push(&code->sites, (struct site){0});
     array_push(&code->stacks, (struct page_stack){0});
+
+    const struct page_function function = key_of(code, &hidden);
+    array_push(&code->sites,
+               (struct site){.function = table_intern(&code->functions, &function, identity)});
     return code;
 }
 
@@ -71,31 +114,36 @@ void page_code_free(struct page_code *code)
         array_free(&file->lines);
     pool_free(&code->texts);
     table_free(&code->functions);
+    table_free(&code->binaries);
     table_free(&code->files);
     table_free(&code->sites);
     table_free(&code->stacks);
     free(code->site_of_frame);
     free(code->stack_of_stack);
+    free(code->libraries);
     free(code);
 }
 
 uint32_t page_code_function(struct page_code *code, const struct function *function)
 {
-    const struct page_function shown = {pool_intern(&code->texts, bytes_of_text(function->name)),
-                                        code->is_diff ? 0 : (uintptr_t)function, function};
+    const struct page_function key = key_of(code, function);
+    const uint32_t id = table_find(&code->functions, &key, identity);
 
-    return table_intern(&code->functions, &shown, identity);
+    return id == NOT_FOUND ? 0 : id;
 }
 
-static uint32_t site_of(struct page_code *code, uint32_t frame_id)
+static uint32_t site_of(struct page_code *code, uint32_t frame_id, uint32_t module)
 {
     const struct frame *frame = &code->profile->frames.items[frame_id];
 
     if (code->site_of_frame[frame_id])
         return code->site_of_frame[frame_id];
-    struct site site = {.function = page_code_function(code, function_of(code->profile, frame_id)),
+    struct page_function function = key_of(code, function_of(code->profile, frame_id));
+    function.binary = binary_of(code, code->profile->modules.items[module].path);
+    function.is_library = code->libraries[frame->function];
+    struct site site = {.function = table_intern(&code->functions, &function, identity),
                         .is_inlined = frame->inlined_into != 0};
-    if (!code->is_diff && frame->line) {
+    if (frame->line) {
         site.file = *frame->file ? file_of(code, frame->file) : 0;
         site.line = frame->line;
         array_push(&code->files.items[site.file].lines, site.line);
@@ -107,16 +155,18 @@ static void turn_to(struct page_code *code, const struct profile *profile)
 {
     free(code->site_of_frame);
     free(code->stack_of_stack);
+    free(code->libraries);
     code->profile = profile;
+    code->libraries = library_functions(profile);
     code->site_of_frame = allocate(profile->frames.count, sizeof(uint32_t));
     code->stack_of_stack = allocate(profile->stacks.count, sizeof(uint32_t));
 }
 
-static uint32_t descend(struct page_code *code, uint32_t caller, uint32_t frame)
+static uint32_t descend(struct page_code *code, uint32_t caller, uint32_t frame, uint32_t module)
 {
     const uint32_t outer = code->profile->frames.items[frame].inlined_into;
-    const struct page_stack stack = {outer ? descend(code, caller, outer) : caller,
-                                     site_of(code, frame)};
+    const struct page_stack stack = {outer ? descend(code, caller, outer, module) : caller,
+                                     site_of(code, frame, module)};
 
     return table_intern(&code->stacks, &stack, site);
 }
@@ -127,7 +177,9 @@ uint32_t page_code_stack(struct page_code *code, const struct profile *profile, 
         turn_to(code, profile);
     if (stack && !code->stack_of_stack[stack]) {
         const uint32_t caller = page_code_stack(code, profile, profile->stacks.items[stack].caller);
-        code->stack_of_stack[stack] = descend(code, caller, leaf_of(profile, stack));
+        const struct location *location =
+            &profile->locations.items[profile->stacks.items[stack].location];
+        code->stack_of_stack[stack] = descend(code, caller, location->frame, location->module);
     }
     return code->stack_of_stack[stack];
 }
@@ -148,13 +200,21 @@ static const char *kind_of(const struct function *function)
     return function->flags & SAMPLE_WAITING ? "waiting" : kinds[function->kind];
 }
 
-static void put_function(struct json_writer *json, const struct function *function)
+static void put_function(struct json_writer *json, const struct page_function *shown)
 {
+    const struct function *function = shown->function;
+
     json_open(json, NULL, '[');
     json_put_text(json, NULL, function->name);
     json_put_text(json, NULL, function->shown_name == function->name ? "" : function->shown_name);
     json_put_text(json, NULL, function->module);
     json_put_text(json, NULL, kind_of(function));
+    json_put_text(json, NULL,
+                  function->short_name == function->shown_name ? "" : function->short_name);
+    json_put_number(json, NULL,
+                    (shown->is_library ? TRAIT_LIBRARY : 0) |
+                        (function_is_state(function) ? TRAIT_STATE : 0));
+    json_put_number(json, NULL, shown->binary);
     json_close(json, ']');
 }
 
@@ -178,7 +238,12 @@ void page_code_put(const struct page_code *code, struct json_writer *json)
 
     json_open(json, "functions", '[');
     FOR_EACH (shown, &code->functions)
-        put_function(json, shown->function);
+        put_function(json, shown);
+    json_close(json, ']');
+
+    json_open(json, "binaries", '[');
+    FOR_EACH (binary, &code->binaries)
+        json_put_text(json, NULL, binary->text);
     json_close(json, ']');
 }
 
@@ -203,22 +268,28 @@ static void put_lines(struct json_writer *json, id_array *sampled, const text_ar
 }
 
 void page_code_put_files(struct page_code *code, struct json_writer *json,
-                         const text_array *folders, uint64_t taken_ns)
+                         const text_array *folders)
 {
+    TABLE(struct page_text) listed = {0}; /* both sides of a diff may have a file */
     size_t withheld = 0;
     const char *example = NULL;
 
     json_open(json, "files", '[');
     FOR_EACH (file, &code->files) {
         struct source_file source = {0};
+        const uint64_t taken_ns = file->profile ? file->profile->end_ns : 0;
         if (folders && *file->path)
-            source_file_read_to_share(&source, code->profile, file->path, folders);
-        if (source.lines.count > 0)
+            source_file_read_to_share(&source, file->profile, file->path, folders);
+        const struct page_text path = {pooled(code, source.path ? source.path : file->path)};
+        const size_t known = listed.count;
+        const bool is_new = table_intern(&listed, &path, text) == known;
+        if (is_new && source.lines.count > 0)
             complain("the page holds lines of %s", source.path);
-        if (source.was_withheld && withheld++ == 0)
+        if (is_new && source.was_withheld && withheld++ == 0)
             example = file->path;
         json_open(json, NULL, '{');
         json_put_text(json, "path", file->path);
+        json_put_text(json, "origin", source.lines.count > 0 ? source.path : "");
         json_put_bool(json, "isNewer", taken_ns && source.modified_s > taken_ns / NS_PER_S);
         json_open(json, "lines", '{');
         put_lines(json, &file->lines, &source.lines);
@@ -227,6 +298,7 @@ void page_code_put_files(struct page_code *code, struct json_writer *json,
         source_file_free(&source);
     }
     json_close(json, ']');
+    table_free(&listed);
     if (withheld > 0)
         complain("the page leaves out the text of %s%s: only the profile names such a file, and no "
                  "binary's debug data. To put it in, name its folder with --source",

@@ -9,8 +9,9 @@
 /* Either a profile or a diff. */
 struct page {
     const struct profile *profile; /* with KEEP_SAMPLES */
-    const text_array *folders;     /* as for source_file_read; NULL to leave its source out */
     const struct diff *diff;
+    enum quantity quantity;    /* what the diff opens with */
+    const text_array *folders; /* as for source_file_read; NULL to leave source text out */
 };
 
 void write_page_data(FILE *out, const struct page *page);

@@ -9,7 +9,7 @@ class Amount {
   samples = 0;
   /** The sum of the square of each sample's ns. */
   squares = 0;
-  /** In a diff, its percentage of each profile. */
+  /** In a diff, on each side: its percentage of the profile, or its ns in one run. */
   before = 0;
   after = 0;
 
@@ -19,6 +19,21 @@ class Amount {
 
   get isEmpty() {
     return this.ns + this.before + this.after === 0;
+  }
+
+  get running() {
+    return this.ns - this.waiting;
+  }
+
+  /** @param {Amount} more */
+  add(more) {
+    this.ns += more.ns;
+    this.waiting += more.waiting;
+    this.samples += more.samples;
+    this.squares += more.squares;
+    this.before += more.before;
+    this.after += more.after;
+    return this;
   }
 
   /** @param {Amount} whole */
@@ -41,21 +56,43 @@ class Amount {
   }
 }
 
-/** An amount for each of many things, in columns: as objects they would be too slow to sum. */
+/** Where each member of an Amount is, in a row of Amounts. */
+const [NS, WAITING, SAMPLES, SQUARES, BEFORE, AFTER, ROW_LENGTH] = [0, 1, 2, 3, 4, 5, 6];
+
+/** An amount for each of many things, in one array: as objects they would be too slow to sum. */
 class Amounts {
   /** @param {number} count */
   constructor(count) {
-    this.ns = new Float64Array(count);
-    this.waiting = new Float64Array(count);
-    this.samples = new Float64Array(count);
-    this.squares = new Float64Array(count);
-    this.before = new Float64Array(count);
-    this.after = new Float64Array(count);
+    this.cells = new Float64Array(count * ROW_LENGTH);
   }
 
   /** @param {number} index */
-  isEmpty(index) {
-    return this.ns[index] + this.before[index] + this.after[index] === 0;
+  sizeOf(index) {
+    const at = index * ROW_LENGTH;
+    return this.cells[at + NS] + this.cells[at + BEFORE] + this.cells[at + AFTER];
+  }
+
+  /**
+   * @param {number} index
+   * @param {number} ns
+   * @param {number} count How many samples it stands for.
+   * @param {number} isWaiting
+   */
+  addSample(index, ns, count, isWaiting) {
+    const at = index * ROW_LENGTH;
+    this.cells[at + NS] += ns;
+    this.cells[at + WAITING] += isWaiting * ns;
+    this.cells[at + SAMPLES] += count;
+    if (count > 0) this.cells[at + SQUARES] += (ns * ns) / count;
+  }
+
+  /**
+   * @param {number} index
+   * @param {number} side
+   * @param {number} figure
+   */
+  addToSide(index, side, figure) {
+    this.cells[index * ROW_LENGTH + BEFORE + side] += figure;
   }
 
   /**
@@ -63,12 +100,13 @@ class Amounts {
    * @param {Amount} sum
    */
   addTo(index, sum) {
-    sum.ns += this.ns[index];
-    sum.waiting += this.waiting[index];
-    sum.samples += this.samples[index];
-    sum.squares += this.squares[index];
-    sum.before += this.before[index];
-    sum.after += this.after[index];
+    const at = index * ROW_LENGTH;
+    sum.ns += this.cells[at + NS];
+    sum.waiting += this.cells[at + WAITING];
+    sum.samples += this.cells[at + SAMPLES];
+    sum.squares += this.cells[at + SQUARES];
+    sum.before += this.cells[at + BEFORE];
+    sum.after += this.cells[at + AFTER];
     return sum;
   }
 
@@ -78,13 +116,14 @@ class Amounts {
    */
   summedUp(parents) {
     const totals = new Amounts(parents.length);
-    const sources = Object.values(this);
-    Object.values(totals).forEach((/** @type {Float64Array} */ column, which) => {
-      column.set(sources[which]);
-      for (let index = parents.length - 1; index > 0; index--) {
-        column[parents[index]] += column[index];
-      }
-    });
+    const { cells } = totals;
+    cells.set(this.cells);
+    for (let index = parents.length - 1; index > 0; index--) {
+      const from = index * ROW_LENGTH;
+      const to = parents[index] * ROW_LENGTH;
+      for (let member = 0; member < ROW_LENGTH; member++)
+        cells[to + member] += cells[from + member];
+    }
     return totals;
   }
 }

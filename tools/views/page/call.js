@@ -3,6 +3,8 @@
 
 class Call {
   depth = 0;
+  /** The function at the top of its branch. */
+  first = 0;
   total = new Amount();
   self = new Amount();
   /** In every stack that has it. */
@@ -24,6 +26,7 @@ class Call {
     this.parent = parent;
     this.func = func;
     if (parent) this.depth = parent.depth + 1;
+    this.first = parent?.first || func;
   }
 
   /**
@@ -59,18 +62,59 @@ class Call {
     return calls.reverse();
   }
 
+  /** What the call is a part of: in an inverted tree, the innermost function's self time. */
+  get partOf() {
+    /** @type {[func: number, measure: Measure]} */
+    const whole = this.tree.isInverted ? [this.first, "self"] : [this.func, "total"];
+    return whole;
+  }
+
   /**
-   * The call in this tree that is nearest to one in another.
-   * @param {Call} other
+   * The call below this one that these functions lead to, as far as they do.
+   * @param {number[]} path
+   * @param {(call: Call) => boolean} [isOpen] Whether the way goes through it.
    */
-  counterpart(other) {
+  follow(path, isOpen = () => true) {
     let call = /** @type {Call} */ (this);
-    for (const { func } of other.tree.isInverted === this.tree.isInverted ? other.path : []) {
+    for (const func of path) {
       const child = call.children.find((candidate) => candidate.func === func);
-      if (!child?.total.ns) break;
+      if (!child || !isOpen(child)) break;
       call = child;
     }
     return call;
+  }
+
+  /**
+   * The way from the root to the hottest call of a function at or below this call, if it has one.
+   * @param {number} func
+   */
+  pathToHottest(func) {
+    const { stacks, self, total } = this.tree.figures;
+    /** @type {(candidates: number[], amounts: Amounts) => number} */
+    const largest = (candidates, amounts) =>
+      candidates.reduce((a, b) => (a && amounts.sizeOf(a) >= amounts.sizeOf(b) ? a : b), 0);
+    const own = this.path.map((call) => call.func);
+
+    if (own.includes(func)) return own.slice(0, own.lastIndexOf(func) + 1);
+    if (this.children.some((child) => child.func === func)) return [...own, func];
+    const isBelow = new Uint8Array(stacks.count).fill(Number(!this.parent));
+    const entries = stacks.entriesTo((candidate) => candidate === func);
+    if (!this.tree.isInverted) {
+      for (const member of this.members) isBelow.fill(1, member, stacks.end[member]);
+      const hottest = largest(
+        entries.filter((stack) => isBelow[stack] && total.sizeOf(stack)),
+        total,
+      );
+      return hottest ? stacks.functionsOf(hottest) : null;
+    }
+    for (const origin of this.origins) isBelow[origin] = 1;
+    const origins = [];
+    for (const entry of entries) {
+      for (let stack = entry; stack < stacks.end[entry]; stack++)
+        if (isBelow[stack] && self.sizeOf(stack)) origins.push(stack);
+    }
+    const callers = stacks.functionsOf(largest(origins, self)).reverse();
+    return callers.length > 0 ? callers.slice(0, callers.indexOf(func) + 1) : null;
   }
 
   /**
@@ -78,6 +122,7 @@ class Call {
    * @param {number} stack
    */
   #childWith(found, stack) {
+    const { stacks } = this.tree.figures;
     const func = stacks.func[stack];
     let child = found.get(func);
     if (!child) found.set(func, (child = new Call(this.tree, this, func)));
@@ -88,10 +133,10 @@ class Call {
 
   /** @param {Map<number, Call>} found */
   #findCallees(found) {
-    const { self, total } = this.tree.figures;
+    const { stacks, self, total } = this.tree.figures;
     for (const member of this.members) {
       for (let stack = member + 1; stack < stacks.end[member]; stack = stacks.end[stack]) {
-        if (total.isEmpty(stack)) continue;
+        if (total.sizeOf(stack) === 0) continue;
         const child = this.#childWith(found, stack);
         total.addTo(stack, child.total);
         self.addTo(stack, child.self);
@@ -101,10 +146,10 @@ class Call {
 
   /** @param {Map<number, Call>} found */
   #findCallers(found) {
-    const { self } = this.tree.figures;
+    const { stacks, self } = this.tree.figures;
     /** @type {(stack: number, origin: number) => void} */
     const add = (stack, origin) => {
-      if (stack === 0 || self.isEmpty(origin)) return;
+      if (stack === 0 || self.sizeOf(origin) === 0) return;
       const child = this.#childWith(found, stack);
       child.origins.push(origin);
       self.addTo(origin, child.total);

@@ -1,63 +1,68 @@
-// The calls of the flame graph as a table that unfolds. It opens along the hottest path.
+// The calls of the flame graph as a table that unfolds. It opens along the hottest path, and goes to
+// the hottest call of whichever function is selected.
 
 const INDENT_WIDTH = 12;
-const LEAST_NAME_WIDTH = 220;
 /** The hottest path is followed while a call has this much of its parent's time. */
 const HOT_PATH_SHARE = 0.25;
 
-/** @returns {Column<Measured>[]} */
-function treeColumns() {
-  if (!isDiff)
-    return [
-      shareColumn("total"),
-      ...(state.isInverted ? [] : [shareColumn("self")]),
-      ...extentColumns(),
-    ];
-  /** @type {Column<Measured>} */
+/** @returns {Column<Call>[]} */
+function figureColumns() {
+  /** @type {Column<Call>} */
   const change = {
     title: "Change",
-    width: 72,
+    width: 80,
     isNumber: true,
-    value: ({ total }) => total.change,
-    cell: ({ total }) => changeCell(total.change, Math.abs(total.change) >= 1),
+    cell: (call) => changeCell(call.total, isRealCall(call)),
   };
-  return [change, ...beforeAndAfterColumns()];
+  if (isDiff) return [change, ...SIDE_COLUMNS];
+  const self = state.isInverted ? [] : [shareColumn("self")];
+  return [shareColumn("total"), ...self, ...extentColumns()];
 }
 
 class CallTree {
   /** @type {Set<Call>} */
   unfolded = new Set();
-  columns = treeColumns();
   /** Where it was last opened. @type {Call | null} */
   zoom = null;
   /** @type {Grid<Call>} */
   grid = new Grid(byId("tree"), {
     role: "treegrid",
     label: "Call tree",
-    render: (call) => this.render(call),
-    onSelect: (call) => update({ selected: call.func }),
+    columns: [],
+    finish: (made, call) => this.finishRow(made, call),
+    onSelect: (call) => update({ chosen: call.func }),
   });
 
   constructor() {
+    this.grid.options.onDraw = () => this.keepNamesInView();
     this.grid.scroller.addEventListener("keydown", (event) => this.onKey(event));
     this.grid.scroller.addEventListener("scroll", () => this.keepNamesInView());
-    watch(["zoom", "table"], () => state.table === "tree" && this.openAtZoom());
+    watch(["zoom", "table", "selected", "chosen"], () => state.table === "tree" && this.follow());
     watch(["matches", "isDark"], () => this.grid.draw());
   }
 
-  openAtZoom() {
+  follow() {
     const { grid } = this;
-    if (this.zoom === state.zoom) return grid.reveal();
-    this.zoom = state.zoom;
+    const { root, zoom, selected } = state;
+    let call = grid.rows[grid.cursor];
 
-    let call = state.zoom;
+    if (this.zoom !== zoom) this.openAt((call = this.zoom = zoom));
+    if (call?.func !== selected) {
+      const path = zoom.pathToHottest(selected) ?? root.pathToHottest(selected) ?? [];
+      call = root.follow(path);
+    }
+    for (const outer of call.parent?.path ?? []) this.unfolded.add(outer);
+    this.list(call);
+  }
+
+  /** @param {Call} call */
+  openAt(call) {
+    const title = state.isInverted ? "Function, then its callers" : "Call";
+
     while (call.children[0]?.total.ns >= HOT_PATH_SHARE * call.total.ns) call = call.children[0];
     this.unfolded = new Set([state.root, ...call.path]);
-    this.columns = treeColumns();
-    const first = headingCell({ title: state.isInverted ? "Function, then its callers" : "Call" });
-    grid.headings.replaceChildren(...this.columns.map((column) => headingCell(column)), first);
-    grid.scroller.scrollTop = 0;
-    this.list(state.zoom);
+    this.grid.setColumns([...figureColumns(), { title, cell: (row) => this.nameCell(row) }]);
+    this.grid.rewind();
   }
 
   /** @param {Call} selected */
@@ -72,14 +77,13 @@ class CallTree {
     this.grid.rows = rows;
     this.grid.cursor = rows.indexOf(selected);
     this.grid.reveal();
-    this.keepNamesInView();
   }
 
   /** Deep in the tree, all rows shift to the left. */
   keepNamesInView() {
-    const { rowsInWindow, headings, scroller } = this.grid;
+    const { rowsInWindow, layout, scroller } = this.grid;
     const deepest = Math.max(0, ...rowsInWindow.map((call) => call.depth));
-    const room = Math.max(0, (headings.lastElementChild?.clientWidth ?? 0) - LEAST_NAME_WIDTH);
+    const room = layout.nameWidth - LEAST_NAME_WIDTH + 4 * INDENT_WIDTH;
     scroller.style.setProperty("--shift", `${Math.max(0, deepest * INDENT_WIDTH - room)}px`);
   }
 
@@ -89,45 +93,45 @@ class CallTree {
       for (let next = call; this.unfolded.add(next) && next.children.length === 1;)
         next = next.children[0];
     }
-    update({ selected: call.func });
     this.list(call);
+    update({ chosen: call.func });
   }
 
   /** @param {Call} call */
-  render(call) {
-    const isUnfolded = this.unfolded.has(call);
-    const hasChildren = call.children.length > 0;
-    const twist = element("span", "twist", !hasChildren ? "" : isUnfolded ? "▾" : "▸");
-    const name = element(
-      "td",
-      "",
-      twist,
-      ...functionLabel(call.func),
-      faint(call.isInlined ? " inlined" : ""),
-    );
-    const row = element("tr", "", ...this.columns.map((column) => column.cell(call)), name);
+  nameCell(call) {
+    const mark = call.children.length === 0 ? "" : this.unfolded.has(call) ? "▾" : "▸";
+    const twist = element("span", "twist", mark);
 
     twist.style.setProperty("--indent", `${(call.depth - 1) * INDENT_WIDTH}px`);
     twist.onclick = (event) => {
       event.stopPropagation();
       this.toggle(call);
     };
+    const remark = faint(call.isInlined ? " inlined" : "");
+    const className = call.func === state.selected ? "chosen" : "";
+    return element("td", className, twist, ...functionLabel(call.func), remark);
+  }
+
+  /**
+   * @param {HTMLTableRowElement} row
+   * @param {Call} call
+   */
+  finishRow(row, call) {
     row.ondblclick = () => this.toggle(call);
     row.ariaLevel = String(call.depth);
-    if (hasChildren) row.ariaExpanded = String(isUnfolded);
-    return row;
+    if (call.children.length > 0) row.ariaExpanded = String(this.unfolded.has(call));
   }
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
     const { grid } = this;
     const call = grid.rows[grid.cursor];
-    if (!call || !["ArrowLeft", "ArrowRight", "Enter"].includes(event.key)) return;
+    if (!call || event.altKey || !["ArrowLeft", "ArrowRight", "Enter"].includes(event.key)) return;
     event.preventDefault();
 
     const isOpen = this.unfolded.has(call) && call.children.length > 0;
     if (event.key === "Enter") {
-      if (call.total.ns > 0) update({ zoom: call });
+      if (call.total.ns > 0) zoomTo(call);
     } else if (isOpen === (event.key === "ArrowLeft")) {
       this.toggle(call);
     } else {

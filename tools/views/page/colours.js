@@ -1,13 +1,12 @@
 // What colours mean. A hue is a module or a kind of code, and a faint one is inlined. In a diff,
-// red grew and blue shrank.
-
-/** @typedef {{label: string, hue: number, saturation: number}} Family */
+// red grew and blue shrank, and noise has no colour.
 
 const MODULE_HUES = [36, 208, 172, 262, 62, 330];
 const GREW_HUE = 4;
 const SHRANK_HUE = 216;
-/** So that noise stays pale, a smaller change never gets the full colour. */
-const LEAST_FULL_POINTS = 10;
+/** A real change gets the full colour from this part of a run, and never less than the least. */
+const FULL_CHANGE = 0.2;
+const LEAST_STRENGTH = 0.3;
 
 /** @type {Partial<Record<Kind, Family>>} */
 const KIND_FAMILIES = {
@@ -40,11 +39,6 @@ const families = (() => {
   );
 })();
 
-const fullPoints = everything.byFunction.reduce(
-  (most, { total }) => Math.max(most, Math.abs(total.change)),
-  LEAST_FULL_POINTS,
-);
-
 /**
  * @param {Omit<Family, "label">} family
  * @param {number} strength From 0, nearly the background, to 1.
@@ -59,18 +53,20 @@ const INLINED_STRENGTH = 0.3;
 const matchColour = () => shade({ hue: 310, saturation: 90 }, 0.85);
 const mutedColour = (strength = 0.15) => shade({ hue: 220, saturation: 10 }, strength);
 
-/** @param {number} points */
-function changeColour(points) {
+/** @param {number} change As a part of a run, or 0 for noise. */
+function changeColour(change) {
+  if (change === 0) return shade({ hue: 0, saturation: 0 }, 0.15);
   // In steps, since a canvas is slow to take a colour that it has not just seen.
-  const strength = Math.round(20 * Math.min(1, Math.abs(points) / fullPoints) ** 0.7) / 20;
-  const saturation = Math.min(90, 250 * strength);
-  return shade({ hue: points > 0 ? GREW_HUE : SHRANK_HUE, saturation }, 0.15 + 0.9 * strength);
+  const size = Math.round(20 * Math.sqrt(Math.abs(change) / FULL_CHANGE)) / 20;
+  const hue = change > 0 ? GREW_HUE : SHRANK_HUE;
+  return shade({ hue, saturation: 85 }, clamp(size, LEAST_STRENGTH, 1));
 }
 
 /** @param {Call} call */
-function callColour({ func, total, isInlined }) {
+function callColour(call) {
+  const { func, total, isInlined } = call;
   if (state.matches) return state.matches.has(func) ? matchColour() : mutedColour();
-  if (isDiff) return changeColour(total.change);
+  if (isDiff) return changeColour(isRealCall(call) ? total.change / state.figures.whole.before : 0);
   if (func === 0) return mutedColour();
   // Neighbours of one family differ a little, so that the eye can tell them apart.
   const variation = (func % 4) * 0.07;
@@ -82,9 +78,9 @@ function callColour({ func, total, isInlined }) {
 function legend() {
   if (isDiff) {
     return [
-      ["share grew", changeColour(fullPoints)],
-      ["same", changeColour(0)],
-      ["share shrank", changeColour(-fullPoints)],
+      [state.quantity === "time" ? "slower" : "share grew", changeColour(1)],
+      ["within noise", changeColour(0)],
+      [state.quantity === "time" ? "faster" : "share shrank", changeColour(-1)],
     ];
   }
   const rank = (/** @type {Family} */ { hue }) => MODULE_HUES.indexOf(hue) >>> 0;

@@ -1,30 +1,9 @@
 // The cells and columns that the tables share.
 
-/**
- * @template Row
- * @typedef {object} Column
- * @property {string} title
- * @property {number} [width] In pixels. Columns without one share the rest.
- * @property {boolean} [isNumber]
- * @property {(row: Row) => HTMLTableCellElement} cell
- * @property {(row: Row) => number | string} value To sort by.
- */
-
-/**
- * @typedef {{self: Amount, total: Amount}} Measured
- * @typedef {keyof Measured} Measure
- */
-
 const MEASURE_TITLES = { self: "Self", total: "Total" };
 
-/** @type {(sum: Sum, measure: Measure) => number} */
-const noiseOf = (sum, measure) => data.noise?.[sum.key]?.[measure] ?? 0;
-
-/** @type {(sum: Sum, measure: Measure) => boolean} */
-const isRealChange = (sum, measure) => Math.abs(sum[measure].change) > noiseOf(sum, measure) + 1e-6;
-
-/** @type {(margin: number) => HTMLElement} */
-const marginLabel = (margin) => element("span", "margin", ` ±${margin.toFixed(1)}`);
+/** @type {(margin: string) => HTMLElement} */
+const marginLabel = (margin) => element("span", "margin", ` ±${margin}`);
 
 /**
  * A percentage over a bar of that length.
@@ -43,30 +22,22 @@ function meterCell(percent, ...more) {
 }
 
 /**
- * @param {number} points
- * @param {boolean} isNotable
+ * @param {Amount} amount
+ * @param {boolean} isReal
  * @param {Content[]} more
  */
-function changeCell(points, isNotable, ...more) {
-  const tone = !isNotable ? "faint" : points > 0 ? "grew" : "shrank";
-  return element("td", `number ${tone}`, inPoints(points), ...more);
+function changeCell(amount, isReal, ...more) {
+  const cell = element("td", `number ${toneOf(amount, isReal)}`, signedChange(amount), ...more);
+  cell.title = `${beforeAndAfter(amount)}: ${isReal ? "a real change" : "not shown to be real"}`;
+  return cell;
 }
 
 /** @param {number} func */
 function functionLabel(func) {
-  const { name, shortName } = functions[func];
-  const label = element("span", state.matches?.has(func) ? "match" : "", shortName);
-  label.title = name;
+  const { name, shownName, module } = functions[func];
+  const label = element("span", state.matches?.has(func) ? "match" : "", shownName);
+  label.title = module ? `${name}\n${module}` : name;
   return isDiff ? [label] : [swatch(shade(families[func])), label];
-}
-
-/**
- * @param {string} title
- * @param {(row: Measured) => number} value
- * @returns {Column<Measured>}
- */
-function percentColumn(title, value) {
-  return { title, width: 72, isNumber: true, value, cell: (row) => meterCell(value(row)) };
 }
 
 /**
@@ -81,23 +52,23 @@ function shareColumn(measure) {
     value: (row) => row[measure].ns,
     cell(row) {
       const { whole } = state.figures;
-      const cell = meterCell(
-        row[measure].percentOf(whole),
-        marginLabel(row[measure].marginOf(whole)),
-      );
+      const margin = marginLabel(row[measure].marginOf(whole).toFixed(1));
+      const cell = meterCell(row[measure].percentOf(whole), margin);
       cell.title = inProfileUnits(row[measure]);
       return cell;
     },
   };
 }
 
-/** @returns {Column<Measured>[]} */
-function beforeAndAfterColumns() {
-  return [
-    percentColumn("Before", ({ total }) => total.before),
-    percentColumn("After", ({ total }) => total.after),
-  ];
-}
+/** @type {Column<Measured>[]} */
+const SIDE_COLUMNS = /** @type {const} */ (["before", "after"]).map((side) => ({
+  title: { before: "Before", after: "After" }[side],
+  width: 72,
+  isNumber: true,
+  isSpare: true,
+  value: ({ total }) => total[side],
+  cell: ({ total }) => element("td", "number", inSideUnits(total[side])),
+}));
 
 /**
  * What follows the shares: the total in time or samples, and how much of it is waiting.
@@ -109,6 +80,7 @@ function extentColumns() {
     title: hasBareCounts ? "Samples" : "Time",
     width: 76,
     isNumber: true,
+    isSpare: true,
     value: ({ total }) => total.ns,
     cell: ({ total }) =>
       element(
@@ -117,10 +89,14 @@ function extentColumns() {
         hasBareCounts ? DIGITS.format(total.samples) : inTimeUnits(total.ns),
       ),
   };
-  const waiting = percentColumn(
-    "Waiting",
-    ({ total }) => (100 * total.waiting) / state.figures.whole.ns,
-  );
+  /** @type {Column<Measured>} */
+  const waiting = {
+    title: "Waiting",
+    width: 72,
+    isNumber: true,
+    value: ({ total }) => total.waiting,
+    cell: ({ total }) => meterCell((100 * total.waiting) / state.figures.whole.ns),
+  };
   return hasWaiting ? [size, waiting] : [size];
 }
 

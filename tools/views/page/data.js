@@ -1,38 +1,29 @@
 // The profile, as views/page_data.c writes it, unpacked. Nothing here changes afterwards.
 
+/** What breaks a line, cannot be seen, or reorders the text around it. */
+const CONTROLS = /[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+
+/** @param {string} text */
+function spellOutControls(text) {
+  return text.replace(CONTROLS, (control) =>
+    "\t\n\r".includes(control) ? " " : `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
 /**
- * @typedef {object} Data
- * @property {Summary[]} summaries One, or a diff's before and after.
- * @property {Stretch} [extent] Missing if the samples have no times.
- * @property {{name: string, tid: number, pid: number, samples: string}[]} lanes The threads, or the
- *   sides of a diff. Each sample is packed as its stack, the time since the last, and its weight.
- * @property {number[]} weights For each, its ns and how many samples it stands for.
- * @property {string} stacks Each is packed as how far back its caller is, and its site.
- * @property {string} sites Each is packed as its function, file, line, and whether it is inlined.
- * @property {[name: string, shortName: string, module: string, kind: Kind][]} functions
- * @property {{path: string, isNewer: boolean, lines: Record<number, string>}[]} files
- * @property {Record<number, {total: number, self: number}>} [noise] By function, in a diff.
- *
- * @typedef {object} Summary
- * @property {string} title
- * @property {string} source
- * @property {string} clock
- * @property {string} ended
- * @property {string} elapsed
- * @property {number} files
- * @property {number} cutSamples
- * @property {number} keptPercent What passed the filters on the command line.
- * @property {boolean} hasBareCounts Then times mean nothing.
- * @property {string[]} notes
- * @property {string[]} warnings
- *
- * @typedef {{from: number, to: number}} Stretch In microseconds from the profile's start.
- * @typedef {"native" | "unnamed" | "jit" | "kernel" | "waiting" | "marker"} Kind
+ * Makes all the texts in some JSON safe to show. JSON.parse's reviver would be much slower.
+ * @param {any} value
  */
+function tamed(value) {
+  if (typeof value === "string") return spellOutControls(value);
+  if (Array.isArray(value)) value.forEach((item, index) => (value[index] = tamed(item)));
+  else if (typeof value === "object") for (const key in value) value[key] = tamed(value[key]);
+  return value;
+}
 
 /** @type {Data} */
-const data = JSON.parse(byId("data").textContent ?? "");
-const isDiff = data.noise !== undefined;
+const data = tamed(JSON.parse(byId("data").textContent ?? ""));
+const isDiff = data.diff !== undefined;
 const hasBareCounts = data.summaries.some((summary) => summary.hasBareCounts);
 
 /**
@@ -44,27 +35,45 @@ function unpack(text, width) {
   const first = "?".charCodeAt(0);
   const base = 32;
   let count = 0;
-  for (let at = 0; at < text.length; at++) count += Number(text.charCodeAt(at) < first + base);
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) < first + base) count++;
 
   const columns = Array.from({ length: width }, () => new Float64Array(count / width));
-  for (let index = 0, at = 0; index < count; index++) {
-    let value = 0;
-    for (let digit = base, scale = 1; digit >= base; scale *= base) {
-      digit = text.charCodeAt(at++) - first;
-      value += (digit % base) * scale;
+  for (let row = 0, at = 0; at < text.length; row++) {
+    for (let column = 0; column < width; column++) {
+      let value = 0;
+      for (let digit = base, scale = 1; digit >= base; scale *= base) {
+        digit = text.charCodeAt(at++) - first;
+        value += (digit % base) * scale;
+      }
+      columns[column][row] = value;
     }
-    columns[index % width][Math.floor(index / width)] = value;
   }
   return columns;
 }
 
+/** As in views/page_code.c. */
+const TRAITS = { library: 1, state: 2 };
+
+/** @param {PackedFunction} packed */
+function unpackFunction([name, shownName, module, kind, shortName, traits, binary]) {
+  return {
+    name,
+    /** As short as tells it from all the others. */
+    shownName: shownName || name,
+    /** Without return type, template arguments and parameters. */
+    shortName: shortName || shownName || name,
+    module,
+    binary: data.binaries[binary],
+    kind,
+    /** What --own-code hides. */
+    isLibrary: (traits & TRAITS.library) !== 0,
+    /** A marker that says what the thread was doing. */
+    isState: (traits & TRAITS.state) !== 0,
+  };
+}
+
 /** Function 0 stands for the whole profile. */
-const functions = data.functions.map(([name, shortName, module, kind]) => ({
-  name,
-  shortName: shortName || name,
-  module,
-  kind,
-}));
+const functions = data.functions.map(unpackFunction);
 
 /** A site is a line of a function. */
 const sites = (() => {
@@ -72,69 +81,52 @@ const sites = (() => {
   return { func, file, line, isInlined };
 })();
 
-/**
- * The tree of stacks, numbered depth first: those under a stack follow it, up to its `end`.
- * Stack 0 is the root. `renumbered` translates the ids in the data.
- */
-const stacks = (() => {
-  const [distance, siteOf] = unpack(data.stacks, 2);
-  const count = distance.length;
-  const size = new Int32Array(count).fill(1);
-  for (let id = count - 1; id > 0; id--) size[id - distance[id]] += size[id];
-
-  const [renumbered, caller, site, func, end] = [0, 0, 0, 0, 0].map(() => new Int32Array(count));
-  const isWaiting = new Uint8Array(count);
-  end[0] = 1;
-  for (let id = 1; id < count; id++) {
-    // Until all are placed, `end` is where a stack's next callee goes.
-    const outer = renumbered[id - distance[id]];
-    const stack = (renumbered[id] = end[outer]);
-    end[outer] += size[id];
-    end[stack] = stack + 1;
-    caller[stack] = outer;
-    site[stack] = siteOf[id];
-    func[stack] = sites.func[site[stack]];
-    isWaiting[stack] = isWaiting[outer] | Number(functions[func[stack]].kind === "waiting");
+/** The tree of stacks with nothing hidden. Stack 0 is the root, and callers come first. */
+const recorded = (() => {
+  const [distance, site] = unpack(data.stacks, 2).map((all) => new Int32Array(all));
+  const caller = distance.map((back, stack) => stack - back);
+  const isWaiting = new Uint8Array(site.length);
+  for (let stack = 1; stack < site.length; stack++) {
+    const { kind } = functions[sites.func[site[stack]]];
+    isWaiting[stack] = isWaiting[caller[stack]] | Number(kind === "waiting");
   }
-  return { count, renumbered, caller, site, func, end, isWaiting };
+  return { count: site.length, caller, site, isWaiting };
 })();
 
-/** A thread's samples, in order of time. A sample's `time` is when its `ns` ended. */
+/** Samples of recorded stacks, in order of time. A sample's `time` is when its `ns` ended. */
 class Lane {
-  /** @param {Data["lanes"][0]} packed */
-  constructor({ name, tid, pid, samples }) {
-    const [stack, time, weight] = unpack(samples, 3);
-    this.name = name;
-    this.tid = tid;
-    this.pid = pid;
-    this.stack = new Int32Array(stack.length);
+  /**
+   * @param {PackedLane} packed
+   * @param {number} id
+   */
+  constructor(packed, id) {
+    const [stack, time, weight] = unpack(packed.samples, 3);
+    this.id = id;
+    this.name = packed.name ?? "";
+    this.tid = packed.tid ?? 0;
+    this.process = packed.process ?? 0;
+    this.side = packed.side ?? 0;
+    this.isOutlier = packed.isOutlier ?? false;
+    this.stack = new Int32Array(stack);
     this.time = time;
     this.ns = new Float64Array(stack.length);
     this.count = new Float64Array(stack.length);
+    this.labels = new Int32Array(stack.length);
+    if (packed.labels) this.labels.set(unpack(packed.labels, 1)[0]);
     this.total = new Amount();
     for (let i = 0; i < stack.length; i++) {
-      this.stack[i] = stacks.renumbered[stack[i]];
       if (i > 0) time[i] += time[i - 1];
       this.total.ns += this.ns[i] = data.weights[2 * weight[i]];
       this.total.samples += this.count[i] = data.weights[2 * weight[i] + 1];
-      if (stacks.isWaiting[this.stack[i]]) this.total.waiting += this.ns[i];
+      if (recorded.isWaiting[this.stack[i]]) this.total.waiting += this.ns[i];
     }
   }
 }
 
-const lanes = data.lanes.map((packed) => new Lane(packed));
+const lanes = data.lanes.map((packed, id) => new Lane(packed, id));
 const hasWaiting = lanes.some((lane) => lane.total.waiting > 0);
 
-/**
- * A flag for each stack: whether it has a function that passes the test.
- * @param {(func: number) => boolean} test
- */
-function stacksThrough(test) {
-  const flags = new Uint8Array(stacks.count);
-  for (let stack = 1; stack < stacks.count; stack++) {
-    if (!test(stacks.func[stack])) continue;
-    flags.fill(1, stack, stacks.end[stack]);
-    stack = stacks.end[stack] - 1;
-  }
-  return flags;
-}
+/** For each side of a diff, or for the one profile, all that it has. */
+const sideTotals = data.summaries.map((_, side) =>
+  lanes.reduce((sum, lane) => (lane.side === side ? sum.add(lane.total) : sum), new Amount()),
+);

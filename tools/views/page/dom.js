@@ -1,7 +1,5 @@
 // Building blocks for the views. Text only ever enters the page as text nodes, never as markup.
 
-/** @typedef {Node | string} Content */
-
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -28,6 +26,49 @@ function element(tag, className = "", ...children) {
 /** @param {string} text */
 function faint(text) {
   return element("span", "faint", text);
+}
+
+/**
+ * @param {string} key Tells it from the other controls, so that focus finds it when it is remade.
+ * @param {() => void} action
+ * @param {Content[]} children
+ */
+function button(key, action, ...children) {
+  const made = element("button", "", ...children);
+  made.dataset.key = key;
+  made.onclick = action;
+  return made;
+}
+
+/**
+ * If the change remakes the control that has the focus, its successor gets it. If it has none, the
+ * section around it does.
+ * @param {() => void} change
+ */
+function keepingFocus(change) {
+  const old = document.activeElement;
+  if (!(old instanceof HTMLElement) || old === document.body) return change();
+  const section = old.closest("section");
+
+  change();
+  const namesakes = old.dataset.key ? section?.querySelectorAll("button, input") : undefined;
+  const successor = [old, ...(namesakes ?? [])].find(
+    (control) =>
+      control instanceof HTMLElement &&
+      control.dataset.key === old.dataset.key &&
+      control.isConnected &&
+      !control.closest("[hidden]"),
+  );
+  if (successor === document.activeElement) return;
+  (successor instanceof HTMLElement ? successor : section)?.focus({ preventScroll: true });
+}
+
+/**
+ * Facts on one line. Each is apart from the others, whichever way its script runs.
+ * @param {(Content | false | 0)[]} facts
+ */
+function dotted(facts) {
+  return facts.flatMap((fact) => (fact ? [" · ", element("span", "", fact)] : [])).slice(1);
 }
 
 /** @param {string} colour */

@@ -67,8 +67,12 @@ class Flame {
     const boxes = this.rows.slice(first, first + clientHeight / FLAME_ROW_HEIGHT + 3).flat();
     const [ink, accent] = [themeColour("--ink"), themeColour("--accent")];
 
-    byId("flame").classList.toggle("has-more-above", scrollTop > 0);
-    byId("flame").classList.toggle("has-more-below", scrollTop + clientHeight < scrollHeight - 1);
+    byId("flame-frame").classList.toggle("has-more-above", scrollTop > 0);
+    byId("flame-frame").classList.toggle(
+      "has-more-below",
+      scrollTop + clientHeight < scrollHeight - 1,
+    );
+    context.direction = "ltr";
     context.font = "11px system-ui, sans-serif";
     context.translate(0, -scrollTop);
     for (const box of boxes) drawBox(context, box, this.topOf(box.call.depth), ink);
@@ -116,7 +120,7 @@ class Flame {
 
   /** @param {Box | undefined} box */
   zoomTo(box) {
-    if (box) update({ zoom: box.call, selected: box.call.func || state.selected });
+    if (box) zoomTo(box.call);
   }
 
   /** @param {KeyboardEvent} event */
@@ -132,12 +136,12 @@ class Flame {
       ArrowDown: () => this.rows[depth + 1]?.find(({ call }) => call.parent === from.call),
     };
     if (event.key === "Enter") return this.zoomTo(from);
-    if (!(event.key in moves)) return;
+    if (!(event.key in moves) || event.altKey) return;
     event.preventDefault();
 
     const box = moves[event.key]() ?? from;
     scrollToShow(this.scroller, this.topOf(box.call.depth), this.topOf(box.call.depth + 1));
-    update({ selected: box.call.func || state.selected });
+    update({ chosen: box.call.func || state.chosen });
     this.point(box);
   }
 }

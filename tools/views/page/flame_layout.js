@@ -5,8 +5,6 @@ const LEAST_BOX_WIDTH = 0.5;
 const LEAST_LABEL_WIDTH = 26;
 const LABEL_PADDING = 4;
 
-/** @typedef {{call: Call, x: number, width: number}} Box */
-
 /**
  * The boxes that are wide enough to see, by depth and from left to right. The zoomed call and those
  * that lead to it take the whole width.
@@ -34,8 +32,11 @@ function layOutFlame(root, zoom, width) {
   }
 }
 
+/** The namespaces and classes that a name starts with, or the path to its Go package. */
+const SCOPE = /^(?:(?:\w+|\(anonymous namespace\))::)+|^(?:[\w.-]+\/)+(?=[\w-]+\.[\w(])/;
+
 /**
- * As much of a name as fits. Its namespace or package goes first, since neighbours share those.
+ * As much of a name as fits. Its scope goes first, since neighbours share that.
  * @param {CanvasRenderingContext2D} context
  * @param {string} name
  * @param {number} room
@@ -43,11 +44,14 @@ function layOutFlame(root, zoom, width) {
 function fitLabel(context, name, room) {
   const fits = (/** @type {string} */ text) => context.measureText(text).width <= room;
   if (fits(name)) return name;
-  const text = name.replace(/^.*(::|\/)(?=[^/]+$)/, "");
-  let length = Math.floor((text.length * room) / context.measureText(text).width);
-  if (length >= text.length) return text;
-  while (length > 0 && !fits(`${text.slice(0, length)}…`)) length--;
-  return length > 1 ? `${text.slice(0, length)}…` : "";
+  const text = name.replace(SCOPE, "");
+  if (fits(text)) return fits(`…${text}`) ? `…${text}` : text;
+  // No letter is narrower than a pixel.
+  const letters = [...text.slice(0, room)];
+  const start = (/** @type {number} */ length) => `${letters.slice(0, length).join("")}…`;
+  let length = Math.floor((letters.length * room) / context.measureText(letters.join("")).width);
+  while (length > 0 && !fits(start(length))) length--;
+  return length > 1 ? start(length) : "";
 }
 
 /**
@@ -64,14 +68,16 @@ function drawBox(context, { call, x, width }, y, ink) {
 
   const room = width - 2 * LABEL_PADDING;
   const baseline = y + FLAME_ROW_HEIGHT - 5;
-  const label = fitLabel(context, functions[call.func].shortName, room);
+  const label = fitLabel(context, functions[call.func].shownName, room);
   const figure = isDiff
-    ? inPoints(call.total.change)
+    ? isRealCall(call)
+      ? signedChange(call.total)
+      : ""
     : inPercent(call.total.percentOf(state.figures.whole));
   const labelWidth = context.measureText(`${label}  `).width;
   context.fillStyle = ink;
   context.fillText(label, x + LABEL_PADDING, baseline);
-  if (figure !== "0.0" && labelWidth + context.measureText(figure).width <= room) {
+  if (labelWidth + context.measureText(figure).width <= room) {
     context.globalAlpha *= 0.65;
     context.fillText(figure, x + LABEL_PADDING + labelWidth, baseline);
   }

@@ -4,14 +4,10 @@ const DIGITS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 /** @type {(count: number, thing: string) => string} */
 const counted = (count, thing) =>
-  `${DIGITS.format(count)} ${thing}${Math.round(count) === 1 ? "" : "s"}`;
+  `${DIGITS.format(count)} ${thing}${Math.round(count) === 1 ? "" : thing.endsWith("s") ? "es" : "s"}`;
 
 /** @type {(percent: number) => string} */
 const inPercent = (percent) => `${percent.toFixed(1)}%`;
-
-/** @type {(points: number) => string} */
-const inPoints = (points) =>
-  Math.abs(points) < 0.05 ? "0.0" : `${points > 0 ? "+" : "−"}${Math.abs(points).toFixed(1)}`;
 
 /** @param {number} ns */
 function inTimeUnits(ns) {
@@ -23,3 +19,17 @@ function inTimeUnits(ns) {
 
 /** @type {(path: string) => string} */
 const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/** What one count weighs in a file that has no times, as in model/profile.h. */
+const NOMINAL_NS = 1e6;
+
+/** @type {(ns: number) => string} */
+const inTimeOrCounts = (ns) => (hasBareCounts ? DIGITS.format(ns / NOMINAL_NS) : inTimeUnits(ns));
+
+/** @type {(amount: Amount) => string} */
+const inProfileUnits = (amount) =>
+  (hasBareCounts ? "" : `${inTimeUnits(amount.ns)}, `) + counted(amount.samples, "sample");
+
+/** @type {(amount: Amount, whole: Amount) => string} */
+const withMargin = (amount, whole) =>
+  `${inPercent(amount.percentOf(whole))} ±${amount.marginOf(whole).toFixed(1)}`;

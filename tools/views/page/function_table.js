@@ -7,65 +7,79 @@
 function changeColumn(measure) {
   return {
     title: `${MEASURE_TITLES[measure]} change`,
-    width: 116,
+    width: 144,
     isNumber: true,
     value: (sum) => Math.abs(sum[measure].change),
     cell(sum) {
-      const isReal = isRealChange(sum, measure);
-      const cell = changeCell(sum[measure].change, isReal, marginLabel(noiseOf(sum, measure)));
-      cell.title = isReal ? "A real change" : "No more than noise";
-      return cell;
+      const { isReal, isUnmatched, noise } = verdictOn(sum.key, measure);
+      return changeCell(sum[measure], isReal, isUnmatched ? "" : marginLabel(inChangeUnits(noise)));
     },
   };
 }
 
-/** @returns {Column<Sum>[]} The table starts sorted by the first that holds numbers. */
+/** @returns {Column<Sum>[]} The table starts sorted by the second. */
 function functionColumns() {
   /** @type {Column<Sum>} */
   const name = {
     title: "Function",
-    value: ({ key }) => functions[key].shortName,
+    value: ({ key }) => functions[key].shownName,
     cell: ({ key }) => element("td", "", ...functionLabel(key)),
   };
   /** @type {Column<Sum>} */
   const module = {
     title: "Module",
     width: 140,
+    isSpare: true,
     value: ({ key }) => functions[key].module,
     cell: ({ key }) => element("td", "faint", functions[key].module),
   };
   /** @type {Column<Sum>} */
   const verdict = {
     title: "Verdict",
-    width: 72,
-    value: (sum) => (isRealChange(sum, "total") || isRealChange(sum, "self") ? "real" : "noise"),
-    cell: (sum) =>
-      element("td", verdict.value(sum) === "real" ? "" : "faint", `${verdict.value(sum)}`),
+    width: 84,
+    value: importanceOf,
+    cell({ key }) {
+      const word = verdictWord(key);
+      const cause = causeRank(key) >= 0 ? " cause" : "";
+      return element("td", word === "real" ? "" : "faint", word, element("b", "", cause));
+    },
   };
-  if (isDiff)
-    return [name, changeColumn("total"), changeColumn("self"), ...beforeAndAfterColumns(), verdict];
+  if (isDiff) return [name, verdict, changeColumn("total"), changeColumn("self"), ...SIDE_COLUMNS];
   const modules = functions.some((func) => func.module) ? [module] : [];
   return [name, shareColumn("self"), shareColumn("total"), ...extentColumns(), ...modules];
 }
 
+/** @type {(column: Column<Sum>) => string} */
+const sortWordOf = ({ title }) => title.toLowerCase().replace(" ", "-");
+
 function startFunctionTable() {
   const columns = functionColumns();
-  let sorting = { column: columns[1], sign: -1 };
   /** @type {Grid<Sum>} */
   const grid = new Grid(byId("functions"), {
     role: "grid",
     label: "Functions",
-    render: (sum) => element("tr", "", ...columns.map((column) => column.cell(sum))),
-    onSelect: ({ key }) => update({ selected: key }),
+    columns,
+    heading: (column) => button(column.title, () => sortBy(column), column.title),
+    onSelect: ({ key }) => update({ chosen: key }),
   });
-  const findSelected = () =>
-    (grid.cursor = grid.rows.findIndex(({ key }) => key === state.selected));
+  const sorting = () => ({
+    column: columns.find((one) => sortWordOf(one) === state.sort.replace(/^-/, "")) ?? columns[1],
+    isTurned: state.sort.startsWith("-"),
+  });
+
+  /** @param {Column<Sum>} column */
+  function sortBy(column) {
+    const now = sorting();
+    update({ sort: (now.column === column && !now.isTurned ? "-" : "") + sortWordOf(column) });
+  }
 
   function fill() {
-    const { column, sign } = sorting;
+    const { column, isTurned } = sorting();
     const keyed = state.figures.byFunction
       .filter(({ key }) => state.matches?.has(key) ?? true)
-      .map((sum) => ({ sum, value: column.value(sum) }));
+      .map((sum) => ({ sum, value: column.value?.(sum) ?? 0 }));
+    const sign = (typeof keyed[0]?.value === "string") === isTurned ? -1 : 1;
+
     keyed.sort((a, b) =>
       a.value === b.value ? b.sum.total.ns - a.sum.total.ns : a.value > b.value ? sign : -sign,
     );
@@ -73,27 +87,13 @@ function startFunctionTable() {
     [...grid.headings.cells].forEach((cell, index) => {
       cell.ariaSort = columns[index] !== column ? null : sign > 0 ? "ascending" : "descending";
     });
-    findSelected();
-    grid.scroller.scrollTop = 0;
-    grid.draw();
+    grid.rewind();
   }
 
-  for (const column of columns) {
-    const heading = grid.headings.appendChild(
-      headingCell(column, element("button", "", column.title)),
-    );
-    heading.onclick = () => {
-      sorting = {
-        column,
-        sign: column === sorting.column ? -sorting.sign : column.isNumber ? -1 : 1,
-      };
-      fill();
-    };
-  }
-  watch(["figures", "matches"], fill);
-  grid.select(0);
-  watch(["selected", "table", "isDark"], () => {
-    findSelected();
-    grid.reveal();
+  watch(["figures", "matches", "sort"], fill);
+  watch(["figures", "matches", "sort", "selected", "isDark"], () => {
+    grid.cursor = grid.rows.findIndex(({ key }) => key === state.selected);
+    grid.draw();
   });
+  watch(["chosen", "table"], () => state.chosen && grid.reveal());
 }

@@ -34,7 +34,7 @@ function startDivider(flame) {
 }
 
 function stepBack() {
-  if (state.matches) searchFor("");
+  if (state.search) update({ search: "" });
   else if (state.zoom !== state.root) resetZoom();
   else if (hasFilters()) clearFilters();
 }
@@ -59,19 +59,22 @@ function startKeys() {
   };
   addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || byId("help").hasAttribute("open")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (document.querySelector("dialog[open]")) return;
     if (target instanceof HTMLInputElement && target.type !== "checkbox") {
-      if (key === "Enter" && target.id === "search") goToTable("functions");
       if (key !== "Escape") return;
-      target.blur();
+      // It leaves the field, and undoes nothing but a search.
+      if (target.id === "search") update({ search: "" });
+      return byId("flame-canvas").focus();
     }
-    if (!(key in actions)) return;
+    if (!Object.hasOwn(actions, key)) return;
     event.preventDefault();
     actions[key]();
   });
 }
 
 startTheme();
+new Address();
 startHeader();
 startSearch();
 startTabs();

@@ -1,14 +1,15 @@
 // Finds functions by name, and says what share of the time is in them.
 
 /**
- * Names are full of *, ( and [, so the query is a regular expression only if no name contains it.
+ * It looks at names as they are shown, and whole. They are full of *, ( and [, so the query is a
+ * regular expression only if no name contains it.
  * @param {string} query
  */
 function functionsMatching(query) {
   /** @type {(test: (name: string) => boolean) => Set<number>} */
   const passing = (test) =>
-    new Set([...functions.keys()].filter((func) => func && test(functions[func].name)));
-  const lowerCase = query.toLowerCase();
+    new Set(functionsPassing((func) => [func.shownName, func.shortName, func.name].some(test)));
+  const lowerCase = spellOutControls(query).toLowerCase();
   const found = passing((name) => name.toLowerCase().includes(lowerCase));
   if (found.size > 0) return found;
   try {
@@ -20,25 +21,25 @@ function functionsMatching(query) {
 }
 
 function describeMatches() {
-  const { matches, figures } = state;
+  const { matches, figures, stacks } = state;
   if (!matches) return "";
-  const [sum] = figures.sumBy((stack) => Number(matches.has(stacks.func[stack])));
-  if (!sum) return "No match";
   const count = figures.byFunction.filter(({ key }) => matches.has(key)).length;
-  const share = isDiff
-    ? `${inPercent(sum.total.before)} → ${inPercent(sum.total.after)}`
-    : withMargin(sum.total, figures.whole);
-  return `Matched ${share} in ${counted(count, "function")}`;
-}
-
-/** @param {string} query */
-function searchFor(query) {
-  inputById("search").value = query;
-  update({ matches: query ? functionsMatching(query) : null });
+  if (count === 0) return "No match";
+  const sum = new Amount();
+  for (const stack of stacks.entriesTo((func) => matches.has(func)))
+    figures.total.addTo(stack, sum);
+  return `Matched ${inBrief(sum)} in ${counted(count, "function")}`;
 }
 
 function startSearch() {
   const input = inputById("search");
-  input.oninput = () => searchFor(input.value);
+  input.oninput = () => update({ search: input.value });
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    update({ chosen: foremostFunction() || state.chosen });
+    byId(state.table).focus();
+  };
+  watch(["search"], () => input.value !== state.search && (input.value = state.search));
   watch(["matches", "figures"], () => (byId("matched").textContent = describeMatches()));
 }

@@ -1,38 +1,46 @@
-// What the user has chosen. Views change it through update(), and follow it through watch().
+// What the user has chosen, and what follows from that. Views change the choices through update(),
+// and follow both through watch().
 
-/**
- * @typedef {object} Choices
- * @property {boolean} isInverted
- * @property {Call} root
- * @property {Call} zoom
- * @property {Figures} figures
- * @property {number} selected A function, or 0.
- * @property {Set<number> | null} matches The functions that the search found.
- * @property {"functions" | "tree"} table
- * @property {boolean} isDark
- *
- * @typedef {Filters & Choices} State
- */
+/** @type {View} */
+const FIRST_VIEW = {
+  search: "",
+  table: "functions",
+  sort: "",
+  chosen: 0,
+  isInverted: false,
+  zoomPath: [],
+  from: "",
+  to: "",
+  picked: [],
+  activity: "all",
+  hide: [],
+  isOwnCode: false,
+  side: 1,
+  quantity: data.diff?.quantities[0] ?? "time",
+};
 
-/** @type {Filters} */
-const NO_FILTERS = { range: null, picked: new Set(), activity: "all", side: 1 };
+const allStacks = new Stacks(new Uint8Array(functions.length));
 
 /** The figures before any filter on the page. */
-const everything = new Figures(NO_FILTERS);
+const everything = new Figures({ ...FIRST_VIEW, stacks: allStacks, range: null });
 
 /** @type {State} */
 const state = (() => {
   const root = Call.root(everything, false);
   return {
-    ...NO_FILTERS,
-    isInverted: false,
+    ...FIRST_VIEW,
+    isDark: false,
+    isDragging: false,
+    strayWords: [],
+    range: null,
+    rangeProblem: "",
+    unmatchedHides: [],
+    stacks: allStacks,
+    figures: everything,
     root,
     zoom: root,
-    figures: everything,
-    selected: 0,
     matches: null,
-    table: "functions",
-    isDark: false,
+    selected: 0,
   };
 })();
 
@@ -49,34 +57,84 @@ function watch(keys, render) {
   render();
 }
 
-/** @param {Partial<State>} change */
+/** @type {(a: unknown, b: unknown) => boolean} */
+const areSame = (a, b) =>
+  a === b ||
+  (Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((x, i) => x === b[i]));
+
+/** The function to select until one is chosen: the one that was searched for, or the hottest. */
+function foremostFunction() {
+  const { figures, matches, search } = state;
+  const candidates = figures.byFunction.filter(({ key }) => matches?.has(key) ?? true);
+  const named = candidates.filter(({ key }) => {
+    const { name, shownName, shortName } = functions[key];
+    return search && [name, shownName, shortName].includes(search);
+  });
+  let best = { key: 0, weight: -1 };
+  for (const sum of named.length > 0 ? named : candidates) {
+    const weight = isDiff ? importanceOf(sum) : sum.self.ns + 1e-9 * sum.total.ns;
+    if (weight > best.weight) best = { key: sum.key, weight };
+  }
+  return best.key;
+}
+
+/** @param {(...keys: (keyof State)[]) => boolean} changed */
+function drawConsequences(changed) {
+  if (changed("from", "to")) Object.assign(state, rangeMeant(state));
+  if (changed("hide", "isOwnCode")) {
+    const { isHidden, unmatched } = hiddenFunctions(state.hide, state.isOwnCode);
+    state.stacks = isHidden.includes(1) ? new Stacks(isHidden) : allStacks;
+    state.unmatchedHides = unmatched;
+  }
+  if (changed("stacks", "range", "picked", "activity", "side", "quantity")) {
+    const isFirst = state.stacks === allStacks && !hasFilters() && !isDiff;
+    state.figures = isFirst ? everything : new Figures(state);
+  }
+  if (changed("figures", "isInverted")) state.root = Call.root(state.figures, state.isInverted);
+  if (changed("root", "zoomPath")) {
+    const visible = state.zoomPath.filter((func) => !state.stacks.isHidden[func]);
+    state.zoom = state.root.follow(visible, ({ total }) => total.ns > 0);
+    state.zoomPath = state.zoom.path.map(({ func }) => func);
+  }
+  if (changed("search")) state.matches = state.search ? functionsMatching(state.search) : null;
+  if (state.stacks.isHidden[state.chosen]) state.chosen = 0;
+  if (changed("chosen", "figures", "matches") || !state.selected)
+    state.selected = state.chosen || foremostFunction();
+}
+
+/** @param {Partial<View & Passing>} change */
 function update(change) {
   const old = { ...state };
-  /** @type {(key: keyof State) => boolean} */
-  const differs = (key) => state[key] !== old[key];
+  /** @type {(...keys: (keyof State)[]) => boolean} */
+  const changed = (...keys) => keys.some((key) => !areSame(state[key], old[key]));
 
   Object.assign(state, change);
-  if (differs("range") || differs("picked") || differs("activity") || differs("side")) {
-    state.figures = new Figures(state);
-  }
-  if (differs("figures") || differs("isInverted")) {
-    state.root = Call.root(state.figures, state.isInverted);
-    state.zoom = state.root.counterpart(old.zoom);
-  }
-  for (const { keys, render } of watchers) if (keys.some(differs)) render();
+  if (changed("isInverted")) state.zoomPath = change.zoomPath ?? [];
+  drawConsequences(changed);
+  keepingFocus(() => {
+    for (const { keys, render } of watchers) if (changed(...keys)) render();
+  });
+}
+
+function hasFilters() {
+  return state.range !== null || state.picked.length > 0 || state.activity !== "all";
+}
+
+/** @param {Call} call */
+function zoomTo(call) {
+  update({ zoomPath: call.path.map(({ func }) => func), chosen: call.func || state.chosen });
 }
 
 /**
  * Fills an element with buttons that choose the value of a key.
- * @template {keyof State} Key
+ * @template {keyof View} Key
  * @param {string} id
  * @param {Key} key
- * @param {Record<string, State[Key]>} values By label.
+ * @param {Record<string, View[Key]>} values By label.
  */
 function offerChoice(id, key, values) {
   for (const [label, value] of Object.entries(values)) {
-    const button = byId(id).appendChild(element("button", "", label));
-    button.onclick = () => update({ [key]: value });
-    watch([key], () => button.setAttribute("aria-pressed", String(state[key] === value)));
+    const made = byId(id).appendChild(button(label, () => update({ [key]: value }), label));
+    watch([key], () => made.setAttribute("aria-pressed", String(state[key] === value)));
   }
 }

@@ -4,53 +4,74 @@
 const BIN_WIDTH = 2;
 const NO_LAYER = 255;
 
+/** @param {Uint8Array} layerOf By the stacks that are shown. */
+function byRecordedStack(layerOf) {
+  const { ofRecorded } = state.stacks;
+  const layers = new Uint8Array(recorded.count);
+  for (let stack = 0; stack < recorded.count; stack++) layers[stack] = layerOf[ofRecorded[stack]];
+  return layers;
+}
+
 /**
- * How samples are sorted into colours: each stack's layer, and each layer's colour from the bottom.
- * @typedef {{layerOf: Uint8Array, colours: string[]}} Layers
+ * Layer 0 for the stacks with a function that passes the test.
+ * @param {(func: number) => boolean} test
+ * @param {number} otherwise
  */
+function layersThrough(test, otherwise) {
+  const { stacks } = state;
+  const layerOf = new Uint8Array(stacks.count).fill(otherwise);
+  for (const stack of stacks.entriesTo(test)) layerOf.fill(0, stack, stacks.end[stack]);
+  return byRecordedStack(layerOf);
+}
 
 /** @returns {Layers} */
 function activityLayers() {
-  const { matches } = state;
+  const { matches, stacks } = state;
   if (matches) {
-    const layerOf = stacksThrough((func) => matches.has(func)).map((flag) => 1 - flag);
+    const layerOf = layersThrough((func) => matches.has(func), 1);
     return { layerOf, colours: [matchColour(), mutedColour(0.4)] };
   }
   const isWait = (/** @type {Family} */ family) => Number(family === KIND_FAMILIES.waiting);
   const order = [...new Set(families)].sort((a, b) => isWait(a) - isWait(b));
   const layerOfFunction = families.map((family) => order.indexOf(family));
+  const layerOf = new Uint8Array(stacks.count).map(
+    (_, stack) => layerOfFunction[stacks.func[stack]],
+  );
   return {
-    layerOf: new Uint8Array(stacks.count).map((_, stack) => layerOfFunction[stacks.func[stack]]),
+    layerOf: byRecordedStack(layerOf),
     colours: order.map((family) => shade(family, isWait(family) ? 0.3 : 1)),
   };
 }
 
 /** @returns {Layers} */
 function selectionLayers() {
-  const flags = stacksThrough((func) => func === state.selected);
-  return {
-    layerOf: flags.map((flag) => (flag ? 0 : NO_LAYER)),
-    colours: [themeColour("--accent")],
-  };
+  const { selected } = state;
+  const layerOf = layersThrough((func) => func === selected, NO_LAYER);
+  return { layerOf, colours: [themeColour("--accent")] };
 }
+
+/** @type {(track: Track) => Uint8Array} A flag for each set of labels. */
+const labelSetsOn = ({ label }) => labelSetsPassing(label < 0 ? [] : [labelGroups[label]]);
 
 /**
  * For each layer, how many threads were in it during each bin of time.
- * @param {Lane[]} shown
+ * @param {Track} track
  * @param {Layers} layers
  * @param {Stretch} extent
  * @param {number} binCount
  */
-function binSamples(shown, { layerOf, colours }, { from, to }, binCount) {
+function binSamples(track, { layerOf, colours }, { from, to }, binCount) {
   const bins = colours.map(() => new Float64Array(binCount));
   const binsPerUs = binCount / (to - from);
   // Together, the threads' waits would hide their work.
-  const hidesWaits = hasWaiting && shown.length > 1;
+  const hidesWaits = hasWaiting && track.lanes.length > 1;
+  const isOnTrack = labelSetsOn(track);
 
-  for (const { stack, time, ns } of shown) {
+  for (const { stack, time, ns, labels } of track.lanes) {
     for (let i = 0; i < stack.length; i++) {
       const layer = layerOf[stack[i]];
-      if (layer === NO_LAYER || (hidesWaits && stacks.isWaiting[stack[i]])) continue;
+      if (layer === NO_LAYER || !isOnTrack[labels[i]]) continue;
+      if (hidesWaits && recorded.isWaiting[stack[i]]) continue;
       const end = Math.min((time[i] - from) * binsPerUs, binCount);
       const start = Math.max(end - ns[i] * 1e-3 * binsPerUs, 0);
       for (let bin = start | 0; bin < end; bin++) {
@@ -63,17 +84,17 @@ function binSamples(shown, { layerOf, colours }, { from, to }, binCount) {
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {Lane[]} shown
+ * @param {Track} track
  * @param {Layers} layers
  * @param {Stretch} extent
  */
-function drawTimedLane(canvas, shown, layers, extent) {
+function drawTimedLane(canvas, track, layers, extent) {
   const context = freshContext(canvas);
   const { clientWidth: width, clientHeight: height } = canvas;
   const binCount = Math.ceil(width / BIN_WIDTH);
-  const bins = binSamples(shown, layers, extent, binCount);
+  const bins = binSamples(track, layers, extent, binCount);
   const sums = bins[0].map((_, bin) => bins.reduce((sum, layer) => sum + layer[bin], 0));
-  const full = shown.length > 1 ? Math.max(1, ...sums) : 1;
+  const full = track.lanes.length > 1 ? Math.max(1, ...sums) : 1;
   const reached = new Float64Array(binCount);
 
   context.scale(width / binCount, 1);
@@ -92,14 +113,17 @@ function drawTimedLane(canvas, shown, layers, extent) {
 /**
  * Without times, a row is a bar as long as its share.
  * @param {HTMLCanvasElement} canvas
- * @param {Lane[]} shown
+ * @param {Track} track
  * @param {Layers} layers
  */
-function drawUntimedLane(canvas, shown, { layerOf, colours }) {
+function drawUntimedLane(canvas, track, { layerOf, colours }) {
   const context = freshContext(canvas);
+  const isOnTrack = labelSetsOn(track);
   const sizes = new Float64Array(NO_LAYER + 1);
   let x = 0;
-  for (const lane of shown) lane.stack.forEach((stack, i) => (sizes[layerOf[stack]] += lane.ns[i]));
+
+  for (const { stack, ns, labels } of track.lanes)
+    stack.forEach((id, i) => (sizes[layerOf[id]] += ns[i] * isOnTrack[labels[i]]));
   colours.forEach((colour, layer) => {
     const width = (sizes[layer] / everything.whole.ns) * canvas.clientWidth;
     context.fillStyle = colour;
@@ -110,42 +134,61 @@ function drawUntimedLane(canvas, shown, { layerOf, colours }) {
 
 /**
  * Gives a maker of canvases that show these layers. There may be thousands, so each is drawn only
- * while it is in view.
+ * when it is in view, and after the views that answer a click.
  * @param {(keyof State)[]} keys What the layers depend on.
  * @param {() => Layers} layersNow
- * @returns {(shown: Lane[]) => HTMLCanvasElement}
+ * @returns {(track: Track) => HTMLCanvasElement}
  */
 function laneCanvases(keys, layersNow) {
-  /** @type {Map<HTMLCanvasElement, Lane[]>} */
-  const lanesOf = new Map();
-  /** @type {Set<HTMLCanvasElement>} */
-  const inView = new Set();
-  /** @type {Layers} */
+  /** @type {Map<Element, () => void>} */
+  const drawings = new Map();
+  /** @type {Set<Element>} */
+  const upToDate = new Set();
+  /** @type {Layers | undefined} */
   let layers;
 
-  /** @param {HTMLCanvasElement} canvas */
-  function draw(canvas) {
-    const shown = lanesOf.get(canvas) ?? [];
-    if (data.extent) drawTimedLane(canvas, shown, layers, data.extent);
-    else drawUntimedLane(canvas, shown, layers);
-  }
   const observer = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
-      const canvas = /** @type {HTMLCanvasElement} */ (target);
-      inView[isIntersecting ? "add" : "delete"](canvas);
-      if (isIntersecting) draw(canvas);
+      if (!isIntersecting || upToDate.has(target)) continue;
+      upToDate.add(target);
+      drawings.get(target)?.();
     }
   });
+  function outdate() {
+    layers = undefined;
+    // An observer reports on each canvas that it is given, once the page has been painted.
+    for (const canvas of upToDate) {
+      observer.unobserve(canvas);
+      observer.observe(canvas);
+    }
+    upToDate.clear();
+  }
 
-  watch(keys, () => {
-    layers = layersNow();
-    inView.forEach(draw);
-  });
-  addEventListener("resize", () => inView.forEach(draw));
-  return (shown) => {
+  watch(keys, outdate);
+  addEventListener("resize", outdate);
+  return (track) => {
     const canvas = element("canvas");
-    lanesOf.set(canvas, shown);
+    drawings.set(canvas, () => {
+      layers ??= layersNow();
+      if (data.extent) drawTimedLane(canvas, track, layers, data.extent);
+      else drawUntimedLane(canvas, track, layers);
+    });
     observer.observe(canvas);
     return canvas;
+  };
+}
+
+function trackMaker() {
+  const activityOf = laneCanvases(["matches", "stacks", "isDark"], activityLayers);
+  const selectionOf = laneCanvases(["selected", "stacks", "isDark"], selectionLayers);
+
+  return (/** @type {Track} */ track) => {
+    const made = element("div", "track", activityOf(track), selectionOf(track));
+    const life = track.process?.life;
+    if (life && data.extent) {
+      made.style.setProperty("--born", placeOnTrack(life.from, data.extent));
+      made.style.setProperty("--died", placeOnTrack(life.to, data.extent));
+    }
+    return made;
   };
 }

@@ -32,10 +32,8 @@ function drawRuler(extent) {
  * @param {Stretch | null} range
  * @param {Stretch} extent
  */
-function showRange(range, extent) {
+function shadeOutside(range, extent) {
   const { classList, style } = byId("lanes");
-  inputById("from").value = range ? String(range.from / 1e6) : "";
-  inputById("to").value = range && range.to !== extent.to ? String(range.to / 1e6) : "";
   classList.toggle("ranged", range !== null);
   style.setProperty("--from", placeOnTrack((range ?? extent).from, extent));
   style.setProperty("--to", placeOnTrack((range ?? extent).to, extent));
@@ -43,7 +41,7 @@ function showRange(range, extent) {
 
 /** @param {Stretch} extent */
 function startDragging(extent) {
-  const size = lanes.reduce((sum, lane) => sum + lane.stack.length, stacks.count);
+  const size = lanes.reduce((sum, lane) => sum + lane.stack.length, recorded.count);
   const isLive = size <= MOST_FOR_LIVE_DRAGS;
 
   byId("lanes").onpointerdown = (start) => {
@@ -57,17 +55,17 @@ function startDragging(extent) {
     const timeAt = (x, round) =>
       round((extent.from + clamp(x - track.left, 0, track.width) * usPerPixel) / step) * step;
 
-    /** @type {Stretch | null} */
-    let range = null;
+    let ends = { from: "", to: "" };
     /** @param {PointerEvent} event */
     const onMove = ({ clientX }) => {
       const [left, right] = [start.clientX, clientX].sort((a, b) => a - b);
       if (right - left < LEAST_DRAG) return;
-      range = { from: timeAt(left, Math.floor), to: timeAt(right, Math.ceil) };
-      if (isLive) update({ range });
-      else showRange(range, extent);
+      const range = { from: timeAt(left, Math.floor), to: timeAt(right, Math.ceil) };
+      ends = { from: String(range.from / 1e6), to: String(range.to / 1e6) };
+      if (isLive) update({ ...ends, isDragging: true });
+      else shadeOutside(range, extent);
     };
-    followDrag(byId("lanes"), start, onMove, () => update({ range }));
+    followDrag(byId("lanes"), start, onMove, () => update({ ...ends, isDragging: false }));
   };
 }
 
@@ -77,16 +75,13 @@ function startRange(extent) {
 
   from.placeholder = (extent.from / 1e6).toFixed(3);
   to.placeholder = (extent.to / 1e6).toFixed(3);
-  from.onchange = to.onchange = () => {
-    const [start, end] = [
-      from.value ? Math.round(from.valueAsNumber * 1e6) : extent.from,
-      to.value ? Math.round(to.valueAsNumber * 1e6) : extent.to,
-    ];
-    update({ range: from.value || to.value ? { from: start, to: end } : null });
-  };
-  watch(["range"], () => showRange(state.range, extent));
+  from.onchange = to.onchange = () => update({ from: from.value.trim(), to: to.value.trim() });
+  watch(["from", "to"], () => {
+    [from.value, to.value] = [state.from, state.to];
+    from.ariaInvalid = to.ariaInvalid = String(state.rangeProblem !== "");
+    shadeOutside(state.range, extent);
+  });
   byId("lanes").classList.add("timed");
-  drawRuler(extent);
-  addEventListener("resize", () => drawRuler(extent));
+  new ResizeObserver(() => drawRuler(extent)).observe(byId("ticks"));
   startDragging(extent);
 }

@@ -2,40 +2,42 @@
 
 const TOOLTIP_OFFSET = 14;
 
-/** @type {(amount: Amount) => string} */
-const inProfileUnits = (amount) =>
-  (hasBareCounts ? "" : `${inTimeUnits(amount.ns)}, `) + counted(amount.samples, "sample");
+/**
+ * @param {Call} call
+ * @returns {[string, string][]}
+ */
+function changesOf(call) {
+  /** @type {(amount: Amount) => string} */
+  const describe = (amount) => `${beforeAndAfter(amount)} (${signedChange(amount)})`;
+  const sum = state.figures.ofFunction.get(call.func);
+  /** @type {[string, string][]} */
+  const facts = [["total", describe(call.total)]];
 
-/** @type {(amount: Amount, whole: Amount) => string} */
-const withMargin = (amount, whole) =>
-  `${inPercent(amount.percentOf(whole))} ±${amount.marginOf(whole).toFixed(1)}`;
+  if (!sum) return facts;
+  if (!state.isInverted) facts.push(["self", describe(call.self)]);
+  const { isUnmatched, isReal } = verdictOn(call.func, "total");
+  const verdict = isUnmatched ? "unknown" : isReal ? "real" : "noise";
+  return [...facts, ["in all its calls", `${describe(sum.total)}: ${verdict}`]];
+}
 
 /**
  * @param {Call} call
  * @returns {[string, string][]}
  */
-function factsOf(call) {
-  const { whole } = state.figures;
+function sharesOf(call) {
   /** @type {(amount: Amount) => string} */
   const describe = (amount) =>
-    isDiff
-      ? `${inPercent(amount.before)} → ${inPercent(amount.after)} (${inPoints(amount.change)} points)`
-      : withMargin(amount, whole) + (amount.ns > 0 ? ` (${inProfileUnits(amount)})` : "");
+    inBrief(amount) + (amount.ns > 0 ? ` (${inProfileUnits(amount)})` : "");
   /** @type {[string, string][]} */
   const facts = [["total", describe(call.total)]];
 
-  if (!call.parent) return [["total", inProfileUnits(whole)]];
+  if (!call.parent) return [["total", inProfileUnits(call.total)]];
   if (!state.isInverted) facts.push(["self", describe(call.self)]);
-  if (call.total.waiting > 0 && !isDiff) {
+  if (call.total.waiting > 0) {
     facts.push(["waiting", `${inPercent((100 * call.total.waiting) / call.total.ns)} of its time`]);
   }
   if (call.depth > state.zoom.depth && state.zoom.parent) {
     facts.push(["of the zoom", inPercent(call.total.percentOf(state.zoom.total))]);
-  }
-  const sum = isDiff && state.figures.byFunction.find(({ key }) => key === call.func);
-  if (sum) {
-    const verdict = isRealChange(sum, "total") ? "real" : "noise";
-    facts.push(["in all its calls", `${describe(sum.total)}: ${verdict}`]);
   }
   return facts;
 }
@@ -47,20 +49,20 @@ function factsOf(call) {
  */
 function showTooltip(call, x, y) {
   const tooltip = byId("tooltip");
-  const { name, shortName, module } = functions[call.func];
-  const site = stacks.site[call.members[0]];
+  const { name, shownName, module } = functions[call.func];
+  const site = state.stacks.site[call.members[0]];
   const place = [module, baseName(data.files[sites.file[site]].path), call.isInlined && "inlined"];
-  const rows = factsOf(call).flatMap(([term, text]) => [
+  const rows = (isDiff ? changesOf : sharesOf)(call).flatMap(([term, text]) => [
     element("dt", "", term),
     element("dd", "", text),
   ]);
 
   tooltip.replaceChildren(
-    element("strong", "", shortName),
-    faint(place.filter(Boolean).join(" · ")),
+    element("strong", "", shownName),
+    element("span", "faint", ...dotted(place)),
     element("dl", "", ...rows),
   );
-  if (name !== shortName) tooltip.append(element("p", "faint", name));
+  if (name !== shownName) tooltip.append(element("p", "faint", name));
   tooltip.hidden = false;
   const { offsetWidth, offsetHeight } = tooltip;
   const fitsBelow = y + TOOLTIP_OFFSET + offsetHeight < innerHeight;

@@ -1,16 +1,19 @@
-# The page and the exports, in a real browser. They need Node, Chromium (on the PATH, or named by
-# CHROMIUM) and `make browser-deps`. `make test-browser-NAME` runs one NAME.test.js.
+# The page and the exports, in real browsers. `make browser-deps` installs all that they need; CHROMIUM
+# and FIREFOX can name other browsers. `make test-browser-NAME` runs one NAME.test.js in Chromium, and
+# `make test-firefox-NAME` in Firefox.
 
 BROWSER_SUITES := $(patsubst tests/browser/%.test.js,%,$(wildcard tests/browser/*.test.js))
 WIDE_TESTS += $(BROWSER_SUITES:%=test-browser-%)
-WIDE_PACKAGES += nodejs=node npm=npm chromium=chromium
+WIDE_TESTS += $(patsubst %,test-firefox-%,$(filter-out exports,$(BROWSER_SUITES)))
+BROWSER_PACKAGES := nodejs=node npm=npm chromium=chromium firefox-esr=firefox-esr fonts-dejavu-core
 
 NPM_PROGRAMS := tests/browser/node_modules/.bin
 NPM_IS_READY := (cd tests/browser && npm ls >/dev/null 2>&1)
 
 .PHONY: browser-deps have-browser-deps check-javascript
 
-browser-deps:
+browser-deps: test-deps
+	@.ci/install-missing $(BROWSER_PACKAGES)
 	@$(NPM_IS_READY) || (cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund)
 
 have-browser-deps:
@@ -30,5 +33,10 @@ build/tests/browser/write_profile: build/obj/test/tests/browser/write_profile.o 
 	@mkdir -p $(@D)
 	$(CC) $^ -lz -o $@
 
-test-browser-%: have-browser-deps all build/demo/split build/tests/browser/write_profile
+BROWSER_TEST_NEEDS := have-browser-deps all build/demo/split build/tests/browser/write_profile
+
+test-browser-%: $(BROWSER_TEST_NEEDS)
 	@node --test-reporter=spec tests/browser/$*.test.js
+
+test-firefox-%: $(BROWSER_TEST_NEEDS)
+	@TEST_BROWSER=firefox node --test-reporter=spec tests/browser/$*.test.js

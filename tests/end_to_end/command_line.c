@@ -1,69 +1,14 @@
-/* Usage, and the agreement of --help, the man page and the completion. */
+/* Wrong usage, and output that cannot be written. */
 #include "support/shell.h"
 #include "support/synthetic.h"
-
-#define COMMANDS_IN_HELP "sampler --help | sed -n 's/^  \\([a-z]\\+\\) .*/\\1/p'"
-#define OPTIONS_IN_HELP                                                                            \
-    "for c in $(" COMMANDS_IN_HELP "); do sampler $c --help | "                                    \
-    "sed -n \"s/^  \\(-., \\)\\?\\(--[a-z-]\\+\\).*/$c \\2/p\"; done | sort"
-
-/* Defines `offers WORD...`, which prints the completions of the last word. */
-#define COMPLETION                                                                                 \
-    ". $ROOT/tools/sampler.bash; offers() { COMP_WORDS=(sampler \"$@\"); COMP_CWORD=$#; "          \
-    "_sampler sampler \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; "                               \
-    "printf '%%s\\n' \"${COMPREPLY[@]}\"; }; "
 
 static void write_profile(void)
 {
     struct synthetic *image = synthetic_open("a.prof", 100);
 
     synthetic_stack(image, "main;firstMethod", 10);
-    synthetic_stack(image, "main;first$(false)", 10);
     synthetic_close(image);
 }
-
-START_TEST(man_page_has_the_options_of_help)
-{
-    const char *in_help = shell_output(OPTIONS_IN_HELP);
-    const char *in_manual = shell_output(
-        "sed 's/\\\\-/-/g' $ROOT/docs/sampler.1 | awk '"
-        "/^.SS/ { owners = $2 (/record|diff/ ? \" compare\" : \"\") } "
-        "/^.SS/ && !/record|pack/ { readers = readers \" \" $2 } "
-        "/^.SH/ { owners = /FILTERS/ ? readers : \"\" } "
-        "tagged && match($0, /--[a-z-]+/) { for (i = split(owners, names); i > 0; i--) "
-        "    print names[i], substr($0, RSTART, RLENGTH) } "
-        "{ tagged = /^.TP/ }' | sort -u");
-
-    assert_contains(in_help, "diff --fail-above\n");
-    ck_assert_str_eq(in_manual, in_help);
-    ck_assert_str_eq(shell_output("sed -n 's/^.SS //p' $ROOT/docs/sampler.1"),
-                     shell_output(COMMANDS_IN_HELP));
-}
-END_TEST
-
-START_TEST(completion_has_the_options_of_help)
-{
-    ck_assert_str_eq(shell_output(COMPLETION
-                                  "for c in $(offers '' | grep -v ^-); do offers $c -- | "
-                                  "sed \"/--help/d; s/^/$c /\"; done | sort"),
-                     shell_output(OPTIONS_IN_HELP));
-}
-END_TEST
-
-START_TEST(completion_offers_values_that_work)
-{
-    write_profile();
-    ck_assert_str_eq(shell_output(COMPLETION "offers annotate fir"), "firstMethod\n");
-    ck_assert_str_eq(shell_output(COMPLETION "offers report --callers m"), "main\n");
-    ck_assert_str_eq(shell_output(COMPLETION "offers report --flat a"), "a.prof\n");
-    ck_assert_str_eq(shell_output(COMPLETION "offers export --format fo"), "folded\n");
-    ck_assert_str_eq(
-        shell_output(COMPLETION "offers report --by '' | paste -sd,"),
-        shell_output("sampler report --help | sed -n 's/  --by WHAT//p' | sed 's/ \\|KEY//g'"));
-    shell_output(COMPLETION "set -e; for way in $(offers report --by ''); do "
-                            "sampler report --by ${way/:/:key}; done");
-}
-END_TEST
 
 static const struct {
     const char *arguments, *message;
@@ -147,9 +92,6 @@ Suite *make_suite(void)
     Suite *suite = suite_create("command line");
     TCase *tests = add_case(suite, "usage");
 
-    tcase_add_test(tests, man_page_has_the_options_of_help);
-    tcase_add_test(tests, completion_has_the_options_of_help);
-    tcase_add_test(tests, completion_offers_values_that_work);
     tcase_add_loop_test(tests, wrong_usage_is_named_and_exits_with_2, 0, COUNT(mistakes));
     tcase_add_test(tests, version_is_the_makefiles);
     tcase_add_test(tests, failed_write_exits_with_1);

@@ -25,3 +25,18 @@ const struct command *command_find(const char *name)
              guess.best ? guess_phrase(&guess, "").text : "; `sampler --help` lists them");
     return NULL;
 }
+
+const struct option *command_option(const struct command *command, size_t index)
+{
+    const struct option *const lists[] = {command->options, command->shared_options[0],
+                                          command->shared_options[1],
+                                          command->reads_profiles ? reading_options : NULL};
+
+    for (size_t i = 0; i < sizeof lists / sizeof(const struct option *); i++) {
+        for (const struct option *option = lists[i]; option && option->name; option++) {
+            if (index-- == 0)
+                return option;
+        }
+    }
+    return NULL;
+}

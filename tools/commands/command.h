@@ -50,4 +50,7 @@ extern const struct command *const commands[];
 /* Complains and gives NULL if there is none of that name. */
 const struct command *command_find(const char *name);
 
+/* Counts through all the options that a command takes, but for --help. NULL after the last. */
+const struct option *command_option(const struct command *command, size_t index);
+
 #endif

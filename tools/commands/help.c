@@ -37,8 +37,8 @@ void print_command_help(const struct command *command)
     printf("usage: sampler %s [OPTIONS] %s\n\n%s.\n", command->name, command->operands,
            command->summary);
     if (strstr(command->operands, "PROFILE"))
-        puts("A PROFILE is a file, a folder (its profiles) or - for stdin. Several are merged.\n"
-             "With none, the newest *.prof in this folder is read.");
+        puts("A PROFILE is a file (sampler's, pprof's or folded stacks), a folder of them, or -\n"
+             "for stdin. Several are merged. With none, the newest *.prof in this folder is read.");
     if (command->options->name)
         puts("\nOptions:");
     print_options(command->options);

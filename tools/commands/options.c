@@ -5,24 +5,20 @@
 #include "base/message.h"
 #include "base/text.h"
 
-static const struct option help_options[] = {{"help", 'h', NULL, NULL}, {0}};
+static const struct option help_option = {"help", 'h', NULL, NULL};
 
 static const struct option *find_option(const struct command *command, const char *word)
 {
-    const struct option *const lists[] = {
-        command->options, command->shared_options[0], command->shared_options[1],
-        command->reads_profiles ? reading_options : NULL, help_options};
     const struct phrase name = phrase_of("%.*s", (int)strcspn(word, "="), word);
     const bool is_long = word[1] == '-';
     struct guess guess = {.typed = name.text + 1 + is_long};
+    const struct option *option = &help_option;
 
-    for (size_t i = 0; i < sizeof lists / sizeof(const struct option *); i++) {
-        for (const struct option *option = lists[i]; option && option->name; option++) {
-            if (is_long ? strcmp(option->name, guess.typed) == 0
-                        : option->letter == word[1] && (option->value || !word[2]))
-                return option;
-            guess_consider(&guess, option->name);
-        }
+    for (size_t i = 0; option; option = command_option(command, i++)) {
+        if (is_long ? strcmp(option->name, guess.typed) == 0
+                    : option->letter == word[1] && (option->value || !word[2]))
+            return option;
+        guess_consider(&guess, option->name);
     }
     complain("%s has no option %s%s", command->name, name.text,
              guess.best ? guess_phrase(&guess, "--").text

@@ -15,13 +15,16 @@ static const struct exporter *const exporters[] = {
 const struct exporter *exporter_find(const char *name)
 {
     struct guess guess = {.typed = name};
+    struct phrase names = {""};
 
     for (const struct exporter *const *exporter = exporters; *exporter; exporter++) {
         if (strcmp((*exporter)->name, name) == 0)
             return *exporter;
         guess_consider(&guess, (*exporter)->name);
+        names = phrase_of("%s%s %s", names.text, *names.text ? "," : "; choose from",
+                          (*exporter)->name);
     }
     complain("there is no format called %s%s", name,
-             guess.best ? guess_phrase(&guess, "").text : "; `sampler export --help` lists them");
+             guess.best ? guess_phrase(&guess, "").text : names.text);
     return NULL;
 }

@@ -97,15 +97,16 @@ const struct grouping *grouping_find(const char *typed)
 {
     const bool is_label = text_starts_with(typed, LABEL_PREFIX) && typed[strlen(LABEL_PREFIX)];
     struct guess guess = {.typed = typed};
+    struct phrase names = {""};
 
     for (const struct grouping *way = groupings; way < groupings + LENGTH(groupings); way++) {
         if (is_label ? way->group_of == by_label : strcmp(way->name, typed) == 0)
             return way;
         guess_consider(&guess, way->name);
+        names = phrase_of("%s%s %s", names.text, *names.text ? "," : "; choose from", way->name);
     }
     complain("cannot split a profile by %s%s", typed,
-             guess.best ? guess_phrase(&guess, "").text
-                        : "; `sampler report --help` lists the ways");
+             guess.best ? guess_phrase(&guess, "").text : names.text);
     return NULL;
 }
 

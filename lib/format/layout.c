@@ -35,10 +35,17 @@ static const struct field layouts[][MAX_FIELDS] = {
                        {BYTES(method.file)},
                        {NUMBER(method.language)},
                        {NUMBER(method.line)}},
-    [RECORD_CODE] = {{NUMBER(code.address)}, {NUMBER(code.size)}, {BYTES(code.name)}},
+    [RECORD_CODE] = {{NUMBER(code.address)},
+                     {NUMBER(code.size)},
+                     {BYTES(code.name)},
+                     {NUMBER(code.since_ns)}},
     [RECORD_NOTE] = {{BYTES(note.text)}, {NUMBER(note.kind)}},
     [RECORD_END] = {{NUMBER(end.how)}, {NUMBER(end.code)}, {NUMBER(end.cpu_ns)}},
     [RECORD_CHILD] = {{NUMBER(child.pid)}, {BYTES(child.program)}},
+    [RECORD_SYMBOL] = {{NUMBER(symbol.module)},
+                       {NUMBER(symbol.address)},
+                       {NUMBER(symbol.size)},
+                       {BYTES(symbol.name)}},
 };
 
 const struct field *layout_of(uint64_t type)

@@ -135,9 +135,18 @@ struct method_record {
     uint64_t line;     /* where it starts, or 0 */
 };
 
-/* Names generated code, for this chunk and the image's later ones, over any earlier name. */
+/* Names generated code, for the rest of the image's life, over any earlier name. */
 struct code_record {
     uint64_t address;
+    uint64_t size;
+    struct bytes name;
+    uint64_t since_ns; /* since the epoch: earlier samples keep the earlier name */
+};
+
+/* A function that a module exports, in case the reader has no file to name it from. */
+struct symbol_record {
+    uint64_t module;
+    uint64_t address; /* in the module's ELF file */
     uint64_t size;
     struct bytes name;
 };
@@ -186,6 +195,7 @@ enum record_type {
     RECORD_END,
     RECORD_SAMPLE, /* one on disk holds all of a chunk's samples and nodes, and comes last */
     RECORD_CHILD,
+    RECORD_SYMBOL,
     RECORD_NODE, /* never on disk by itself */
 };
 
@@ -202,6 +212,7 @@ struct record {
         struct note_record note;
         struct end_record end;
         struct child_record child;
+        struct symbol_record symbol;
         struct sample_record sample;
         struct node_record node;
     };

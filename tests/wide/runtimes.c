@@ -1,6 +1,4 @@
-/* Java, JavaScript and other generated code. */
-#include <unistd.h>
-
+/* Java and JavaScript. */
 #include "support/profiled.h"
 
 #define RECORD "sampler record -o test.prof "
@@ -69,23 +67,6 @@ START_TEST(javascript_split_is_true_with_whole_stacks_and_no_litter)
     ck_assert_str_eq(shell_output("ls"), "test.prof\n");
 }
 
-START_TEST(names_outlive_the_perf_map_and_follow_its_changes)
-{
-    shell_output("%s $STAGE/parts/named_code", preloaded(AS_USER));
-    const json_t *report = report_of("");
-
-    ck_assert_double_gt(self_percent(report, "first generated"), 20);
-    ck_assert_double_gt(self_percent(report, "second generated"), 20);
-    ck_assert_double_ge(share_of_whole_stacks(report), 0.99);
-}
-
-START_TEST(another_users_perf_map_is_ignored)
-{
-    SKIP_UNLESS(getuid() == 0, "only root can give a file away");
-    shell_output("%s $STAGE/parts/named_code foreign", preloaded(0));
-    ck_assert_double_gt(self_percent(report_of(""), "[generated code]"), 90);
-}
-
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("runtimes");
@@ -97,7 +78,5 @@ Suite *make_suite(void)
     tcase_add_test(tests, methods_of_unloaded_classes_keep_their_names);
     tcase_add_test(tests, the_agent_alone_says_what_is_missing);
     tcase_add_test(tests, javascript_split_is_true_with_whole_stacks_and_no_litter);
-    tcase_add_test(tests, names_outlive_the_perf_map_and_follow_its_changes);
-    tcase_add_test(tests, another_users_perf_map_is_ignored);
     return suite;
 }

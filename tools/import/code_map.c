@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "import/foreign_name.h"
+#include "settings/duration.h"
 
 /* A range is filed under the finest grid whose cells are as large as it is, so it touches at most
  * two cells, and a search looks at one cell of each grid. */
@@ -30,27 +32,43 @@ void code_map_add(struct code_map *map, const struct code_record *code)
         const uint32_t id = table_intern(&map->buckets, &key, place);
         struct code_bucket *bucket = &map->buckets.items[id];
         array_push(&map->ranges,
-                   (struct code_range){code->address, code->size, name, bucket->newest});
+                   (struct code_range){code->address, code->size, name, code->since_ns / NS_PER_US,
+                                       bucket->newest, 0});
         bucket->newest = (uint32_t)map->ranges.count - 1;
     }
     map->has_news = true;
 }
 
-static const char *name_at(const struct code_map *map, uint64_t address)
+bool code_map_advance(struct code_map *map, uint64_t time_ns)
 {
-    uint32_t newest = NOT_FOUND;
+    const size_t before = map->in_force;
+
+    while (map->in_force < map->ranges.count &&
+           map->ranges.items[map->in_force].since_us <= time_ns / NS_PER_US)
+        map->in_force++;
+    return map->in_force > before;
+}
+
+/* The newest in force. Code can run before its line is written, so failing that the next to come.
+ */
+static struct code_range *range_at(const struct code_map *map, uint64_t address)
+{
+    struct code_range *ranges = map->ranges.items, *newest = NULL, *next = NULL;
 
     for (unsigned bits = FINEST_GRID_BITS; bits <= FRAME_ADDRESS_BITS; bits += GRID_STEP_BITS) {
         const struct code_bucket key = bucket_at(address, bits);
         const uint32_t bucket = table_find(&map->buckets, &key, place);
-        uint32_t id = bucket == NOT_FOUND ? NOT_FOUND : map->buckets.items[bucket].newest;
-        while (id != NOT_FOUND &&
-               address - map->ranges.items[id].start >= map->ranges.items[id].size)
-            id = map->ranges.items[id].older;
-        if (id != NOT_FOUND && (newest == NOT_FOUND || id > newest))
-            newest = id;
+        for (uint32_t id = bucket == NOT_FOUND ? NOT_FOUND : map->buckets.items[bucket].newest;
+             id != NOT_FOUND && (!newest || ranges + id > newest); id = ranges[id].older) {
+            if (address - ranges[id].start >= ranges[id].size)
+                continue;
+            if (id < map->in_force)
+                newest = ranges + id;
+            else if (!next || ranges + id < next)
+                next = ranges + id;
+        }
     }
-    return newest == NOT_FOUND ? NULL : map->ranges.items[newest].name;
+    return newest ? newest : next;
 }
 
 /* Cuts ":123" off the end of `text` and returns the number, or 0. */
@@ -120,7 +138,7 @@ static uint32_t frame_named(struct profile *profile, const char *text)
         function.name = *line ? line : NAME_GENERATED;
 
     /* A map says where a function starts, but not which of its lines an address belongs to. */
-    const struct frame frame = {function.file, profile_function(profile, function), 0, 0};
+    const struct frame frame = {function.file, foreign_function(profile, function), 0, 0};
     const uint32_t id = profile_frame(profile, frame);
     free(line);
     return id;
@@ -128,10 +146,13 @@ static uint32_t frame_named(struct profile *profile, const char *text)
 
 uint32_t code_map_locate(struct code_map *map, struct profile *profile, uint64_t address)
 {
-    const char *name = name_at(map, address);
+    struct code_range *range = range_at(map, address);
 
-    if (name)
-        return profile_location(profile, (struct location){.frame = frame_named(profile, name)});
+    if (range && !range->location)
+        range->location = profile_location(
+            profile, (struct location){.frame = frame_named(profile, range->name)});
+    if (range)
+        return range->location;
 
     /* This location is not shared with other processes, since its frame may yet change. */
     const struct nameless_code code = {address, (uint32_t)profile->locations.count};
@@ -149,9 +170,9 @@ void code_map_catch_up(struct code_map *map, struct profile *profile)
     if (!map->has_news)
         return;
     FOR_EACH (code, &map->nameless) {
-        const char *name = name_at(map, code->address);
-        if (name)
-            profile->locations.items[code->location].frame = frame_named(profile, name);
+        const struct code_range *range = range_at(map, code->address);
+        if (range)
+            profile->locations.items[code->location].frame = frame_named(profile, range->name);
     }
     table_free(&map->nameless);
     map->has_news = false;

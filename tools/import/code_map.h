@@ -1,4 +1,5 @@
-/* Names one process's generated code from the lines of its perf map, later ones over earlier.
+/* Names one process's generated code from the lines of its perf map, later ones over earlier
+ * from the time when they were seen.
  * A map of zeros is an empty one. */
 #ifndef IMPORT_CODE_MAP_H
 #define IMPORT_CODE_MAP_H
@@ -8,7 +9,9 @@
 struct code_range {
     uint64_t start, size;
     const char *name;
-    uint32_t older; /* the next range in its bucket, or NOT_FOUND */
+    uint64_t since_us;
+    uint32_t older;    /* the next range in its bucket, or NOT_FOUND */
+    uint32_t location; /* 0 until it is needed */
 };
 
 struct code_bucket {
@@ -26,12 +29,16 @@ struct code_map {
     TABLE(struct code_bucket) buckets;
     TABLE(struct nameless_code) nameless;
     struct arena names;
+    size_t in_force; /* how many of the ranges, at the time in hand */
     bool has_news;
 };
 
 void code_map_add(struct code_map *map, const struct code_record *code);
 
-/* The location for an address, which may have no name yet. */
+/* Moves on to the time of a sample. Returns whether an address may now have another name. */
+bool code_map_advance(struct code_map *map, uint64_t time_ns);
+
+/* The location for an address at that time, which may have no name yet. */
 uint32_t code_map_locate(struct code_map *map, struct profile *profile, uint64_t address);
 
 /* Code can run before its line is read, so this gives the locations that had no name one more

@@ -35,6 +35,8 @@ static size_t longest_text(const struct record *record)
         return MAX(record->method.name.size, record->method.file.size);
     case RECORD_CODE:
         return record->code.name.size;
+    case RECORD_SYMBOL:
+        return record->symbol.name.size;
     case RECORD_NOTE:
         return record->note.text.size;
     case RECORD_CHILD:

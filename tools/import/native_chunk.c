@@ -129,6 +129,8 @@ static uint32_t stack_of(struct native_reader *reader, uint32_t node_id, uint8_t
 
     if (node_id == 0)
         return mark_if(profile, is_unwalked, mark_if(profile, is_cut, 0, NAME_CUT), NAME_UNWALKED);
+    if (node->naming != reader->naming)
+        *node = (struct chunk_node){node->frame, node->parent, reader->naming, {0}};
     if (*stack == 0) {
         const uint32_t caller = stack_of(reader, node->parent, flags);
         *stack = profile_stack(profile, caller, locate(reader, node->frame));
@@ -156,6 +158,7 @@ static void read_sample(struct native_reader *reader, const struct sample_record
     struct sample sample = {
         .time_ns = record->time_ns, .ns = (double)record->weight_ns, .count = 1};
 
+    reader->naming += code_map_advance(&reader->image->code, record->time_ns);
     code_map_catch_up(&reader->image->code, profile);
     if (record->clock < CLOCK_KINDS)
         profile->samples_by_clock[record->clock]++;
@@ -208,6 +211,10 @@ static void read_record(struct native_reader *reader, const struct record *recor
         break;
     case RECORD_CODE:
         code_map_add(&reader->image->code, &record->code);
+        break;
+    case RECORD_SYMBOL:
+        profile_export(profile, meaning_of(reader, RECORD_MODULE, record->symbol.module),
+                       &record->symbol);
         break;
     case RECORD_NOTE:
         read_note(profile, &record->note);

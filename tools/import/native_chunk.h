@@ -28,6 +28,7 @@ enum { STACK_ROOTS = 4 };
 struct chunk_node {
     uint64_t frame;
     uint32_t parent;
+    uint32_t naming;              /* that the stacks are of */
     uint32_t stacks[STACK_ROOTS]; /* 0 until then */
 };
 
@@ -41,6 +42,7 @@ struct native_reader {
     /* Of the chunk in hand. */
     struct image *image;
     ARRAY(struct chunk_node) nodes;
+    uint32_t naming; /* counts the changes in the names of generated code */
     struct native_process chunk;
 };
 

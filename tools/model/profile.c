@@ -42,6 +42,7 @@ void profile_init(struct profile *profile)
 
     profile->measure = (struct value_type){blank, blank};
     profile_module(profile, (struct module){0});
+    array_push(&profile->exports, (struct export){.symbol = blank});
     profile_function(profile, (struct function){0});
     profile_frame(profile, (struct frame){0});
     profile_location(profile, (struct location){0});
@@ -55,6 +56,7 @@ void profile_free(struct profile *profile)
 {
     pool_free(&profile->texts);
     table_free(&profile->modules);
+    table_free(&profile->exports);
     table_free(&profile->functions);
     table_free(&profile->frames);
     table_free(&profile->locations);
@@ -88,6 +90,16 @@ uint32_t profile_module(struct profile *profile, struct module module)
     module.path = profile_text(profile, module.path);
     module.build_id = profile_text(profile, module.build_id);
     return table_intern(&profile->modules, &module, has_file_offsets);
+}
+
+void profile_export(struct profile *profile, uint32_t module, const struct symbol_record *symbol)
+{
+    uint32_t *last = &profile->modules.items[module].last_export;
+    const struct export export = {symbol->address, symbol->size,
+                                  profile_bytes(profile, symbol->name), module, *last};
+    const uint32_t id = table_intern(&profile->exports, &export, module);
+
+    *last = MAX(*last, id);
 }
 
 uint32_t profile_function(struct profile *profile, struct function function)

@@ -60,6 +60,16 @@ struct module {
     bool has_file_offsets; /* in place of addresses, until its locations are named */
     uint64_t load_bias;    /* in the first process that had it */
     bool has_lost_names;   /* its binary is gone or has changed, and no copy of it was found */
+    uint32_t last_export;
+};
+
+/* A function of a module, as the profile itself names it. A module's exports are a list. */
+struct export
+{
+    uint64_t address, size;
+    const char *symbol;
+    uint32_t module;
+    uint32_t previous;
 };
 
 enum function_kind {
@@ -200,6 +210,7 @@ struct profile {
 
     struct text_pool texts;
     TABLE(struct module) modules;
+    TABLE(struct export) exports;
     TABLE(struct function) functions;
     TABLE(struct frame) frames;
     TABLE(struct location) locations;
@@ -258,6 +269,8 @@ uint32_t profile_location(struct profile *profile, struct location location);
 uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t location);
 uint32_t profile_process(struct profile *profile, uint32_t run, uint64_t image);
 uint32_t profile_thread(struct profile *profile, uint32_t process, uint32_t tid);
+
+void profile_export(struct profile *profile, uint32_t module, const struct symbol_record *symbol);
 
 /* The location of a frame that is only a name. */
 uint32_t profile_named_location(struct profile *profile, const char *name);

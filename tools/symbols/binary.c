@@ -98,6 +98,8 @@ static void try_own_path(struct binary *binary, const struct binary_finder *find
 
     if (is_vdso)
         binary->problem = phrase_of("is another kernel's");
+    else if (text_starts_with(module->path, "/memfd:"))
+        binary->problem = phrase_of("was only ever in memory");
     else if (!file.elf && errno == ENOENT)
         binary->problem = phrase_of("is gone");
     else if (!file.elf)

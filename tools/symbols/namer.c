@@ -186,7 +186,7 @@ void name_locations(struct profile *profile, struct binary *binary, const char *
         .profile = profile, .module = module_name, .dynamic = dynamic_of(binary->code)};
     struct debug_info info = {0};
 
-    namer.symbols = symbol_table_of(binary, &namer.dynamic);
+    namer.symbols = symbol_table_of(profile, binary, &namer.dynamic);
     namer.plt = plt_of(&namer.dynamic);
     namer.go = go_table_of(&namer.dynamic);
     if (namer.go.is_go && namer.go.count == 0 && !binary->debug)

@@ -101,6 +101,19 @@ static void add_exported(struct symbol_table *table, const struct dynamic *dynam
     }
 }
 
+static void add_recorded(struct symbol_table *table, const struct profile *profile,
+                         const struct module *module)
+{
+    for (uint32_t id = module->last_export; id; id = profile->exports.items[id].previous) {
+        const struct export *export = &profile->exports.items[id];
+        add_symbol(table, export->symbol,
+                   &(GElf_Sym){.st_info = GELF_ST_INFO(STB_GLOBAL, STT_FUNC),
+                               .st_value = export->address,
+                               .st_size = export->size},
+                   0);
+    }
+}
+
 /* _start, and the bodies that many of the vdso's functions are only a jump to. */
 static void add_known_code(struct symbol_table *table, Elf *code)
 {
@@ -135,7 +148,8 @@ static int by_start_then_worst(const void *a, const void *b, void *unused)
                                        : strcmp(second->name, first->name);
 }
 
-struct symbol_table symbol_table_of(const struct binary *binary, const struct dynamic *dynamic)
+struct symbol_table symbol_table_of(const struct profile *profile, const struct binary *binary,
+                                    const struct dynamic *dynamic)
 {
     struct symbol_table table = {.frames = eh_frame_of(binary->code)};
     uint64_t reach = 0;
@@ -144,6 +158,8 @@ struct symbol_table symbol_table_of(const struct binary *binary, const struct dy
         add_sections(&table, file->elf);
     if (!elf_nextscn(binary->code, NULL))
         add_exported(&table, dynamic);
+    if (binary->files.count == 0)
+        add_recorded(&table, profile, binary->split.module);
     add_known_code(&table, binary->code);
     array_sort(&table.symbols, by_start_then_worst, NULL);
     FOR_EACH (symbol, &table.symbols)

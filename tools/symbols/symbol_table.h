@@ -20,8 +20,10 @@ struct symbol_table {
     struct eh_frame frames;
 };
 
-/* The names belong to the binary. The caller frees `symbols`. */
-struct symbol_table symbol_table_of(const struct binary *binary, const struct dynamic *dynamic);
+/* The names belong to the binary, or with no file of it to the profile. The caller frees `symbols`.
+ */
+struct symbol_table symbol_table_of(const struct profile *profile, const struct binary *binary,
+                                    const struct dynamic *dynamic);
 
 /* The function that the address is in, or NULL. Never a neighbour. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);

@@ -30,8 +30,9 @@ static void warn_of_missing(struct profile *profile, const struct module *module
 {
     const bool is_vdso = strcmp(module->path, VDSO_PATH) == 0;
 
-    profile_warn(profile, "%s %s, so its functions have no names%s", module->path,
-                 binary->problem.text,
+    profile_warn(profile, "%s %s, so %s%s", module->path, binary->problem.text,
+                 module->last_export ? "only its exported functions have names"
+                                     : "its functions have no names",
                  is_vdso ? ""
                          : ". Point --symbols at a folder that holds the old binary, or run "
                            "`sampler pack` where it is");
@@ -43,7 +44,7 @@ static void offsets_to_addresses(struct profile *profile, struct binary *binary,
 {
     if (!binary->code) {
         binary_close(binary);
-        *binary = (struct binary){.problem = binary->problem};
+        *binary = (struct binary){.split = binary->split, .problem = binary->problem};
     }
     for (size_t i = 0; binary->code && i < count; i++) {
         uint64_t *address = &profile->locations.items[locations[i]].address;

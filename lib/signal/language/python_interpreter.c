@@ -1,8 +1,8 @@
 #include "signal/language/python_interpreter.h"
 
 #include "signal/base/lock.h"
-#include "signal/language/exports.h"
 #include "signal/state/notes.h"
+#include "signal/unwind/exports.h"
 #include "signal/unwind/modules.h"
 
 const struct python_interpreter *_Atomic python_interpreter;

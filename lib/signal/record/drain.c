@@ -99,7 +99,7 @@ void drain_queue(const struct sample *sample)
     if (sample->trace.has_generated_code && lock_try(&lock)) {
         writer->needs_code_names = true;
         if (!closed && !output_is_out_of_reach(writer->period))
-            writer_add_code_names(writer);
+            writer_add_code_names(writer, sample->record.time_ns);
         lock_release(&lock);
     }
 }
@@ -123,7 +123,7 @@ static bool encode_up_to(struct goal goal)
 {
     bool is_reached = true;
 
-    writer_add_code_names(writer);
+    writer_add_code_names(writer, vdso_time(CLOCK_REALTIME));
     for (size_t i = 0; i < RING_COUNT; i++) {
         struct ring *const ring = &rings[i];
         for (const struct sample *sample;

@@ -11,7 +11,8 @@ void perf_map_follow(void);
 /* Reads on from the start again. */
 void perf_map_rewind(void);
 
-/* The next line that is new, which lasts until the next call; or false for now. */
+/* The next line that is new, which lasts until the next call; or false for now. All the lines of a
+ * map that was rewritten are new. */
 bool perf_map_next(struct code_record *code);
 
 #endif

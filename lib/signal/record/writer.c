@@ -1,7 +1,6 @@
 #include "signal/record/writer.h"
 
 #include "format/sink.h"
-#include "signal/base/intern.h"
 #include "signal/base/libc.h"
 #include "signal/base/message.h"
 #include "signal/record/children.h"
@@ -9,6 +8,7 @@
 #include "signal/record/output.h"
 #include "signal/record/perf_map.h"
 #include "signal/record/title.h"
+#include "signal/state/kept_exports.h"
 #include "signal/state/module_files.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
@@ -113,6 +113,13 @@ static int write_chunk(struct writer *writer, const struct end_record *end, uint
     return error;
 }
 
+/* Names are written once to a file, and hold for its later chunks. */
+static void forget_written_names(struct writer *writer)
+{
+    perf_map_rewind();
+    memset(writer->has_exports, 0, sizeof writer->has_exports);
+}
+
 static int write_or_report(struct writer *writer, const struct end_record *end, uint64_t until)
 {
     const int error = write_chunk(writer, end, until);
@@ -126,14 +133,14 @@ static int write_or_report(struct writer *writer, const struct end_record *end, 
             message("cannot write ", output_path(), ": ", message_for_error(error),
                     "; the profile will lack these samples");
     if (!error && writer->is_failing) /* names may have been lost with the samples */
-        perf_map_rewind();
+        forget_written_names(writer);
     writer->is_failing = error != 0;
     return error;
 }
 
-void writer_add_code_names(struct writer *writer)
+void writer_add_code_names(struct writer *writer, uint64_t since_ns)
 {
-    struct record record = {.type = RECORD_CODE};
+    struct record record = {RECORD_CODE, .code.since_ns = since_ns};
 
     for (int count = 0;
          writer->needs_code_names && count < MAX_CODE_NAMES_AT_ONCE && perf_map_next(&record.code);
@@ -157,8 +164,8 @@ static void rotate_if_due(struct writer *writer, uint64_t time)
     writer->sequence = 0;
     writer->span_start = output_period_start(period);
     note_mark_all_unwritten();
-    perf_map_rewind();
-    writer_add_code_names(writer);
+    forget_written_names(writer);
+    writer_add_code_names(writer, 0);
 }
 
 static void define_frame(struct encoder *encoder, uint64_t frame)
@@ -173,6 +180,24 @@ static void define_frame(struct encoder *encoder, uint64_t frame)
         encoder_first_mention(encoder, RECORD_METHOD, frame_method(frame)))
         encoder_add(encoder, &(struct record){RECORD_METHOD,
                                               .method = describe_method(frame_method(frame))});
+}
+
+static void add_exports_once(struct writer *writer, uint32_t module, uint64_t time)
+{
+    const uint8_t bit = (uint8_t)(1U << module % 8);
+
+    if (module == MODULE_NONE || module > INTERN_MAX_ENTRIES ||
+        writer->has_exports[module / 8] & bit)
+        return;
+    struct cursor exports = module_files_exports(module);
+    struct record record = {RECORD_SYMBOL, .symbol.module = module};
+    while (kept_exports_next(&exports, &record.symbol)) {
+        if (!encoder_has_room(&writer->encoder))
+            write_or_report(writer, NULL, time);
+        define_frame(&writer->encoder, frame_at(module, 0));
+        encoder_add(&writer->encoder, &record);
+        writer->has_exports[module / 8] |= bit;
+    }
 }
 
 static void define_thread(struct encoder *encoder, const struct sample *sample)
@@ -194,7 +219,7 @@ void writer_add(struct writer *writer, const struct sample *sample)
     rotate_if_due(writer, sample->record.time_ns);
     if (sample->trace.has_generated_code && !writer->needs_code_names) {
         writer->needs_code_names = true;
-        writer_add_code_names(writer);
+        writer_add_code_names(writer, 0);
     }
     if (!encoder_has_room(encoder))
         write_or_report(writer, NULL, sample->record.time_ns);
@@ -206,6 +231,9 @@ void writer_add(struct writer *writer, const struct sample *sample)
         encoder_add_sample(encoder, &sample->record, sample->trace.frames, sample->trace.depth);
     for (size_t i = 0; i < new_frames; i++)
         define_frame(encoder, sample->trace.frames[i]);
+    /* These come last, since they may end the chunk. */
+    for (size_t i = 0; i < new_frames; i++)
+        add_exports_once(writer, frame_module(sample->trace.frames[i]), sample->record.time_ns);
 }
 
 int writer_flush(struct writer *writer, const struct end_record *end)

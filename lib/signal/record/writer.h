@@ -5,6 +5,7 @@
 
 #include "format/chunk.h"
 #include "format/encoder.h"
+#include "signal/base/intern.h"
 #include "signal/state/sample.h"
 
 #define WRITER_CPU_UNCOUNTED UINT64_MAX
@@ -21,7 +22,8 @@ struct writer {
     uint64_t unwritten;
     bool is_failing;
     bool has_complained;
-    bool needs_code_names; /* a sample has had generated code */
+    bool needs_code_names;                           /* a sample has had generated code */
+    uint8_t has_exports[INTERN_MAX_ENTRIES / 8 + 1]; /* a bit for each module: the file has them */
     struct encoder encoder;
     struct chunk_packer packer;
     uint8_t packed[CHUNK_BOUND(ENCODER_MAX_OUTPUT)];
@@ -38,8 +40,8 @@ void writer_count_cpu(struct writer *writer, bool counted);
 
 void writer_count_dropped(struct writer *writer, uint64_t samples);
 
-/* Adds what the program's perf map has gained, ahead of the samples that need it. */
-void writer_add_code_names(struct writer *writer);
+/* Adds what the program's perf map has gained, for the samples from that time on. */
+void writer_add_code_names(struct writer *writer, uint64_t since_ns);
 
 /* May write a chunk first, to make room or because the sample belongs in the next file. */
 void writer_add(struct writer *writer, const struct sample *sample);

@@ -31,3 +31,10 @@ struct module_record module_files_describe(uint32_t id)
         .build_id = {file->build_id, file->build_id_size},
     };
 }
+
+struct cursor module_files_exports(uint32_t id)
+{
+    const struct module_file *file = intern_value(&known_files, id);
+
+    return cursor_over(file->exports);
+}

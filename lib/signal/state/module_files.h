@@ -13,6 +13,7 @@ struct module_file {
     uint64_t bias;
     uint64_t file_size;
     uint64_t modified_s;
+    struct bytes exports; /* see kept_exports.h; most have none */
     size_t build_id_size;
     uint8_t build_id[MAX_BUILD_ID_BYTES];
     char path[PATH_MAX]; /* stored only up to its terminator */
@@ -23,5 +24,6 @@ uint32_t module_files_find(uint64_t fingerprint);
 uint32_t module_files_add(uint64_t fingerprint, const struct module_file *file);
 
 struct module_record module_files_describe(uint32_t id);
+struct cursor module_files_exports(uint32_t id);
 
 #endif

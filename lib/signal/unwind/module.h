@@ -8,7 +8,7 @@
 
 struct module {
     uintptr_t start;
-    uintptr_t end;
+    uintptr_t end; /* of its code */
     uintptr_t bias;
     const uint8_t *unwind_index; /* .eh_frame_hdr, or NULL */
     const ElfW(Phdr) * segments;

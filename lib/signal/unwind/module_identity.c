@@ -8,6 +8,12 @@
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
 #include "signal/state/module_files.h"
+#include "signal/unwind/exports.h"
+
+/* Names of this size are kept for any plug-in: they cost a profile a few kilobytes. */
+enum { FEW_NAME_BYTES = 16 << 10 };
+
+enum link { LINK_UNREADABLE, LINK_READ, LINK_DELETED };
 
 static struct bytes note_among(struct cursor notes, uint64_t alignment, const char *owner,
                                uint32_t type)
@@ -52,21 +58,22 @@ bool module_is_go(const struct module *module)
     return find_note(module, "Go", GO_BUILD_ID).size > 0;
 }
 
-static bool read_link(const char *link, struct sink *path)
+static enum link read_link(const char *link, struct sink *path)
 {
     static const char gone[] = " (deleted)";
     const long size = sys(readlinkat, AT_FDCWD, link, path->data, path->capacity);
 
     path->size = size > 0 ? (size_t)size : 0;
-    if (path->size > strlen(gone) &&
-        memcmp(path->data + path->size - strlen(gone), gone, strlen(gone)) == 0)
-        path->size -= strlen(gone);
-    return size > 0;
+    if (path->size <= strlen(gone) ||
+        memcmp(path->data + path->size - strlen(gone), gone, strlen(gone)) != 0)
+        return size > 0 ? LINK_READ : LINK_UNREADABLE;
+    path->size -= strlen(gone);
+    return LINK_DELETED;
 }
 
 /* The loader keeps a relative name as it was given, and the program may have changed folder since.
  * The kernel knows the file by the exact range of its first mapping. */
-static bool ask_kernel_for_path(const struct module *module, struct sink *path)
+static enum link ask_kernel_for_path(const struct module *module, struct sink *path)
 {
     const struct bytes first = module_segment_at(module, module->start);
     char buffer[64];
@@ -100,44 +107,75 @@ static void find_program_path(const struct module *module, struct sink *path)
                    path);
 }
 
+static bool is_in(const char *path, const char *folder)
+{
+    return strnlen(path, strlen(folder)) == strlen(folder) &&
+           memcmp(path, folder, strlen(folder)) == 0;
+}
+
 static void find_path(const struct module *module, const char *name, struct sink *path)
 {
     if (module->start == getauxval(AT_SYSINFO_EHDR))
         text_add(path, "[vdso]");
     else if (name[0] == '\0')
         find_program_path(module, path);
-    else if (name[0] == '/' && memcmp(name, "/proc/", strnlen(name, 6)) != 0)
+    else if (name[0] == '/' && !is_in(name, "/proc/") && !is_in(name, "/dev/fd/"))
         text_add(path, name);
     else if (!ask_kernel_for_path(module, path))
         guess_path(name, path);
 }
 
-/* Not inlined, so that its large frame is touched only by the thread that meets a module first. */
-static __attribute__((noinline)) uint32_t describe(const struct module *module, const char *name,
-                                                   struct bytes build_id, uint64_t fingerprint)
+/* A library that is unpacked to one of these is mostly deleted before its profile is read. */
+static bool is_temporary(const char *path)
 {
-    struct module_file description = {.bias = module->bias, .build_id_size = build_id.size};
-    struct sink path = TEXT_IN(description.path);
-    struct stat status = {0};
-
-    memcpy(description.build_id, build_id.data, build_id.size);
-    find_path(module, name, &path);
-    text_finish(&path);
-    if (build_id.size == 0 && sys(newfstatat, AT_FDCWD, description.path, &status, 0) == 0) {
-        description.file_size = (uint64_t)status.st_size;
-        description.modified_s = (uint64_t)status.st_mtime;
-    }
-    return module_files_add(fingerprint, &description);
+    return is_in(path, "/tmp/") || is_in(path, "/var/tmp/") || is_in(path, "/dev/shm/") ||
+           is_in(path, "/run/");
 }
 
-uint32_t module_identify(const struct module *module, const char *name, bool *is_new)
+static void note_size_and_date(struct module_file *file, bool is_deleted)
+{
+    struct stat status = {0};
+
+    if (is_deleted) {
+        /* No binary has this size. The date tells apart those that had one path in turn. */
+        file->file_size = 1;
+        file->modified_s = (uint32_t)intern_hash(0, file->exports);
+    } else if (sys(newfstatat, AT_FDCWD, file->path, &status, 0) == 0) {
+        file->file_size = (uint64_t)status.st_size;
+        file->modified_s = (uint64_t)status.st_mtime;
+    }
+}
+
+static uint64_t fingerprint_of(const struct module *module, const char *name)
 {
     const struct bytes build_id = find_build_id(module);
     const struct bytes layout = {module->segments, module->segment_count * sizeof(ElfW(Phdr))};
-    const uint64_t fingerprint =
-        intern_hash(intern_hash(0, bytes_of_text(name)), build_id.size ? build_id : layout);
-    const uint32_t id = module_files_find(fingerprint);
 
-    *is_new = id == 0;
-    return id ? id : describe(module, name, build_id, fingerprint);
+    return intern_hash(intern_hash(0, bytes_of_text(name)), build_id.size ? build_id : layout);
+}
+
+uint32_t module_known_id(const struct module *module, const char *name)
+{
+    return module_files_find(fingerprint_of(module, name));
+}
+
+/* Not inlined, so that its large frame is touched only by the thread that meets a module first. */
+__attribute__((noinline)) uint32_t module_new_id(const struct module *module, const char *name,
+                                                 bool is_plugin)
+{
+    const struct bytes build_id = find_build_id(module);
+    struct module_file file = {.bias = module->bias, .build_id_size = build_id.size};
+    struct sink path = TEXT_IN(file.path);
+    const bool is_deleted = ask_kernel_for_path(module, &path) == LINK_DELETED;
+
+    memcpy(file.build_id, build_id.data, build_id.size);
+    path = TEXT_IN(file.path);
+    find_path(module, name, &path);
+    text_finish(&path);
+    if (is_deleted || is_plugin)
+        file.exports = module_keep_exports(
+            module, is_deleted || is_temporary(file.path) ? SIZE_MAX : FEW_NAME_BYTES);
+    if (build_id.size == 0)
+        note_size_and_date(&file, is_deleted);
+    return module_files_add(fingerprint_of(module, name), &file);
 }

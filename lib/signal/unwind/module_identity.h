@@ -6,8 +6,11 @@
 
 #include "signal/unwind/module.h"
 
-/* `name` is the loader's, which is empty for the program. Returns 0 if there are too many. */
-uint32_t module_identify(const struct module *module, const char *name, bool *is_new);
+/* `name` is the loader's, which is empty for the program. Returns 0 if the file is new. */
+uint32_t module_known_id(const struct module *module, const char *name);
+
+/* Returns 0 if there are too many. A plug-in is what dlopen has brought. */
+uint32_t module_new_id(const struct module *module, const char *name, bool is_plugin);
 
 /* Whether Go's linker has left its note in it. */
 bool module_is_go(const struct module *module);

@@ -49,6 +49,17 @@ static void find_segments(struct module *module, const struct link_map *map)
     }
 }
 
+/* What runs in the data that follows is a JIT's, and not the file's. */
+static uintptr_t end_of_code(const struct module *module)
+{
+    for (uint32_t i = module->segment_count; i-- > 0;) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            return module->bias + segment->p_vaddr + segment->p_memsz;
+    }
+    return module->end;
+}
+
 /* The loader lists itself among the libraries that came with the program, and all that dlopen
  * brings comes after those. */
 static bool came_with_program(const struct link_map *map)
@@ -88,7 +99,6 @@ static void remember_if_permanent(const struct module *module, const struct link
 static bool ask_loader(uintptr_t address, struct module *module)
 {
     struct loaded_object found;
-    bool is_new = false;
 
     if (!find_object(address, &found))
         return false;
@@ -100,8 +110,16 @@ static bool ask_loader(uintptr_t address, struct module *module)
     };
     module->is_hidden = found.map->l_name[0] && module_holds(module, (uintptr_t)modules_find);
     find_segments(module, found.map);
+    const uintptr_t end = end_of_code(module);
+    if (address >= end)
+        return false;
+    module->end = end < found.end ? end : found.end;
     module->is_go = module_is_go(module);
-    module->id = module_identify(module, found.map->l_name, &is_new);
+    module->id = module_known_id(module, found.map->l_name);
+    const bool is_new = module->id == 0;
+    if (is_new)
+        module->id = module_new_id(module, found.map->l_name,
+                                   found.map->l_name[0] && !came_with_program(found.map));
     if (module->id == 0)
         note_raise(NOTE_TOO_MANY_MODULES);
     else if (is_new)

@@ -1,4 +1,4 @@
-/* Tells which loaded file an address is in. Signal-safe, with signals blocked. */
+/* Tells which loaded file an address of code is in. Signal-safe, with signals blocked. */
 #ifndef UNWIND_MODULES_H
 #define UNWIND_MODULES_H
 

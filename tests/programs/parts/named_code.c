@@ -1,5 +1,14 @@
-/* A tiny JIT. It names one piece of code in its perf map, runs it, then puts another in its place.
- * It removes the map at the end. With an argument, it first gives the map to another user. */
+/* A tiny JIT. Eight functions, "generated 1" and so on, run in turn for 40 ms each. Its argument
+ * says where they are and how its perf map names them. It removes the map at the end.
+ *
+ *     reused     at one address; the map is added to
+ *     static     the same, in an array of the program's
+ *     foreign    the same, but the map is another user's
+ *     late       each at its own address, and named only after it has run, the last never
+ *     rewritten  at one address; the map is written over, with the same size
+ *     reordered  each at its own address; the map is written over, newest first
+ *     replaced   at one address; a new file takes the map's place
+ */
 #include "hosts/host.h"
 
 static const unsigned char count_down[] = {
@@ -11,21 +20,56 @@ static const unsigned char count_down[] = {
     0xc3,             /*    ret             */
 };
 
+enum { FUNCTIONS = 8, ARENA_BYTES = 64 << 10, ANY_USE = PROT_READ | PROT_WRITE | PROT_EXEC };
+
+static _Alignas(ARENA_BYTES) char static_arena[ARENA_BYTES];
+static char *arena, path[64], draft[64];
+static const char *mode;
+
+static int is(const char *name)
+{
+    return strcmp(mode, name) == 0;
+}
+
+static char *address_of(int number)
+{
+    return arena + (is("late") || is("reordered") ? number * 64 : 0);
+}
+
+static void write_map(int number)
+{
+    FILE *map =
+        fopen(is("replaced") ? draft : path, is("rewritten") || is("reordered") ? "w" : "a");
+
+    CHECK(map && (!is("foreign") || fchown(fileno(map), 12345, 12345) == 0));
+    for (int i = number; i >= (is("reordered") ? 1 : number); i--)
+        fprintf(map, "not a line\n%lx %zx generated %d\n", (uintptr_t)address_of(i),
+                sizeof count_down, i);
+    CHECK(fclose(map) == 0 && (!is("replaced") || rename(draft, path) == 0));
+}
+
+static void run(int number)
+{
+    memcpy(address_of(number), count_down, sizeof count_down);
+    __builtin___clear_cache(arena, arena + ARENA_BYTES);
+    FOR_CPU (0.04)
+        ((void (*)(long))address_of(number))(10000000);
+}
+
 int main(int argc, char **argv)
 {
-    static const char *const names[] = {"first generated", "second generated"};
-    char path[64], *code = map_pages(4096, PROT_READ | PROT_WRITE | PROT_EXEC);
-
-    (void)argv;
-    memcpy(code, count_down, sizeof count_down);
+    CHECK(argc == 2 && mprotect(static_arena, ARENA_BYTES, ANY_USE) == 0);
+    mode = argv[1];
+    arena = is("static") ? static_arena : map_pages(ARENA_BYTES, ANY_USE);
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    FILE *map = fopen(path, "w");
-    CHECK(map && (argc == 1 || fchown(fileno(map), 12345, 12345) == 0));
-    for (int i = 0; i < COUNT(names); i++) {
-        fprintf(map, "not a line\n%lx %zx %s\n", (uintptr_t)code, sizeof count_down, names[i]);
-        fflush(map);
-        FOR_CPU (1)
-            ((void (*)(long))code)(1000000);
+    snprintf(draft, sizeof draft, "/tmp/perf-%d.new", getpid());
+    spin(0.05); /* until the library has its best clock */
+    for (int number = 1; number <= FUNCTIONS; number++) {
+        if (!is("late"))
+            write_map(number);
+        run(number);
+        if (is("late") && number < FUNCTIONS)
+            write_map(number);
     }
     unlink(path);
     return ok();

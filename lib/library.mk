@@ -8,7 +8,8 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=build/obj/library/%.o)
 # These come after a packager's flags. A handler that is moved to the program's stack is entered by
 # a jump, so the library must not claim to support shadow stacks. Fortified calls are not all
 # signal-safe. Without tail calls, our frames would show at the base of every thread.
-LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fcf-protection=none -U_FORTIFY_SOURCE \
+NO_SHADOW_STACK := $(if $(filter aarch64,$(ARCH)),-mbranch-protection=none,-fcf-protection=none)
+LIBRARY_FLAGS := -fPIC -fvisibility=hidden $(NO_SHADOW_STACK) -U_FORTIFY_SOURCE \
                  -Wp,-U_FORTIFY_SOURCE -foptimize-sibling-calls
 
 # zlib is linked in and hidden, so that the program keeps its own. Binding everything at load keeps
@@ -20,8 +21,8 @@ LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl
 # qemu-user enters a handler with a misaligned stack, on which vector stores would fault.
 build/obj/library/lib/signal/%.o: LIBRARY_FLAGS += -mgeneral-regs-only
 build/obj/library/lib/signal/base/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto
-# Link-time optimisation would part a function from its .symver.
-build/obj/library/lib/interpose/%.o: LIBRARY_FLAGS += -fno-lto
+# Link-time optimisation would part a function from its .symver, and misses what assembly defines.
+build/obj/library/lib/interpose/%.o build/obj/library/lib/arch/%.o: LIBRARY_FLAGS += -fno-lto
 
 # Where the library looks first for libunwind, which it maps for itself. A relative path starts from
 # the library's own folder.

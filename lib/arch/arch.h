@@ -9,8 +9,10 @@
 
 #ifdef __x86_64__
 #include "arch/x86_64/machine.h"
+#elif defined __aarch64__
+#include "arch/aarch64/machine.h"
 #else
-#error "sampler supports x86-64 only"
+#error "sampler supports x86-64 and aarch64 only"
 #endif
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
@@ -97,6 +99,10 @@ uintptr_t arch_callee(const uint8_t *end, uintptr_t address);
 /* Whether this is the place in runtime.goexit that Go has every goroutine return to. The eight
  * bytes on each side must be readable. */
 bool arch_is_goroutine_base(const uint8_t *code);
+
+/* Whether a signal handler returns through this code, which may have no unwind data. The eight
+ * bytes before it and the sixteen from it must be readable. */
+bool arch_is_signal_return(const uint8_t *code);
 
 enum flow {
     FLOW_ON,

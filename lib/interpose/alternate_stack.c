@@ -2,8 +2,6 @@
 #include "signal/host/alternate_stack.h"
 #include "lifecycle/next.h"
 
-enum { KERNEL_MINSIGSTKSZ = 2048 };
-
 static int check(const stack_t *stack, bool in_use)
 {
     const unsigned mode = (unsigned)stack->ss_flags & ~SS_AUTODISARM;

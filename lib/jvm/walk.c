@@ -42,6 +42,7 @@ void walk_note_code(const void *start, size_t size)
 
 struct position {
     uintptr_t pc, sp, fp;
+    uintptr_t link; /* or 0 */
 };
 
 static bool ask_from(struct call_trace *trace, int capacity, struct position position)
@@ -61,22 +62,25 @@ static bool is_return_into_java(uintptr_t address)
 }
 
 /* The JVM cannot start from a stub, or from a frame that is half built. Their caller is one return
- * address away: on top of the stack, behind a pushed frame pointer, or where that points. */
+ * address away: where the call left it, behind a pushed frame pointer, or where that points. */
 static bool ask_from_caller(struct call_trace *trace, int capacity, struct position at)
 {
     /* Further up, the frame pointer is some outer method's, and would skip those in between. */
     enum { MAX_STUB_FRAME_BYTES = 256 };
     const uintptr_t *top = (const uintptr_t *)at.sp, *frame = (const uintptr_t *)at.fp;
 
-    if (is_return_into_java(top[0]) &&
-        ask_from(trace, capacity, (struct position){top[0], (uintptr_t)&top[1], at.fp}))
+    const uintptr_t link = HAS_LINK_REGISTER ? at.link : top[0];
+    if (is_return_into_java(link) &&
+        ask_from(trace, capacity,
+                 (struct position){link, (uintptr_t)&top[!HAS_LINK_REGISTER], at.fp, 0}))
         return true;
     if (top[0] == at.fp && is_return_into_java(top[1]) &&
-        ask_from(trace, capacity, (struct position){top[1], (uintptr_t)&top[2], at.fp}))
+        ask_from(trace, capacity, (struct position){top[1], (uintptr_t)&top[2], at.fp, 0}))
         return true;
     /* The interpreter returns into code that no call precedes. */
     return at.fp - at.sp < MAX_STUB_FRAME_BYTES && frame[1] > code_low && frame[1] < code_high &&
-           ask_from(trace, capacity, (struct position){frame[1], (uintptr_t)&frame[2], frame[0]});
+           ask_from(trace, capacity,
+                    (struct position){frame[1], (uintptr_t)&frame[2], frame[0], 0});
 }
 
 int walk_java_frames(JNIEnv *thread, const ucontext_t *context, const struct registers *from,
@@ -89,10 +93,12 @@ int walk_java_frames(JNIEnv *thread, const ucontext_t *context, const struct reg
     /* Left to itself, the JVM would cross native frames by their frame pointers, if any. */
     const uint64_t *values = from ? from->value : NULL;
     const struct position at =
-        values ? (struct position){values[REGISTER_PC], values[REGISTER_SP], values[REGISTER_FP]}
+        values ? (struct position){values[REGISTER_PC], values[REGISTER_SP], values[REGISTER_FP],
+                                   from->known & REGISTER_BIT(REGISTER_LINK) ? values[REGISTER_LINK]
+                                                                             : 0}
                : (struct position){*arch_register(context, REGISTER_PC),
                                    *arch_register(context, REGISTER_SP),
-                                   *arch_register(context, REGISTER_FP)};
+                                   *arch_register(context, REGISTER_FP), 0};
 
     if (!ask_from(&trace, capacity, at)) {
         if (trace.frame_count == 0)

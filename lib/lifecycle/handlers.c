@@ -12,7 +12,7 @@
 /* sigaction under a name that sanitizers, which would defer our signals, do not intercept. */
 int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
 
-/* glibc adds this flag to every action that it installs. */
+/* With this flag, the action says where a handler returns to. For ours, that is left to glibc. */
 enum { SA_RESTORER = 0x04000000 };
 
 static bool is_ours(const struct sigaction *action)
@@ -55,7 +55,8 @@ static struct host_action front_for(int number, struct host_action wanted)
         return wanted;
 
     /* After a reset by the kernel, the next signal would kill the process behind our back. */
-    const int flags = (wanted.flags | SA_SIGINFO) & (fatal ? ~(int)SA_RESETHAND : ~0);
+    const int flags =
+        (wanted.flags | SA_SIGINFO) & ~SA_RESTORER & (fatal ? ~(int)SA_RESETHAND : ~0);
     if (flags & SA_ONSTACK)
         return (struct host_action){on_host_signal_blocked, flags, ALL_SIGNALS};
     return (struct host_action){on_host_signal, flags, wanted.mask & ~SIGNAL_BIT(SIGPROF)};
@@ -125,7 +126,7 @@ static int install(int number, const struct sigaction *action, struct sigaction 
 
     if (is_ours(action)) /* read with a raw system call, and now put back */
         return __sigaction(number, action, replaced);
-    wanted.flags |= SA_RESTORER;
+    wanted.flags |= LIBC_SETS_RESTORER ? SA_RESTORER : 0;
     host_action_set(number, wanted);
     if (number == SIGPROF && action->sa_handler == SIG_IGN)
         host_sigprof_discard();

@@ -38,7 +38,7 @@ static enum activity find_activity(pid_t tid, struct registers *registers, uintp
     *futex = futex_in(line);
     registers->value[REGISTER_PC] = take_last_number(line);
     registers->value[REGISTER_SP] = take_last_number(line);
-    registers->known = 1u << REGISTER_PC | 1u << REGISTER_SP;
+    registers->known = REGISTER_BIT(REGISTER_PC) | REGISTER_BIT(REGISTER_SP);
     return registers->value[REGISTER_PC] ? BLOCKED : RUNNING;
 }
 

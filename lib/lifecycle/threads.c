@@ -63,14 +63,15 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     lock_release_and_restore(&threads_lock, kept);
 }
 
-/* glibc puts a thread's descriptor, which is smaller than a page, at the top of its stack. Asking
+/* glibc puts a thread's descriptor at the top of its stack. Asking
  * pthread_getattr_np instead would give every thread a malloc arena. */
 const struct thread_start *threads_enter(struct thread *thread)
 {
     const struct thread_start *start = &life_of(thread)->start;
     const uintptr_t top = (uintptr_t)pthread_self();
+    const size_t size = arch_stack_below_descriptor(start->stack_size);
 
-    enter(thread, (struct address_range){top + PAGE_BYTES - start->stack_size, top}, true);
+    enter(thread, (struct address_range){top - size, top}, true);
     return start;
 }
 

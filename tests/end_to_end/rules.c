@@ -73,7 +73,7 @@ START_TEST(only_the_architectures_files_name_its_registers)
         shell_output("cd $ROOT && grep -rliE --include='*.[ch]' "
                      "'\\b(REG_)?r(ax|bx|cx|dx|si|di|bp|sp|ip)\\b|__asm__ v' "
                      "lib tools | grep -v '^tools/symbols/x86_64' | xargs dirname | sort -u"),
-        "lib/arch/x86_64\n");
+        "lib/arch/aarch64\nlib/arch/x86_64\n");
 }
 
 START_TEST(benchmarks_and_soaks_build_the_programs_that_they_run)

@@ -59,7 +59,7 @@ $(PROGRAMS)/parts/static_program: private OWN_FLAGS := -static
 $(PROGRAMS)/hosts/address_sanitizer: private OWN_FLAGS := -fsanitize=address
 $(PROGRAMS)/hosts/built_for_gprof: private OWN_FLAGS := -pg
 $(PROGRAMS)/hosts/own_libc_functions: private OWN_FLAGS := -rdynamic
-$(PROGRAMS)/hosts/own_libunwind: private OWN_LIBS := -lunwind-x86_64 -lunwind
+$(PROGRAMS)/hosts/own_libunwind: private OWN_LIBS := -lunwind-$(ARCH) -lunwind
 $(PROGRAMS)/hosts/coroutines $(PROGRAMS)/hosts/work_in_handlers: private OWN_FLAGS := -Wl,-z,now
 $(PROGRAMS)/hosts/outside_main: $(PROGRAMS)/parts/libeager_library.so
 $(PROGRAMS)/hosts/outside_main: private OWN_LIBS := -L$(PROGRAMS)/parts -leager_library \

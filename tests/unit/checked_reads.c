@@ -8,25 +8,28 @@ enum { PAGES = 600 };
 
 START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
 {
-    uint8_t *pages =
-        mmap(NULL, PAGES * PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    uint8_t *pages = mmap(NULL, PAGES * arch_page_bytes(), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANON, -1, 0);
     uint64_t seed = (uint64_t)_i + 1;
     bool is_closed[PAGES];
     int wrong = 0, refused = 0;
 
-    memset(pages, 7, PAGES * PAGE_BYTES);
+    memset(pages, 7, PAGES * arch_page_bytes());
     for (size_t i = 0; i < PAGES; i++) {
         is_closed[i] = i == PAGES - 1 || random_below(&seed, 100) == 0;
         if (is_closed[i])
-            ck_assert_int_eq(mprotect(pages + i * PAGE_BYTES, PAGE_BYTES, PROT_NONE), 0);
+            ck_assert_int_eq(mprotect(pages + i * arch_page_bytes(), arch_page_bytes(), PROT_NONE),
+                             0);
     }
     for (int walk = 0; walk < 50; walk++) {
-        const size_t longest_step = PAGE_BYTES / 2 << random_below(&seed, 6);
-        size_t at = random_below(&seed, PAGES * PAGE_BYTES / 2);
+        const size_t longest_step = arch_page_bytes() / 2 << random_below(&seed, 6);
+        size_t at = random_below(&seed, PAGES * arch_page_bytes() / 2);
         struct memory memory = {.file = -1};
         memory_enter_stack(&memory, (uintptr_t)pages + at);
-        for (; at + WORD_BYTES <= PAGES * PAGE_BYTES; at += random_below(&seed, longest_step)) {
-            const bool expected = !is_closed[at / PAGE_BYTES] && !is_closed[(at + 7) / PAGE_BYTES];
+        for (; at + WORD_BYTES <= PAGES * arch_page_bytes();
+             at += random_below(&seed, longest_step)) {
+            const bool expected =
+                !is_closed[at / arch_page_bytes()] && !is_closed[(at + 7) / arch_page_bytes()];
             uint64_t word = 0;
             wrong += memory_read(&memory, (uintptr_t)pages + at, &word) != expected ||
                      word != (expected ? 0x0707070707070707 : 0);

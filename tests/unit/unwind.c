@@ -14,9 +14,10 @@ static uint64_t *words;
 /* Between two pages that cannot be read. */
 static void map_stack(void)
 {
-    char *pages = mmap(NULL, WORDS * 8 + 2 * PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    char *pages =
+        mmap(NULL, WORDS * 8 + 2 * arch_page_bytes(), PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
 
-    words = (uint64_t *)(pages + PAGE_BYTES);
+    words = (uint64_t *)(pages + arch_page_bytes());
     ck_assert_int_eq(mprotect(words, WORDS * 8, PROT_READ | PROT_WRITE), 0);
     libunwind_load();
 }
@@ -28,7 +29,8 @@ static uint64_t plausible_word(uint64_t *seed)
         return random_below(seed, UINT64_MAX);
     case 1:
     case 2:
-        return (uintptr_t)words - PAGE_BYTES + random_below(seed, WORDS + PAGE_BYTES / 4) * 8;
+        return (uintptr_t)words - arch_page_bytes() +
+               random_below(seed, WORDS + arch_page_bytes() / 4) * 8;
     default:
         return (uintptr_t)fgetpos + random_below(seed, 400000); /* somewhere in libc's code */
     }
@@ -42,7 +44,7 @@ START_TEST(no_stack_makes_the_walk_fault_or_run_away)
     for (int i = 0; i < WORDS; i++)
         words[i] = plausible_word(&seed);
     for (int trial = 0; trial < 20000; trial++) {
-        struct registers registers = {.known = UINT32_MAX};
+        struct registers registers = {.known = UINT64_MAX};
         for (int i = 0; i < REGISTER_COUNT; i++)
             registers.value[i] = plausible_word(&seed);
         if (trial % 4)
@@ -60,7 +62,7 @@ START_TEST(a_chain_of_frame_pointers_keeps_both_ends)
     static const uint32_t depths[] = {3, 1024, 1025, 1281, 1282, 4000};
     const uint32_t depth = depths[_i];
     const uint64_t code = 0x10000; /* in no module */
-    struct registers registers = {.known = UINT32_MAX};
+    struct registers registers = {.known = UINT64_MAX};
 
     for (size_t i = 0; i + 1 < depth; i++) {
         words[2 * i] = i + 2 < depth ? (uintptr_t)&words[2 * i + 2] : 0;

@@ -3,11 +3,12 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/message.h"
 
 enum { BLOCK_BYTES = 64 << 10, FIRST_CAPACITY = 8 };
-enum { PAGE_BYTES = 4 << 10, HUGE_PAGE_BYTES = 2 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -58,7 +59,7 @@ void arena_free(struct arena *arena)
 /* With small pages, a large profile spends a third of its time on page faults and TLB misses. */
 static void *in_huge_pages(void *memory, size_t size)
 {
-    const uintptr_t offset = (uintptr_t)memory % PAGE_BYTES;
+    const uintptr_t offset = (uintptr_t)memory % (uintptr_t)getpagesize();
 
     if (size >= HUGE_PAGE_BYTES)
         madvise((void *)((uintptr_t)memory - offset), offset + size, MADV_HUGEPAGE);

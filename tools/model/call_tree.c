@@ -28,7 +28,8 @@ static bool is_start_up(const struct function *function)
     }
     return text_starts_with(function->name, "__libc_start_") ||
            text_starts_with(function->module, "libsampler.so") ||
-           (in_libc && function->kind == FUNCTION_UNNAMED);
+           (in_libc &&
+            (function->kind == FUNCTION_UNNAMED || strcmp(function->name, "thread_start") == 0));
 }
 
 /* Own code is put under the first of the library calls that lead to it, or at the top if they start

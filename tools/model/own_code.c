@@ -22,8 +22,8 @@ static const struct rule {
                 "\\.so|ld-(linux|musl)|linux-vdso|\\[vdso])",
       .file = "^/usr/include/|/include/c\\+\\+/|/libstdc\\+\\+-v3/|/lib/(gcc|clang)/.*/include/",
       .name = "^((std|__gnu_cxx|__cxxabiv1)::|operator (new|delete)|_(_libc|_GI|_cxa|IO|dl|int)_|"
-              "__(mem|str).*_(sse|avx|evex)|(_start|start_thread|clone3|[mc]alloc|realloc|free|"
-              "mem(cpy|move|set|cmp))$)|@plt$"}},
+              "__(mem|str).*_(sse|avx|evex|generic|(a|no)?simd|sve|mops)|(_start|start_thread|"
+              "clone3|[mc]alloc|realloc|free|mem(cpy|move|set|cmp))$)|@plt$"}},
     /* Rust */
     {{.file = "^/rustc/", .name = "^std::(rt|sys|sys_common)::"},
      {.binary = "/libstd-[0-9a-f]+\\.so$",

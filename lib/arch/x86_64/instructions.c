@@ -45,6 +45,12 @@ bool arch_is_goroutine_base(const uint8_t *code)
     return code[-1] == 0x90 && code[0] == 0xe8 && code[5] == 0x90 && code[6] == 0xcc;
 }
 
+/* "mov $15, %rax; syscall" */
+bool arch_is_signal_return(const uint8_t *code)
+{
+    return memcmp(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9) == 0;
+}
+
 /* With stack probes, it goes a page at a time. */
 size_t arch_room_for_locals(const uint8_t *code, size_t size)
 {

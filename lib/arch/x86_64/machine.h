@@ -23,11 +23,18 @@ enum {
     PAGE_BYTES = 4096,
     WORD_BYTES = 8,
     RED_ZONE_BYTES = 128, /* below the stack pointer, yet in use */
+    SIGNAL_GAP_BYTES = RED_ZONE_BYTES,
     SIGNAL_FRAME_ALIGNMENT = 64,
+    SIGNAL_CONTEXT_OFFSET = 0, /* from the stack pointer that a handler returns with */
+    KERNEL_MINSIGSTKSZ = 2048,
+    LIBC_SETS_RESTORER = true, /* whether sigaction adds SA_RESTORER to every action */
 };
 
 /* DWARF's numbers. The lazy symbol resolver keeps its frame in the spare register, RBX. */
 enum { REGISTER_SPARE = 3, REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_PC = 16, REGISTER_COUNT };
+
+/* A call pushes its return address, so that lies at the very top of the callee's frame. */
+enum { HAS_LINK_REGISTER = false, REGISTER_LINK = REGISTER_PC };
 
 /* Where a register is kept in a ucontext_t. */
 static inline size_t arch_context_offset(unsigned number)
@@ -37,6 +44,22 @@ static inline size_t arch_context_offset(unsigned number)
         REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
 
     return offsetof(ucontext_t, uc_mcontext.gregs) + slots[number] * sizeof(greg_t);
+}
+
+static inline size_t arch_page_bytes(void)
+{
+    return PAGE_BYTES;
+}
+
+/* What a thread's stack surely has below glibc's descriptor, which is smaller than a page. */
+static inline size_t arch_stack_below_descriptor(size_t stack_size)
+{
+    return stack_size - PAGE_BYTES;
+}
+
+static inline uint64_t arch_plain_address(uint64_t address)
+{
+    return address;
 }
 
 static inline void arch_relax(void)

@@ -12,6 +12,12 @@ enum {
     MAX_STEP_BYTES = 256 << 10, /* any further up, a page is more likely code than stack */
 };
 
+/* Reads are checked by the smallest page that the processor has, which is right for any. */
+static uintptr_t small_page_of(uintptr_t address)
+{
+    return address - address % PAGE_BYTES;
+}
+
 /* Compares a word and wakes nobody. Sandboxes allow this call, and emulators check its address. */
 static bool page_is_readable(uintptr_t page)
 {
@@ -25,7 +31,7 @@ static bool page_is_readable(uintptr_t page)
 
 bool memory_is_readable(uintptr_t address)
 {
-    const uintptr_t first = page_start(address), last = page_start(address + WORD_BYTES - 1);
+    const uintptr_t first = small_page_of(address), last = small_page_of(address + WORD_BYTES - 1);
 
     return page_is_readable(first) && (last == first || page_is_readable(last));
 }
@@ -85,8 +91,8 @@ READS_ANYTHING bool memory_read_unknown(struct memory *memory, uintptr_t address
 
     if (memory->file >= 0)
         return sys(pread64, memory->file, word, sizeof *word, address) == sizeof *word;
-    if (!check_page(memory, page_start(address)) ||
-        !check_page(memory, page_start(address + WORD_BYTES - 1)))
+    if (!check_page(memory, small_page_of(address)) ||
+        !check_page(memory, small_page_of(address + WORD_BYTES - 1)))
         return false;
     *word = *(const volatile unaligned_word *)address;
     return true;

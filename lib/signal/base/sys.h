@@ -23,12 +23,12 @@
 
 static inline uintptr_t page_start(uintptr_t address)
 {
-    return address - address % PAGE_BYTES;
+    return address - address % arch_page_bytes();
 }
 
 static inline uintptr_t page_end(uintptr_t address)
 {
-    return page_start(address + PAGE_BYTES - 1);
+    return page_start(address + arch_page_bytes() - 1);
 }
 
 static inline uint64_t ns_of(struct timespec time)

@@ -37,7 +37,7 @@ static uintptr_t rightful_frame_end(const struct thread *thread, struct host_act
     const struct address_range used = range_of(context->uc_stack);
     const uintptr_t frame = arch_signal_frame(context);
     const uintptr_t interrupted = *arch_register(context, REGISTER_SP);
-    uintptr_t end = interrupted - RED_ZONE_BYTES;
+    uintptr_t end = interrupted - SIGNAL_GAP_BYTES;
 
     if (!range_holds(used, frame) || range_holds(used, interrupted))
         return 0;

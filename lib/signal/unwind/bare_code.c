@@ -34,16 +34,18 @@ static bool try_guess(struct walk *walk, const struct module *module, struct rul
 {
     const struct registers before = walk->registers;
     const unsigned stack_changes = walk->stack_changes;
+    const bool sp_was_too_low = walk->sp_is_too_low;
 
     if (rule.kind != RULE_GUESS)
         return false;
     /* Assembly may keep its frame in any register that it knows its own helpers to leave alone. */
     if (walk->guessed && rule.base != REGISTER_FP)
         walk->registers.known |= REGISTER_BIT(rule.base);
-    if (walk_follow(walk, rule, true) &&
+    if (walk_settle_sp(walk, rule) && walk_follow(walk, rule, true) &&
         is_return_address(walk, module, walk->registers.value[REGISTER_PC]))
         return true;
     walk->registers = before;
+    walk->sp_is_too_low = sp_was_too_low;
     if (walk->stack_changes != stack_changes)
         walk_enter_stack(walk);
     return false;
@@ -79,8 +81,8 @@ static enum step step_from_go(struct walk *walk, const struct module *module, st
 
     /* The scheduler enters the thread's stack at the top, and never returns. The frame pointer is
      * left in a goroutine that may be running elsewhere by now. */
-    if (rule.kind == RULE_NONE && !rule.indirect && !has_frame && !walk->interrupted &&
-        !walk_is_off_own_stack(walk))
+    if (!HAS_LINK_REGISTER && rule.kind == RULE_NONE && !rule.indirect && !has_frame &&
+        !walk->interrupted && !walk_is_off_own_stack(walk))
         return REACHED_FIRST_FRAME;
     if (follow_scan(walk, module, has_frame) == STEPPED)
         return STEPPED;

@@ -61,6 +61,14 @@ bool code_is_goroutine_base(struct code code, uintptr_t address)
     return bytes && arch_is_goroutine_base(bytes + WORD_BYTES);
 }
 
+bool code_is_signal_return(struct code code, uintptr_t address)
+{
+    struct window window;
+    const uint8_t *bytes = look_at(code, address - WORD_BYTES, &window);
+
+    return bytes && arch_is_signal_return(bytes + WORD_BYTES);
+}
+
 /* Goes straight on, and wherever that ends takes the branch that came closest from below. A loop
  * may be entered at its end, so a jump over the address is followed as well. */
 bool code_leads_to(struct memory *memory, uintptr_t function, uintptr_t address)

@@ -26,6 +26,7 @@ bool code_follows_call(struct code code, uintptr_t address);
 uintptr_t code_callee(struct code code, uintptr_t address);
 
 bool code_is_goroutine_base(struct code code, uintptr_t address);
+bool code_is_signal_return(struct code code, uintptr_t address);
 
 /* Whether a function gets to an address by branches and jumps, those of the PLT included. */
 bool code_leads_to(struct memory *memory, uintptr_t function, uintptr_t address);

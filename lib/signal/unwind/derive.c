@@ -22,6 +22,7 @@ struct probe {
     struct memory *memory;
     unsigned skew; /* added to every tag */
     uintptr_t function_start;
+    bool has_searched, has_guessed;
     struct rule rule;
     struct bytes segment; /* the one that libunwind last read */
     unsigned reads;
@@ -102,6 +103,13 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
     (void)space;
     if (write || ++probe->reads > MAX_READS)
         return -UNW_EINVAL;
+    /* On aarch64 it reads the instruction: first to look for a signal frame, which is our job, and
+     * again when the unwind data has failed it and it is about to guess. */
+    if (address == probe->address) {
+        probe->has_guessed = probe->has_searched;
+        *word = 0;
+        return 0;
+    }
     if (!probe->registers && is_tag(probe, address))
         return load_tag(probe, address, word) ? 0 : -UNW_EINVAL;
     if (address - (uintptr_t)probe->segment.data >= probe->segment.size) {
@@ -125,6 +133,7 @@ static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_in
     struct probe *probe = argument;
     const uint8_t *index = probe->module->unwind_index;
 
+    probe->has_searched = true;
     if (!index || memcmp(index, usual_index, sizeof usual_index) != 0)
         return -UNW_EINVAL;
     unw_dyn_info_t table = {
@@ -169,18 +178,25 @@ bool derive_init(void *(*find)(const char *name))
 /* Left until the first sample, which most processes of a build never take. */
 static void start_libunwind(void *unused)
 {
-    unw_accessors_t accessors = {
+    /* A newer libunwind than our headers' copies a longer table. */
+    static unw_accessors_t accessors[2] = {{
         .find_proc_info = find_function,
         .put_unwind_info = keep_unwind_info,
         .get_dyn_info_list_addr = no_dynamic_info,
         .access_mem = read_memory,
         .access_reg = read_register,
-    };
-    unw_addr_space_t space = libunwind.create(&accessors, 0);
+    }};
+    unw_addr_space_t space = libunwind.create(accessors, 0);
 
     (void)unused;
     if (space && libunwind.set_caching(space, UNW_CACHE_NONE) == 0)
         libunwind.space = space;
+}
+
+/* In a cursor, only this number is sure to give the PC. */
+static bool get_register(unw_cursor_t *cursor, int number, unw_word_t *word)
+{
+    return libunwind.get_reg(cursor, number == REGISTER_PC ? UNW_REG_IP : number, word) == 0;
 }
 
 static struct rule read_off_rule(const struct probe *probe, unw_cursor_t *cursor)
@@ -190,7 +206,7 @@ static struct rule read_off_rule(const struct probe *probe, unw_cursor_t *cursor
 
     for (size_t i = 0; i < sizeof needed; i++) {
         unw_word_t word = 0;
-        libunwind.get_reg(cursor, needed[i], &word);
+        get_register(cursor, needed[i], &word);
         caller[needed[i]] = value_of(probe, word);
     }
     return symbolic_rule(caller);
@@ -204,6 +220,8 @@ static void step_on_tags(void *argument)
     if (libunwind.init_remote(&cursor, libunwind.space, probe) != 0)
         return;
     const int result = libunwind.step(&cursor);
+    if (probe->has_guessed)
+        return;
     if (result > 0)
         probe->rule = read_off_rule(probe, &cursor);
     else if (result == 0)
@@ -218,12 +236,14 @@ static void step_on_registers(void *argument)
     struct registers caller = {0};
     unw_cursor_t cursor;
 
-    if (libunwind.init_remote(&cursor, libunwind.space, probe) != 0 || libunwind.step(&cursor) < 0)
+    if (libunwind.init_remote(&cursor, libunwind.space, probe) != 0 ||
+        libunwind.step(&cursor) < 0 || probe->has_guessed)
         return;
     for (int number = 0; number < REGISTER_COUNT; number++) {
-        if (libunwind.get_reg(&cursor, number, &caller.value[number]) == 0)
+        if (get_register(&cursor, number, &caller.value[number]))
             caller.known |= REGISTER_BIT(number);
     }
+    caller.value[REGISTER_PC] = arch_plain_address(caller.value[REGISTER_PC]);
     *probe->registers = caller;
     probe->rule.kind = RULE_CALL;
 }

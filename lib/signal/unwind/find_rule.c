@@ -16,6 +16,8 @@ struct rule find_rule(const struct module *module, uintptr_t pc, bool interrupte
     const struct rule rule = derive_rule(module, pc - !interrupted, NULL);
     const struct code code = code_in(module, pc - !interrupted);
 
+    if (code_is_signal_return(code, pc))
+        return (struct rule){.kind = RULE_SIGNAL_FRAME};
     if (rule.kind == RULE_SIGNAL_FRAME || rule.kind == RULE_FIRST_FRAME)
         return rule;
     if (!interrupted && code_is_goroutine_base(code, pc))

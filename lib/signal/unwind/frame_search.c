@@ -37,7 +37,7 @@ uintptr_t frame_search(struct memory *memory, const struct module *module, uintp
     for (uintptr_t offset = 0, word; offset < MAX_SEARCH_BYTES; offset += WORD_BYTES) {
         if (!memory_read(memory, first + offset + WORD_BYTES, &word))
             break;
-        const enum call_kind call = call_before(word, function);
+        const enum call_kind call = call_before(arch_plain_address(word), function);
         if (call == CALL_TO_FUNCTION || (call == CALL_ELSEWHERE && offset <= SLACK_BYTES))
             return first + offset;
     }

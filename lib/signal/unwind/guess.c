@@ -29,8 +29,10 @@ struct rule guess_rule(struct memory *memory, const struct registers *registers,
     memory_read(memory, pc, &after);
 
     int offset = arch_return_address_offset(before, after, interrupted);
-    if (offset < 0 && interrupted && is_in_stub(memory, registers))
+    if (offset < 0 && interrupted && !HAS_LINK_REGISTER && is_in_stub(memory, registers))
         offset = 0;
+    if (offset == 0)
+        return rule_of_entry();
     return offset < 0 ? rule_of_frame_pointer()
                       : rule_of_slot(REGISTER_SP, offset, SAVED_UNCHANGED);
 }

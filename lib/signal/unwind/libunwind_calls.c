@@ -31,7 +31,7 @@ static int refuse(void)
 
 static long page_size(void)
 {
-    return PAGE_BYTES;
+    return (long)arch_page_bytes();
 }
 
 /* libunwind allocates once, for its address space, and never frees. */

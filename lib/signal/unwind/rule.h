@@ -53,6 +53,19 @@ static inline struct rule rule_of_frame_pointer(void)
                          .fp_slot = -2};
 }
 
+/* For a function that has done nothing to the stack or the registers since it was called. */
+static inline struct rule rule_of_entry(void)
+{
+    return (struct rule){.kind = RULE_GUESS,
+                         .base = REGISTER_SP,
+                         .offset = !HAS_LINK_REGISTER,
+                         .return_in_register = HAS_LINK_REGISTER,
+                         .pc_place = HAS_LINK_REGISTER ? SAVED_NOWHERE : SAVED_BY_CFA,
+                         .pc_slot = HAS_LINK_REGISTER ? REGISTER_LINK : -1,
+                         .fp_place = SAVED_UNCHANGED,
+                         .spare_place = SAVED_UNCHANGED};
+}
+
 /* For a return address that a call pushed, this far from a register. `others` says what has become
  * of the caller's registers. */
 static inline struct rule rule_of_slot(unsigned base, int offset, enum saved_place others)

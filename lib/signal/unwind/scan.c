@@ -9,13 +9,12 @@ enum { MAX_BYTES_UP = 4096, MAX_BYTES_DOWN = 2048 };
  */
 enum verdict { NO_RETURN_ADDRESS, CALLS_OTHER_CODE, MAY_CALL_THIS_CODE, CALLS_THIS_CODE };
 
-static enum verdict judge(struct memory *memory, uintptr_t slot, uintptr_t address, bool is_likely)
+static enum verdict judge_word(struct memory *memory, uint64_t word, uintptr_t address,
+                               bool is_likely)
 {
     struct module module;
-    uint64_t word;
 
-    if (!memory_read(memory, slot, &word))
-        return NO_RETURN_ADDRESS;
+    word = arch_plain_address(word);
     /* It takes a system call to look at generated code. */
     if (!modules_find(word, &module))
         return is_likely && code_follows_call((struct code){.memory = memory}, word)
@@ -30,6 +29,14 @@ static enum verdict judge(struct memory *memory, uintptr_t slot, uintptr_t addre
     if (!module_holds(&module, callee))
         return MAY_CALL_THIS_CODE;
     return code_leads_to(memory, callee, address) ? CALLS_THIS_CODE : CALLS_OTHER_CODE;
+}
+
+static enum verdict judge(struct memory *memory, uintptr_t slot, uintptr_t address, bool is_likely)
+{
+    uint64_t word;
+
+    return memory_read(memory, slot, &word) ? judge_word(memory, word, address, is_likely)
+                                            : NO_RETURN_ADDRESS;
 }
 
 static struct scan sure(struct rule rule)
@@ -57,6 +64,20 @@ bool scan_refutes(struct memory *memory, uintptr_t slot, uintptr_t address)
     return judge(memory, slot, address, true) <= CALLS_OTHER_CODE;
 }
 
+/* With a link register, no word on the stack shows where a frame ends, so no search helps. */
+static struct scan choose_link_or_frame(struct memory *memory, const struct registers *registers,
+                                        bool interrupted, enum verdict by_fp)
+{
+    const uintptr_t address = registers->value[REGISTER_PC] - !interrupted;
+
+    if (interrupted && registers->known & REGISTER_BIT(REGISTER_LINK) &&
+        judge_word(memory, registers->value[REGISTER_LINK], address, true) == CALLS_THIS_CODE)
+        return sure(rule_of_entry());
+    return by_fp == NO_RETURN_ADDRESS
+               ? (struct scan){.rule.kind = RULE_NONE}
+               : (struct scan){rule_of_frame_pointer(), interrupted || by_fp == CALLS_OTHER_CODE};
+}
+
 struct scan scan_for_caller(struct memory *memory, const struct registers *registers,
                             bool interrupted)
 {
@@ -70,6 +91,8 @@ struct scan scan_for_caller(struct memory *memory, const struct registers *regis
 
     if (by_fp == CALLS_THIS_CODE)
         return sure(rule_of_frame_pointer());
+    if (HAS_LINK_REGISTER)
+        return choose_link_or_frame(memory, registers, interrupted, by_fp);
 
     /* Code that keeps no frame pointer, and has switched stacks, left its return address below the
      * frame of its caller. */

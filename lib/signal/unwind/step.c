@@ -2,6 +2,7 @@
 
 #include "signal/unwind/bare_code.h"
 #include "signal/unwind/frame_search.h"
+#include "signal/unwind/link_search.h"
 #include "signal/unwind/rule_cache.h"
 
 static bool follow_in_full(struct walk *walk, const struct module *module, uintptr_t address)
@@ -16,16 +17,35 @@ static bool follow_in_full(struct walk *walk, const struct module *module, uintp
     return true;
 }
 
+static void learn(struct walk *walk, unsigned number, uint64_t value)
+{
+    walk->registers.value[number] = value;
+    walk->registers.known |= value ? REGISTER_BIT(number) : 0;
+}
+
+/* Of a blocked thread, only SP and PC are given. */
+static void find_hidden_register(struct walk *walk, const struct module *module, uintptr_t address,
+                                 struct rule rule)
+{
+    const uintptr_t sp = walk_sp(walk);
+
+    if (rule.base == REGISTER_FP && !walk_knows(walk, REGISTER_FP))
+        learn(walk, REGISTER_FP, frame_search(&walk->memory, module, address, sp));
+    if (HAS_LINK_REGISTER && rule.return_in_register && !walk_knows(walk, REGISTER_LINK))
+        learn(walk, REGISTER_LINK,
+              link_search(&walk->memory, address, sp + (uintptr_t)rule.offset * WORD_BYTES));
+}
+
 static enum step follow_unwind_data(struct walk *walk, const struct module *module,
                                     struct rule rule)
 {
     uint64_t *const values = walk->registers.value;
     const uintptr_t address = values[REGISTER_PC] - !walk->interrupted;
 
-    if (walk->is_other_thread && rule.base == REGISTER_FP && !walk_knows(walk, REGISTER_FP)) {
-        values[REGISTER_FP] = frame_search(&walk->memory, module, address, walk_sp(walk));
-        walk->registers.known |= values[REGISTER_FP] ? REGISTER_BIT(REGISTER_FP) : 0;
-    }
+    if (walk->is_other_thread)
+        find_hidden_register(walk, module, address, rule);
+    if (!walk_settle_sp(walk, rule))
+        return STUCK;
     if (!walk->full_steps_left && (rule.kind == RULE_INTRICATE || !walk_knows(walk, rule.base)))
         return NEEDS_ALL_REGISTERS;
     if (!(walk->full_steps_left ? follow_in_full(walk, module, address)

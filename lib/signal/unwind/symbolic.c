@@ -94,7 +94,8 @@ struct rule symbolic_rule(const struct symbolic caller[REGISTER_COUNT])
         .base = cfa.origin,
         .offset = cfa.offsets[0] / WORD_BYTES,
         .is_plain = (cfa.origin == REGISTER_SP || cfa.origin == REGISTER_FP) && cfa.loads == 0 &&
-                    pc.place == SAVED_BY_CFA && pc.slot == -1 && is_plain(fp) && is_plain(spare),
+                    pc.place == SAVED_BY_CFA && is_plain(pc) &&
+                    (HAS_LINK_REGISTER || pc.slot == -1) && is_plain(fp) && is_plain(spare),
         .indirect = cfa.loads,
         .plus = cfa.offsets[1] / WORD_BYTES,
         .return_in_register = is_linked,

@@ -79,8 +79,26 @@ bool walk_follow(struct walk *walk, struct rule rule, bool may_change_stack)
     restore(walk, REGISTER_PC, rule.pc_place, rule.pc_slot, anchors, &caller);
     restore(walk, REGISTER_FP, rule.fp_place, rule.fp_slot, anchors, &caller);
     restore(walk, REGISTER_SPARE, rule.spare_place, rule.spare_slot, anchors, &caller);
+    caller.value[REGISTER_PC] = arch_plain_address(caller.value[REGISTER_PC]);
     walk->registers = caller;
+    walk->sp_is_too_low = HAS_LINK_REGISTER && rule.kind == RULE_GUESS &&
+                          (rule.base == REGISTER_FP || walk->sp_is_too_low);
     return walk_knows(walk, REGISTER_PC);
+}
+
+/* The frame pointer points at where this function saved its caller's. */
+bool walk_settle_sp(struct walk *walk, struct rule rule)
+{
+    if (!HAS_LINK_REGISTER || !walk->sp_is_too_low || rule.base != REGISTER_SP)
+        return true;
+
+    const int slot = rule.fp_slot + (rule.fp_place == SAVED_BY_CFA ? rule.offset : 0);
+    const uintptr_t sp = walk->registers.value[REGISTER_FP] - (uintptr_t)slot * WORD_BYTES;
+    if (!walk_knows(walk, REGISTER_FP) || rule.fp_place < SAVED_BY_CFA || sp < walk_sp(walk))
+        return false;
+    walk->registers.value[REGISTER_SP] = sp;
+    walk->sp_is_too_low = false;
+    return true;
 }
 
 enum step walk_arrive(struct walk *walk, bool guessed)
@@ -92,17 +110,18 @@ enum step walk_arrive(struct walk *walk, bool guessed)
 
 enum step walk_follow_signal_frame(struct walk *walk)
 {
+    const uintptr_t context = walk_sp(walk) + SIGNAL_CONTEXT_OFFSET;
     struct registers saved = {.known = REGISTER_BIT(REGISTER_COUNT) - 1};
 
     if (++walk->stack_changes > MAX_STACK_CHANGES)
         return STUCK;
     for (unsigned number = 0; number < REGISTER_COUNT; number++) {
-        if (!read_stack(walk, walk_sp(walk) + arch_context_offset(number), &saved.value[number]))
+        if (!read_stack(walk, context + arch_context_offset(number), &saved.value[number]))
             return STUCK;
     }
     walk->registers = saved;
     walk->interrupted = true;
-    walk->guessed = false;
+    walk->guessed = walk->sp_is_too_low = false;
     walk_enter_stack(walk);
     return STEPPED;
 }

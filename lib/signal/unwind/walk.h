@@ -10,8 +10,9 @@ struct walk {
     struct registers registers;
     struct address_range stack; /* the thread's own */
     struct memory memory;
-    bool interrupted; /* the PC is an instruction to come, not a return address */
-    bool guessed;     /* no unwind data led to this frame */
+    bool interrupted;   /* the PC is an instruction to come, not a return address */
+    bool guessed;       /* no unwind data led to this frame */
+    bool sp_is_too_low; /* a frame pointer led here, and need not lie at its frame's top */
     bool may_have_skipped;
     bool pinned;
     bool is_other_thread;
@@ -58,6 +59,9 @@ bool walk_move_to(struct walk *walk, uintptr_t cfa, bool may_change_stack);
 
 /* Moves the registers to the caller's frame. The return address may turn out to be anything. */
 bool walk_follow(struct walk *walk, struct rule rule, bool may_change_stack);
+
+/* Corrects a stack pointer that is too low, if the rule counts from it. False if it cannot. */
+bool walk_settle_sp(struct walk *walk, struct rule rule);
 
 /* Ends a step that has moved the registers to a return address. */
 enum step walk_arrive(struct walk *walk, bool guessed);

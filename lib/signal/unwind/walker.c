@@ -61,7 +61,8 @@ static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const str
     struct rule rule;
 
     _Static_assert(RULE_PLAIN_SLOTS * WORD_BYTES <= RED_ZONE_BYTES, "one check covers the slots");
-    if (walk->interrupted || walk->full_steps_left || (walk->registers.known & needed) != needed ||
+    if (walk->interrupted || walk->full_steps_left || walk->sp_is_too_low ||
+        (walk->registers.known & needed) != needed ||
         !range_holds(walk->memory.safe, sp - RED_ZONE_BYTES))
         return;
     while (pc - 1 - start < size && depth < TRACE_CAPACITY &&
@@ -69,13 +70,16 @@ static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const str
         const uint64_t cfa =
             (rule.base == REGISTER_SP ? sp : fp) + (uint64_t)rule.offset * WORD_BYTES;
         const uint64_t *const slots = (const uint64_t *)cfa;
-        if (cfa <= sp || cfa > high || cfa % WORD_BYTES != 0 || !is_code_address(slots[-1]))
+        if (cfa <= sp || cfa > high || cfa % WORD_BYTES != 0)
+            break;
+        const uint64_t caller = arch_plain_address(slots[HAS_LINK_REGISTER ? rule.pc_slot : -1]);
+        if (!is_code_address(caller))
             break;
         if (walk->stack_pointers)
             walk->stack_pointers[depth] = sp;
         trace->frames[depth++] = pc + to_frame;
         sp = cfa;
-        pc = slots[-1];
+        pc = caller;
         if (rule.fp_place == SAVED_BY_CFA)
             fp = slots[rule.fp_slot];
         if (rule.spare_place == SAVED_BY_CFA)
@@ -97,7 +101,7 @@ static enum step walk_frames(struct walk *walk, bool stops_at_generated_code, st
 
     met.count = 0;
     walk->interrupted = true;
-    walk->guessed = walk->may_have_skipped = false;
+    walk->guessed = walk->sp_is_too_low = walk->may_have_skipped = false;
     walk_enter_stack(walk);
     trace->depth = 0;
     trace->has_generated_code = false;

@@ -13,6 +13,18 @@ static void note(int number)
     handled = 1;
 }
 
+#ifdef __aarch64__
+/* A read that is about to begin looks like one that was wound back, but not again and again. */
+static void refuse_restart(int number, siginfo_t *info, void *context)
+{
+    const mcontext_t *saved = &((ucontext_t *)context)->uc_mcontext;
+    static int streak;
+
+    (void)number, (void)info;
+    streak = saved->regs[8] == SYS_read && *(uint32_t *)saved->pc == 0xd4000001 ? streak + 1 : 0;
+    CHECK(streak < 3);
+}
+#else
 /* A read that is started again has been wound back to its `syscall` instruction, which has already
  * left its own end in RCX. */
 static void refuse_restart(int number, siginfo_t *info, void *context)
@@ -22,6 +34,7 @@ static void refuse_restart(int number, siginfo_t *info, void *context)
     (void)number, (void)info;
     CHECK(saved[REG_RAX] != SYS_read || saved[REG_RCX] != saved[REG_RIP] + 2);
 }
+#endif
 
 BURN void burn_in_interrupted_reads(int silent_pipe)
 {

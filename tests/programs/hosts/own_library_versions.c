@@ -1,5 +1,6 @@
 /* Brings its own liblzma and libunwind, as a Python or Julia distribution does, and opens them by
  * name. The loader knows a name only once, so it must not have met the system's through us. */
+#include "arch/arch.h"
 #include "host.h"
 #include <dlfcn.h>
 
@@ -11,7 +12,7 @@ BURN void burn_between_libraries(void)
 
 int main(void)
 {
-    static const char *const names[] = {"liblzma.so.5", "libunwind.so.8", "libunwind-x86_64.so.8"};
+    static const char *const names[] = {"liblzma.so.5", "libunwind.so.8", LIBUNWIND_SONAME};
 
     burn_between_libraries();
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {

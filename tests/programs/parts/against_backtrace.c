@@ -90,7 +90,13 @@ int main(int argc, char **argv)
     stack = (struct address_range){(uintptr_t)argv - (1 << 20), (uintptr_t)(argv + argc)};
     backtrace(warm_up, 1);
     libunwind_load();
+#ifdef __aarch64__
+    uint32_t *call;
+    __asm__("adr %0, 1f\n b 2f\n 1: bl strlen\n 2:" : "=r"(call));
+    plt_entry = (uintptr_t)(call + ((int32_t)(*call << 6) >> 6));
+#else
     __asm__("lea strlen@PLT(%%rip), %0" : "=r"(plt_entry));
+#endif
     sigfillset(&action.sa_mask);
     CHECK(sigaction(SIGALRM, &action, NULL) == 0);
     handle_signal(SIGUSR1, work_in_handler, 0);

@@ -2,8 +2,10 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "arch/arch.h"
+
 static __attribute__((constructor)) void load(void)
 {
-    if (!dlopen("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND))
+    if (!dlopen(LIBUNWIND_SONAME, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND))
         abort();
 }

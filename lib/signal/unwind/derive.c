@@ -4,6 +4,7 @@
 
 #include "signal/base/sys.h"
 #include "signal/state/notes.h"
+#include "signal/unwind/fde_index.h"
 #include "signal/unwind/libunwind_calls.h"
 #include "signal/unwind/symbolic.h"
 
@@ -23,6 +24,7 @@ struct probe {
     unsigned skew; /* added to every tag */
     uintptr_t function_start;
     bool has_searched, has_guessed;
+    uint64_t index_row; /* two 32-bit distances from the FDE: to the code, and none to itself */
     struct rule rule;
     struct bytes segment; /* the one that libunwind last read */
     unsigned reads;
@@ -110,6 +112,10 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
         *word = 0;
         return 0;
     }
+    if (address == (unw_word_t)&probe->index_row) {
+        *word = probe->index_row;
+        return 0;
+    }
     if (!probe->registers && is_tag(probe, address))
         return load_tag(probe, address, word) ? 0 : -UNW_EINVAL;
     if (address - (uintptr_t)probe->segment.data >= probe->segment.size) {
@@ -127,22 +133,19 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
 static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *function,
                          int need_unwind_info, void *argument)
 {
-    /* Version 1, with a table of 32-bit offsets: what every linker writes. */
-    static const uint8_t usual_index[] = {0x01, 0x1b, 0x03, 0x3b};
-    enum { COUNT_OFFSET = 8, TABLE_OFFSET = 12 };
     struct probe *probe = argument;
-    const uint8_t *index = probe->module->unwind_index;
+    const uintptr_t fde = (uintptr_t)fde_index_find(probe->module, address);
 
     probe->has_searched = true;
-    if (!index || memcmp(index, usual_index, sizeof usual_index) != 0)
+    if (!fde)
         return -UNW_EINVAL;
+    /* It insists on an index, so it gets one with a single row. */
+    probe->index_row = (uint32_t)(address - fde);
     unw_dyn_info_t table = {
         .start_ip = probe->module->start,
         .end_ip = probe->module->end,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = (unw_word_t)index,
-                  .table_data = (unw_word_t)index + TABLE_OFFSET,
-                  .table_len = *(const uint32_t *)(index + COUNT_OFFSET)},
+        .u.rti = {.segbase = fde, .table_data = (unw_word_t)&probe->index_row, .table_len = 1},
     };
     if (address < table.start_ip || address >= table.end_ip ||
         libunwind.search_table(space, address, &table, function, need_unwind_info, probe) < 0)

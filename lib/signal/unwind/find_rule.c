@@ -1,6 +1,7 @@
 #include "signal/unwind/find_rule.h"
 
 #include "signal/unwind/derive.h"
+#include "signal/unwind/plain_cfi.h"
 #include "signal/unwind/read_ahead.h"
 
 static bool starts_function(const struct module *module, uintptr_t address)
@@ -11,9 +12,16 @@ static bool starts_function(const struct module *module, uintptr_t address)
     return start == address;
 }
 
+static struct rule read_unwind_data(const struct module *module, uintptr_t address)
+{
+    const struct rule rule = plain_cfi_rule(module, address);
+
+    return rule.kind == RULE_NONE ? derive_rule(module, address, NULL) : rule;
+}
+
 struct rule find_rule(const struct module *module, uintptr_t pc, bool interrupted)
 {
-    const struct rule rule = derive_rule(module, pc - !interrupted, NULL);
+    const struct rule rule = read_unwind_data(module, pc - !interrupted);
     const struct code code = code_in(module, pc - !interrupted);
 
     if (code_is_signal_return(code, pc))

@@ -1,4 +1,5 @@
 #include "support/profiled.h"
+#include "support/stepping.h"
 
 START_TEST(unwinder_agrees_with_backtrace)
 {
@@ -23,6 +24,66 @@ START_TEST(a_very_deep_stack_keeps_both_ends_and_shows_the_cut)
     ck_assert_int_le(count_lines(stack), 1035); /* with what is inlined */
 }
 
+START_TEST(any_valid_unwind_data_is_followed)
+{
+    static const char *const functions[] = {"based_on_rbp", "expressions"};
+
+    NEEDS_STEPPING();
+    ck_assert_double_eq(step_through(STACK_SOURCES "/described.S", functions[_i], 0), 0);
+}
+
+START_TEST(unwind_data_is_found_without_its_header)
+{
+    static const char *const builds[] = {
+        "-O2 -Wl,--no-eh-frame-hdr " STACK_SOURCES "/compiled.c",
+        "-O2 -Wl,--no-eh-frame-hdr,-z,noseparate-code " STACK_SOURCES "/compiled.c",
+    };
+
+    NEEDS_STEPPING();
+    ck_assert_double_eq(step_through(builds[_i], "compiled", 0), 0);
+    assert_lacks(shell_output("readelf -lW code.so"), "GNU_EH_FRAME");
+}
+
+START_TEST(assembly_without_unwind_data_has_its_true_callers)
+{
+    NEEDS_STEPPING();
+    ck_assert_double_ge(step_through(STACK_SOURCES "/bare.S", "assembly", 0), 100);
+}
+
+START_TEST(compiled_code_without_unwind_data_has_its_true_callers)
+{
+    static const char *const builds[] = {
+        "-O0 -fno-asynchronous-unwind-tables " STACK_SOURCES "/compiled.c",
+        "-O2 -fno-asynchronous-unwind-tables " STACK_SOURCES "/compiled.c",
+    };
+
+    NEEDS_STEPPING();
+    ck_assert_double_ge(step_through(builds[_i], "compiled", 0), 50);
+}
+
+START_TEST(a_coroutine_is_a_root_of_its_own)
+{
+    shell_output("%s $STAGE/hosts/coroutines", preloaded(_i ? AS_USER | NO_PERF : 0));
+
+    ck_assert_double_ge(share_of_whole_stacks(report_of("")), 0.97);
+    ck_assert_str_eq(shell_output("sampler export --format folded test.prof | "
+                                  "grep -o '.*burn_in_coroutine' | sort -u"),
+                     "[coroutine];burn_in_coroutine\n");
+}
+
+/* These spend much of their time in calls that the library wraps, or in handlers behind its own. */
+START_TEST(the_librarys_own_frames_never_show)
+{
+    static const char *const hosts[] = {"short_threads", "work_in_handlers", "dlopen_storm",
+                                        "timed_waits"};
+
+    shell_output("%s $STAGE/hosts/%s", preloaded(_i == 3 ? WALL : FAST), hosts[_i]);
+    const char *modules = shell_output("sampler report --by module test.prof");
+
+    assert_contains(modules, "libc.so");
+    assert_lacks(modules, "libsampler");
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("stacks");
@@ -30,5 +91,13 @@ Suite *make_suite(void)
 
     tcase_add_test(tests, unwinder_agrees_with_backtrace);
     tcase_add_test(tests, a_very_deep_stack_keeps_both_ends_and_shows_the_cut);
+    tcase_add_loop_test(tests, a_coroutine_is_a_root_of_its_own, 0, 2);
+    tcase_add_loop_test(tests, the_librarys_own_frames_never_show, 0, 4);
+
+    tests = add_case(suite, "stepping");
+    tcase_add_loop_test(tests, any_valid_unwind_data_is_followed, 0, 2);
+    tcase_add_loop_test(tests, unwind_data_is_found_without_its_header, 0, 2);
+    tcase_add_test(tests, assembly_without_unwind_data_has_its_true_callers);
+    tcase_add_loop_test(tests, compiled_code_without_unwind_data_has_its_true_callers, 0, 2);
     return suite;
 }

@@ -18,7 +18,7 @@ static struct address_range stack;
 
 static int frames_agree(const struct trace *trace, void **expected, int count, uintptr_t pc)
 {
-    int skipped = 0;
+    int skipped = 2; /* this handler, and its return, where the PC may be too */
 
     while (skipped < count && (uintptr_t)expected[skipped] != pc)
         skipped++;

@@ -1,0 +1,1 @@
+WIDE_PACKAGES += lld mold libgmp-dev libx264-dev ruby

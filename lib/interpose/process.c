@@ -5,6 +5,7 @@
 #include "lifecycle/control.h"
 #include "lifecycle/load.h"
 #include "lifecycle/next.h"
+#include "lifecycle/observer.h"
 #include "signal/host/ending.h"
 #include "signal/state/session.h"
 
@@ -35,6 +36,7 @@ DEFINE_QUICK_EXIT(versioned_old_quick_exit, "@", OLD_QUICK_EXIT)
 /* The parent leaves through glibc's own _exit. */
 EXPORTED int daemon(int keep_folder, int keep_descriptors)
 {
+    observer_before_fork();
     ending_announce(ENDED_BY_EXIT, 0);
     return NEXT(daemon)(keep_folder, keep_descriptors);
 }

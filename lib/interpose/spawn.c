@@ -8,6 +8,8 @@
 #include "lifecycle/ignoring.h"
 #include "lifecycle/musl.h"
 #include "lifecycle/next.h"
+#include "lifecycle/observer.h"
+#include "signal/state/session.h"
 
 pid_t pidfd_getpid(int file);
 NEXT_ENTRY(pidfd_getpid, "pidfd_getpid", "GLIBC_2.39", true);
@@ -18,8 +20,13 @@ static int spawn(__typeof__(posix_spawn) *next, bool gives_pid, int *result, con
 {
     const struct handover handover = handover_to_child(variables);
     pid_t unwanted, *const child = result || !gives_pid ? result : &unwanted;
-    const int error = next(child, program, actions, attributes, arguments, variables);
+    int error = next(child, program, actions, attributes, arguments, variables);
 
+    if (error == EAGAIN && session->mode == MODE_WALL) { /* whose thread may be the one too many */
+        observer_stop();
+        error = next(child, program, actions, attributes, arguments, variables);
+        observer_start();
+    }
     if (!error && child)
         children_note(gives_pid ? *child : NEXT_OF(pidfd_getpid)(*child), program);
     handover_take_back(handover);

@@ -1,10 +1,13 @@
-/* The waits and execs that a program makes through syscall(). */
+/* The waits, execs and seccomp filters that a program makes through syscall(). */
 #include <linux/futex.h>
+#include <linux/prctl.h>
+#include <linux/seccomp.h>
 
 #include "interpose/cut_transfer.h"
 #include "interpose/repeat.h"
 #include "lifecycle/handover.h"
 #include "lifecycle/musl.h"
+#include "signal/base/seccomp.h"
 
 enum { ARGUMENTS = 6 };
 
@@ -194,5 +197,9 @@ static __typeof__(make_call) *maker_of(long number, long second)
 /* This ends in a jump, because clone may return on another stack. */
 long make_call(long number, long a, long b, long c, long d, long e, long f)
 {
+    /* libseccomp first asks what the kernel can do, with no filter. */
+    if ((number == SYS_seccomp && a == SECCOMP_SET_MODE_FILTER && c) ||
+        (number == SYS_prctl && a == PR_SET_SECCOMP))
+        seccomp_distrust();
     return maker_of(number, b)(number, a, b, c, d, e, f);
 }

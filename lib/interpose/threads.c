@@ -4,6 +4,7 @@
 
 #include "lifecycle/load.h"
 #include "lifecycle/next.h"
+#include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
 #include "signal/host/sigprof.h"
 #include "signal/state/session.h"
@@ -58,6 +59,11 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
         threads_release(thread);
     if (error)
         error = NEXT(pthread_create)(id, attributes, routine, argument);
+    if (error == EAGAIN && session_is_ours()) {
+        threads_make_room();
+        error = NEXT(pthread_create)(id, attributes, routine, argument);
+        observer_start();
+    }
     host_sigprof_reclaim(bequeathed);
     return error;
 }
@@ -73,6 +79,11 @@ EXPORTED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
         threads_release(thread);
     if (result != thrd_success)
         result = NEXT(thrd_create)(id, routine, argument);
+    if (result != thrd_success && session_is_ours()) {
+        threads_make_room();
+        result = NEXT(thrd_create)(id, routine, argument);
+        observer_start();
+    }
     host_sigprof_reclaim(bequeathed);
     return result;
 }

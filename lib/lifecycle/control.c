@@ -9,6 +9,7 @@
 #include "signal/base/fork.h"
 #include "signal/base/libc.h"
 #include "signal/base/message.h"
+#include "signal/base/seccomp.h"
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
 #include "signal/sample/sampling.h"
@@ -52,6 +53,7 @@ static void begin_session(struct settings settings, uint64_t loading_ns)
 {
     const int old_toggle = session->toggle_signal;
 
+    seccomp_trust(settings.safe_filters);
     session_configure(&settings, run_leader(), sys_time(CLOCK_REALTIME) - run_start_ns());
     if (old_toggle)
         handlers_take_over(old_toggle);

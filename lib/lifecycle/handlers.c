@@ -2,6 +2,7 @@
 
 #include "lifecycle/next.h"
 #include "signal/base/fork.h"
+#include "signal/base/valgrind.h"
 #include "signal/host/actions.h"
 #include "signal/host/sigprof.h"
 #include "signal/host/summons.h"
@@ -42,7 +43,7 @@ static struct sigaction sigaction_of(struct host_action action)
 /* What the kernel should have, for the program to get `wanted`. */
 static struct host_action front_for(int number, struct host_action wanted)
 {
-    const int blocked_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    const int blocked_flags = SA_SIGINFO | SA_RESTART | (valgrind_is_running() ? 0 : SA_ONSTACK);
     const bool fatal = host_action_default_is_fatal(number);
 
     if (number == SIGPROF)

@@ -14,10 +14,12 @@
 #include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
 #include "signal/base/message.h"
+#include "signal/base/valgrind.h"
 #include "signal/clock/clocks.h"
 #include "signal/host/ending.h"
 #include "signal/language/language.h"
 #include "signal/record/perf_map.h"
+#include "signal/sample/sampling.h"
 #include "signal/state/session.h"
 
 /* Defined by the `sampler` tool alone. */
@@ -47,6 +49,8 @@ static void at_exit(int status, void *unused)
     if (is_done)
         return;
     on_exit(at_exit, unused);
+    if (valgrind_is_running()) /* which complains of a thread that ends while we hide its errors */
+        sampling_pause();
     ending_announce_exit(status);
     is_done = true;
 }

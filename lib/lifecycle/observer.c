@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "lifecycle/next.h"
 #include "lifecycle/snapshot.h"
 #include "lifecycle/stops.h"
 #include "signal/base/fork.h"
+#include "signal/base/message.h"
 #include "signal/clock/wall.h"
 #include "signal/record/drain.h"
 #include "signal/sample/sampling.h"
@@ -15,15 +17,18 @@
 
 enum {
     STACK_BYTES = 256 << 10,
+    FEW_PROCESSES = 256,
     SETXID_SIGNAL = 33, /* by which glibc has every thread follow a setuid */
 };
 
 #define LONGEST_NAP_NS (20 * NS_PER_MS)
 
+extern void __tsan_init(void) __attribute__((weak, visibility("default")));
+
 static struct lock lock;
 static pthread_t observer;
 static bool is_started;
-static atomic_bool should_stop;
+static atomic_bool should_stop, has_left;
 static _Atomic pid_t observer_tid;
 
 static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
@@ -123,6 +128,15 @@ static void *observe(void *unused)
     return unused;
 }
 
+/* A process can give its own thread back to the program, but not those of its children. */
+static bool can_afford_thread(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    sys(prlimit64, 0, RLIMIT_NPROC, NULL, &limit);
+    return session_leads_run() || limit.rlim_cur >= FEW_PROCESSES;
+}
+
 void observer_start(void)
 {
     pthread_attr_t attributes;
@@ -130,13 +144,14 @@ void observer_start(void)
     if (session->mode != MODE_WALL || session->state == SESSION_OFF || !session_is_ours())
         return;
     const uint64_t mask = lock_take_unsignalled(&lock);
-    if (!is_started) {
+    if (!is_started && !has_left) {
         should_stop = false;
         pthread_attr_init(&attributes);
         pthread_attr_setstacksize(&attributes, STACK_BYTES);
         /* The default size is for a program whose thread-local data does not fit in ours. */
-        is_started = NEXT(pthread_create)(&observer, &attributes, observe, NULL) == 0 ||
-                     NEXT(pthread_create)(&observer, NULL, observe, NULL) == 0;
+        is_started = can_afford_thread() &&
+                     (NEXT(pthread_create)(&observer, &attributes, observe, NULL) == 0 ||
+                      NEXT(pthread_create)(&observer, NULL, observe, NULL) == 0);
         pthread_attr_destroy(&attributes);
         if (!is_started)
             note_raise(NOTE_NO_OBSERVER);
@@ -162,6 +177,30 @@ void observer_stop(void)
         is_started = false;
     }
     lock_release_and_restore(&lock, mask);
+}
+
+/* These kill a process that starts a thread, if it was forked from one that had threads. qemu-user
+ * is known by its lack of seccomp. */
+static const char *tool_that_minds(void)
+{
+    if (__tsan_init)
+        return "ThreadSanitizer";
+    return sys(prctl, PR_GET_SECCOMP) == -EINVAL ? "qemu-user" : NULL;
+}
+
+void observer_before_fork(void)
+{
+    const bool is_in_use = session->mode == MODE_WALL && session->state != SESSION_OFF;
+    const char *const tool = is_in_use ? tool_that_minds() : NULL;
+
+    if (!tool || atomic_exchange(&has_left, true))
+        return;
+    observer_stop();
+    note_raise(NOTE_OBSERVER_LEFT);
+    const uint64_t mask = sys_block_signals();
+    message(tool,
+            " cannot fork beside the wall clock's thread; sampling only CPU time from now on");
+    sys_restore_signals(mask);
 }
 
 static void forget_observer(void)

@@ -8,4 +8,7 @@ void observer_start(void);
 /* When this returns, the kernel no longer counts the thread among the process's. */
 void observer_stop(void);
 
+/* Under a tool that cannot fork a process with threads, it stops for good. */
+void observer_before_fork(void);
+
 #endif

@@ -48,6 +48,15 @@ void threads_release(struct thread *thread)
     lock_release_and_restore(&threads_lock, mask);
 }
 
+void threads_make_room(void)
+{
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+
+    thread_drop_spare_stacks();
+    lock_release_and_restore(&threads_lock, mask);
+    observer_stop();
+}
+
 static void enter(struct thread *thread, struct address_range stack, bool newborn)
 {
     const uint64_t mask = sys_block_signals();

@@ -19,6 +19,10 @@ bool threads_init(void);
 struct thread *threads_prepare(struct thread_start start);
 void threads_release(struct thread *thread);
 
+/* For a last try at starting a thread: gives back the spare stacks and the wall clock's thread. The
+ * caller starts the latter again afterwards. */
+void threads_make_room(void);
+
 /* For the new thread, before any of the program's code. */
 const struct thread_start *threads_enter(struct thread *thread);
 

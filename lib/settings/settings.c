@@ -28,8 +28,10 @@ static const char *read_clock(const char *text, struct settings *settings)
         settings->mode = MODE_ITIMER;
     else if (strcasecmp(text, "wall") == 0)
         settings->mode = MODE_WALL;
+    else if (strcasecmp(text, "perf") == 0)
+        settings->forces_perf = true;
     else if (strcasecmp(text, "auto") != 0)
-        return "is not auto, itimer or wall";
+        return "is not auto, perf, itimer or wall";
     return NULL;
 }
 
@@ -115,6 +117,11 @@ static const char *read_keep(const char *text, struct settings *settings)
     return NULL;
 }
 
+static const char *read_safe_filters(const char *text, struct settings *settings)
+{
+    return is_whole_number(text, &settings->safe_filters) ? NULL : "is not a number of filters";
+}
+
 static const struct setting {
     const char *name;
     const char *(*read)(const char *text, struct settings *settings);
@@ -126,6 +133,7 @@ static const struct setting {
     {"SAMPLER_TOGGLE", read_toggle, "no signal will pause sampling"},
     {"SAMPLER_ROTATE", read_rotate, "writing one file"},
     {"SAMPLER_KEEP", read_keep, "deleting no file"},
+    {"SAMPLER_SAFE_FILTERS", read_safe_filters, "trusting none"},
 };
 
 /* A file of settings that was saved on Windows leaves a carriage return on each value. */

@@ -8,6 +8,8 @@
 struct settings {
     const char *output; /* or NULL */
     enum profile_mode mode;
+    bool forces_perf;      /* whatever seccomp filters there are */
+    uint64_t safe_filters; /* see signal/base/seccomp.h */
     uint64_t interval_ns;
     bool starts_paused;
     uint64_t delay_ns;

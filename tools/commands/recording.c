@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "commands/options.h"
+#include "launch/filters.h"
 #include "launch/library.h"
 #include "launch/runtimes.h"
 #include "settings/settings.h"
@@ -21,7 +22,7 @@ enum { MOST_WRAPPER_WORDS = 16 };
 
 const struct option recording_options[] = {
     {"interval", 0, "TIME", "between samples: 1ms (default), 250us, 10000Hz"},
-    {"clock", 0, "CLOCK", "auto (default), itimer, or wall to sample waiting too"},
+    {"clock", 0, "CLOCK", "auto (default), perf, itimer, or wall to sample waiting too"},
     {"start", 0, "WHEN", "now (default), a delay such as 30s, or manual"},
     {"toggle", 0, "SIGNAL", "pause and resume on this signal, such as USR2"},
     {"rotate", 0, "TIME", "start a new file this often"},
@@ -104,6 +105,7 @@ int recording_exec(const text_array *words)
     const char *const *prepared = uses_musl ? words->items : runtimes_prepare(&program, words);
     if (!uses_musl && !library_preload())
         return STATUS_FAILED;
+    filters_vouch();
     execvp(prepared[0], (char *const *)prepared);
     const int error = errno;
     complain("cannot run %s: %s", words->items[0], strerror(error));

@@ -1,5 +1,6 @@
 #include "signal/clock/clocks.h"
 
+#include "signal/base/libc.h"
 #include "signal/clock/itimer.h"
 #include "signal/clock/perf.h"
 #include "signal/clock/timer.h"
@@ -58,6 +59,23 @@ void clocks_cede_itimer(bool armed)
     clocks_leave_itimer();
     if (armed)
         itimer_disown_signals();
+}
+
+bool clocks_give_back_timer(void)
+{
+    struct thread *giver = NULL;
+
+    FOR_EACH_THREAD (thread) {
+        if (timer_runs_for(thread) && (!giver || giver == current_thread))
+            giver = thread;
+    }
+    if (!giver)
+        return false;
+    timer_clock.stop(giver);
+    /* With one thread, there is no sleeper for ITIMER_PROF to wake. */
+    note_raise(libc_is_single_threaded() && itimer_stand_in() ? NOTE_TIMER_GIVEN_BACK
+                                                              : NOTE_NO_TIMER);
+    return true;
 }
 
 /* Where the kernel refuses other timers, ITIMER_PROF is better than none. */

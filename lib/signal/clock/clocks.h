@@ -24,4 +24,7 @@ void clocks_leave_itimer(void);
 /* The same for good. `armed` says that the program is about to have signals from it. */
 void clocks_cede_itimer(bool armed);
 
+/* Deletes one thread's timer, the caller's last. Returns false if none was left. */
+bool clocks_give_back_timer(void);
+
 #endif

@@ -18,14 +18,21 @@ static bool will_do(void)
                                             !was_used && libc_is_single_threaded());
 }
 
-void itimer_arm(void)
+bool itimer_stand_in(void)
 {
     const struct itimerval each_tick = {{0, (long)(timer_period_ns() / NS_PER_US)}, {0, 1}};
 
-    if (session->state != SESSION_RUNNING || is_ceded || !will_do())
-        return;
+    if (session->state != SESSION_RUNNING || is_ceded)
+        return false;
     signals_are_ours = was_used = true;
     is_armed = sys(setitimer, ITIMER_PROF, &each_tick, NULL) == 0;
+    return is_armed;
+}
+
+void itimer_arm(void)
+{
+    if (will_do())
+        itimer_stand_in();
 }
 
 bool itimer_disarm(void)

@@ -12,6 +12,9 @@ extern const struct clock itimer_clock;
 /* If the session is running, and its mode calls for it. */
 void itimer_arm(void);
 
+/* The same in any mode. Returns whether it is now armed. */
+bool itimer_stand_in(void);
+
 /* Returns whether it was armed. */
 bool itimer_disarm(void);
 bool itimer_is_armed(void);

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <sys/prctl.h>
 
 #include "signal/base/descriptor.h"
 #include "signal/base/fork.h"
+#include "signal/base/seccomp.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
@@ -78,8 +78,7 @@ static bool start(struct thread *thread)
     if (denied || event->was_tried)
         return event->page != NULL;
     event->was_tried = true;
-    /* A filter may kill on perf_event_open, and there is no way to ask what it would do. */
-    if (sys(prctl, PR_GET_SECCOMP) != 0) {
+    if (!session->forces_perf && !seccomp_is_harmless()) {
         note_raise(NOTE_PERF_FILTERED);
         return false;
     }

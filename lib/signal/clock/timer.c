@@ -1,5 +1,7 @@
 #include "signal/clock/timer.h"
 
+#include <sys/resource.h>
+
 #include "signal/base/fork.h"
 #include "signal/clock/perf.h"
 #include "signal/state/session.h"
@@ -14,9 +16,20 @@ THREAD_PART(struct timer, timer_of);
 /* Its address marks our timers' signals. */
 static char mark;
 
+static atomic_uint timer_count;
+
 uint64_t timer_period_ns(void)
 {
     return session->tick_ns / 4;
+}
+
+/* Each takes a place in the user's queue of signals. */
+static bool is_within_share(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    sys(prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
+    return timer_count < limit.rlim_cur / 2;
 }
 
 static bool start(struct thread *thread)
@@ -30,9 +43,10 @@ static bool start(struct thread *thread)
         ._sigev_un._tid = thread->tid,
     };
 
-    if (!timer->exists &&
+    if (!timer->exists && is_within_share() &&
         sys(timer_create, thread_clock(thread->tid, CPU_CLOCK_TICKED), &event, &timer->id) == 0) {
         timer->exists = true;
+        timer_count++;
         sys(timer_settime, timer->id, 0, &each_tick, NULL);
     }
     return timer->exists;
@@ -40,9 +54,16 @@ static bool start(struct thread *thread)
 
 static void stop(struct thread *thread)
 {
-    if (timer_of(thread)->exists)
-        sys(timer_delete, timer_of(thread)->id);
+    if (!timer_of(thread)->exists)
+        return;
+    sys(timer_delete, timer_of(thread)->id);
     timer_of(thread)->exists = false;
+    timer_count--;
+}
+
+bool timer_runs_for(const struct thread *thread)
+{
+    return timer_of(thread)->exists;
 }
 
 static bool sent(const siginfo_t *info)
@@ -68,6 +89,7 @@ void timer_charge_birth(struct thread *thread)
 
 static void forget_timer(void)
 {
+    timer_count = 0;
     if (current_thread)
         timer_of(current_thread)->exists = false;
 }

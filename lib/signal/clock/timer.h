@@ -15,4 +15,6 @@ struct weight timer_weigh(struct thread *thread, const ucontext_t *context);
 /* For a new thread, whose clocks have just started: see weights_charge_birth. */
 void timer_charge_birth(struct thread *thread);
 
+bool timer_runs_for(const struct thread *thread);
+
 #endif

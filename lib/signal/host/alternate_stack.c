@@ -1,5 +1,6 @@
 #include "signal/host/alternate_stack.h"
 
+#include "signal/base/valgrind.h"
 #include "signal/host/actions.h"
 
 THREAD_PART(stack_t, believed);
@@ -27,7 +28,7 @@ void alternate_stack_take_over(struct thread *thread)
     const stack_t own = {.ss_sp = (void *)thread->own_stack.low,
                          .ss_size = thread->own_stack.high - thread->own_stack.low};
 
-    if (host_actions_are_fronted())
+    if (host_actions_are_fronted() && !valgrind_is_running())
         sys(sigaltstack, &own, believed(thread));
 }
 

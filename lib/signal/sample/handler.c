@@ -94,18 +94,25 @@ static void on_tick(void *argument)
     errno = saved_errno;
 }
 
+/* A thread of glibc's own, which blocks the signal, may have passed ITIMER_PROF's on. */
+static bool may_wake_sleeper(const struct clock *clock)
+{
+    return session->ticks_come_late || (clock->kind == CLOCKED_BY_ITIMER &&
+                                        session->mode != MODE_ITIMER && !libc_is_single_threaded());
+}
+
 void on_sigprof(int number, siginfo_t *info, void *context)
 {
     const struct clock *clock = clocks_sender(info);
 
-    if (clock && current_thread)
+    if (clock && current_thread && !thread_has_room_for_job(current_thread))
+        weights_reset(current_thread);
+    else if (clock && current_thread)
         thread_run_on_own_stack(on_tick, &(struct tick){clock, context});
     else if (clock)
         clocks_upgrade(clock, NULL);
 
-    /* A thread of glibc's own, which blocks the signal, may have passed it to a sleeper. */
-    if (clock && clock->kind == CLOCKED_BY_ITIMER && session->mode != MODE_ITIMER &&
-        !libc_is_single_threaded())
+    if (clock && may_wake_sleeper(clock))
         interrupted_call_undo(context);
 
     if (!clock && host_sigprof_is_programs(info) ? !host_sigprof_hold(info, context)

@@ -5,18 +5,21 @@
 #include "format/sink.h"
 
 static const char *const texts[NOTE_COUNT] = {
-    [NOTE_PERF_FILTERED] = "perf events were not tried, because of a seccomp filter",
+    [NOTE_PERF_FILTERED] = "perf events were not used, because of a seccomp filter",
     [NOTE_PERF_DENIED] = "the kernel denied perf events (see kernel.perf_event_paranoid)",
     [NOTE_PERF_NO_MEMORY] = "some threads had no perf event: RLIMIT_MEMLOCK is too low",
     [NOTE_PERF_NO_RESOURCES] = "some threads had no perf event: RLIMIT_NOFILE or RLIMIT_NPROC "
                                "is too low",
     [NOTE_TICKS_MISSED] = "some threads ran mostly between ticks: their totals are right, but the "
                           "split within them rests on the samples that did land",
-    [NOTE_NO_TIMER] = "some threads were not sampled: the kernel refused a timer "
-                      "(see RLIMIT_SIGPENDING)",
+    [NOTE_NO_TIMER] =
+        "some threads were not sampled: RLIMIT_SIGPENDING left no room for their timers",
     [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",
     [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
                               "signal stacks (see RLIMIT_AS)",
+    [NOTE_TIMER_GIVEN_BACK] =
+        "the program reached RLIMIT_SIGPENDING, so ITIMER_PROF stood in for a timer",
+    [NOTE_LEFT_UNLOCKED] = "the library's memory was left out of mlockall, to fit RLIMIT_MEMLOCK",
     [NOTE_GOVERNED] = "some threads were sampled less often, since their stacks took over a third "
                       "of their time to walk",
     [NOTE_SMALL_RING] = "the sample buffer was kept small to fit RLIMIT_AS or RLIMIT_DATA",
@@ -30,7 +33,10 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_SIGPROF_LEFT_BLOCKED] =
         "a thread was not sampled while it had to block SIGPROF, for the sake of the program's own",
     [NOTE_LABELS_REFUSED] = "some labels are missing: the program used too many, or too long ones",
-    [NOTE_NO_OBSERVER] = "waiting was not sampled: the wall clock's thread could not be started",
+    [NOTE_NO_OBSERVER] = "some waiting was not sampled: there was no room for the wall clock's "
+                         "thread (see RLIMIT_NPROC)",
+    [NOTE_OBSERVER_LEFT] =
+        "waiting was not sampled after a fork, because of ThreadSanitizer or qemu-user",
     [NOTE_WAITS_HIDDEN] = "some waits have no stack: /proc/self/task is not mounted, or is closed "
                           "to a process that has changed its user",
     [NOTE_UNKNOWN_PYTHON] =

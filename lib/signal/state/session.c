@@ -27,20 +27,22 @@ void session_run_job(void (*job)(void *), void *argument)
     sys_restore_signals(mask);
 }
 
-/* The coarse clock moves once a tick. gVisor gives 1 ns for it, and ticks at the rate of times().
- */
-static uint64_t length_of_tick(void)
+/* The coarse clock moves once a tick. gVisor gives 1 ns for it, and has a thread that ticks for
+ * all, at the rate of times(). */
+static void learn_of_ticks(void)
 {
     struct timespec step = {0};
 
     sys(clock_getres, CLOCK_MONOTONIC_COARSE, &step);
-    return ns_of(step) >= 100 * NS_PER_US ? ns_of(step) : NS_PER_S / getauxval(AT_CLKTCK);
+    own.ticks_come_late = ns_of(step) < 100 * NS_PER_US;
+    own.tick_ns = own.ticks_come_late ? NS_PER_S / getauxval(AT_CLKTCK) : ns_of(step);
 }
 
 void session_configure(const struct settings *settings, pid_t leader, uint64_t age_ns)
 {
-    own.tick_ns = length_of_tick();
+    learn_of_ticks();
     own.mode = settings->mode;
+    own.forces_perf = settings->forces_perf;
     own.interval_ns = settings->interval_ns;
     own.toggle_signal = settings->toggle_signal;
     own.leader = leader;

@@ -15,8 +15,10 @@ struct session {
     _Atomic uint64_t begins_at; /* on CLOCK_MONOTONIC; until then, ticks take no sample */
     atomic_int changes;         /* see session_await_change */
     enum profile_mode mode;
+    bool forces_perf;
     uint64_t interval_ns;
-    uint64_t tick_ns; /* the scheduler's */
+    uint64_t tick_ns;     /* the scheduler's */
+    bool ticks_come_late; /* when the thread may have gone to sleep */
     pid_t pid;
     pid_t leader;      /* the run's first process, which speaks for all */
     int toggle_signal; /* or 0 */

@@ -14,10 +14,6 @@ enum {
     FIRST_THREADS = 8,
 };
 
-extern const char __stop_thread_parts[] __attribute__((visibility("hidden")));
-
-THREAD_PART(uint64_t, valgrind_stack_of);
-
 SIGNAL_SAFE_TLS struct thread *current_thread;
 struct thread *_Atomic all_threads;
 struct lock threads_lock;
@@ -77,7 +73,6 @@ struct thread *thread_allocate(void)
         return NULL;
     }
     thread->own_stack = (struct address_range){(uintptr_t)stack, (uintptr_t)stack + size};
-    *valgrind_stack_of(thread) = valgrind_register_stack(thread->own_stack);
     return thread;
 }
 
@@ -95,8 +90,6 @@ void thread_free(struct thread *thread)
 
     if (thread == current_thread)
         current_thread = NULL;
-    if (stack.low)
-        valgrind_forget_stack(*valgrind_stack_of(thread));
     if (thread->tid != 0 && spare_stack_count < MAX_SPARE_STACKS)
         spare_stacks[spare_stack_count++] = (void *)stack.low;
     else if (stack.low)
@@ -133,11 +126,20 @@ REALIGNS_STACK void thread_run_on_own_stack(void (*job)(void *), void *argument)
     const struct thread *thread = current_thread;
 
     valgrind_hide_errors(true);
-    if (!thread || range_holds(thread->own_stack, (uintptr_t)__builtin_frame_address(0)))
+    if (!thread || range_holds(thread->own_stack, (uintptr_t)__builtin_frame_address(0)) ||
+        valgrind_is_running())
         job(argument);
     else
         arch_call_on_stack(argument, job, thread->own_stack.high);
     valgrind_hide_errors(false);
+}
+
+bool thread_has_room_for_job(const struct thread *thread)
+{
+    const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+
+    return !valgrind_is_running() ||
+           (range_holds(thread->stack, here) && here - thread->stack.low >= OWN_STACK_BYTES);
 }
 
 static void forget_other_threads(void)

@@ -32,7 +32,9 @@ struct thread {
     }                                                                                              \
     _Static_assert(_Alignof(type) <= 16, "parts are aligned to 16 bytes")
 
-extern const char __start_thread_parts[] __attribute__((visibility("hidden")));
+/* Weak, for a program that links some of the modules, none of which has a part. */
+extern __attribute__((weak, visibility("hidden"))) const char __start_thread_parts[],
+    __stop_thread_parts[];
 
 /* NULL in a thread that the library did not see start, or that is ending. */
 extern SIGNAL_SAFE_TLS struct thread *current_thread;
@@ -67,5 +69,8 @@ void thread_set_labels(struct thread *thread, uint32_t labels);
 
 /* The program's stack, or its alternate stack, may have no room for us. Signals must be blocked. */
 void thread_run_on_own_stack(void (*job)(void *), void *argument);
+
+/* Under valgrind the job runs where it is, and the calling thread may lack the stack for that. */
+bool thread_has_room_for_job(const struct thread *thread);
 
 #endif

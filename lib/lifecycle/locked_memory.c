@@ -1,0 +1,145 @@
+#include "lifecycle/locked_memory.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include "signal/base/descriptor.h"
+#include "signal/base/footprint.h"
+#include "signal/base/proc.h"
+#include "signal/base/text.h"
+#include "signal/state/notes.h"
+#include "signal/state/thread.h"
+
+struct locking {
+    int flags;
+    pid_t tid;
+    bool is_done;
+};
+
+/* Needs the threads' lock. */
+static void visit_ours(void (*visit)(struct address_range range, void *argument), void *argument)
+{
+    thread_drop_spare_stacks();
+    footprint_visit(visit, argument);
+    for (const struct thread *thread = all_threads; thread; thread = thread->next) {
+        if (thread->own_stack.low)
+            visit(thread->own_stack, argument);
+    }
+}
+
+static void add_size(struct address_range range, void *total)
+{
+    *(uint64_t *)total += range.high - range.low;
+}
+
+static void unlock(struct address_range range, void *unused)
+{
+    (void)unused;
+    sys(munlock, range.low, range.high - range.low);
+}
+
+struct search {
+    uintptr_t from;
+    struct address_range first; /* of ours that ends above `from` */
+};
+
+static void keep_if_first(struct address_range range, void *argument)
+{
+    struct search *search = argument;
+
+    if (range.high > search->from && range.low < search->first.low)
+        search->first = range;
+}
+
+/* The kernel joins neighbours, so one mapping may be partly ours. Like mlockall, this passes over
+ * pages that cannot be brought in. */
+static void lock_around_ours(struct address_range mapping, int flags)
+{
+    for (uintptr_t low = mapping.low; low < mapping.high;) {
+        struct search search = {low, {mapping.high, mapping.high}};
+        visit_ours(keep_if_first, &search);
+        if (search.first.low > low)
+            sys(mlock2, low, search.first.low - low, flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0);
+        low = search.first.high;
+    }
+}
+
+/* Each line starts with "LOW-HIGH". */
+static void lock_listed(long maps, int flags)
+{
+    char block[512], start[40];
+    size_t used = 0;
+
+    for (long size; (size = sys(read, maps, block, sizeof block)) > 0;) {
+        for (const char *letter = block; letter < block + size; letter++) {
+            if (used < sizeof start - 1)
+                start[used++] = *letter;
+            if (*letter != '\n')
+                continue;
+            const char *next = start;
+            start[used] = '\0';
+            used = 0;
+            const uintptr_t low = text_read_number(&next, 16);
+            next++;
+            lock_around_ours((struct address_range){low, text_read_number(&next, 16)}, flags);
+        }
+    }
+}
+
+static rlim_t limit(void)
+{
+    struct rlimit found = {0};
+
+    sys(prlimit64, 0, RLIMIT_MEMLOCK, NULL, &found);
+    return found.rlim_cur;
+}
+
+static bool program_fits(pid_t tid)
+{
+    char sizes[32];
+    uint64_t ours = 0;
+
+    visit_ours(add_size, &ours);
+    return proc_read("self/task/", tid, "statm", sizes, sizeof sizes) &&
+           text_read_number(&(const char *){sizes}, 10) * PAGE_BYTES - ours <= limit();
+}
+
+static void lock_if_it_fits(void *argument)
+{
+    struct locking *locking = argument;
+    const long maps = program_fits(locking->tid)
+                          ? sys(openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC)
+                          : -1;
+
+    if (maps < 0)
+        return;
+    if (locking->flags & MCL_FUTURE)
+        sys(mlockall, locking->flags & ~MCL_CURRENT);
+    else
+        sys(munlockall); /* nothing else ends an earlier MCL_FUTURE */
+    lock_listed(maps, locking->flags);
+    sys(close, maps);
+    locking->is_done = true;
+}
+
+bool locked_memory_lock_programs(int flags)
+{
+    struct locking locking = {flags, (pid_t)sys(gettid), false};
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+
+    descriptor_run_privately(lock_if_it_fits, &locking);
+    lock_release_and_restore(&threads_lock, mask);
+    if (locking.is_done)
+        note_raise(NOTE_LEFT_UNLOCKED);
+    return locking.is_done;
+}
+
+void locked_memory_release_ours(void)
+{
+    if (limit() == RLIM_INFINITY)
+        return;
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+    footprint_stay_unlocked();
+    visit_ours(unlock, NULL);
+    lock_release_and_restore(&threads_lock, mask);
+}

@@ -1,0 +1,1 @@
+TEST_PROGRAMS += build/tests/programs/parts/filtered

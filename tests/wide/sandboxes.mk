@@ -1,0 +1,1 @@
+WIDE_PACKAGES += valgrind qemu-user runsc

@@ -13,8 +13,8 @@ enum {
     FORMAT_VERSION = 1,
     CHUNK_MAGIC_BYTES = sizeof CHUNK_MAGIC - 1,
     CHUNK_HEADER_BYTES = 44,
-    CHUNK_MAX_CONTENTS = 16 << 20, /* what a reader accepts, stored or inflated */
-    CHUNK_PACKER_BYTES = 160 << 10,
+    CHUNK_MAX_CONTENTS = 16 << 20,  /* what a reader accepts, stored or inflated */
+    CHUNK_PACKER_BYTES = 112 << 10, /* deflate takes up to 106 KB, as chunk.c sets it */
 };
 
 /* The most that a chunk with `size` bytes of contents takes on disk. */

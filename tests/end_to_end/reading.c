@@ -230,6 +230,22 @@ START_TEST(generated_code_takes_the_name_that_it_had_then)
 }
 END_TEST
 
+START_TEST(all_of_v8s_tiers_are_one_function)
+{
+    static const char *const signs[] = {"", "~", "^", "+", "*", "+'", "*'", "o+", "o*", "o*'"};
+    struct synthetic *image = synthetic_open("a.prof", 100);
+    char line[64];
+
+    for (unsigned i = 0; i < COUNT(signs); i++) {
+        snprintf(line, sizeof line, "JS:%sother /app/a.js:1:15", signs[i]);
+        add_code(image, 0x10000 + 0x100 * i, 0x100, line);
+        sample_at(image, 0x10008 + 0x100 * i, 1);
+    }
+    synthetic_close(image);
+    ck_assert_str_eq(shell_output("sampler export --format folded"), "other 10\n");
+}
+END_TEST
+
 START_TEST(methods_have_files_and_lines)
 {
     struct synthetic *image = synthetic_open("a.prof", 100);
@@ -304,6 +320,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, run_with_no_sample_says_so);
     tcase_add_test(tests, report_says_where_it_is_not_true);
     tcase_add_test(tests, generated_code_takes_the_name_that_it_had_then);
+    tcase_add_test(tests, all_of_v8s_tiers_are_one_function);
     tcase_add_test(tests, methods_have_files_and_lines);
     tcase_add_test(tests, what_passes_a_limit_is_refused);
     return suite;

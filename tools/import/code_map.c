@@ -82,6 +82,17 @@ static uint32_t cut_number(char *text)
     return (uint32_t)strtoul(colon + 1, NULL, 10);
 }
 
+/* One of ~ ^ + and *. Before it, "o" marks code that a running loop is moved into; after it, a
+ * quote marks code that is made for one closure. The name itself may start with any of these. */
+static size_t tier_sign_length(const char *text)
+{
+    const size_t before = text[0] == 'o';
+
+    if (text[before] == '+' || text[before] == '*')
+        return before + 1 + (text[before + 1] == '\'');
+    return text[0] == '~' || text[0] == '^';
+}
+
 /* V8 writes "JS:*name file:line:column". The sign is the tier, and all tiers are one function. */
 static bool parse_javascript(struct profile *profile, char *line, struct function *function)
 {
@@ -95,7 +106,7 @@ static bool parse_javascript(struct profile *profile, char *line, struct functio
     }
     if (!name)
         return false;
-    name += strspn(name, "*~^+");
+    name += tier_sign_length(name);
 
     /* Names ("get size") and paths can both have spaces, but a path mostly shows its start. */
     char *space = strstr(name, " /");

@@ -6,6 +6,12 @@
 
 #include "base/text.h"
 #include "format/decoder.h"
+#include "model/nameless_code.h"
+
+static struct process *process_of(const struct native_reader *reader)
+{
+    return &reader->profile->processes.items[reader->image->process];
+}
 
 static void define(struct native_reader *reader, enum record_type type, uint64_t id,
                    uint32_t meaning)
@@ -129,8 +135,10 @@ static uint32_t stack_of(struct native_reader *reader, uint32_t node_id, uint8_t
 
     if (node_id == 0)
         return mark_if(profile, is_unwalked, mark_if(profile, is_cut, 0, NAME_CUT), NAME_UNWALKED);
-    if (node->naming != reader->naming)
-        *node = (struct chunk_node){node->frame, node->parent, reader->naming, {0}};
+    if (node->naming != reader->naming) {
+        node->naming = reader->naming;
+        memset(node->stacks, 0, sizeof node->stacks);
+    }
     if (*stack == 0) {
         const uint32_t caller = stack_of(reader, node->parent, flags);
         *stack = profile_stack(profile, caller, locate(reader, node->frame));
@@ -172,7 +180,19 @@ static void read_sample(struct native_reader *reader, const struct sample_record
     if (is_waiting && reader->chunk.record.interval_ns > 0)
         sample.count = fmax(1, round(sample.ns / (double)reader->chunk.record.interval_ns));
     reader->chunk.sampled_ns += sample.ns;
+    if (reader->nodes.items[record->node].has_generated_code)
+        process_of(reader)->generated_ns += sample.ns;
     profile_add(profile, sample);
+}
+
+static void read_node(struct native_reader *reader, const struct node_record *node)
+{
+    const bool has_generated_code = frame_module(node->frame) == MODULE_NONE ||
+                                    reader->nodes.items[node->parent].has_generated_code;
+
+    array_push(&reader->nodes, (struct chunk_node){.frame = node->frame,
+                                                   .parent = node->parent,
+                                                   .has_generated_code = has_generated_code});
 }
 
 static void read_note(struct profile *profile, const struct note_record *note)
@@ -198,6 +218,9 @@ static void read_record(struct native_reader *reader, const struct record *recor
         break;
     case RECORD_MODULE:
         define(reader, RECORD_MODULE, record->module.id, read_module(profile, &record->module));
+        if (process_of(reader)->runtime == RUNTIME_OTHER)
+            process_of(reader)->runtime =
+                nameless_code_runtime(profile_bytes(profile, record->module.path));
         break;
     case RECORD_THREAD:
         read_thread(reader, &record->thread);
@@ -208,9 +231,11 @@ static void read_record(struct native_reader *reader, const struct record *recor
         break;
     case RECORD_METHOD:
         define(reader, RECORD_METHOD, record->method.id, read_method(profile, &record->method));
+        process_of(reader)->has_code_names |= record->method.language == LANGUAGE_JVM;
         break;
     case RECORD_CODE:
         code_map_add(&reader->image->code, &record->code);
+        process_of(reader)->has_code_names = true;
         break;
     case RECORD_SYMBOL:
         profile_export(profile, meaning_of(reader, RECORD_MODULE, record->symbol.module),
@@ -227,8 +252,7 @@ static void read_record(struct native_reader *reader, const struct record *recor
         native_process_add_child(&reader->chunk, &record->child);
         break;
     case RECORD_NODE:
-        array_push(&reader->nodes,
-                   (struct chunk_node){.frame = record->node.frame, .parent = record->node.parent});
+        read_node(reader, &record->node);
         break;
     case RECORD_SAMPLE:
         read_sample(reader, &record->sample);

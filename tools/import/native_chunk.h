@@ -29,6 +29,7 @@ struct chunk_node {
     uint64_t frame;
     uint32_t parent;
     uint32_t naming;              /* that the stacks are of */
+    bool has_generated_code;      /* here or in a caller */
     uint32_t stacks[STACK_ROOTS]; /* 0 until then */
 };
 

@@ -14,6 +14,9 @@ enum process_state {
     PROCESS_CUT_OFF,    /* its end may have been in a part of the file that is lost */
 };
 
+/* What makes a process's generated code. */
+enum runtime { RUNTIME_OTHER, RUNTIME_JVM, RUNTIME_NODE, RUNTIME_COUNT };
+
 /* One program in one process: an exec makes another, with the same pid. */
 struct process {
     uint64_t image; /* any pair of numbers that tells it from the others */
@@ -31,6 +34,8 @@ struct process {
     enum process_state state;
     struct end_record ending; /* if the state is PROCESS_ENDED */
     double lost_samples;
+    enum runtime runtime;
+    bool has_code_names; /* from a perf map or an agent */
     bool is_filtered_out;
     struct amount amount;
 
@@ -40,6 +45,7 @@ struct process {
     double cpu_at_start_ns; /* with that of the programs before an exec */
     double used_ns;         /* by the process and those children, from its fork to its last chunk */
     double sampled_ns;      /* what its samples stand for */
+    double generated_ns;    /* the part of that with generated code in the stack */
     double title_cpu_ns;    /* in the chunk that gave the title */
 };
 

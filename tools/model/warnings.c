@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/nameless_code.h"
 #include "model/summary.h"
 #include "model/unsampled.h"
 #include "settings/duration.h"
@@ -146,22 +147,6 @@ static void warn_of_unnamed_code(struct profile *profile)
                      percent_of(unnamed_ns, profile->total.ns), hottest->name);
 }
 
-static void warn_of_generated_code(struct profile *profile)
-{
-    const char *nameless = profile_text(profile, NAME_GENERATED);
-    double ns = 0;
-
-    FOR_EACH (tally, &profile->tallies) {
-        if (function_of(profile, code_leaf_of(profile, tally->stack))->name == nameless)
-            ns += tally->amount.ns;
-    }
-    if (percent_of(ns, profile->total.ns) >= NOTABLE_UNNAMED_PERCENT)
-        profile_warn(profile,
-                     "%.0f%% of the time is in generated code with no names. `sampler record` gets "
-                     "them from java, node and python; any other runtime has to write a perf map",
-                     percent_of(ns, profile->total.ns));
-}
-
 void summary_add_warnings(struct profile *profile)
 {
     const struct unsampled unsampled = unsampled_of(profile);
@@ -175,7 +160,7 @@ void summary_add_warnings(struct profile *profile)
                      counted(profile->lost_samples, "lost sample").text);
     judge_the_clock(profile);
     warn_of_unnamed_code(profile);
-    warn_of_generated_code(profile);
+    nameless_code_warn(profile);
     warn_of_last_exec(profile);
     if (unsampled_is_notable(&unsampled))
         warn_of_unsampled_time(profile, &unsampled);

@@ -3,59 +3,22 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 
 #include "jvm/methods.h"
+#include "jvm/threads.h"
 #include "jvm/walk.h"
-#include "signal/base/sys.h"
-
-enum { KERNEL_NAME_BYTES = 16 };
-
-static SIGNAL_SAFE_TLS struct {
-    JNIEnv *volatile environment;
-    char name[64];
-    char kernel_name[KERNEL_NAME_BYTES]; /* when `name` was read */
-} this_thread;
+#include "lifecycle/next.h"
 
 static atomic_bool is_alive;
 
+static bool is_ready(void)
+{
+    return is_alive;
+}
+
 static bool owns_thread(void)
 {
-    return is_alive && this_thread.environment;
-}
-
-static int walk(const ucontext_t *context, const struct registers *from, uint64_t *frames,
-                int capacity)
-{
-    return walk_java_frames(this_thread.environment, context, from, frames, capacity);
-}
-
-/* Any other name from the kernel means that the thread has been renamed since it started. */
-static void name_thread(char *name, size_t capacity)
-{
-    if (this_thread.name[0] && capacity >= sizeof this_thread.name &&
-        (strncmp(name, this_thread.name, KERNEL_NAME_BYTES - 1) == 0 ||
-         strcmp(name, this_thread.kernel_name) == 0))
-        memcpy(name, this_thread.name, sizeof this_thread.name);
-}
-
-static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread)
-{
-    jvmtiThreadInfo info;
-
-    this_thread.environment = environment;
-    /* The main thread comes back at the end as "DestroyJavaVM". */
-    if (this_thread.name[0] || (*jvmti)->GetThreadInfo(jvmti, thread, &info) != JVMTI_ERROR_NONE)
-        return;
-    prctl(PR_GET_NAME, this_thread.kernel_name);
-    snprintf(this_thread.name, sizeof this_thread.name, "%s", info.name);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
-}
-
-static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread)
-{
-    (void)jvmti, (void)environment, (void)thread;
-    this_thread.environment = NULL;
+    return is_alive && threads_environment();
 }
 
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread,
@@ -90,17 +53,22 @@ static void JNICALL on_stub_generated(jvmtiEnv *jvmti, const char *name, const v
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread)
 {
+    enum { LOCAL_REFERENCES = 1 << 15 }; /* -Xcheck:jni complains of any that were not asked for */
     jclass *classes = NULL;
     jint count = 0;
 
+    (void)thread;
+    if ((*environment)->PushLocalFrame(environment, LOCAL_REFERENCES) != JNI_OK) {
+        (*environment)->ExceptionClear(environment);
+        return;
+    }
+    threads_adopt_all(jvmti, environment);
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
-        for (jint i = 0; i < count; i++) {
+        for (jint i = 0; i < count; i++)
             methods_add_class(jvmti, classes[i]);
-            (*environment)->DeleteLocalRef(environment, classes[i]);
-        }
         (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
     }
-    on_thread_start(jvmti, environment, thread);
+    (*environment)->PopLocalFrame(environment, NULL);
     is_alive = true;
 }
 
@@ -130,8 +98,8 @@ static bool listen(jvmtiEnv *jvmti)
     const jvmtiEventCallbacks callbacks = {
         .VMInit = on_vm_init,
         .VMDeath = on_vm_death,
-        .ThreadStart = on_thread_start,
-        .ThreadEnd = on_thread_end,
+        .ThreadStart = threads_on_start,
+        .ThreadEnd = threads_on_end,
         .ClassLoad = on_class_load,
         .ClassPrepare = on_class_prepare,
         .CompiledMethodLoad = on_method_compiled,
@@ -148,16 +116,16 @@ static bool listen(jvmtiEnv *jvmti)
 }
 
 /* Returns NULL, or why it cannot. */
-static const char *attach(JavaVM *machine)
+static const char *attach(JavaVM *machine, jvmtiEnv *jvmti)
 {
-    static const struct runtime runtime = {owns_thread, walk, methods_describe, name_thread};
+    static const struct runtime runtime = {is_ready, owns_thread, walk_java_frames,
+                                           methods_describe, threads_name};
     __typeof__(sampler_attach_runtime) *hook = dlsym(RTLD_DEFAULT, "sampler_attach_runtime");
-    jvmtiEnv *jvmti = NULL;
     Dl_info jvm;
 
     if (!hook)
         return "libsampler.so is not in LD_PRELOAD";
-    if ((*machine)->GetEnv(machine, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+    if (!jvmti)
         return "this JVM has no JVMTI";
     if (!dladdr((void *)(*machine)->GetEnv, &jvm) ||
         !walk_init(dlopen(jvm.dli_fname, RTLD_LAZY | RTLD_NOLOAD)))
@@ -169,14 +137,38 @@ static const char *attach(JavaVM *machine)
     return listen(jvmti) ? NULL : "the JVM refused the agent's requests";
 }
 
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *machine, char *options, void *reserved)
+/* For -agentpath. */
+EXPORTED jint JNICALL Agent_OnLoad(JavaVM *machine, char *options, void *reserved)
 {
-    static bool is_loaded; /* the flag may be given twice: by the user and by `sampler record` */
-    const char *problem = is_loaded ? NULL : attach(machine);
+    static bool is_loaded; /* the flag may be given twice */
+    jvmtiEnv *jvmti = NULL;
 
     (void)options, (void)reserved;
+    if (is_loaded)
+        return JNI_OK;
     is_loaded = true;
+    (*machine)->GetEnv(machine, (void **)&jvmti, JVMTI_VERSION_1_0);
+    const char *problem = attach(machine, jvmti);
     if (problem)
         fprintf(stderr, "sampler: Java methods will have no names: %s\n", problem);
     return JNI_OK;
+}
+
+/* For the library, in a JVM that has no such flag. */
+EXPORTED enum joining sampler_join_jvm(void *environment)
+{
+    JNIEnv *const jni = environment;
+    JavaVM *machine = NULL;
+    jvmtiEnv *jvmti = NULL;
+
+    if ((*jni)->GetJavaVM(jni, &machine) != JNI_OK)
+        return JOIN_FAILED;
+    if ((*machine)->GetEnv(machine, (void **)&jvmti, JVMTI_VERSION_1_0) == JNI_EDETACHED)
+        return JOIN_LATER; /* it is still starting */
+    if (attach(machine, jvmti))
+        return JOIN_FAILED;
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+    on_vm_init(jvmti, jni, NULL);
+    return JOIN_DONE;
 }

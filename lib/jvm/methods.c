@@ -1,5 +1,6 @@
 #include "jvm/methods.h"
 
+#include <ctype.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -32,7 +33,8 @@ struct table {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sink arena;
 static struct table *_Atomic table;
-static const struct method *unknown, *between_methods;
+static const struct method *unknown, *between_methods, *virtual_thread;
+static _Atomic jmethodID landmarks[LANDMARK_COUNT];
 
 static void *take(size_t size)
 {
@@ -98,22 +100,44 @@ bool methods_init(void)
     take(1); /* no method has the id 0 */
     unknown = make_method("", "[unknown Java method]", 0);
     between_methods = make_method("", "[JVM call or stub]", 0);
+    virtual_thread = make_method("", "[virtual thread]", 0);
     return make_room();
 }
 
-/* "Ljava/util/List;" becomes "java.util.List.", ready for a method's name. A hidden class, such as
- * a lambda's, loses the address after its dot, which differs from run to run. */
+/* A class that the JVM makes, such as a lambda's, has numbers in its name that differ from run to
+ * run: "LMain$$Lambda$1/8346;" in JDK 8, "LMain$$Lambda$14.0x7f3a;" in 17, and no count from 21. */
+static void cut_changing_numbers(char *signature)
+{
+    const char *last_part = strrchr(signature, '/');
+    char *lambda = strstr(signature, "$$Lambda$");
+
+    if (lambda && isdigit((uint8_t)lambda[strlen("$$Lambda$")]))
+        stpcpy(lambda, "$$Lambda;");
+    else if (strchr(signature, '.'))
+        stpcpy(strchr(signature, '.'), ";");
+    else if (last_part && isdigit((uint8_t)last_part[1]))
+        stpcpy(signature + (last_part - signature), ";");
+}
+
+/* "Ljava/util/List;" becomes "java.util.List.", ready for a method's name. */
 static const char *prefix_of(char *signature)
 {
-    char *end = signature + strcspn(signature, ".;");
-
-    for (char *letter = signature; letter < end; letter++) {
-        if (*letter == '/')
-            *letter = '.';
-    }
-    if (*end)
-        stpcpy(end, ".");
+    for (char *letter = signature; (letter = strpbrk(letter, "/;"));)
+        *letter = '.';
     return signature + 1;
+}
+
+static void note_landmark(jmethodID jvm_id, const char *prefix, const char *name)
+{
+    static const char *const names[LANDMARK_COUNT] = {
+        [ENTERS_CONTINUATION] = "enterSpecial", [BEGINS_CONTINUATION] = "enter"};
+
+    if (strcmp(prefix, "jdk.internal.vm.Continuation.") != 0)
+        return;
+    for (size_t i = 0; i < LANDMARK_COUNT; i++) {
+        if (strcmp(name, names[i]) == 0)
+            landmarks[i] = jvm_id;
+    }
 }
 
 static void add_method(jvmtiEnv *jvmti, jmethodID jvm_id, const char *prefix, const char *file)
@@ -126,6 +150,7 @@ static void add_method(jvmtiEnv *jvmti, jmethodID jvm_id, const char *prefix, co
         return;
     if ((*jvmti)->GetLineNumberTable(jvmti, jvm_id, &line_count, &lines) != JVMTI_ERROR_NONE)
         line_count = 0;
+    note_landmark(jvm_id, prefix, name);
 
     pthread_mutex_lock(&lock);
     struct method *method = make_room() ? make_method(prefix, name, (size_t)line_count) : NULL;
@@ -170,6 +195,7 @@ void methods_add_class(jvmtiEnv *jvmti, jclass class)
     if ((*jvmti)->GetClassMethods(jvmti, class, &count, &methods) == JVMTI_ERROR_NONE &&
         count > 0 &&
         (*jvmti)->GetClassSignature(jvmti, class, &signature, NULL) == JVMTI_ERROR_NONE) {
+        cut_changing_numbers(signature);
         const char *file = keep_source_path(jvmti, class, signature);
         const char *prefix = prefix_of(signature);
         for (jint i = 0; i < count; i++)
@@ -206,6 +232,16 @@ uint64_t methods_frame(jmethodID jvm_id, jint bytecode_index)
 uint64_t methods_frame_between_methods(void)
 {
     return frame_in(between_methods, 0);
+}
+
+uint64_t methods_frame_of_virtual_thread(void)
+{
+    return frame_in(virtual_thread, 0);
+}
+
+jmethodID methods_landmark(enum landmark landmark)
+{
+    return landmarks[landmark];
 }
 
 struct method_record methods_describe(uint32_t id)

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "jvm/methods.h"
+#include "jvm/threads.h"
 
 /* HotSpot has no header for these; they are from its forte.cpp. */
 struct call_frame {
@@ -83,11 +84,25 @@ static bool ask_from_caller(struct call_trace *trace, int capacity, struct posit
                     (struct position){frame[1], (uintptr_t)&frame[2], frame[0], 0});
 }
 
-int walk_java_frames(JNIEnv *thread, const ucontext_t *context, const struct registers *from,
-                     uint64_t *frames, int capacity)
+/* A virtual thread that resumes gets back only its innermost frames. The others stay on the heap
+ * until it returns to them, and the JVM's walk goes straight on to its carrier's. Returns how many
+ * frames come before such a break. */
+static int count_unbroken(const struct call_trace *trace)
+{
+    for (int i = 1; i < trace->frame_count; i++) {
+        if (trace->frames[i].method == methods_landmark(ENTERS_CONTINUATION) &&
+            trace->frames[i].method &&
+            trace->frames[i - 1].method != methods_landmark(BEGINS_CONTINUATION))
+            return i;
+    }
+    return trace->frame_count;
+}
+
+int walk_java_frames(const ucontext_t *context, const struct registers *from, uint64_t *frames,
+                     int capacity, bool *is_cut)
 {
     struct call_frame found[STACK_MAX_FRAMES];
-    struct call_trace trace = {.thread = thread, .frames = found};
+    struct call_trace trace = {.thread = threads_environment(), .frames = found};
     int count = 0;
 
     /* Left to itself, the JVM would cross native frames by their frame pointers, if any. */
@@ -109,7 +124,11 @@ int walk_java_frames(JNIEnv *thread, const ucontext_t *context, const struct reg
             return RUNTIME_FAILED;
         frames[count++] = methods_frame_between_methods();
     }
-    for (int i = 0; i < trace.frame_count; i++)
+    const int unbroken = count_unbroken(&trace);
+    for (int i = 0; i < unbroken; i++)
         frames[count++] = methods_frame(found[i].method, found[i].bytecode_index);
+    *is_cut = unbroken < trace.frame_count;
+    if (*is_cut)
+        frames[count++] = methods_frame_of_virtual_thread();
     return count;
 }

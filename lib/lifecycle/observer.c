@@ -12,6 +12,7 @@
 #include "signal/base/message.h"
 #include "signal/clock/wall.h"
 #include "signal/record/drain.h"
+#include "signal/sample/question.h"
 #include "signal/sample/sampling.h"
 #include "signal/state/notes.h"
 
@@ -44,7 +45,7 @@ static void look_at(struct thread *thread, uint64_t now, int memory_file)
 
     if (now < watch->seen_at) /* it was taken in a moment ago */
         return;
-    if (cpu == watch->cpu_seen && watch->is_blocked)
+    if (cpu == watch->cpu_seen && watch->is_blocked && !snapshot_is_outdated(thread))
         wall_note_unchanged(thread, now);
     else if (cpu >= watch->cpu_seen)
         snapshot_take(thread, now, cpu, memory_file);
@@ -78,9 +79,13 @@ static uint64_t look_around(uint64_t now, int memory_file)
         now = stops_catch_up();
         if (!lock_try(&thread->inspection))
             continue;
-        if (wall_watch(thread)->is_on && session->state == SESSION_RUNNING)
+        const bool is_watched = wall_watch(thread)->is_on && session->state == SESSION_RUNNING;
+        if (is_watched)
             look_at(thread, now, memory_file);
+        const bool asks = is_watched && question_is_due(thread, now);
         lock_release(&thread->inspection);
+        if (asks)
+            question_ask(thread);
     }
     threads_last_time = threads;
     return nap;

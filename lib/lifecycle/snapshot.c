@@ -4,10 +4,12 @@
 #include "signal/base/text.h"
 #include "signal/clock/wall.h"
 #include "signal/language/language.h"
+#include "signal/sample/question.h"
 #include "signal/state/notes.h"
 #include "signal/unwind/modules.h"
 
 THREAD_PART(uint64_t, name_read_at);
+THREAD_PART(bool, was_taken_with_agent);
 
 enum activity { RUNNING, BLOCKED, HIDDEN };
 
@@ -21,21 +23,29 @@ static uint64_t take_last_number(char *line)
     return text_read_number(&(const char *){space + strlen(" 0x")}, 16);
 }
 
-static uintptr_t futex_in(const char *line)
+struct call {
+    long number;     /* -1 for a wait that is in none */
+    uintptr_t futex; /* what it waits for, or 0 */
+};
+
+static struct call call_in(const char *line)
 {
-    if (text_read_number(&line, 10) != SYS_futex || memcmp(line, " 0x", strlen(" 0x")) != 0)
-        return 0;
-    return text_read_number(&(const char *){line + strlen(" 0x")}, 16);
+    if (*line == '-')
+        return (struct call){-1, 0};
+    const long number = (long)text_read_number(&line, 10);
+    const bool is_futex = number == SYS_futex && memcmp(line, " 0x", strlen(" 0x")) == 0;
+    return (struct call){
+        number, is_futex ? text_read_number(&(const char *){line + strlen(" 0x")}, 16) : 0};
 }
 
 /* The file says "running", or gives the system call, its arguments, SP and PC; see proc(5). */
-static enum activity find_activity(pid_t tid, struct registers *registers, uintptr_t *futex)
+static enum activity find_activity(pid_t tid, struct registers *registers, struct call *call)
 {
     char line[256] = "";
 
     if (!proc_read("self/task/", tid, "syscall", line, sizeof line))
         return HIDDEN;
-    *futex = futex_in(line);
+    *call = call_in(line);
     registers->value[REGISTER_PC] = take_last_number(line);
     registers->value[REGISTER_SP] = take_last_number(line);
     registers->known = REGISTER_BIT(REGISTER_PC) | REGISTER_BIT(REGISTER_SP);
@@ -57,21 +67,32 @@ static void refresh_name(struct thread *thread, uint64_t now, int memory_file)
         thread_set_name(thread, name);
 }
 
+bool snapshot_is_outdated(const struct thread *thread)
+{
+    return !*was_taken_with_agent(thread) && language_agent_is_ready();
+}
+
 void snapshot_take(struct thread *thread, uint64_t now, uint64_t cpu, int memory_file)
 {
     static struct trace trace;
     struct snapshot snapshot = {.time = now, .cpu = cpu, .flags = SAMPLE_CUT};
     struct registers registers = {0};
-    uintptr_t futex = 0;
-    const enum activity activity = find_activity(thread->tid, &registers, &futex);
+    struct call call = {0};
+    uintptr_t unknown = 0;
+    const enum activity activity = find_activity(thread->tid, &registers, &call);
 
     if (activity == HIDDEN)
         note_raise(NOTE_WAITS_HIDDEN);
+    *was_taken_with_agent(thread) = language_agent_is_ready();
     trace.depth = 0;
     if (activity == BLOCKED && modules_pin()) {
-        snapshot.flags = language_walk_blocked(thread, &registers, futex, memory_file, &trace);
+        snapshot.flags =
+            language_walk_blocked(thread, &registers, call.futex, memory_file, &trace, &unknown);
         modules_unpin();
     }
+    if (unknown)
+        snapshot.fingerprint =
+            question_prepare(thread, call.number, registers.value[REGISTER_SP], unknown);
     /* If its clock has moved, it woke while we walked. */
     if (activity == BLOCKED ? sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT)) == cpu
                             : activity == HIDDEN && cpu == wall_watch(thread)->cpu_seen) {

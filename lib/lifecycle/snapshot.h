@@ -8,4 +8,7 @@
  * holds its inspection lock. `memory_file` is /proc/self/mem, or -1. */
 void snapshot_take(struct thread *thread, uint64_t now, uint64_t cpu, int memory_file);
 
+/* Whether another would find more, although the thread has not run since the last. */
+bool snapshot_is_outdated(const struct thread *thread);
+
 #endif

@@ -81,6 +81,7 @@ const struct thread_start *threads_enter(struct thread *thread)
     const size_t size = arch_stack_below_descriptor(start->stack_size);
 
     enter(thread, (struct address_range){top - size, top}, true);
+    thread->frames_end = (uintptr_t)__builtin_frame_address(0);
     return start;
 }
 

@@ -86,14 +86,50 @@ void wall_note_unchanged(struct thread *thread, uint64_t now)
         queue_wait(thread, 0);
 }
 
+static void keep_stack(struct thread *thread, const struct trace *trace, uint8_t flags)
+{
+    sample_stamp(wait_of(thread), thread);
+    wait_of(thread)->record.flags = flags;
+    memcpy(&wait_of(thread)->trace, trace, offsetof(struct trace, frames[trace->depth]));
+}
+
 static void begin_wait(struct thread *thread, const struct snapshot *snapshot)
 {
-    const struct trace *trace = snapshot->trace;
+    struct watch *const watch = watch_of(thread);
 
-    sample_stamp(wait_of(thread), thread);
-    wait_of(thread)->record.flags = snapshot->flags;
-    watch_of(thread)->ready_seen = snapshot->ready_ns;
-    memcpy(&wait_of(thread)->trace, trace, offsetof(struct trace, frames[trace->depth]));
+    watch->ready_seen = snapshot->ready_ns;
+    watch->is_told = watch->is_told && snapshot->fingerprint == watch->fingerprint;
+    watch->fingerprint = snapshot->fingerprint;
+    if (watch->is_told) {
+        const uint8_t flags = wait_of(thread)->record.flags;
+        sample_stamp(wait_of(thread), thread);
+        wait_of(thread)->record.flags = flags;
+    } else {
+        keep_stack(thread, snapshot->trace, snapshot->flags);
+    }
+}
+
+bool wall_wants_stack(const struct thread *thread, uint64_t fingerprint)
+{
+    const struct watch *watch = watch_of(thread);
+
+    return watch->is_blocked && !watch->is_told && fingerprint && fingerprint == watch->fingerprint;
+}
+
+void wall_note_question(struct thread *thread)
+{
+    watch_of(thread)->is_questioned = true;
+}
+
+void wall_tell_stack(struct thread *thread, uint64_t fingerprint, const struct trace *trace,
+                     uint8_t flags)
+{
+    struct watch *const watch = watch_of(thread);
+
+    if (!watch->is_on || !fingerprint || fingerprint != watch->fingerprint)
+        return;
+    keep_stack(thread, trace, flags);
+    watch->is_told = true;
 }
 
 /* From outside, a thread that has been woken looks blocked until it gets a processor. The kernel
@@ -121,8 +157,9 @@ void wall_note_change(struct thread *thread, const struct snapshot *snapshot)
     struct watch *const watch = watch_of(thread);
 
     watch->has_woken = false;
-    if (watch->is_blocked)
+    if (watch->is_blocked && !(watch->is_questioned && snapshot->fingerprint == watch->fingerprint))
         set_aside_slow_waking(thread, snapshot);
+    watch->is_questioned = false;
     const uint64_t elapsed = snapshot->time - watch->seen_at, ran = snapshot->cpu - watch->cpu_seen;
     const uint64_t late = elapsed - smaller(elapsed, session->interval_ns);
     const uint64_t late_off = late - smaller(late, ran);

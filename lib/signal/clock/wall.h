@@ -2,7 +2,8 @@
  *
  * Running threads are sampled by their CPU clocks, as ever. A blocked thread gets no signal, which
  * would cut its wait short: the observer thread (lifecycle/observer.h) looks at it from outside and
- * reports here. A busy thread's time off the processor is given the stack of its next CPU sample.
+ * reports here; only a JVM's threads are asked (sample/question.h). A busy thread's time off the
+ * processor is given the stack of its next CPU sample.
  * Signal-safe, with signals blocked. Outside the wall mode these do nothing. */
 #ifndef CLOCK_WALL_H
 #define CLOCK_WALL_H
@@ -19,6 +20,9 @@ void wall_init(void (*queue)(const struct sample *sample));
 struct watch {
     bool is_on;
     bool is_blocked;          /* and its stack is kept, for the wait's samples */
+    bool is_told;             /* that stack came from the thread itself */
+    bool is_questioned;       /* since the last look, so it may have woken only to answer */
+    uint64_t fingerprint;     /* of that stack */
     uint64_t seen_at;         /* on CLOCK_MONOTONIC */
     uint64_t cpu_seen;        /* the thread's exact clock at that time */
     uint64_t ran_at;          /* when that clock was last seen to move */
@@ -36,7 +40,8 @@ struct snapshot {
     uint64_t cpu;
     uint64_t ready_ns; /* its time on run queues, if it is or was blocked */
     const struct trace *trace;
-    uint8_t flags; /* enum sample_flag, of that stack */
+    uint8_t flags;        /* enum sample_flag, of that stack */
+    uint64_t fingerprint; /* of a stack that only the thread itself can tell in full, or 0 */
 };
 
 const struct watch *wall_watch(const struct thread *thread);
@@ -47,8 +52,15 @@ void wall_flush(void);
 /* For the observer, which holds the thread's inspection lock. */
 void wall_note_unchanged(struct thread *thread, uint64_t now);
 void wall_note_change(struct thread *thread, const struct snapshot *snapshot);
+bool wall_wants_stack(const struct thread *thread, uint64_t fingerprint);
+void wall_note_question(struct thread *thread);
 
-/* For the observer, which does not: the process was stopped for that long, until about `now`. */
+/* For the thread itself, which holds that lock. The stack is that of the present wait, and of those
+ * that follow with the same fingerprint. */
+void wall_tell_stack(struct thread *thread, uint64_t fingerprint, const struct trace *trace,
+                     uint8_t flags);
+
+/* For the observer, without that lock: the process was stopped for that long, until about `now`. */
 void wall_note_stop(struct thread *thread, uint64_t ns, uint64_t now);
 
 /* For the thread's own handler. Queues the time that the thread has lately been kept from running,

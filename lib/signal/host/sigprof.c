@@ -105,7 +105,7 @@ static bool take(struct held_signal *held, siginfo_t *info)
     return true;
 }
 
-static void poke(const struct thread *thread)
+void host_sigprof_poke(const struct thread *thread)
 {
     siginfo_t info = {.si_signo = SIGPROF, .si_code = SI_QUEUE};
 
@@ -167,7 +167,7 @@ bool host_sigprof_hold(const siginfo_t *info, ucontext_t *context)
     put(for_thread ? &view_of(thread)->held : &held_for_process, info);
     const struct thread *willing = for_thread ? NULL : find_willing_thread();
     if (willing)
-        poke(willing);
+        host_sigprof_poke(willing);
     return true;
 }
 
@@ -214,7 +214,7 @@ void host_sigprof_set_awaited(bool awaited)
 void host_sigprof_poke_self(void)
 {
     if (!host_sigprof_may_be_blocked() && host_sigprof_is_held())
-        poke(current_thread);
+        host_sigprof_poke(current_thread);
 }
 
 bool host_sigprof_send(uintptr_t thread_id)
@@ -229,7 +229,7 @@ bool host_sigprof_send(uintptr_t thread_id)
         if (thread->id != thread_id || view_of(thread)->stepped_aside || view_of(thread)->blocks)
             continue;
         put(&view_of(thread)->held, &info);
-        poke(thread);
+        host_sigprof_poke(thread);
         return true;
     }
     return false;

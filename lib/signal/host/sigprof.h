@@ -36,8 +36,11 @@ bool host_sigprof_take(siginfo_t *info);
 /* Says that the calling thread waits for SIGPROF, and so may be sent a held one. */
 void host_sigprof_set_awaited(bool awaited);
 
-/* A poke is a SIGPROF that only tells a thread to look for a held one. This sends the caller one,
- * if there is such a signal and it is not blocked. */
+/* A poke is a SIGPROF that only tells a thread to look for a held one, or for a question. A wait
+ * goes on after it. */
+void host_sigprof_poke(const struct thread *thread);
+
+/* Pokes the caller, if a signal is held and is not blocked. */
 void host_sigprof_poke_self(void);
 
 /* Whether a SIGPROF is neither a clock's nor a poke. */

@@ -32,6 +32,16 @@ __attribute__((visibility("default"))) bool sampler_attach_runtime(int version,
     return true;
 }
 
+bool language_has_agent(void)
+{
+    return attached != NULL;
+}
+
+bool language_agent_is_ready(void)
+{
+    return attached && attached->is_ready();
+}
+
 void language_name_thread(char *name, size_t capacity)
 {
     if (attached)
@@ -58,7 +68,8 @@ void language_catch_fault(int number, const siginfo_t *info)
 
 /* The machine reads frames that may be half built, and trusts them more than it should. */
 static __attribute__((noinline)) int walk_guarded(const ucontext_t *context,
-                                                  const struct registers *from, struct trace *trace)
+                                                  const struct registers *from, struct trace *trace,
+                                                  bool *is_cut)
 {
     void *jump_buffer[5];
 
@@ -67,7 +78,7 @@ static __attribute__((noinline)) int walk_guarded(const ucontext_t *context,
     landing = jump_buffer;
     sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS));
     return attached->walk(context, from, trace->frames + trace->depth,
-                          STACK_MAX_FRAMES - (int)trace->depth);
+                          STACK_MAX_FRAMES - (int)trace->depth, is_cut);
 }
 
 static uint8_t walk_attached(const struct thread *thread, const ucontext_t *context,
@@ -78,7 +89,9 @@ static uint8_t walk_attached(const struct thread *thread, const ucontext_t *cont
     if (trace->depth == STACK_MAX_FRAMES)
         return SAMPLE_CUT;
 
-    const int count = walk_guarded(context, trace->has_generated_code ? registers : NULL, trace);
+    bool is_cut = false;
+    const int count =
+        walk_guarded(context, trace->has_generated_code ? registers : NULL, trace, &is_cut);
     sys_block_signals();
     landing = NULL;
     trace->has_generated_code = false;
@@ -86,7 +99,7 @@ static uint8_t walk_attached(const struct thread *thread, const ucontext_t *cont
         return SAMPLE_CUT | SAMPLE_UNWALKED;
     trace->depth += (uint32_t)count;
     trace->walked += 8 * (uint32_t)count; /* each costs about as much as that many of ours */
-    return count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
+    return is_cut || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
 }
 
 uint8_t language_walk(const struct thread *thread, const ucontext_t *context, struct trace *trace)
@@ -104,9 +117,33 @@ uint8_t language_walk(const struct thread *thread, const ucontext_t *context, st
     return python_walk(thread, &registers, -1, trace);
 }
 
-uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
-                              uintptr_t futex, int memory_file, struct trace *trace)
+/* Generated code has no frame pointers here, so the walk is trusted only until it gets there. */
+static uint8_t walk_up_to_java(const struct thread *thread, const struct registers *registers,
+                               int memory_file, struct trace *trace, uintptr_t *unknown)
 {
+    uint64_t stack_pointers[TRACE_CAPACITY];
+    const bool is_whole = unwind_placing(registers, thread, memory_file, trace, stack_pointers);
+    uint32_t native = 0;
+
+    if (trace->depth == 0 || (is_whole && !trace->has_generated_code))
+        return is_whole ? 0 : SAMPLE_CUT;
+    while (native < trace->depth && frame_module(trace->frames[native]) != MODULE_NONE)
+        native++;
+    *unknown = stack_pointers[native < trace->depth ? native : native - 1];
+    trace->depth = native;
+    trace->has_generated_code = false;
+    return SAMPLE_CUT | SAMPLE_UNWALKED;
+}
+
+uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
+                              uintptr_t futex, int memory_file, struct trace *trace,
+                              uintptr_t *unknown)
+{
+    if (language_agent_is_ready()) {
+        const uint8_t flags = walk_up_to_java(thread, registers, memory_file, trace, unknown);
+        if (flags || !python_interpreter)
+            return flags;
+    }
     if (!python_interpreter) {
         const bool is_whole = unwind_blocked(registers, thread->stack, memory_file, trace);
         if (!python_interpreter)

@@ -9,12 +9,19 @@
 /* Before the first walk. */
 void language_init(void);
 
+bool language_has_agent(void);
+
+/* Whether the agent can walk. What was seen of a blocked thread before then lacks its frames. */
+bool language_agent_is_ready(void);
+
 /* For the thread itself. Returns the sample's flags. */
 uint8_t language_walk(const struct thread *thread, const ucontext_t *context, struct trace *trace);
 
-/* The same for another thread; see unwind_blocked. `futex` is what it waits for, or 0. */
+/* The same for another thread; see unwind_blocked. `futex` is what it waits for, or 0. If only the
+ * thread itself can give the rest, this sets `unknown` to where on its stack that begins. */
 uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
-                              uintptr_t futex, int memory_file, struct trace *trace);
+                              uintptr_t futex, int memory_file, struct trace *trace,
+                              uintptr_t *unknown);
 
 /* Lets the runtime replace the kernel's name for the calling thread. */
 void language_name_thread(char *name, size_t capacity);

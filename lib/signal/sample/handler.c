@@ -11,6 +11,7 @@
 #include "signal/host/sigprof.h"
 #include "signal/language/language.h"
 #include "signal/record/drain.h"
+#include "signal/sample/question.h"
 #include "signal/state/session.h"
 
 THREAD_PART(atomic_bool, is_sampling);
@@ -112,7 +113,9 @@ void on_sigprof(int number, siginfo_t *info, void *context)
     else if (clock)
         clocks_upgrade(clock, NULL);
 
-    if (clock && may_wake_sleeper(clock))
+    /* By now the thread may be in another wait than the one that a question was meant for. */
+    const bool was_asked = question_answer(context) && !host_sigprof_is_programs(info);
+    if (was_asked || (clock && may_wake_sleeper(clock)))
         interrupted_call_undo(context);
 
     if (!clock && host_sigprof_is_programs(info) ? !host_sigprof_hold(info, context)

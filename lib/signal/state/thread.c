@@ -80,6 +80,7 @@ void thread_enter(struct thread *thread, uintptr_t id, struct address_range stac
 {
     thread->id = id;
     thread->stack = stack;
+    thread->frames_end = stack.high;
     thread->tid = (pid_t)sys(gettid);
     current_thread = thread;
 }

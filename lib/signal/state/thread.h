@@ -15,6 +15,7 @@ struct thread {
     _Atomic pid_t tid; /* 0 unless the thread is live; this and all below is cleared for reuse */
     uintptr_t id;      /* its pthread_t */
     struct address_range stack;
+    uintptr_t frames_end;           /* above this, the stack holds thread-local data */
     struct address_range own_stack; /* where our handlers run */
     char name[THREAD_NAME_BYTES];
     _Atomic uint32_t labels;

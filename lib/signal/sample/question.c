@@ -1,0 +1,119 @@
+#include "signal/sample/question.h"
+
+#include "signal/base/intern.h"
+#include "signal/clock/wall.h"
+#include "signal/host/sigprof.h"
+#include "signal/language/language.h"
+#include "signal/state/session.h"
+
+/* More than the frames that a sample has room for. */
+enum { MAX_FINGERPRINTED_BYTES = 256 << 10 };
+
+/* Guarded by the thread's inspection lock, but for the atomic. */
+struct question {
+    uintptr_t unknown;
+    uint64_t fingerprint;
+    uint64_t first_asked_at, due_at;
+    atomic_bool is_open;
+};
+
+THREAD_PART(struct question, question_of);
+
+/* The kernel starts these again after a handler, or else their wrapper goes on with them. */
+static bool survives_a_signal(long call)
+{
+    static const uint16_t calls[] = {
+        SYS_futex,   SYS_nanosleep, SYS_clock_nanosleep, SYS_ppoll,       SYS_pselect6,  SYS_read,
+        SYS_readv,   SYS_recvfrom,  SYS_recvmsg,         SYS_epoll_pwait, SYS_write,     SYS_writev,
+        SYS_sendto,  SYS_sendmsg,   SYS_connect,         SYS_accept,      SYS_accept4,   SYS_wait4,
+        SYS_waitid,  SYS_openat,    SYS_fcntl,           SYS_flock,       SYS_fdatasync, SYS_fsync,
+        SYS_pread64, SYS_pwrite64,
+#ifdef SYS_poll
+        SYS_poll,    SYS_select,    SYS_epoll_wait,
+#endif
+    };
+
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        if (calls[i] == call)
+            return true;
+    }
+    return false;
+}
+
+/* The native frames below `unknown` are left out: they change as the wait goes on. */
+static uint64_t fingerprint_of(const struct thread *thread, uintptr_t sp, uintptr_t unknown)
+{
+    const size_t size = thread->frames_end - unknown;
+
+    if (!range_holds(thread->stack, sp) || unknown < sp || unknown > thread->frames_end)
+        return 0;
+    return intern_hash(sp, (struct bytes){(const void *)unknown, size < MAX_FINGERPRINTED_BYTES
+                                                                     ? size
+                                                                     : MAX_FINGERPRINTED_BYTES});
+}
+
+uint64_t question_prepare(struct thread *thread, long call, uintptr_t sp, uintptr_t unknown)
+{
+    struct question *const question = question_of(thread);
+
+    if (!survives_a_signal(call) || host_sigprof_has_stepped_aside(thread))
+        return 0;
+    const uint64_t fingerprint = fingerprint_of(thread, sp, unknown);
+    if (fingerprint != question->fingerprint)
+        question->first_asked_at = question->due_at = 0;
+    question->unknown = unknown;
+    return question->fingerprint = fingerprint;
+}
+
+/* The JVM has no answer during a collection, so the question comes again, ever more seldom. */
+bool question_is_due(struct thread *thread, uint64_t now)
+{
+    struct question *const question = question_of(thread);
+
+    if (!wall_wants_stack(thread, question->fingerprint) || now < question->due_at)
+        return false;
+    if (question->first_asked_at == 0)
+        question->first_asked_at = now;
+    question->due_at = now + (now - question->first_asked_at) + session->interval_ns;
+    wall_note_question(thread);
+    return question->is_open = true;
+}
+
+void question_ask(const struct thread *thread)
+{
+    host_sigprof_poke(thread);
+}
+
+static void tell_stack(void *context)
+{
+    struct thread *const thread = current_thread;
+    const struct question *question = question_of(thread);
+    const uintptr_t sp = *arch_register(context, REGISTER_SP);
+    const int saved_errno = errno;
+    char name[THREAD_NAME_BYTES];
+    struct trace trace;
+
+    if (fingerprint_of(thread, sp, question->unknown) != question->fingerprint)
+        return;
+    const uint8_t flags = language_walk(thread, context, &trace);
+    memcpy(name, thread->name, sizeof name);
+    language_name_thread(name, sizeof name);
+    thread_set_name(thread, name);
+    if (!(flags & SAMPLE_UNWALKED))
+        wall_tell_stack(thread, question->fingerprint, &trace, flags);
+    errno = saved_errno;
+}
+
+bool question_answer(ucontext_t *context)
+{
+    struct thread *const thread = current_thread;
+
+    if (!thread || !question_of(thread)->is_open)
+        return false;
+    question_of(thread)->is_open = false;
+    if (lock_try(&thread->inspection)) {
+        thread_run_on_own_stack(tell_stack, context);
+        lock_release(&thread->inspection);
+    }
+    return true;
+}

@@ -1,0 +1,53 @@
+#include "lifecycle/java.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "signal/language/language.h"
+#include "signal/language/runtime.h"
+#include "signal/state/notes.h"
+#include "signal/state/session.h"
+
+static __typeof__(sampler_join_jvm) *join;
+
+/* The agent is beside the library itself, and not beside a link to it. */
+static bool load_agent(void)
+{
+    char own[PATH_MAX], path[PATH_MAX + sizeof "libsampler-jvm.so"];
+    Dl_info library;
+
+    if (!dladdr(&join, &library) || !realpath(library.dli_fname, own))
+        return false;
+    snprintf(path, sizeof path, "%.*slibsampler-jvm.so", (int)(basename(own) - own), own);
+    void *agent = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    join = agent ? dlsym(agent, "sampler_join_jvm") : NULL;
+    dlerror(); /* the program must not find ours */
+    return join != NULL;
+}
+
+/* Returns whether that is the end of the matter. */
+static bool try_joining(void *environment)
+{
+    if (language_has_agent() || session->state == SESSION_OFF)
+        return true;
+    const enum joining result = join || load_agent() ? join(environment) : JOIN_FAILED;
+
+    if (result == JOIN_FAILED)
+        note_raise(join ? NOTE_JVM_REFUSED : NOTE_NO_JAVA_AGENT);
+    return result != JOIN_LATER;
+}
+
+void java_offer_agent(void *environment)
+{
+    static atomic_bool is_taken;
+
+    if (is_taken || atomic_exchange(&is_taken, true))
+        return;
+    const int saved_errno = errno;
+    is_taken = try_joining(environment);
+    errno = saved_errno;
+}

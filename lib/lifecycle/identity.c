@@ -14,15 +14,22 @@ static char program[64], command[1024];
 static size_t command_size;
 static struct utsname system_names;
 
+char *const *identity_arguments(void)
+{
+    char *const *arguments = (char **)__libc_stack_end + 1;
+
+    return arguments[0] == program_invocation_name ? arguments : NULL;
+}
+
 static void copy_command(void)
 {
-    char **arguments = (char **)__libc_stack_end + 1;
+    char *const *arguments = identity_arguments();
     struct sink text = TEXT_IN(command);
 
-    if (arguments[0] != program_invocation_name)
+    if (!arguments)
         text_add(&text, program_invocation_name);
     else
-        for (char **argument = arguments; *argument; argument++) {
+        for (char *const *argument = arguments; *argument; argument++) {
             if (argument > arguments)
                 sink_byte(&text, 0);
             text_add(&text, *argument);

@@ -11,6 +11,7 @@
 #include "lifecycle/identity.h"
 #include "lifecycle/libunwind_loader.h"
 #include "lifecycle/next.h"
+#include "lifecycle/node.h"
 #include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
 #include "signal/base/message.h"
@@ -108,8 +109,10 @@ static __attribute__((constructor)) void load(void)
     register_hooks();
     respect_inherited_itimer();
     const bool is_preloaded = environment_preloads_us(environ);
-    if (is_preloaded)
+    if (is_preloaded) {
         handlers_step_in();
+        node_init();
+    }
     if (!threads_init())
         message("no memory for a signal stack (see RLIMIT_AS); not profiling");
     else if (is_preloaded)

@@ -10,7 +10,7 @@
 #include "commands/options.h"
 #include "launch/filters.h"
 #include "launch/library.h"
-#include "launch/runtimes.h"
+#include "launch/program.h"
 #include "settings/settings.h"
 #include "symbols/store.h"
 
@@ -102,11 +102,10 @@ int recording_exec(const text_array *words)
     const bool uses_musl = program_uses_musl(binary_of(&program));
 
     store_programs(words);
-    const char *const *prepared = uses_musl ? words->items : runtimes_prepare(&program, words);
     if (!uses_musl && !library_preload())
         return STATUS_FAILED;
     filters_vouch();
-    execvp(prepared[0], (char *const *)prepared);
+    execvp(words->items[0], (char *const *)words->items);
     const int error = errno;
     complain("cannot run %s: %s", words->items[0], strerror(error));
     return error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE;

@@ -76,13 +76,3 @@ bool library_preload(void)
     begin_new_run();
     return true;
 }
-
-char *library_neighbour(const char *name)
-{
-    char folder[PATH_MAX], path[2 * PATH_MAX];
-
-    if (!find_folder(folder))
-        return NULL;
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return realpath(path, NULL);
-}

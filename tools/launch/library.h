@@ -7,7 +7,4 @@
 /* Puts it in LD_PRELOAD, before whatever is there. */
 bool library_preload(void);
 
-/* The path of a file that lies beside it, which the caller frees, or NULL if there is none. */
-char *library_neighbour(const char *name);
-
 #endif

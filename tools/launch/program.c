@@ -41,19 +41,17 @@ static FILE *open_regular_file(const char *path)
 struct program program_find(const char *command)
 {
     struct program program = {0};
-    char line[256], words[3][sizeof line];
+    char line[256], words[2][sizeof line];
 
     search_path(command, program.path);
     FILE *file = open_regular_file(program.path);
     if (!file)
         return program;
-    const int count = fgets(line, sizeof line, file)
-                          ? sscanf(line, "#!%255s %255s %255s", words[0], words[1], words[2])
-                          : 0;
+    const int count =
+        fgets(line, sizeof line, file) ? sscanf(line, "#!%255s %255s", words[0], words[1]) : 0;
     if (count > 0) {
         const int named = count > 1 && strcmp(text_base_name(words[0]), "env") == 0;
         search_path(words[named], program.interpreter);
-        program.interpreter_has_arguments = count > named + 1;
     }
     fclose(file);
     return program;

@@ -8,7 +8,6 @@
 struct program {
     char path[PATH_MAX];        /* empty if the command is not found */
     char interpreter[PATH_MAX]; /* a script's, looking through `env`; else empty */
-    bool interpreter_has_arguments;
 };
 
 struct program program_find(const char *command);

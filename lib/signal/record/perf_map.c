@@ -7,6 +7,7 @@
 #include "signal/base/fork.h"
 #include "signal/base/intern.h"
 #include "signal/base/text.h"
+#include "signal/record/perf_map_file.h"
 
 enum { MAX_GENERATIONS = 4, MAX_NAME_BYTES = 1024, BUFFER_BYTES = 64 << 10 };
 
@@ -25,7 +26,7 @@ static struct map maps[MAX_GENERATIONS];
 static unsigned map_count, current;
 static time_t loaded_s;
 
-static char path[64];
+static char path[PERF_MAP_PATH_BYTES];
 static char *buffer;
 static size_t filled, consumed;
 
@@ -116,14 +117,11 @@ static void read_block(void *argument)
 /* Leaves whole lines in the buffer. The runtime may be in the middle of writing the last. */
 static bool refill(struct map *map)
 {
-    struct sink name = TEXT_IN(path);
     struct stat status = {0};
 
-    text_add(&name, "/tmp/perf-");
-    text_add_number(&name, map->pid, 10, 0);
-    text_add(&name, ".map");
+    perf_map_file_path(map->pid, path);
     filled = consumed = 0;
-    if (sys(newfstatat, AT_FDCWD, text_finish(&name), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    if (sys(newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
         has_news(map, &status) &&
         (buffer || (buffer = footprint_take(BUFFER_BYTES, FOOTPRINT_GROWTH))))
         descriptor_run_privately(read_block, map);

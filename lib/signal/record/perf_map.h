@@ -1,4 +1,4 @@
-/* Follows /tmp/perf-PID.map, where Node.js, CPython and other runtimes name the code that they
+/* Follows /tmp/perf-PID.map, where Node.js and other runtimes name the code that they
  * generate, so that the names can go into the profile. Signal-safe; one caller at a time. */
 #ifndef RECORD_PERF_MAP_H
 #define RECORD_PERF_MAP_H

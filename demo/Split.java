@@ -1,3 +1,5 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.Random;
 
 /**
@@ -40,7 +42,7 @@ public class Split {
         if (arguments.length > 1) {
             sliceMillis = Long.parseLong(arguments[1]);
         }
-        final var clock = java.lang.management.ManagementFactory.getThreadMXBean();
+        final ThreadMXBean clock = ManagementFactory.getThreadMXBean();
         final Random dice = new Random();
         Runtime.getRuntime().addShutdownHook(new Thread(Split::printSplit));
 

@@ -24,7 +24,8 @@ have-browser-deps:
 check-javascript: have-browser-deps
 	$(NPM_PROGRAMS)/tsc --project tests/browser
 	$(NPM_PROGRAMS)/tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2022 --types node \
-	    --module nodenext --typeRoots tests/browser/node_modules/@types demo/split.js
+	    --module nodenext --typeRoots tests/browser/node_modules/@types demo/split.js \
+	    tests/programs/node/scenes.js
 	$(NPM_PROGRAMS)/prettier --check --print-width 100 tools/views/page/*.js tools/views/page/*.css \
 	    tests/browser/*.js
 

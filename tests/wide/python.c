@@ -3,9 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "support/profiled.h"
+#include "support/runtimes.h"
 
-#define RECORD "sampler record -o test.prof "
 #define SOURCES "$ROOT/tests/programs/python/"
 #define SCENE "$PYTHON scenes.py "
 
@@ -37,17 +36,7 @@ static const char *setting(const char *name)
                         name);
 }
 
-/* Of the time that passes the options, the share in stacks that match the expression. */
-static double share_like(const char *options, const char *expression)
-{
-    return strtod(
-        shell_output("sampler export --format folded %s test.prof | awk -v like='%s' "
-                     "'{ all += $NF } $0 ~ like { some += $NF } END { print some / all }'",
-                     options, expression),
-        NULL);
-}
-
-/* The same for the lines of `report --by line` that hold this text, in percent. */
+/* The share of the first row of `report --by line` that holds this text. */
 static double percent_in_line(const char *options, const char *line)
 {
     return strtod(

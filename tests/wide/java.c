@@ -1,0 +1,193 @@
+/* Java's frames: in the system's JDK, and in the oldest and the newest that we know. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/runtimes.h"
+
+#define JAVA "$JAVA -cp $PROGRAMS/java "
+#define SCENE JAVA "Scenes "
+
+enum { SYSTEMS, OLDEST, NEWEST, VERSIONS };
+
+/* Sets $JAVA. */
+static void use(int index)
+{
+    const int version = index == OLDEST ? 8 : 25;
+
+    setenv("JAVA",
+           index == SYSTEMS ? "java"
+                            : shell_output("folder=$($ROOT/.ci/conda-env jdk%d openjdk=%d) && "
+                                           "printf %%s $folder/bin/java",
+                                           version, version),
+           1);
+}
+
+static void assert_split_is_true(const char *flags)
+{
+    const char *truth = shell_output(RECORD JAVA "%s Split 3 200", flags);
+    const json_t *report = report_of("");
+
+    ck_assert_double_le(largest_error(truth, report), 2);
+    ck_assert_double_ge(share_of_whole_stacks(report_of("--from 500ms")), 0.98);
+    ck_assert_double_gt(share_like("--focus Split.secondMethod", "^Split.main;Split.secondMethod"),
+                        0.99);
+    assert_contains(shell_output("sampler report --by line --focus Split.secondMethod"),
+                    "Split.java:");
+    assert_contains(shell_output("sampler report --by thread"), "main");
+}
+
+START_TEST(split_is_true)
+{
+    use(_i);
+    assert_split_is_true("");
+}
+
+START_TEST(split_is_true_in_the_interpreter)
+{
+    use(SYSTEMS);
+    assert_split_is_true("-Xint");
+}
+
+START_TEST(behind_a_launcher_it_has_names_and_sees_no_change)
+{
+    use(_i);
+    const struct outcome plain = shell(JAVA "-Xcheck:jni Scenes self");
+    const struct outcome run = shell(RECORD "sh -c '" JAVA "-Xcheck:jni Scenes self; exit'");
+
+    ck_assert_int_eq(run.status, 0);
+    ck_assert_str_eq(run.out, plain.out);
+    ck_assert_str_eq(run.err, plain.err);
+    ck_assert_double_ge(share_like("--focus Scenes.burn", "Scenes.main;Scenes.self;Scenes.burn"),
+                        0.99);
+    assert_lacks(shell("sampler report").err, "no names for");
+}
+
+START_TEST(without_the_agent_the_report_says_who_lacked_names_and_why)
+{
+    use(SYSTEMS);
+    shell_output("cp $LIBRARY . && LD_PRELOAD=./libsampler.so SAMPLER_OUTPUT=test.prof "
+                 "sh -c '" SCENE "self & echo $! >pid; wait'");
+    const struct outcome report = shell("sampler report");
+
+    assert_contains(report.err, shell_output("printf 'java (pid %%d) had no names' $(cat pid)"));
+    assert_contains(report.err, "libsampler-jvm.so was not beside");
+}
+
+START_TEST(the_jvm_still_archives_its_classes)
+{
+    use(_i ? NEWEST : SYSTEMS);
+    shell_output("cd $PROGRAMS/java && jar cf $OLDPWD/scenes.jar Scenes*.class");
+    shell_output(RECORD "$JAVA -XX:ArchiveClassesAtExit=classes -cp scenes.jar Scenes lambdas");
+    shell_output(RECORD "$JAVA -Xshare:on -XX:SharedArchiveFile=classes -cp scenes.jar Scenes "
+                        "lambdas");
+    ck_assert_double_ge(share_like("--focus Scenes.burn", "Scenes.main;Scenes.lambdas"), 0.99);
+}
+
+START_TEST(a_blocked_thread_has_its_java_frames_and_its_wait_is_not_cut_short)
+{
+    static const char *const waits[] = {"sleeps",  "parks",   "waitsForNotice", "entersMonitor",
+                                        "selects", "accepts", "reads"};
+    char thread[64], stack[128];
+
+    use(_i);
+    ck_assert_str_eq(shell_output(RECORD "--clock wall " SCENE "waits"), "");
+    for (int i = 0; i < COUNT(waits); i++) {
+        snprintf(thread, sizeof thread, "--thread 'the waiter that %s'", waits[i]);
+        snprintf(stack, sizeof stack, "^java.lang.Thread.run;.*;Scenes.%s;.*waiting] ", waits[i]);
+        ck_assert_msg(share_like(thread, stack) > 0.7, "%s",
+                      shell_output("sampler export --format folded %s", thread));
+    }
+    /* This one started before the agent. */
+    ck_assert_double_gt(share_like("--thread Finalizer --from -800ms", "FinalizerThread.run;"),
+                        0.7);
+}
+
+START_TEST(waits_that_look_alike_from_outside_keep_their_own_callers)
+{
+    use(_i);
+    const char *truth = shell_output(RECORD "--clock wall " SCENE "naps");
+
+    ck_assert_double_le(largest_error(truth, report_of("--focus Scenes.naps")), 5);
+}
+
+START_TEST(a_lambda_has_one_name_in_every_run_and_jdk)
+{
+    use(_i);
+    for (int another_first = 0; another_first < 2; another_first++) {
+        shell_output(RECORD SCENE "lambdas %s", another_first ? "another" : "");
+        ck_assert_double_ge(share_like("--focus Scenes.inLambda",
+                                       "lambdas;Scenes[$][$]Lambda.applyAsLong;Scenes.inLambda"),
+                            0.99);
+    }
+}
+
+START_TEST(a_virtual_thread_has_its_callers_or_is_marked_as_cut)
+{
+    use(NEWEST);
+    shell_output(RECORD SCENE "virtual");
+    ck_assert_double_ge(share_like("--focus Scenes.beforeYield", "Scenes.inVirtualThread"), 0.99);
+    ck_assert_double_eq(
+        share_like("--focus Scenes.afterYield", "Scenes.inVirtualThread|.virtual thread.;"), 1);
+    ck_assert_double_eq_tol(share_of_whole_stacks(report_of("--focus Scenes.afterYield")),
+                            share_like("--focus Scenes.afterYield", "Scenes.inVirtualThread"),
+                            0.05);
+}
+
+START_TEST(ctrl_c_keeps_the_profile)
+{
+    ck_assert_int_eq(
+        shell("timeout --preserve-status -s INT 3 " RECORD "java -cp $STAGE/demo Split").status,
+        130);
+    ck_assert_double_gt(total_percent(report_of(""), "Split.main"), 30);
+}
+
+START_TEST(frames_lead_into_jni_under_the_threads_full_name)
+{
+    shell_output("%s java %s -cp $STAGE/parts Stress native 1.5", preloaded(AS_USER | NO_PERF),
+                 _i ? "-agentpath:$STAGE/libsampler-jvm.so" : "");
+    const json_t *report = report_of("--thread 'a worker with a long name 2'");
+
+    ck_assert_double_gt(total_percent(report, "Stress.compressNatively"), 70);
+    ck_assert_double_gt(total_percent(report, "deflate"), 50);
+}
+
+START_TEST(methods_of_unloaded_classes_keep_their_names)
+{
+    assert_contains(shell_output(RECORD "--interval 100us java -Xlog:class+unload -cp $STAGE/parts "
+                                        "Stress unloading 2"),
+                    "unloading class Stress$Unloaded");
+    ck_assert_double_gt(total_percent(report_of(""), "Stress$Unloaded.run"), 10);
+}
+
+START_TEST(the_agent_alone_says_what_is_missing)
+{
+    const struct outcome run = shell("java -agentpath:$STAGE/libsampler-jvm.so -version");
+
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, "LD_PRELOAD");
+}
+
+Suite *make_suite(void)
+{
+    const TTest *const in_each[] = {
+        split_is_true,
+        behind_a_launcher_it_has_names_and_sees_no_change,
+        a_blocked_thread_has_its_java_frames_and_its_wait_is_not_cut_short,
+        waits_that_look_alike_from_outside_keep_their_own_callers,
+        a_lambda_has_one_name_in_every_run_and_jdk,
+    };
+    Suite *suite = suite_create("java");
+    TCase *each = add_profiling_case(suite, "each"), *once = add_profiling_case(suite, "once");
+
+    for (int i = 0; i < COUNT(in_each); i++)
+        tcase_add_loop_test(each, in_each[i], 0, VERSIONS);
+    tcase_add_test(once, split_is_true_in_the_interpreter);
+    tcase_add_test(once, without_the_agent_the_report_says_who_lacked_names_and_why);
+    tcase_add_loop_test(once, the_jvm_still_archives_its_classes, 0, 2);
+    tcase_add_test(once, a_virtual_thread_has_its_callers_or_is_marked_as_cut);
+    tcase_add_test(once, ctrl_c_keeps_the_profile);
+    tcase_add_loop_test(once, frames_lead_into_jni_under_the_threads_full_name, 0, 2);
+    tcase_add_test(once, methods_of_unloaded_classes_keep_their_names);
+    tcase_add_test(once, the_agent_alone_says_what_is_missing);
+    return suite;
+}

@@ -160,6 +160,14 @@ static int no_dynamic_info(unw_addr_space_t space, unw_word_t *address, void *ar
     return -UNW_ENOINFO;
 }
 
+/* Before it guesses on aarch64, libunwind 1.8 calls this without looking whether there is one. */
+static int no_name(unw_addr_space_t space, unw_word_t address, char *name, size_t size,
+                   unw_word_t *offset, void *argument)
+{
+    (void)space, (void)address, (void)name, (void)size, (void)offset, (void)argument;
+    return -UNW_EINVAL;
+}
+
 static void keep_unwind_info(unw_addr_space_t space, unw_proc_info_t *function, void *argument)
 {
     (void)space, (void)function, (void)argument;
@@ -188,6 +196,7 @@ static void start_libunwind(void *unused)
         .get_dyn_info_list_addr = no_dynamic_info,
         .access_mem = read_memory,
         .access_reg = read_register,
+        .get_proc_name = no_name,
     }};
     unw_addr_space_t space = libunwind.create(accessors, 0);
 

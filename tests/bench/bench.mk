@@ -1,7 +1,7 @@
 # `make bench`: sampler beside its peers. `make bench-NAME` runs one tests/bench/NAME.sh. Nothing
 # here passes or fails; docs/performance.md explains the methods.
 
-BENCHES := capture handler slowdown startup footprint accuracy first_report import reader verdicts
+BENCHES := capture handler slowdown startup footprint accuracy first_report import reader verdicts page
 BENCH_TOOLS := $(addprefix build/tests/bench/,capture cpu_time synthesize floor.so empty.so)
 
 build/tests/bench/capture: tests/bench/capture.c build/obj/library/parts.a
@@ -16,6 +16,9 @@ build/tests/bench/floor.so: tests/bench/floor.c
 build/tests/bench/empty.so:
 	@mkdir -p $(@D)
 	$(CC) -shared -x c /dev/null -o $@
+
+bench-page: have-browser-deps all build/tests/browser/write_profile
+	@tests/bench/page.sh
 
 bench-%: all $(LIBRARY_TEST_PROGRAMS) $(BENCH_TOOLS)
 	@tests/bench/$*.sh

@@ -71,6 +71,32 @@ test("the selected function has its hot lines, with their source unless that is 
   assert(!pageText().includes(line["split.c"]));
 });
 
+test("the page lists the files that it holds lines of", async () => {
+  await open("html", "demo.prof");
+  await page.getByRole("button", { name: /\d source files?/ }).click();
+  const { files } = JSON.parse(await page.textContent("#data"));
+  const listed = await page.locator("#sources li").allInnerTexts();
+  assert(listed.includes(join(root, "demo/split.c")), `${listed}`);
+  assert.equal(listed.length, files.filter(({ lines }) => Object.keys(lines).length).length);
+
+  await open("html", "--no-source", "demo.prof");
+  assert(await page.isHidden("#show-sources"));
+});
+
+test("it opens on the hottest code, and the tree at the top of the hottest path", async () => {
+  const deep = Array.from({ length: 40 }, (_, depth) => `f${depth}`).join(";");
+  writeProfile("states.prof", [
+    "100 t kernel 60 1000 main;write",
+    `100 t running 20 1000 main;${deep};leaf`,
+    "100 t running 10 1000 main;other",
+  ]);
+  await open("html", "states.prof");
+  assert.equal(await selectedName(), "leaf");
+  await press("c");
+  const names = await namesIn("#tree", "Call");
+  assert.deepEqual(names, ["▾main", "▾write", "[kernel]", "▸f0", "other"]);
+});
+
 test("tooltips give shares with margins, and a click zooms", async () => {
   const wanted = report("--tree", "app.prof").calls.find(({ name }) => name === "render");
 

@@ -152,8 +152,9 @@ function assertTimes(text, ...expected) {
   const shown = [...text.replaceAll("−", "-").matchAll(/(-?[\d.]+) ?(s|ms|µs)?/g)].map(
     ([, digits, unit]) => digits * units[unit ?? "s"],
   );
+  // Noise of nothing is not written.
   const agree = expected.every(
-    (time, i) => Math.abs(shown[i] - time) <= 0.00501 * Math.abs(time) + 2e-6,
+    (time, i) => Math.abs((shown[i] ?? 0) - time) <= 0.00501 * Math.abs(time) + 2e-6,
   );
   assert(agree, `"${text}" does not show ${expected.join(" and ")}`);
 }
@@ -178,7 +179,11 @@ export async function assertDiffIs(...words) {
     ]) {
       assert.equal(row.coloured.includes(title), shift.real, `${title} of ${row.name}`);
       if (isByShare)
-        assertFigures(row[title].replace(/^0 /, "0.0 "), shift.change_points, shift.noise_points);
+        assertFigures(
+          `${row[title]} 0.0`.replace(/^0 /, "0.0 "),
+          shift.change_points,
+          shift.noise_points,
+        );
       else assertTimes(row[title], shift.after_seconds - shift.before_seconds, shift.noise_seconds);
     }
     if (isByShare)

@@ -20,7 +20,8 @@ EMBED(page_style, "css", "theme, page, timeline, flame, tables, details, overlay
 
 /* The scripts share one scope, and each may use those before it as it loads. */
 EMBED(page_script, "js",
-      "dom, format, amount, data, stacks, hiding, range, groups, figures, call, changes, state, "
+      "dom, format, amount, stacks, data, amounts, hiding, range, groups, tally, figures, call, "
+      "changes, state, "
       "address, colours, tooltip, columns, grid, paging, header, search, timeline_lane, "
       "timeline_range, timeline_row, timeline, flame_layout, flame, flame_bar, function_table, "
       "call_tree, source_lines, details, main");
@@ -34,14 +35,24 @@ static const char *put_up_to(FILE *out, const char *markup, const char *mark)
     return end + strlen(mark);
 }
 
+/* No string in the code spans lines, so its indentation is only weight. */
+static void put_unindented(FILE *out, const char *code)
+{
+    while (*(code += strspn(code, " "))) {
+        const size_t length = strcspn(code, "\n");
+        fprintf(out, "%.*s\n", (int)length, code);
+        code += length + (code[length] == '\n');
+    }
+}
+
 void write_page(FILE *out, const struct page *page)
 {
     const char *markup = put_up_to(out, page_markup, "/* style */");
 
-    fputs(page_style, out);
+    put_unindented(out, page_style);
     markup = put_up_to(out, markup, "/* data */");
     write_page_data(out, page);
     markup = put_up_to(out, markup, "/* script */");
-    fputs(page_script, out);
+    put_unindented(out, page_script);
     fputs(markup, out);
 }

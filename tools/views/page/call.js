@@ -90,7 +90,7 @@ class Call {
    */
   pathToHottest(func) {
     const { stacks, self, total } = this.tree.figures;
-    /** @type {(candidates: number[], amounts: Amounts) => number} */
+    /** @type {(candidates: number[], amounts: typeof total) => number} */
     const largest = (candidates, amounts) =>
       candidates.reduce((a, b) => (a && amounts.sizeOf(a) >= amounts.sizeOf(b) ? a : b), 0);
     const own = this.path.map((call) => call.func);

@@ -1,5 +1,5 @@
 // The calls of the flame graph as a table that unfolds. It opens along the hottest path, and goes to
-// the hottest call of whichever function is selected.
+// the hottest call of whichever function the user selects or finds.
 
 const INDENT_WIDTH = 12;
 /** The hottest path is followed while a call has this much of its parent's time. */
@@ -44,10 +44,12 @@ class CallTree {
   follow() {
     const { grid } = this;
     const { root, zoom, selected } = state;
-    let call = grid.rows[grid.cursor];
+    let call = grid.rows[grid.cursor] ?? zoom;
 
     if (this.zoom !== zoom) this.openAt((call = this.zoom = zoom));
-    if (call?.func !== selected) {
+    if (!state.chosen && !state.matches) {
+      call = zoom;
+    } else if (call.func !== selected) {
       const path = zoom.pathToHottest(selected) ?? root.pathToHottest(selected) ?? [];
       call = root.follow(path);
     }

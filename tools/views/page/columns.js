@@ -3,7 +3,7 @@
 const MEASURE_TITLES = { self: "Self", total: "Total" };
 
 /** @type {(margin: string) => HTMLElement} */
-const marginLabel = (margin) => element("span", "margin", ` ±${margin}`);
+const marginLabel = (margin) => element("span", "margin", margin && ` ±${margin}`);
 
 /**
  * A percentage over a bar of that length.

@@ -81,17 +81,17 @@ const sites = (() => {
   return { func, file, line, isInlined };
 })();
 
-/** The tree of stacks with nothing hidden. Stack 0 is the root, and callers come first. */
+/** The tree of stacks with nothing hidden. */
 const recorded = (() => {
   const [distance, site] = unpack(data.stacks, 2).map((all) => new Int32Array(all));
   const caller = distance.map((back, stack) => stack - back);
-  const isWaiting = new Uint8Array(site.length);
-  for (let stack = 1; stack < site.length; stack++) {
-    const { kind } = functions[sites.func[site[stack]]];
-    isWaiting[stack] = isWaiting[caller[stack]] | Number(kind === "waiting");
-  }
-  return { count: site.length, caller, site, isWaiting };
+  return new Stacks({ caller, site }, new Uint8Array(functions.length));
 })();
+
+/** By recorded stack. */
+const isWaitingStack = new Uint8Array(recorded.count);
+for (const stack of recorded.entriesTo((func) => functions[func].kind === "waiting"))
+  isWaitingStack.fill(1, stack, recorded.end[stack]);
 
 /** Samples of recorded stacks, in order of time. A sample's `time` is when its `ns` ended. */
 class Lane {
@@ -107,7 +107,7 @@ class Lane {
     this.process = packed.process ?? 0;
     this.side = packed.side ?? 0;
     this.isOutlier = packed.isOutlier ?? false;
-    this.stack = new Int32Array(stack);
+    this.stack = new Int32Array(stack.length);
     this.time = time;
     this.ns = new Float64Array(stack.length);
     this.count = new Float64Array(stack.length);
@@ -115,10 +115,11 @@ class Lane {
     if (packed.labels) this.labels.set(unpack(packed.labels, 1)[0]);
     this.total = new Amount();
     for (let i = 0; i < stack.length; i++) {
+      this.stack[i] = recorded.placeOf[stack[i]];
       if (i > 0) time[i] += time[i - 1];
       this.total.ns += this.ns[i] = data.weights[2 * weight[i]];
       this.total.samples += this.count[i] = data.weights[2 * weight[i] + 1];
-      if (recorded.isWaiting[this.stack[i]]) this.total.waiting += this.ns[i];
+      if (isWaitingStack[this.stack[i]]) this.total.waiting += this.ns[i];
     }
   }
 }

@@ -78,7 +78,7 @@ function drawBox(context, { call, x, width }, y, ink) {
   context.fillStyle = ink;
   context.fillText(label, x + LABEL_PADDING, baseline);
   if (labelWidth + context.measureText(figure).width <= room) {
-    context.globalAlpha *= 0.65;
+    context.globalAlpha *= isDiff ? 1 : 0.65;
     context.fillText(figure, x + LABEL_PADDING + labelWidth, baseline);
   }
 }

@@ -12,7 +12,11 @@ function changeColumn(measure) {
     value: (sum) => Math.abs(sum[measure].change),
     cell(sum) {
       const { isReal, isUnmatched, noise } = verdictOn(sum.key, measure);
-      return changeCell(sum[measure], isReal, isUnmatched ? "" : marginLabel(inChangeUnits(noise)));
+      return changeCell(
+        sum[measure],
+        isReal,
+        marginLabel(isUnmatched || !noise ? "" : inChangeUnits(noise)),
+      );
     },
   };
 }

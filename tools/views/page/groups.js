@@ -144,7 +144,7 @@ function labelSetsPassing(picked) {
 /**
  * The time of each group under all the filters but the picks among its own kind, so that one which
  * is left out still says what it would add.
- * @param {Figures} figures
+ * @param {Tally} tally
  * @param {Group[]} picked
  */
 function groupAmounts({ byLane, byLabelSet }, picked) {

@@ -43,14 +43,13 @@ function fileTitle({ path, origin, isNewer }) {
   const side = isDiff ? ["Before: ", "After: "][state.side] : "";
   // Both builds may have been made from one path, and then only one of them from this text.
   const isShared = isDiff && data.files.filter((other) => other.path === path).length > 1;
-  const remark =
-    !origin
-      ? " (its text is not in the page)"
-      : isNewer
-        ? " (changed since the profile)"
-        : isShared
-          ? " (as it is now, which may fit only one side)"
-          : "";
+  const remark = !origin
+    ? " (its text is not in the page)"
+    : isNewer
+      ? " (changed since the profile)"
+      : isShared
+        ? " (may fit one side only)"
+        : "";
   return side + baseName(path) + remark;
 }
 

@@ -1,37 +1,41 @@
-// The tree of stacks that the views show: the recorded one, less the frames that are hidden.
+// A tree of stacks: the recorded one, or that less the frames that are hidden.
 
 /** The data's site 1, which stands for the code of a stack that has none left. */
 const HIDDEN_SITE = 1;
 
 /**
  * As replace_stacks() in model/hiding.c, but stacks that become alike stay apart: all who read the
- * tree sum by function. Gives the tree, callers first, and where each recorded stack is in it.
+ * tree sum by function. Gives the tree, callers first, and where each old stack is in it.
+ * @param {{caller: Int32Array, site: Int32Array}} old Callers first.
  * @param {Uint8Array} isHidden By function.
  */
-function withoutFrames(isHidden) {
-  const [caller, site, placeOf] = [0, 0, 0].map(() => new Int32Array(recorded.count + 1));
+function withoutFrames(old, isHidden) {
+  const [caller, site, placeOf] = [0, 0, 0].map(() => new Int32Array(old.site.length + 1));
   const hiddenStack = 1;
   let count = 2;
 
   site[hiddenStack] = HIDDEN_SITE;
   placeOf[0] = hiddenStack;
-  for (let stack = 1; stack < recorded.count; stack++) {
-    const func = sites.func[recorded.site[stack]];
-    const outer = placeOf[recorded.caller[stack]];
+  for (let stack = 1; stack < old.site.length; stack++) {
+    const func = sites.func[old.site[stack]];
+    const outer = placeOf[old.caller[stack]];
     placeOf[stack] = isHidden[func] ? outer : count;
     if (isHidden[func]) continue;
-    const needsCode = functions[func].isState && recorded.caller[stack] > 0;
-    caller[count] = outer !== hiddenStack || needsCode ? outer : 0;
-    site[count++] = recorded.site[stack];
+    const isTop = outer === hiddenStack && !(functions[func].isState && old.caller[stack] > 0);
+    caller[count] = isTop ? 0 : outer;
+    site[count++] = old.site[stack];
   }
   return { count, caller, site, placeOf };
 }
 
 /** Numbered depth first: those under a stack follow it, up to its `end`. Stack 0 is the root. */
 class Stacks {
-  /** @param {Uint8Array} isHidden By function. */
-  constructor(isHidden) {
-    const tree = withoutFrames(isHidden);
+  /**
+   * @param {{caller: Int32Array, site: Int32Array}} source Callers first.
+   * @param {Uint8Array} isHidden By function.
+   */
+  constructor(source, isHidden) {
+    const tree = withoutFrames(source, isHidden);
     const { count } = tree;
     const size = new Int32Array(count).fill(1);
     for (let id = count - 1; id > 0; id--) size[tree.caller[id]] += size[id];
@@ -54,8 +58,10 @@ class Stacks {
     this.site = site;
     this.func = func;
     this.end = end;
-    /** Where the samples of each recorded stack go. */
-    this.ofRecorded = tree.placeOf.map((id) => renumbered[id]);
+    /** Where the samples of each of the source's stacks go. */
+    this.placeOf = tree.placeOf;
+    for (let id = 0; id < this.placeOf.length; id++)
+      this.placeOf[id] = renumbered[this.placeOf[id]];
   }
 
   /**

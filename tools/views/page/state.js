@@ -19,10 +19,9 @@ const FIRST_VIEW = {
   quantity: data.diff?.quantities[0] ?? "time",
 };
 
-const allStacks = new Stacks(new Uint8Array(functions.length));
-
-/** The figures before any filter on the page. */
-const everything = new Figures({ ...FIRST_VIEW, stacks: allStacks, range: null });
+/** Before any filter on the page. */
+const firstTally = new Tally({ ...FIRST_VIEW, range: null });
+const everything = new Figures(firstTally, recorded);
 
 /** @type {State} */
 const state = (() => {
@@ -35,7 +34,8 @@ const state = (() => {
     range: null,
     rangeProblem: "",
     unmatchedHides: [],
-    stacks: allStacks,
+    stacks: recorded,
+    tally: firstTally,
     figures: everything,
     root,
     zoom: root,
@@ -62,7 +62,7 @@ const areSame = (a, b) =>
   a === b ||
   (Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((x, i) => x === b[i]));
 
-/** The function to select until one is chosen: the one that was searched for, or the hottest. */
+/** Until one is chosen: the function that was searched for, or else the hottest that is code. */
 function foremostFunction() {
   const { figures, matches, search } = state;
   const candidates = figures.byFunction.filter(({ key }) => matches?.has(key) ?? true);
@@ -72,7 +72,11 @@ function foremostFunction() {
   });
   let best = { key: 0, weight: -1 };
   for (const sum of named.length > 0 ? named : candidates) {
-    const weight = isDiff ? importanceOf(sum) : sum.self.ns + 1e-9 * sum.total.ns;
+    const weight = isDiff
+      ? importanceOf(sum)
+      : functions[sum.key].isState
+        ? 0
+        : sum.self.ns + 1e-9 * sum.total.ns;
     if (weight > best.weight) best = { key: sum.key, weight };
   }
   return best.key;
@@ -83,12 +87,14 @@ function drawConsequences(changed) {
   if (changed("from", "to")) Object.assign(state, rangeMeant(state));
   if (changed("hide", "isOwnCode")) {
     const { isHidden, unmatched } = hiddenFunctions(state.hide, state.isOwnCode);
-    state.stacks = isHidden.includes(1) ? new Stacks(isHidden) : allStacks;
+    state.stacks = isHidden.includes(1) ? new Stacks(recorded, isHidden) : recorded;
     state.unmatchedHides = unmatched;
   }
-  if (changed("stacks", "range", "picked", "activity", "side", "quantity")) {
-    const isFirst = state.stacks === allStacks && !hasFilters() && !isDiff;
-    state.figures = isFirst ? everything : new Figures(state);
+  if (changed("range", "picked", "activity", "side", "quantity"))
+    state.tally = hasFilters() || isDiff ? new Tally(state) : firstTally;
+  if (changed("tally", "stacks")) {
+    const isFirst = state.tally === firstTally && state.stacks === recorded;
+    state.figures = isFirst ? everything : new Figures(state.tally, state.stacks);
   }
   if (changed("figures", "isInverted")) state.root = Call.root(state.figures, state.isInverted);
   if (changed("root", "zoomPath")) {

@@ -38,13 +38,13 @@ class Timeline {
       count += more;
     }
     if (lanes.length >= MANY_LANES && this.tops.length > 1 && data.extent) {
-      const label = element("span", "who faint", "all threads, running");
+      const label = element("span", "who faint", `all threads${hasWaiting ? ", running" : ""}`);
       byId("ruler").after(element("div", "lane", label, this.trackOf({ lanes, label: -1 })));
     }
     watch(["picked"], () => this.unfoldToPicked());
-    watch(["figures"], () => (this.amounts = groupAmounts(state.figures, state.picked)));
+    watch(["tally"], () => (this.amounts = groupAmounts(state.tally, state.picked)));
     // Rows keep their places while they are dragged over.
-    watch(["figures", "isDragging"], () => (state.isDragging ? this.refresh() : this.list()));
+    watch(["tally", "isDragging"], () => (state.isDragging ? this.refresh() : this.list()));
   }
 
   unfoldToPicked() {

@@ -6,9 +6,10 @@ const NO_LAYER = 255;
 
 /** @param {Uint8Array} layerOf By the stacks that are shown. */
 function byRecordedStack(layerOf) {
-  const { ofRecorded } = state.stacks;
+  if (state.stacks === recorded) return layerOf;
+  const { placeOf } = state.stacks;
   const layers = new Uint8Array(recorded.count);
-  for (let stack = 0; stack < recorded.count; stack++) layers[stack] = layerOf[ofRecorded[stack]];
+  for (let stack = 0; stack < recorded.count; stack++) layers[stack] = layerOf[placeOf[stack]];
   return layers;
 }
 
@@ -34,9 +35,9 @@ function activityLayers() {
   const isWait = (/** @type {Family} */ family) => Number(family === KIND_FAMILIES.waiting);
   const order = [...new Set(families)].sort((a, b) => isWait(a) - isWait(b));
   const layerOfFunction = families.map((family) => order.indexOf(family));
-  const layerOf = new Uint8Array(stacks.count).map(
-    (_, stack) => layerOfFunction[stacks.func[stack]],
-  );
+  const layerOf = new Uint8Array(stacks.count);
+  for (let stack = 0; stack < stacks.count; stack++)
+    layerOf[stack] = layerOfFunction[stacks.func[stack]];
   return {
     layerOf: byRecordedStack(layerOf),
     colours: order.map((family) => shade(family, isWait(family) ? 0.3 : 1)),
@@ -71,7 +72,7 @@ function binSamples(track, { layerOf, colours }, { from, to }, binCount) {
     for (let i = 0; i < stack.length; i++) {
       const layer = layerOf[stack[i]];
       if (layer === NO_LAYER || !isOnTrack[labels[i]]) continue;
-      if (hidesWaits && recorded.isWaiting[stack[i]]) continue;
+      if (hidesWaits && isWaitingStack[stack[i]]) continue;
       const end = Math.min((time[i] - from) * binsPerUs, binCount);
       const start = Math.max(end - ns[i] * 1e-3 * binsPerUs, 0);
       for (let bin = start | 0; bin < end; bin++) {
@@ -89,8 +90,8 @@ function binSamples(track, { layerOf, colours }, { from, to }, binCount) {
  * @param {Stretch} extent
  */
 function drawTimedLane(canvas, track, layers, extent) {
-  const context = freshContext(canvas);
   const { clientWidth: width, clientHeight: height } = canvas;
+  const context = freshContext(canvas);
   const binCount = Math.ceil(width / BIN_WIDTH);
   const bins = binSamples(track, layers, extent, binCount);
   const sums = bins[0].map((_, bin) => bins.reduce((sum, layer) => sum + layer[bin], 0));

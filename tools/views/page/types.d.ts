@@ -125,7 +125,6 @@ type Quantity = "time" | "share";
 // Figures ------------------------------------------------------------------------------------------
 
 interface Filters {
-  stacks: Stacks;
   range: Stretch | null;
   /** Leaves. None means all. */
   picked: Group[];
@@ -145,7 +144,7 @@ type GroupKind = "program" | "process" | "thread" | "key" | "label";
 // The state ----------------------------------------------------------------------------------------
 
 /** The choices that the address holds. */
-interface View extends Omit<Filters, "stacks" | "range"> {
+interface View extends Omit<Filters, "range"> {
   search: string;
   table: "functions" | "tree";
   /** The title of a column, after "-" if its order is turned round. */
@@ -174,6 +173,7 @@ interface Consequences {
   range: Stretch | null;
   rangeProblem: string;
   unmatchedHides: string[];
+  tally: Tally;
   stacks: Stacks;
   figures: Figures;
   root: Call;

@@ -10,23 +10,27 @@
 typedef void *jvm_call(void *environment, void *object, uintptr_t argument);
 
 /* NEXT would miss a JVM that the program has opened with RTLD_LOCAL. */
-static jvm_call *next_in_jvm(jvm_call *_Atomic *found, const char *name)
+static jvm_call *find_in_jvm(const char *name)
 {
-    if (*found || (*found = dlsym(RTLD_NEXT, name)))
-        return *found;
-    void *jvm = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
-    if (!jvm || !(*found = dlsym(jvm, name)))
+    jvm_call *call = dlsym(RTLD_NEXT, name);
+    void *jvm = call ? NULL : dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+
+    if (jvm)
+        call = dlsym(jvm, name);
+    if (!call)
         abort(); /* the loader too would have ended a program that lacks the symbol */
-    return *found;
+    return call;
 }
 
 #define WRAP_JVM_CALL(name)                                                                        \
-    EXPORTED void *name(void *environment, void *object, uintptr_t argument)                       \
+    EXPORTED void *(name)(void *environment, void *object, uintptr_t argument)                     \
     {                                                                                              \
-        static jvm_call *_Atomic found;                                                            \
+        static jvm_call *_Atomic next;                                                             \
                                                                                                    \
+        if (!atomic_load(&next))                                                                   \
+            next = find_in_jvm(#name);                                                             \
         java_offer_agent(environment);                                                             \
-        return next_in_jvm(&found, #name)(environment, object, argument);                          \
+        return atomic_load(&next)(environment, object, argument);                                  \
     }
 
 WRAP_JVM_CALL(JVM_FindLoadedClass)

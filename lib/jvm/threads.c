@@ -69,7 +69,7 @@ void JNICALL threads_on_end(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread
 
 static const char *record_of(JNIEnv *environment, jthread thread)
 {
-    const jfieldID field =
+    jfieldID field =
         (*environment)
             ->GetFieldID(environment, (*environment)->GetObjectClass(environment, thread), "eetop",
                          "J");

@@ -249,7 +249,8 @@ END_TEST
 START_TEST(methods_have_files_and_lines)
 {
     struct synthetic *image = synthetic_open("a.prof", 100);
-    const struct method_record method = {5, bytes_of_text("Main.spin"), bytes_of_text("Main.java")};
+    const struct method_record method = {
+        .id = 5, .name = bytes_of_text("Main.spin"), .file = bytes_of_text("Main.java")};
 
     synthetic_add(image, (struct record){RECORD_METHOD, .method = method});
     sample_at(image, frame_at(MODULE_MANAGED, 5 << FRAME_LINE_BITS | 2), 3);

@@ -62,7 +62,8 @@ uint64_t question_prepare(struct thread *thread, long call, uintptr_t sp, uintpt
     if (fingerprint != question->fingerprint)
         question->first_asked_at = question->due_at = 0;
     question->unknown = unknown;
-    return question->fingerprint = fingerprint;
+    question->fingerprint = fingerprint;
+    return fingerprint;
 }
 
 /* The JVM has no answer during a collection, so the question comes again, ever more seldom. */
@@ -76,7 +77,8 @@ bool question_is_due(struct thread *thread, uint64_t now)
         question->first_asked_at = now;
     question->due_at = now + (now - question->first_asked_at) + session->interval_ns;
     wall_note_question(thread);
-    return question->is_open = true;
+    question->is_open = true;
+    return true;
 }
 
 void question_ask(const struct thread *thread)

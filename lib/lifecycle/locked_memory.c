@@ -101,7 +101,7 @@ static bool program_fits(pid_t tid)
 
     visit_ours(add_size, &ours);
     return proc_read("self/task/", tid, "statm", sizes, sizeof sizes) &&
-           text_read_number(&(const char *){sizes}, 10) * PAGE_BYTES - ours <= limit();
+           text_read_number(&(const char *){sizes}, 10) * arch_page_bytes() - ours <= limit();
 }
 
 static void lock_if_it_fits(void *argument)

@@ -34,22 +34,24 @@ START_TEST(split_and_total_match_the_programs_own_clock)
     ck_assert_msg(error <= trial->tolerance, "%s is off by %.2f points", trial->command, error);
     check_seconds(report, run);
     ck_assert_double_eq(number_at(report, "lost_samples"), 0);
+    assert_lacks(shell_output("COLUMNS=300 sampler report 2>&1"), "in step");
 }
 
-/* Where the kernel denies perf events, the report has to say that it may be wrong. */
 START_TEST(perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work)
 {
+    SKIP_UNLESS(perf_is_allowed(AS_USER), "this machine denies perf events");
     const char *truth = shell_output("%s $STAGE/workloads/lockstep 6", preloaded(AS_USER));
     const json_t *report = report_of("");
 
-    if (perf_is_allowed(AS_USER)) {
-        ck_assert_str_eq(text_at(report, "clock"), "perf");
-        ck_assert_double_ge(number_at(report, "samples") / number_at(report, "seconds"), 950);
-        ck_assert_double_le(largest_error(truth, report), 2.5);
-    } else {
-        assert_contains(shell_output("COLUMNS=300 sampler report"), "in step");
-        report_skipped("this machine denies perf events");
-    }
+    ck_assert_str_eq(text_at(report, "clock"), "perf");
+    ck_assert_double_ge(number_at(report, "samples") / number_at(report, "seconds"), 950);
+    ck_assert_double_le(largest_error(truth, report), 2.5);
+}
+
+START_TEST(tick_clock_warns_of_work_in_step_with_it)
+{
+    shell_output("%s $STAGE/workloads/lockstep 2", preloaded(AS_USER | NO_PERF));
+    assert_contains(shell("COLUMNS=300 sampler report").err, "in step");
 }
 
 START_TEST(tick_clock_says_that_it_is_coarse_and_why)
@@ -131,6 +133,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(lengthy, split_and_total_match_the_programs_own_clock, 0, 2);
     tcase_add_loop_test(brief, split_and_total_match_the_programs_own_clock, 2, 4);
     tcase_add_test(brief, perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work);
+    tcase_add_test(brief, tick_clock_warns_of_work_in_step_with_it);
     tcase_add_test(brief, tick_clock_says_that_it_is_coarse_and_why);
     tcase_add_loop_test(brief, other_intervals_keep_the_total, 0, 2);
     tcase_add_test(brief, our_own_signals_are_not_shown_as_the_programs_kernel_time);

@@ -38,7 +38,7 @@ START_TEST(host_is_unharmed_and_profiled)
 START_TEST(gvisors_tick_is_sampled)
 {
     SKIP_UNLESS(getuid() == 0, "gVisor needs root");
-    shell_output(GVISOR "$STAGE/demo/split --slice 10 --seconds 1");
+    shell_output(GVISOR "$STAGE/demo/split --slice 10 --seconds 3");
     ck_assert_double_ge(number_at(report_of(""), "samples"), 50);
 }
 

@@ -47,10 +47,9 @@ static void judge_the_clock(struct profile *profile)
 
     if (asked == 0 || samples < ENOUGH_TO_JUDGE_THE_CLOCK || ns <= COARSE_FACTOR * asked * samples)
         return;
-    const struct phrase words = phrase_of(
-        "the clock was coarser than asked: a sample every %s, not every %s%s",
-        in_time_units(ns / samples).text, in_time_units(asked).text,
-        is_tick ? ". The bare tick can fall in step with periodic work, and skew its shares" : "");
+    const struct phrase words =
+        phrase_of("the clock was coarser than asked: a sample every %s, not every %s",
+                  in_time_units(ns / samples).text, in_time_units(asked).text);
     /* The tick is all that most containers allow, and nobody asked for the default interval. */
     if (is_tick && profile->interval_ns == NS_PER_MS)
         profile_note(profile, words.text);

@@ -3,8 +3,12 @@
 #include <sys/resource.h>
 
 #include "signal/base/fork.h"
+#include "signal/clock/lockstep.h"
 #include "signal/clock/perf.h"
 #include "signal/state/session.h"
+
+/* By then a thread has its perf event, if it is to get one. */
+#define RUN_BEFORE_WATCH_NS (32 * NS_PER_MS)
 
 struct timer {
     bool exists;
@@ -73,7 +77,11 @@ static bool sent(const siginfo_t *info)
 
 struct weight timer_weigh(struct thread *thread, const ucontext_t *context)
 {
-    return weights_of_tick(thread, perf_duty_of_tick(thread, context));
+    const enum tick_duty duty = perf_duty_of_tick(thread, context);
+
+    if (duty == TICK_COUNTS_ALL && weights_ran_in_user_code(thread, RUN_BEFORE_WATCH_NS))
+        lockstep_watch(thread, context);
+    return weights_of_tick(thread, duty);
 }
 
 const struct clock timer_clock = {CLOCKED_BY_TIMER, start, stop, sent, timer_weigh};

@@ -21,6 +21,7 @@ struct weights {
     uint64_t origin;       /* the exact clock at the reset */
     uint64_t used_ns;      /* since then, as of the last tick that looked */
     uint64_t caught_up_ns; /* the part of that which ticks had missed */
+    uint64_t surplus_ns;   /* what ticks counted beyond it */
     uint64_t accounted;    /* where the exact clock should be, by the weights given */
     struct weight held;    /* due, but not yet enough for the governor */
     uint64_t next_review;  /* on CLOCK_MONOTONIC */
@@ -129,7 +130,11 @@ static uint64_t held_to_exact_clock(struct weights *weights, uint64_t ns, int64_
 
     if (units < -UNITS_LEFT_TO_STEERING) {
         const uint64_t surplus = (uint64_t)((-units - UNITS_LEFT_TO_STEERING) * unit_ns());
-        return ns > surplus ? ns - surplus : 0;
+        const uint64_t dropped = surplus < ns ? surplus : ns;
+        weights->surplus_ns += dropped;
+        if (weights->surplus_ns > 100 * NS_PER_MS && weights->surplus_ns > weights->used_ns / 2)
+            note_raise(NOTE_IN_STEP);
+        return ns - dropped;
     }
     if (units <= UNITS_LEFT_TO_STEERING)
         return ns;

@@ -12,6 +12,8 @@ static const char *const texts[NOTE_COUNT] = {
                                "is too low",
     [NOTE_TICKS_MISSED] = "some threads ran mostly between ticks: their totals are right, but the "
                           "split within them rests on the samples that did land",
+    [NOTE_IN_STEP] = "some work repeats in step with the scheduler's tick, so its shares may be "
+                     "far off. Perf events do not fall in step",
     [NOTE_NO_TIMER] =
         "some threads were not sampled: RLIMIT_SIGPENDING left no room for their timers",
     [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",

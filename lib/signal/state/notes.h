@@ -20,6 +20,7 @@ enum note {
 
     /* Flaws in it. */
     NOTE_TICKS_MISSED,
+    NOTE_IN_STEP,
     NOTE_NO_TIMER,
     NOTE_NO_THREAD_MEMORY,
     NOTE_NO_LIBUNWIND,

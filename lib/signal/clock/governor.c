@@ -73,21 +73,28 @@ static void add_to_window(struct governor *governor, uint64_t began_at, uint64_t
     }
 }
 
+static bool is_slow(uint64_t sample_ns)
+{
+    return TOLERATED_SHARE * sample_ns > session->interval_ns;
+}
+
 /* The CPU clock takes a system call to read, so it is watched only after a sample that seemed slow.
- * That one may merely have been preempted. */
+ * That one may merely have been preempted. Reading that clock invites preemption, so only its own
+ * verdict prolongs the watch. */
 void governor_end_sample(struct thread *thread, uint64_t began)
 {
     struct governor *const governor = governor_of(thread);
-    const bool seemed_slow =
-        TOLERATED_SHARE * (vdso_time(CLOCK_MONOTONIC) - began) > session->interval_ns;
+    bool was_slow;
 
     if (governor->left_to_watch > 0) {
+        const uint64_t now = sys_time(CLOCK_THREAD_CPUTIME_ID);
         governor->left_to_watch--;
-        add_to_window(governor, governor->sample_began_at, sys_time(CLOCK_THREAD_CPUTIME_ID));
-    } else if (seemed_slow) {
+        add_to_window(governor, governor->sample_began_at, now);
+        was_slow = is_slow(now - governor->sample_began_at);
+    } else if ((was_slow = is_slow(vdso_time(CLOCK_MONOTONIC) - began))) {
         governor->window = (struct window){.opened_at = sys_time(CLOCK_THREAD_CPUTIME_ID)};
     }
-    if (seemed_slow || governor->spacing_ns)
+    if (was_slow || governor->spacing_ns)
         governor->left_to_watch = SAMPLES_TO_WATCH;
 }
 

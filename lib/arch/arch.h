@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "arch/hot.h"
+
 #ifdef __x86_64__
 #include "arch/x86_64/machine.h"
 #elif defined __aarch64__

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "signal/base/memory.h"
+#include "signal/base/sys.h"
 #include "support/suite.h"
 
 enum { PAGES = 600 };
@@ -14,6 +15,7 @@ START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
     bool is_closed[PAGES];
     int wrong = 0, refused = 0;
 
+    sys_block_signals();
     memset(pages, 7, PAGES * arch_page_bytes());
     for (size_t i = 0; i < PAGES; i++) {
         is_closed[i] = i == PAGES - 1 || random_below(&seed, 100) == 0;
@@ -24,7 +26,7 @@ START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
     for (int walk = 0; walk < 50; walk++) {
         const size_t longest_step = arch_page_bytes() / 2 << random_below(&seed, 6);
         size_t at = random_below(&seed, PAGES * arch_page_bytes() / 2);
-        struct memory memory = {.file = -1};
+        struct memory memory = {.file = -1, .all_signals_are_blocked = walk % 2};
         memory_enter_stack(&memory, (uintptr_t)pages + at);
         for (; at + WORD_BYTES <= PAGES * arch_page_bytes();
              at += random_below(&seed, longest_step)) {
@@ -47,6 +49,9 @@ START_TEST(the_ends_of_the_address_space_are_refused)
 
     ck_assert(!memory_read(&memory, addresses[_i], &(uint64_t){0}));
     ck_assert(!memory_is_readable(addresses[_i]));
+    sys_block_signals();
+    memory.all_signals_are_blocked = true;
+    ck_assert(!memory_read(&memory, addresses[_i], &(uint64_t){0}));
 }
 
 Suite *make_suite(void)

@@ -21,7 +21,7 @@ static bool is_after_call(const ucontext_t *context)
     return instruction_at(context->uc_mcontext.pc - INSTRUCTION_BYTES) == SVC;
 }
 
-uint64_t arch_fingerprint(const ucontext_t *context)
+HOT uint64_t arch_fingerprint(const ucontext_t *context)
 {
     uint64_t sum = 0;
 
@@ -31,7 +31,7 @@ uint64_t arch_fingerprint(const ucontext_t *context)
 }
 
 /* The kernel goes back to a load, a store or a `dc zva`, and not from a system call. */
-bool arch_returns_from_fault(const ucontext_t *context)
+HOT bool arch_returns_from_fault(const ucontext_t *context)
 {
     const uint32_t next = instruction_at(context->uc_mcontext.pc);
 
@@ -45,7 +45,7 @@ uint64_t arch_call_argument(const ucontext_t *context, unsigned index)
 }
 
 /* A call that is about to be made for the first time looks the same. */
-long arch_restarting_call(const ucontext_t *context)
+HOT long arch_restarting_call(const ucontext_t *context)
 {
     return instruction_at(context->uc_mcontext.pc) == SVC ? (long)context->uc_mcontext.regs[8] : -1;
 }
@@ -56,7 +56,7 @@ void arch_fail_restarting_call(ucontext_t *context, int error)
     context->uc_mcontext.regs[0] = -(unsigned long long)error;
 }
 
-bool arch_call_has_failed(const ucontext_t *context, int error)
+HOT bool arch_call_has_failed(const ucontext_t *context, int error)
 {
     return context->uc_mcontext.regs[0] == (uint64_t)-error && is_after_call(context);
 }

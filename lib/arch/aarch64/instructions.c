@@ -34,7 +34,7 @@ uintptr_t arch_callee(const uint8_t *end, uintptr_t address)
                : 0;
 }
 
-enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
+HOT_ON_MISS enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
 {
     const uint8_t *end = (const uint8_t *)address;
 
@@ -48,13 +48,13 @@ enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
 }
 
 /* "mov x0, x0; bl goexit1" */
-bool arch_is_goroutine_base(const uint8_t *code)
+HOT_ON_MISS bool arch_is_goroutine_base(const uint8_t *code)
 {
     return instruction_in(code - INSTRUCTION_BYTES) == 0xaa0003e0 &&
            is_direct_call(instruction_in(code));
 }
 
-bool arch_is_signal_return(const uint8_t *code)
+HOT_ON_MISS bool arch_is_signal_return(const uint8_t *code)
 {
     const uint64_t wanted = SIGRETURN_CODE;
 

@@ -1,7 +1,7 @@
 /* What a signal has interrupted, as the saved registers show it. */
 #include "arch/arch.h"
 
-uint64_t arch_fingerprint(const ucontext_t *context)
+HOT uint64_t arch_fingerprint(const ucontext_t *context)
 {
     const greg_t *saved = context->uc_mcontext.gregs;
     uint64_t sum = 0;
@@ -12,7 +12,7 @@ uint64_t arch_fingerprint(const ucontext_t *context)
 }
 
 /* The processor sets the resume flag as it saves the state for a fault. A system call clears it. */
-bool arch_returns_from_fault(const ucontext_t *context)
+HOT bool arch_returns_from_fault(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_EFL] & 1 << 16;
 }
@@ -25,7 +25,7 @@ uint64_t arch_call_argument(const ucontext_t *context, unsigned index)
 }
 
 /* The instruction leaves its own end in RCX and the flags in R11, which shows that it has run. */
-long arch_restarting_call(const ucontext_t *context)
+HOT long arch_restarting_call(const ucontext_t *context)
 {
     const greg_t *saved = context->uc_mcontext.gregs;
 
@@ -39,7 +39,7 @@ void arch_fail_restarting_call(ucontext_t *context, int error)
     context->uc_mcontext.gregs[REG_RAX] = -error;
 }
 
-bool arch_call_has_failed(const ucontext_t *context, int error)
+HOT bool arch_call_has_failed(const ucontext_t *context, int error)
 {
     const greg_t *saved = context->uc_mcontext.gregs;
 

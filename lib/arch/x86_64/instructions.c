@@ -16,7 +16,7 @@ int arch_return_address_offset(uint64_t before, uint64_t after, bool interrupted
     return before >> 56 == 0x55 && (after & 0xffffff) == 0xe58948 ? WORD_BYTES : -1;
 }
 
-enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
+HOT_ON_MISS enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
 {
     const uint8_t *end = (const uint8_t *)address;
     int32_t distance;
@@ -40,13 +40,13 @@ uintptr_t arch_callee(const uint8_t *end, uintptr_t address)
 }
 
 /* "nop; call goexit1; nop", between the linker's int3 padding. */
-bool arch_is_goroutine_base(const uint8_t *code)
+HOT_ON_MISS bool arch_is_goroutine_base(const uint8_t *code)
 {
     return code[-1] == 0x90 && code[0] == 0xe8 && code[5] == 0x90 && code[6] == 0xcc;
 }
 
 /* "mov $15, %rax; syscall" */
-bool arch_is_signal_return(const uint8_t *code)
+HOT_ON_MISS bool arch_is_signal_return(const uint8_t *code)
 {
     return memcmp(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9) == 0;
 }

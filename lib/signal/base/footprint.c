@@ -70,7 +70,7 @@ void footprint_give_back(void *memory, size_t size, enum footprint_kind kind)
     grown -= kind == FOOTPRINT_BASE ? 0 : page_end(size);
 }
 
-void *footprint_take_once(void *_Atomic *place, size_t size)
+HOT void *footprint_take_once(void *_Atomic *place, size_t size)
 {
     void *memory = *place ? NULL : footprint_take(size, FOOTPRINT_GROWTH);
 

@@ -29,6 +29,15 @@ static bool page_is_readable(uintptr_t page)
     return result == 0 || result == -EAGAIN;
 }
 
+/* Blocks the signals that the word names, which changes nothing. It takes no lock in the kernel,
+ * and so half the time. */
+static bool is_readable_when_all_blocked(uintptr_t address)
+{
+    const uintptr_t word = address - address % WORD_BYTES;
+
+    return word != 0 && sys(rt_sigprocmask, SIG_BLOCK, word, NULL, sizeof(uint64_t)) == 0;
+}
+
 bool memory_is_readable(uintptr_t address)
 {
     const uintptr_t first = small_page_of(address), last = small_page_of(address + WORD_BYTES - 1);
@@ -70,14 +79,16 @@ static bool extend_run(struct memory *memory, uintptr_t page)
     return range_holds(*run, page);
 }
 
-static bool check_page(struct memory *memory, uintptr_t page)
+static bool check_page(struct memory *memory, uintptr_t address)
 {
+    const uintptr_t page = small_page_of(address);
     uintptr_t *const remembered = &memory->pages[page / PAGE_BYTES % MEMORY_REMEMBERED_PAGES];
 
     if (range_holds(memory->run, page) || (page != 0 && *remembered == page) ||
         extend_run(memory, page))
         return true;
-    if (!page_is_readable(page))
+    if (!(memory->all_signals_are_blocked ? is_readable_when_all_blocked(address)
+                                          : page_is_readable(page)))
         return false;
     *remembered = page;
     if (memory->run.high && page - memory->run.high < MAX_STEP_BYTES) /* a large frame */
@@ -91,8 +102,7 @@ READS_ANYTHING bool memory_read_unknown(struct memory *memory, uintptr_t address
 
     if (memory->file >= 0)
         return sys(pread64, memory->file, word, sizeof *word, address) == sizeof *word;
-    if (!check_page(memory, small_page_of(address)) ||
-        !check_page(memory, small_page_of(address + WORD_BYTES - 1)))
+    if (!check_page(memory, address) || !check_page(memory, address + WORD_BYTES - 1))
         return false;
     *word = *(const volatile unaligned_word *)address;
     return true;

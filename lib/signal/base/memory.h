@@ -27,6 +27,7 @@ struct memory {
     struct address_range run;                 /* checked pages in a row; see memory_enter_stack */
     uintptr_t pages[MEMORY_REMEMBERED_PAGES]; /* other checked pages */
     int own_tid;                              /* 0 until needed, and -1 if it is of no use */
+    bool all_signals_are_blocked;             /* which allows a cheaper way to ask */
     int file; /* /proc/self/mem, to read what another thread may unmap meanwhile, or -1 */
 };
 

@@ -9,7 +9,7 @@
 #define PRIVATE(name) __asm__(".hidden " #name)
 
 PRIVATE(memcpy);
-void *memcpy(void *to, const void *from, size_t size)
+HOT void *memcpy(void *to, const void *from, size_t size)
 {
     arch_copy(to, from, size);
     return to;
@@ -26,7 +26,7 @@ void *memmove(void *to, const void *from, size_t size)
 }
 
 PRIVATE(memset);
-void *memset(void *to, int byte, size_t size)
+HOT void *memset(void *to, int byte, size_t size)
 {
     arch_fill(to, byte, size);
     return to;

@@ -1,3 +1,3 @@
 #include "signal/base/sys.h"
 
-int (*sys_read_clock)(clockid_t clock, struct timespec *now) = clock_gettime;
+HOT_DATA int (*sys_read_clock)(clockid_t clock, struct timespec *now) = clock_gettime;

@@ -15,7 +15,7 @@
 static const struct clock *const clocks[] = {&perf_clock, &timer_clock, &itimer_clock, &wall_clock,
                                              NULL};
 
-const struct clock *clocks_sender(const siginfo_t *info)
+HOT const struct clock *clocks_sender(const siginfo_t *info)
 {
     const struct clock *const *clock = clocks;
 
@@ -90,7 +90,7 @@ static void leave_itimer_if_able(void)
     lock_release(&threads_lock);
 }
 
-void clocks_upgrade(const struct clock *sender, struct thread *thread)
+HOT void clocks_upgrade(const struct clock *sender, struct thread *thread)
 {
     if (session->mode == MODE_ITIMER || sender == &perf_clock)
         return;

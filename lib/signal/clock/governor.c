@@ -30,12 +30,12 @@ struct governor {
 
 THREAD_PART(struct governor, governor_of);
 
-uint64_t governor_spacing_ns(const struct thread *thread)
+HOT uint64_t governor_spacing_ns(const struct thread *thread)
 {
     return governor_of(thread)->spacing_ns;
 }
 
-void governor_begin_sample(struct thread *thread)
+HOT void governor_begin_sample(struct thread *thread)
 {
     if (governor_of(thread)->left_to_watch > 0)
         governor_of(thread)->sample_began_at = sys_time(CLOCK_THREAD_CPUTIME_ID);
@@ -81,7 +81,7 @@ static bool is_slow(uint64_t sample_ns)
 /* The CPU clock takes a system call to read, so it is watched only after a sample that seemed slow.
  * That one may merely have been preempted. Reading that clock invites preemption, so only its own
  * verdict prolongs the watch. */
-void governor_end_sample(struct thread *thread, uint64_t began)
+HOT void governor_end_sample(struct thread *thread, uint64_t began)
 {
     struct governor *const governor = governor_of(thread);
     bool was_slow;

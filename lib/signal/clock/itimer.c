@@ -72,7 +72,7 @@ static void stop(struct thread *thread)
     (void)thread;
 }
 
-static bool sent(const siginfo_t *info)
+static HOT bool sent(const siginfo_t *info)
 {
     return info->si_code == SI_KERNEL && signals_are_ours;
 }

@@ -106,12 +106,12 @@ static void stop(struct thread *thread)
         sys(munmap, page, PAGE_BYTES);
 }
 
-static bool sent(const siginfo_t *info)
+static HOT bool sent(const siginfo_t *info)
 {
     return info->si_code == POLL_IN && info->si_fd == number_when_opened;
 }
 
-static struct weight weigh(struct thread *thread, const ucontext_t *context)
+static HOT struct weight weigh(struct thread *thread, const ucontext_t *context)
 {
     event_of(thread)->fingerprint = arch_fingerprint(context);
     return weights_of_period(thread, period_ns());
@@ -121,7 +121,7 @@ const struct clock perf_clock = {CLOCKED_BY_PERF, start, stop, sent, weigh};
 
 /* A tick that lands while the kernel delivers a perf signal finds the program where that left it.
  */
-enum tick_duty perf_duty_of_tick(struct thread *thread, const ucontext_t *context)
+HOT enum tick_duty perf_duty_of_tick(struct thread *thread, const ucontext_t *context)
 {
     struct event *const event = event_of(thread);
     const uint64_t last = event->fingerprint;

@@ -70,12 +70,12 @@ bool timer_runs_for(const struct thread *thread)
     return timer_of(thread)->exists;
 }
 
-static bool sent(const siginfo_t *info)
+static HOT bool sent(const siginfo_t *info)
 {
     return info->si_code == SI_TIMER && info->si_ptr == &mark;
 }
 
-struct weight timer_weigh(struct thread *thread, const ucontext_t *context)
+HOT struct weight timer_weigh(struct thread *thread, const ucontext_t *context)
 {
     const enum tick_duty duty = perf_duty_of_tick(thread, context);
 

@@ -203,7 +203,7 @@ void wall_note_stop(struct thread *thread, uint64_t ns, uint64_t now)
     lock_release(&thread->inspection);
 }
 
-void wall_queue_delays(struct thread *thread, struct sample *sample)
+HOT void wall_queue_delays(struct thread *thread, struct sample *sample)
 {
     struct watch *const watch = watch_of(thread);
 

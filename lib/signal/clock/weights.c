@@ -189,7 +189,7 @@ static uint64_t take_if_enough(uint64_t *held, uint64_t due, uint64_t least)
     return total - *held;
 }
 
-static struct weight spaced_out(struct thread *thread, struct weight due)
+static HOT struct weight spaced_out(struct thread *thread, struct weight due)
 {
     struct weights *const weights = weights_of(thread);
     const uint64_t spacing = governor_spacing_ns(thread);
@@ -201,12 +201,12 @@ static struct weight spaced_out(struct thread *thread, struct weight due)
     return due;
 }
 
-struct weight weights_of_tick(struct thread *thread, enum tick_duty duty)
+HOT struct weight weights_of_tick(struct thread *thread, enum tick_duty duty)
 {
     return spaced_out(thread, due_at_tick(weights_of(thread), duty));
 }
 
-struct weight weights_of_period(struct thread *thread, uint64_t ns)
+HOT struct weight weights_of_period(struct thread *thread, uint64_t ns)
 {
     return spaced_out(thread, (struct weight){.user_ns = ns});
 }
@@ -219,7 +219,7 @@ bool weights_ran_in_user_code(const struct thread *thread, uint64_t ns)
     return weights->user_seen - weights->user_origin >= ns && weights->used_ns >= ns;
 }
 
-uint64_t weights_settle(struct thread *thread, uint64_t ns)
+HOT uint64_t weights_settle(struct thread *thread, uint64_t ns)
 {
     struct weights *const weights = weights_of(thread);
 
@@ -229,7 +229,7 @@ uint64_t weights_settle(struct thread *thread, uint64_t ns)
     return ns;
 }
 
-bool weights_review(struct thread *thread, uint64_t now)
+HOT bool weights_review(struct thread *thread, uint64_t now)
 {
     struct weights *const weights = weights_of(thread);
 

@@ -59,7 +59,7 @@ bool interrupted_call_undo(ucontext_t *context)
     return true;
 }
 
-void interrupted_call_repair(ucontext_t *context)
+HOT void interrupted_call_repair(ucontext_t *context)
 {
     const uint64_t blocked = *signal_bits(&context->uc_sigmask);
 

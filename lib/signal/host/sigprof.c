@@ -28,7 +28,7 @@ struct view {
 
 THREAD_PART(struct view, view_of);
 
-static struct held_signal held_for_process;
+static HOT_DATA struct held_signal held_for_process;
 static atomic_bool signalfd_expected;
 
 /* Its address marks a poke. */
@@ -183,7 +183,7 @@ static bool may_have_woken_thread(const siginfo_t *info, const ucontext_t *conte
            *signal_bits(&context->uc_sigmask) & SIGNAL_BIT(SIGPROF);
 }
 
-bool host_sigprof_release(siginfo_t *info, const ucontext_t *context)
+HOT bool host_sigprof_release(siginfo_t *info, const ucontext_t *context)
 {
     if (may_have_woken_thread(info, context))
         wait_excuse();
@@ -200,7 +200,7 @@ bool host_sigprof_is_held(void)
            held_for_process.state == FULL;
 }
 
-bool host_sigprof_take(siginfo_t *info)
+HOT bool host_sigprof_take(siginfo_t *info)
 {
     return (current_thread && take(&view_of(current_thread)->held, info)) ||
            take(&held_for_process, info);

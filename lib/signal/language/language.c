@@ -8,7 +8,7 @@
 #include "signal/unwind/modules.h"
 #include "signal/unwind/walker.h"
 
-static const struct runtime *_Atomic attached;
+static HOT_DATA const struct runtime *_Atomic attached;
 
 static SIGNAL_SAFE_TLS void **volatile landing;
 
@@ -102,7 +102,8 @@ static uint8_t walk_attached(const struct thread *thread, const ucontext_t *cont
     return is_cut || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
 }
 
-uint8_t language_walk(const struct thread *thread, const ucontext_t *context, struct trace *trace)
+HOT uint8_t language_walk(const struct thread *thread, const ucontext_t *context,
+                          struct trace *trace)
 {
     struct registers registers;
 

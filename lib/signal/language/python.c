@@ -42,6 +42,7 @@ uint8_t python_walk(const struct thread *thread, const struct registers *registe
         return flags;
     if (!begin_reading(thread, memory_file, &reader))
         return flags;
+    reader.memory.all_signals_are_blocked = thread == current_thread;
     if (range_holds(thread->stack, registers->value[REGISTER_SP]))
         reader.memory.safe =
             (struct address_range){registers->value[REGISTER_SP], thread->stack.high};

@@ -5,9 +5,9 @@
 #include "signal/unwind/exports.h"
 #include "signal/unwind/modules.h"
 
-const struct python_interpreter *_Atomic python_interpreter;
+HOT_DATA const struct python_interpreter *_Atomic python_interpreter;
 
-static struct python_interpreter found;
+static HOT_DATA struct python_interpreter found;
 
 static bool has(const struct module *module, const char *name)
 {

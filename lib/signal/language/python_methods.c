@@ -65,6 +65,10 @@ static bool read_code(struct python_reader *reader, struct code *code)
 
     code->first_line = (uint32_t)python_number(reader, code->address + layout->code_first_line, 4);
     code->lines = python_word(reader, code->address + layout->code_lines);
+    /* Each is likely on a page of its own, and none in the cache. */
+    __builtin_prefetch((const void *)name);
+    __builtin_prefetch((const void *)file);
+    __builtin_prefetch((const void *)code->lines);
     code->fingerprint = hash_string(reader, (uint64_t)code->first_line << 32, name, &code->name);
     code->fingerprint = hash_string(reader, code->fingerprint, file, &code->file);
     return code->name.width && code->file.width;

@@ -21,11 +21,11 @@ static const size_t ring_bytes[RING_COUNT] = {64 << 10, 512 << 10, 4 << 20};
 static const struct timespec drainer_patience = {.tv_sec = 5};
 #define PUSHER_PATIENCE_NS (500 * NS_PER_MS)
 
-static struct ring rings[RING_COUNT];
+static HOT_DATA struct ring rings[RING_COUNT];
 static _Atomic uint64_t dropped;
 static struct writer *writer;
 static struct lock lock;
-static _Atomic uint64_t next_write;
+static HOT_DATA _Atomic uint64_t next_write;
 static uint64_t period_ns;
 static bool used;
 static atomic_bool closed = true;
@@ -89,7 +89,7 @@ static bool push(struct bytes message)
     return false;
 }
 
-void drain_queue(const struct sample *sample)
+HOT void drain_queue(const struct sample *sample)
 {
     const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
 
@@ -158,7 +158,7 @@ static void drain(uint64_t now)
         writer_flush(writer, NULL);
 }
 
-void drain_if_due(uint64_t now)
+HOT void drain_if_due(uint64_t now)
 {
     if ((now < next_write && bytes_queued() < BATCH_BYTES) || !lock_try(&lock))
         return;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "arch/hot.h"
+
 /* A slot is a header word and a message. The header is zero until the message is whole, and then
  * the slot's size. A slot never wraps: padding fills the end of the ring instead. */
 enum { HEADER_BYTES = 8, PADDING = 1 };
@@ -16,7 +18,7 @@ static uint64_t bytes_to_end(const struct ring *ring, uint64_t position)
     return ring->capacity - (position & (ring->capacity - 1));
 }
 
-bool ring_push(struct ring *ring, struct bytes message)
+HOT bool ring_push(struct ring *ring, struct bytes message)
 {
     const uint64_t size = HEADER_BYTES + ((message.size + 7) & ~UINT64_C(7));
     uint64_t head, padding;
@@ -42,7 +44,7 @@ bool ring_push(struct ring *ring, struct bytes message)
     return true;
 }
 
-size_t ring_used(struct ring *ring)
+HOT size_t ring_used(struct ring *ring)
 {
     const uint64_t tail = atomic_load(&ring->tail);
 

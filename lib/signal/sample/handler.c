@@ -12,6 +12,7 @@
 #include "signal/language/language.h"
 #include "signal/record/drain.h"
 #include "signal/sample/question.h"
+#include "signal/sample/warm_up.h"
 #include "signal/state/session.h"
 
 THREAD_PART(atomic_bool, is_sampling);
@@ -48,7 +49,8 @@ static void push(struct thread *thread, struct sample *sample, uint64_t ns, uint
     drain_queue(sample);
 }
 
-static void take_sample(struct thread *thread, const struct clock *clock, const ucontext_t *context)
+static HOT void take_sample(struct thread *thread, const struct clock *clock,
+                            const ucontext_t *context)
 {
     const uint64_t now = vdso_time(CLOCK_MONOTONIC);
     struct sample sample;
@@ -60,10 +62,12 @@ static void take_sample(struct thread *thread, const struct clock *clock, const 
 
     const struct weight weight = clock->weigh(thread, context);
     if (weight.user_ns || weight.kernel_ns) {
+        warm_up_for_walk(thread);
         governor_begin_sample(thread);
         sample_stamp(&sample, thread);
         sample.record.clock = (uint8_t)clock->kind;
         sample.record.flags = language_walk(thread, context, &sample.trace);
+        warm_up_remember(thread, &sample.trace);
         push(thread, &sample, weight.user_ns, 0);
         push(thread, &sample, weight.kernel_ns,
              SAMPLE_KERNEL | (arch_returns_from_fault(context) ? SAMPLE_PAGE_FAULT : 0));
@@ -78,7 +82,7 @@ struct tick {
     ucontext_t *context;
 };
 
-static void on_tick(void *argument)
+static HOT void on_tick(void *argument)
 {
     const struct tick *tick = argument;
     struct thread *const thread = current_thread;
@@ -102,7 +106,7 @@ static bool may_wake_sleeper(const struct clock *clock)
                                         session->mode != MODE_ITIMER && !libc_is_single_threaded());
 }
 
-void on_sigprof(int number, siginfo_t *info, void *context)
+HOT void on_sigprof(int number, siginfo_t *info, void *context)
 {
     const struct clock *clock = clocks_sender(info);
 

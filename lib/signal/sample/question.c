@@ -106,7 +106,7 @@ static void tell_stack(void *context)
     errno = saved_errno;
 }
 
-bool question_answer(ucontext_t *context)
+HOT bool question_answer(ucontext_t *context)
 {
     struct thread *const thread = current_thread;
 

@@ -4,7 +4,7 @@
 
 #include "signal/state/thread.h"
 
-static struct session own;
+static HOT_DATA struct session own;
 const struct session *const session = &own;
 
 enum session_state session_claim(void)

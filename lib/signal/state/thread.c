@@ -122,7 +122,7 @@ void thread_set_labels(struct thread *thread, uint32_t labels)
     thread->labels = labels;
 }
 
-REALIGNS_STACK void thread_run_on_own_stack(void (*job)(void *), void *argument)
+HOT REALIGNS_STACK void thread_run_on_own_stack(void (*job)(void *), void *argument)
 {
     const struct thread *thread = current_thread;
 
@@ -135,7 +135,7 @@ REALIGNS_STACK void thread_run_on_own_stack(void (*job)(void *), void *argument)
     valgrind_hide_errors(false);
 }
 
-bool thread_has_room_for_job(const struct thread *thread)
+HOT bool thread_has_room_for_job(const struct thread *thread)
 {
     const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
 

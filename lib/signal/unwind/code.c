@@ -9,8 +9,8 @@ struct window {
     uint64_t words[DECODE_BYTES / WORD_BYTES];
 };
 
-static READS_ANYTHING const uint8_t *look_at(struct code code, uintptr_t address,
-                                             struct window *window)
+static HOT_ON_MISS READS_ANYTHING const uint8_t *look_at(struct code code, uintptr_t address,
+                                                         struct window *window)
 {
     const size_t offset = address - (uintptr_t)code.segment.data;
 
@@ -37,7 +37,7 @@ struct instruction code_decode(struct code code, uintptr_t address)
     return bytes ? arch_decode(bytes, address) : (struct instruction){.flow = FLOW_STOP};
 }
 
-bool code_follows_call(struct code code, uintptr_t address)
+HOT_ON_MISS bool code_follows_call(struct code code, uintptr_t address)
 {
     struct window window;
     const uint8_t *bytes = look_at(code, address - WORD_BYTES, &window);
@@ -53,7 +53,7 @@ uintptr_t code_callee(struct code code, uintptr_t address)
     return bytes ? arch_callee(bytes + WORD_BYTES, address) : 0;
 }
 
-bool code_is_goroutine_base(struct code code, uintptr_t address)
+HOT_ON_MISS bool code_is_goroutine_base(struct code code, uintptr_t address)
 {
     struct window window;
     const uint8_t *bytes = look_at(code, address - WORD_BYTES, &window);
@@ -61,7 +61,7 @@ bool code_is_goroutine_base(struct code code, uintptr_t address)
     return bytes && arch_is_goroutine_base(bytes + WORD_BYTES);
 }
 
-bool code_is_signal_return(struct code code, uintptr_t address)
+HOT_ON_MISS bool code_is_signal_return(struct code code, uintptr_t address)
 {
     struct window window;
     const uint8_t *bytes = look_at(code, address - WORD_BYTES, &window);

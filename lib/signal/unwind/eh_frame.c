@@ -1,5 +1,7 @@
 #include "signal/unwind/eh_frame.h"
 
+#include "arch/hot.h"
+
 /* How an address is stored: a form in the low bits, and what it counts from above them. */
 enum {
     FORM_WORD = 0x00,
@@ -11,7 +13,7 @@ enum {
     FROM_ITS_PLACE = 0x10,
 };
 
-int64_t eh_frame_signed(struct cursor *cursor)
+HOT_ON_MISS int64_t eh_frame_signed(struct cursor *cursor)
 {
     const uint8_t *const start = cursor->at;
     const uint64_t value = cursor_varint(cursor);
@@ -21,7 +23,7 @@ int64_t eh_frame_signed(struct cursor *cursor)
                                                                   : value);
 }
 
-static uint64_t take_number(struct cursor *cursor, uint64_t encoding)
+static HOT_ON_MISS uint64_t take_number(struct cursor *cursor, uint64_t encoding)
 {
     switch (encoding & FORM_MASK) {
     case FORM_SIGNED_4:
@@ -48,7 +50,7 @@ static uintptr_t take_address(struct cursor *cursor, uint8_t encoding)
 }
 
 /* What follows an entry's length. It has failed unless all of that is among `around`. */
-static struct cursor open_entry(struct bytes around, uintptr_t address)
+static HOT_ON_MISS struct cursor open_entry(struct bytes around, uintptr_t address)
 {
     struct cursor cursor = cursor_over(around);
 
@@ -73,7 +75,7 @@ static bool read_augmentation(const uint8_t *letters, struct cursor data, struct
     return !data.failed;
 }
 
-static bool read_cie(struct cursor cie, struct fde *fde)
+static HOT_ON_MISS bool read_cie(struct cursor cie, struct fde *fde)
 {
     const uint64_t id = cursor_fixed(&cie, 4), version = cursor_fixed(&cie, 1);
     const uint8_t *const letters = cie.at;
@@ -94,7 +96,8 @@ static bool read_cie(struct cursor cie, struct fde *fde)
     return !cie.failed;
 }
 
-enum eh_frame_entry eh_frame_read(struct bytes around, const uint8_t **at, struct fde *fde)
+HOT_ON_MISS enum eh_frame_entry eh_frame_read(struct bytes around, const uint8_t **at,
+                                              struct fde *fde)
 {
     struct cursor entry = open_entry(around, (uintptr_t)*at);
     const struct cursor whole = entry;

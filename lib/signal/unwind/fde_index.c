@@ -174,7 +174,7 @@ static struct index own_index(const struct module *module)
     return own->index;
 }
 
-const uint8_t *fde_index_find(const struct module *module, uintptr_t address)
+HOT_ON_MISS const uint8_t *fde_index_find(const struct module *module, uintptr_t address)
 {
     struct index index;
 

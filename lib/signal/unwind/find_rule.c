@@ -19,7 +19,7 @@ static struct rule read_unwind_data(const struct module *module, uintptr_t addre
     return rule.kind == RULE_NONE ? derive_rule(module, address, NULL) : rule;
 }
 
-struct rule find_rule(const struct module *module, uintptr_t pc, bool interrupted)
+HOT_ON_MISS struct rule find_rule(const struct module *module, uintptr_t pc, bool interrupted)
 {
     const struct rule rule = read_unwind_data(module, pc - !interrupted);
     const struct code code = code_in(module, pc - !interrupted);

@@ -12,7 +12,7 @@ enum { MAX_PERMANENT = 24 };
 
 /* Modules that have been met and can never be unloaded. Finding one here spares a sample a dozen
  * cache misses in the loader's tables and the module's headers. */
-static struct {
+static HOT_DATA struct {
     atomic_uint count;
     struct lock adding;
     struct module modules[MAX_PERMANENT];
@@ -20,7 +20,7 @@ static struct {
 
 static void (*listener)(const struct module *module, bool is_new);
 
-static atomic_uint pins, unloads;
+static HOT_DATA atomic_uint pins, unloads;
 static SIGNAL_SAFE_TLS unsigned own_unloads;
 
 static bool find_object(uintptr_t address, struct loaded_object *object)
@@ -129,7 +129,7 @@ static bool ask_loader(uintptr_t address, struct module *module)
     return module->id != 0;
 }
 
-bool modules_find(uintptr_t address, struct module *module)
+HOT bool modules_find(uintptr_t address, struct module *module)
 {
     const struct module *known = find_permanent(address);
 

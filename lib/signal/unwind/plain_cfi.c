@@ -82,7 +82,7 @@ static enum outcome restore(struct machine *machine, uint64_t number)
     return save(machine, number, machine->initial.saved[column_of(machine, number)]);
 }
 
-static enum outcome execute(struct machine *machine, struct cursor *program)
+static HOT_ON_MISS enum outcome execute(struct machine *machine, struct cursor *program)
 {
     const unsigned code = (unsigned)cursor_fixed(program, 1), operand = code & CFA_OPERAND_MASK;
     struct row *const row = &machine->row;
@@ -172,7 +172,7 @@ static struct rule rule_of_row(const struct row *row, uint64_t return_column)
     return symbolic_rule(caller);
 }
 
-struct rule plain_cfi_rule(const struct module *module, uintptr_t address)
+HOT_ON_MISS struct rule plain_cfi_rule(const struct module *module, uintptr_t address)
 {
     const struct rule none = {.kind = RULE_NONE};
     const uint8_t *entry = fde_index_find(module, address);

@@ -19,14 +19,14 @@
 enum { FIRST_BITS = 7, MAX_BITS = 14 };
 
 static _Alignas(sizeof(rule_cache_set)) rule_cache_set first_sets[1 << FIRST_BITS];
-const char *_Atomic rule_cache_table = (const char *)first_sets + FIRST_BITS;
+HOT_DATA const char *_Atomic rule_cache_table = (const char *)first_sets + FIRST_BITS;
 
-static struct lock lock;
+static HOT_DATA struct lock lock;
 static SIGNAL_SAFE_TLS volatile unsigned forks;
-static unsigned additions, next_growth = 3 << FIRST_BITS >> 1;
+static HOT_DATA unsigned additions, next_growth = 3 << FIRST_BITS >> 1;
 
 /* The thread that is forking holds the lock already, and is sampled as it returns. */
-static bool take_lock(void)
+static HOT_ON_MISS bool take_lock(void)
 {
     return forks > 0 || lock_try_for(&lock, LOCK_PATIENCE_NS);
 }
@@ -43,9 +43,9 @@ static void store(struct rule_cache_entry *entry, uint64_t frame, uint64_t word)
     atomic_store_explicit(&entry->check, frame ^ word, memory_order_relaxed);
 }
 
-static void put(const char *table, uint64_t frame, uint64_t word)
+static HOT_ON_MISS void put(const char *table, uint64_t frame, uint64_t word)
 {
-    struct rule_cache_entry *set = rule_cache_set_in(table, frame);
+    struct rule_cache_entry *set = rule_cache_set_at(table, rule_cache_hash(frame));
     unsigned way = 0;
 
     while (way < RULE_CACHE_WAYS && set[way].check != 0)
@@ -87,13 +87,27 @@ static void remember(uint64_t frame, struct rule rule)
     put(rule_cache_table, frame, word);
 }
 
-bool rule_cache_get(const struct module *module, uintptr_t pc, bool interrupted, struct rule *rule)
+/* The code that finds a rule, and the instruction that it will look at. */
+static void prefetch_for_miss(uintptr_t pc)
+{
+    enum { CACHE_LINE_BYTES = 64, TO_SHARED_CACHE = 2 };
+    extern const char __start_miss_code[] __attribute__((visibility("hidden")));
+    extern const char __stop_miss_code[] __attribute__((visibility("hidden")));
+
+    __builtin_prefetch((const void *)pc);
+    for (const char *line = __start_miss_code; line < __stop_miss_code; line += CACHE_LINE_BYTES)
+        __builtin_prefetch(line, 0, TO_SHARED_CACHE);
+}
+
+HOT bool rule_cache_get(const struct module *module, uintptr_t pc, bool interrupted,
+                        struct rule *rule)
 {
     const uint64_t frame =
         frame_at(module->id, pc - module->bias - !interrupted) | (interrupted ? INTERRUPTED : 0);
 
     if (rule_cache_find(frame, rule))
         return true;
+    prefetch_for_miss(pc);
     if (!take_lock())
         return false;
     *rule = find_rule(module, pc, interrupted);

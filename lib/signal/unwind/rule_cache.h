@@ -1,4 +1,4 @@
-/* Remembers the rule for each frame, so that libunwind is asked once. Signal-safe; the caller has
+/* Remembers the rule for each frame, so that it is worked out once. Signal-safe; the caller has
  * all signals blocked. A hit takes no lock. */
 #ifndef UNWIND_RULE_CACHE_H
 #define UNWIND_RULE_CACHE_H
@@ -10,7 +10,7 @@
 #include "signal/unwind/modules.h"
 #include "signal/unwind/rule.h"
 
-enum { RULE_CACHE_WAYS = 4 };
+enum { RULE_CACHE_WAYS = 4, RULE_CACHE_HASH_BITS = 16 };
 
 /* The frame is stored XORed with its rule, so a reader cannot take half an update for a hit. */
 struct rule_cache_entry {
@@ -23,18 +23,23 @@ typedef struct rule_cache_entry rule_cache_set[RULE_CACHE_WAYS];
 /* The sets' address, plus the logarithm of their number: one word, so that both change at once. */
 extern const char *_Atomic rule_cache_table __attribute__((visibility("hidden")));
 
-static inline struct rule_cache_entry *rule_cache_set_in(const char *table, uint64_t frame)
+static inline uint32_t rule_cache_hash(uint64_t frame)
+{
+    return (uint32_t)(frame * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RULE_CACHE_HASH_BITS));
+}
+
+static inline struct rule_cache_entry *rule_cache_set_at(const char *table, uint32_t hash)
 {
     const unsigned bits = (uintptr_t)table % sizeof(rule_cache_set);
 
-    return ((rule_cache_set *)(table - bits))[frame * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits)];
+    return ((rule_cache_set *)(table - bits))[hash >> (RULE_CACHE_HASH_BITS - bits)];
 }
 
 /* For the frame of a return address. */
 static inline bool rule_cache_find(uint64_t frame, struct rule *rule)
 {
-    struct rule_cache_entry *set =
-        rule_cache_set_in(atomic_load_explicit(&rule_cache_table, memory_order_acquire), frame);
+    struct rule_cache_entry *set = rule_cache_set_at(
+        atomic_load_explicit(&rule_cache_table, memory_order_acquire), rule_cache_hash(frame));
 
     for (unsigned way = 0; way < RULE_CACHE_WAYS; way++) {
         const uint64_t word = atomic_load_explicit(&set[way].rule, memory_order_relaxed);

@@ -60,7 +60,7 @@ static enum step follow_unwind_data(struct walk *walk, const struct module *modu
     return walk_arrive(walk, false);
 }
 
-enum step step_to_caller(struct walk *walk, const struct module *module)
+HOT enum step step_to_caller(struct walk *walk, const struct module *module)
 {
     struct rule rule;
 

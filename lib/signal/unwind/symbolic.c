@@ -1,13 +1,13 @@
 #include "signal/unwind/symbolic.h"
 
-struct symbolic symbolic_plus(struct symbolic value, int64_t offset)
+HOT_ON_MISS struct symbolic symbolic_plus(struct symbolic value, int64_t offset)
 {
     int32_t *const last = &value.offsets[value.loads];
 
     return __builtin_add_overflow(*last, offset, last) ? SYMBOLIC_UNKNOWN : value;
 }
 
-struct symbolic symbolic_load(struct symbolic address)
+HOT_ON_MISS struct symbolic symbolic_load(struct symbolic address)
 {
     return address.loads++ < SYMBOLIC_MAX_LOADS ? address : SYMBOLIC_UNKNOWN;
 }
@@ -23,7 +23,7 @@ static bool fits(int64_t number, unsigned bits)
 }
 
 /* Whether the value is read from a whole number of words away from `base`, and how many. */
-static bool is_saved_by(struct symbolic value, struct symbolic base, int *slot)
+static HOT_ON_MISS bool is_saved_by(struct symbolic value, struct symbolic base, int *slot)
 {
     const int64_t offset = (int64_t)value.offsets[base.loads] - base.offsets[base.loads];
 
@@ -37,7 +37,7 @@ struct saved {
     int slot;
 };
 
-static struct saved find_saved(const struct symbolic *caller, unsigned number)
+static HOT_ON_MISS struct saved find_saved(const struct symbolic *caller, unsigned number)
 {
     int slot;
 
@@ -73,7 +73,7 @@ static bool cfa_fits(struct symbolic cfa)
            (uint32_t)cfa.offsets[1] / WORD_BYTES < 1u << RULE_PLUS_BITS;
 }
 
-struct rule symbolic_rule(const struct symbolic caller[REGISTER_COUNT])
+HOT_ON_MISS struct rule symbolic_rule(const struct symbolic caller[REGISTER_COUNT])
 {
     const struct symbolic cfa = caller[REGISTER_SP];
     const struct saved pc = find_saved(caller, REGISTER_PC), fp = find_saved(caller, REGISTER_FP);

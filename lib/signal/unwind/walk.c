@@ -2,7 +2,7 @@
 
 enum { MAX_STACK_CHANGES = 64 };
 
-void walk_enter_stack(struct walk *walk)
+HOT void walk_enter_stack(struct walk *walk)
 {
     const uintptr_t lowest = walk_sp(walk) - RED_ZONE_BYTES;
 
@@ -20,12 +20,12 @@ static bool is_in_reach(const struct walk *walk, uintptr_t address)
                                   : address - (walk_sp(walk) - RED_ZONE_BYTES) < MAX_FRAME_BYTES;
 }
 
-static bool read_stack(struct walk *walk, uintptr_t address, uint64_t *word)
+static HOT bool read_stack(struct walk *walk, uintptr_t address, uint64_t *word)
 {
     return is_in_reach(walk, address) && memory_read(&walk->memory, address, word);
 }
 
-bool walk_move_to(struct walk *walk, uintptr_t cfa, bool may_change_stack)
+HOT bool walk_move_to(struct walk *walk, uintptr_t cfa, bool may_change_stack)
 {
     const bool is_own = range_holds(walk->stack, cfa - 1), was_own = walk->memory.safe.high;
     uint64_t word;
@@ -42,8 +42,8 @@ bool walk_move_to(struct walk *walk, uintptr_t cfa, bool may_change_stack)
 }
 
 /* `anchors` has the address that each place counts from. */
-static void restore(struct walk *walk, unsigned number, unsigned place, int slot,
-                    const uintptr_t *anchors, struct registers *caller)
+static HOT void restore(struct walk *walk, unsigned number, unsigned place, int slot,
+                        const uintptr_t *anchors, struct registers *caller)
 {
     if (place == SAVED_UNCHANGED
             ? walk_knows(walk, number)
@@ -53,7 +53,7 @@ static void restore(struct walk *walk, unsigned number, unsigned place, int slot
         caller->known |= REGISTER_BIT(number);
 }
 
-bool walk_follow(struct walk *walk, struct rule rule, bool may_change_stack)
+HOT bool walk_follow(struct walk *walk, struct rule rule, bool may_change_stack)
 {
     struct registers caller = walk->registers;
     const uintptr_t base = caller.value[rule.base];
@@ -87,7 +87,7 @@ bool walk_follow(struct walk *walk, struct rule rule, bool may_change_stack)
 }
 
 /* The frame pointer points at where this function saved its caller's. */
-bool walk_settle_sp(struct walk *walk, struct rule rule)
+HOT bool walk_settle_sp(struct walk *walk, struct rule rule)
 {
     if (!HAS_LINK_REGISTER || !walk->sp_is_too_low || rule.base != REGISTER_SP)
         return true;
@@ -101,7 +101,7 @@ bool walk_settle_sp(struct walk *walk, struct rule rule)
     return true;
 }
 
-enum step walk_arrive(struct walk *walk, bool guessed)
+HOT enum step walk_arrive(struct walk *walk, bool guessed)
 {
     walk->interrupted = false;
     walk->guessed = guessed;

@@ -94,7 +94,8 @@ static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const str
     trace->depth = depth;
 }
 
-static enum step walk_frames(struct walk *walk, bool stops_at_generated_code, struct trace *trace)
+static HOT enum step walk_frames(struct walk *walk, bool stops_at_generated_code,
+                                 struct trace *trace)
 {
     struct modules_met met;
     enum step result = STEPPED;
@@ -126,8 +127,8 @@ static enum step walk_frames(struct walk *walk, bool stops_at_generated_code, st
 
 /* Rules keep track of few registers, which is what makes them fast. The rare stack that needs more
  * is walked again. */
-static bool walk_to_end(struct walk *walk, const struct registers *start,
-                        bool stops_at_generated_code, struct trace *trace)
+static HOT bool walk_to_end(struct walk *walk, const struct registers *start,
+                            bool stops_at_generated_code, struct trace *trace)
 {
     trace->walked = 0;
     walk->registers = *start;
@@ -150,7 +151,7 @@ static bool walk_to_end(struct walk *walk, const struct registers *start,
     return is_whole;
 }
 
-bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace)
+HOT bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace)
 {
     struct walk walk = {.stack = stack, .memory.file = -1};
 

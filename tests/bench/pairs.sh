@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# Sourced by the benchmarks that time real programs. Runs that follow each other differ by more than
+# a profiler costs, so a pair starts together on one processor, and shares its every mood.
+# shellcheck source=tests/bench/common.sh
+. "$(dirname "$0")/common.sh"
+
+"$REAL" prepare
+for file in "$ROOT"/lib/signal/{unwind/{walker,derive},record/{output,writer,drain},base/text,clock/weights}.c; do
+    echo "#include \"$file\""
+done | gcc -E -D_GNU_SOURCE -I"$ROOT/lib" -x c - -o source.i
+
+# run PROGRAM NAME: waits at the gate, since perf is slow to start. Its own process is not counted.
+run() {
+    local timer=(flock -s gate "$BENCH/cpu_time" "$2.time") words
+    read -ra words <<<"${under[$2]}"
+    if [ "$2" = perf ]; then words+=("${timer[@]}" env); else words=("${timer[@]}" "${words[@]}"); fi
+    if [ "$1" = cc1 ]; then
+        "${words[@]}" "$(gcc -print-prog-name=cc1)" -quiet -O3 -funroll-all-loops source.i -o -
+    else
+        "$REAL" "$1" "${words[@]}"
+    fi >/dev/null 2>"$2.log"
+}
+
+# pair PROGRAM BASE NAME: prints the two names, their CPU seconds, and NAME's samples.
+pair() {
+    local name
+    exec 9>gate
+    flock 9
+    for name in $(shuf -e "$2" "$3"); do spawn run "$1" "$name"; done
+    [ "$3" != perf ] || sleep 1
+    flock -u 9
+    await
+    echo "$2 $3 $(cat "$2.time") $(cat "$3.time") $([ "$3" = floor ] || samples_in "$3")"
+}
+
+# rounds_on PROCESSOR ROUNDS PROGRAM BASE NAME...
+rounds_on() {
+    local name
+    mkdir "$3$1" && cd "$3$1" && ln -s ../input ../source.i .
+    taskset -pc "$1" $BASHPID >/dev/null
+    for _ in $(seq "$2"); do
+        for name in "${@:5}"; do pair "$3" "$4" "$name"; done
+    done >rounds
+}
+
+# rounds ROUNDS PROGRAM BASE NAME...: on each of up to four processors.
+rounds() {
+    for processor in $(seq 0 $(($(nproc) < 4 ? $(nproc) - 1 : 3))); do
+        spawn rounds_on "$processor" "$@"
+    done
+    await
+}
+
+# of PROGRAM BASE NAME FORMAT EXPRESSION: over the pairs, in terms of base, used and samples.
+of() {
+    cat "$1"?/rounds | awk "/^$2 $3 / { base = \$3; used = \$4; samples = \$5; print $5 }" | spread "$4"
+}

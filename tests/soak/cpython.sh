@@ -1,5 +1,6 @@
 #!/bin/bash
-# CPython's own tests of signals, processes and threads come out the same under the library.
+# CPython's own tests of signals, threads, recursion and processes come out the same when sampled
+# every 100 us. SUITES chooses among them.
 # shellcheck source=tests/soak/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -19,10 +20,13 @@ for case in tree.parse(sys.argv[1]).iter("testcase"):
         grep -vwFf <(printf '%s\n' "${notice_us[@]}") | sort
 }
 
-for suite in test_{signal,subprocess,threading,os,posix,select,faulthandler}; do
+# The recursion tests are in test_sys and test_exceptions.
+suites=(test_{signal,threadsignals,faulthandler,thread,threading,threading_local,sys,exceptions}
+    test_{subprocess,os,posix,select})
+for suite in ${SUITES:-${suites[*]}}; do
     verdicts "$suite-plain" >plain.txt
-    verdicts "$suite" sampler record -o "$PWD/$suite.prof" >profiled.txt
+    verdicts "$suite" sampler record --interval 100us -o "$PWD/$suite.prof" >profiled.txt
     check "$suite has tests" test -s plain.txt
     check "$suite: the same $(wc -l <plain.txt) verdicts" diff plain.txt profiled.txt
-    check "$suite is in the profile" profile_has "$suite.prof" PyEval
+    check "$suite is in the profile" profile_has "$suite.prof" 'TestCase\.run'
 done

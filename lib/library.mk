@@ -28,7 +28,7 @@ build/obj/library/lib/interpose/%.o build/obj/library/lib/arch/%.o: LIBRARY_FLAG
 # the library's own folder.
 LIBUNWIND_NAME := libunwind-$(ARCH).so.8
 LIBUNWIND ?= $(dir $(realpath $(shell $(CC) -print-file-name=$(LIBUNWIND_NAME))))$(LIBUNWIND_NAME)
-build/obj/library/lib/lifecycle/libunwind_loader.o: LIBRARY_FLAGS += -DLIBUNWIND_PATH='"$(LIBUNWIND)"'
+build/obj/%/lib/lifecycle/libunwind_loader.o: BASE_FLAGS += -DLIBUNWIND_PATH='"$(LIBUNWIND)"'
 
 build/obj/library/%.o: %.c
 	@mkdir -p $(@D)

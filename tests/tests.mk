@@ -10,7 +10,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 test test% bench bench% soak soak%: export SAMPLER_STORE := $(CURDIR)/build/store
 
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-UNITS := $(filter-out tools/main.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES)
+UNITS := $(filter-out tools/main.c tools/outside/walk.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES)
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
 WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))

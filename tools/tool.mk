@@ -4,14 +4,22 @@ TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
 TOOL_FLAGS := -Itools
 TOOL_LIBS := -ldw -lelf -liberty -lzstd -lz -lm
 
+# Recording from outside walks stacks with the library's walker. outside/walk.c stands in for the
+# parts of it that look at this process, and the linker drops what only a handler needs.
+WALKER_SOURCES := $(filter-out %/modules.c %/module_identity.c,$(wildcard lib/signal/unwind/*.c)) \
+                  $(addprefix lib/arch/$(ARCH)/,decode.c instructions.c) \
+                  $(addprefix lib/signal/base/,footprint.c intern.c libc.c sys.c text.c) \
+                  lib/signal/state/notes.c \
+                  $(addprefix lib/lifecycle/,file_name.c libunwind_loader.c private_library.c)
+
 build/obj/tool/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) $(TOOL_FLAGS) -c $< -o $@
+	$(COMPILE) $(TOOL_FLAGS) $(if $(filter $<,$(WALKER_SOURCES)),-ffunction-sections) -c $< -o $@
 
 # page.c embeds these, which the compiler's own list of dependencies leaves out.
 $(foreach kind,tool asan fuzz,build/obj/$(kind)/tools/views/page.o): $(wildcard tools/views/page/*)
 
 # The library looks for this symbol, so as not to profile the tool by accident.
-build/sampler: $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--defsym=sampler_is_the_reader=main \
+build/sampler: $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(WALKER_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -Wl,--defsym=sampler_is_the_reader=main \
 	    -Wl,--export-dynamic-symbol=sampler_is_the_reader $^ $(TOOL_LIBS) $(LDLIBS) -o $@

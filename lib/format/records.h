@@ -174,6 +174,8 @@ enum ending {
     ENDED_BY_EXEC,     /* the process may go on as another image */
     ENDED_BY_STOP,     /* sampler_stop */
     ENDED_BY_ROTATION, /* the image goes on in the next file */
+    ENDED_UNSEEN,      /* it is gone, but how could not be seen from outside */
+    ENDED_BY_LEAVING,  /* a recording from outside ended, and the process ran on */
 };
 
 /* Written just before the end, which can still fail: a later chunk of the image takes it back. */

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lifecycle/identity.h"
 #include "signal/base/text.h"
 
 bool file_name_is_per_process(const char *pattern)
@@ -51,21 +50,20 @@ void file_name_resolve(const char *pattern, struct sink *resolved)
     text_finish(resolved);
 }
 
-void file_name_expand(const char *pattern, uint64_t start_s, struct sink *path)
+void file_name_expand(const char *pattern, const struct process_record *process, uint64_t start_s,
+                      struct sink *path)
 {
-    const struct process_record process = identity_of_process();
-
     for (; *pattern; pattern++) {
         const bool is_field = pattern[0] == '%' && pattern[1] && strchr("npht%", pattern[1]);
         switch (is_field ? *++pattern : '\0') {
         case 'n':
-            sink_bytes(path, process.program);
+            sink_bytes(path, process->program);
             break;
         case 'p':
-            text_add_number(path, process.pid, 10, 0);
+            text_add_number(path, process->pid, 10, 0);
             break;
         case 'h':
-            sink_bytes(path, process.host);
+            sink_bytes(path, process->host);
             break;
         case 't':
             text_add_time(path, start_s);

@@ -3,6 +3,7 @@
 #ifndef LIFECYCLE_FILE_NAME_H
 #define LIFECYCLE_FILE_NAME_H
 
+#include "format/records.h"
 #include "format/sink.h"
 
 /* Whether the user's pattern, which may be NULL, asks for a file for each process. */
@@ -12,6 +13,7 @@ bool file_name_is_per_process(const char *pattern);
 void file_name_resolve(const char *pattern, struct sink *resolved);
 
 /* Signal-safe. */
-void file_name_expand(const char *pattern, uint64_t start_s, struct sink *path);
+void file_name_expand(const char *pattern, const struct process_record *process, uint64_t start_s,
+                      struct sink *path);
 
 #endif

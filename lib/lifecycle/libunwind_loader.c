@@ -1,14 +1,11 @@
 #include "lifecycle/libunwind_loader.h"
 
-#include <gnu/libc-version.h>
 #include <limits.h>
 #include <stdlib.h>
 
 #include "arch/arch.h"
 #include "lifecycle/private_library.h"
-#include "signal/base/libc.h"
 #include "signal/base/text.h"
-#include "signal/state/notes.h"
 #include "signal/unwind/derive.h"
 #include "signal/unwind/libunwind_calls.h"
 
@@ -28,14 +25,6 @@ static bool load_from(const char *path)
     return private_library_load(&library, path, libunwind_import) && derive_init(find);
 }
 
-/* The path of the loaded file that holds this address, or an empty one. */
-static const char *file_holding(void *address)
-{
-    struct loaded_object found;
-
-    return libc_find_object((uintptr_t)address, NONE_UNLOADING, &found) ? found.map->l_name : "";
-}
-
 static bool load_beside(const char *neighbour, const char *name)
 {
     char buffer[PATH_MAX];
@@ -49,18 +38,17 @@ static bool load_beside(const char *neighbour, const char *name)
 }
 
 /* A package's copy is beside the library itself, and not beside a link to it. */
-static bool load_as_built(void)
+static bool load_as_built(const char *sampler)
 {
     char own[PATH_MAX];
 
     if (LIBUNWIND_PATH[0] == '/')
         return load_from(LIBUNWIND_PATH);
-    return realpath(file_holding(&library), own) && load_beside(own, LIBUNWIND_PATH);
+    return realpath(sampler, own) && load_beside(own, LIBUNWIND_PATH);
 }
 
-void libunwind_load(void)
+bool libunwind_load(const char *sampler, const char *libc)
 {
-    if (!load_as_built() && !load_beside(file_holding(gnu_get_libc_version), LIBUNWIND_SONAME) &&
-        !load_beside(file_holding(&library), LIBUNWIND_SONAME))
-        note_raise(NOTE_NO_LIBUNWIND);
+    return load_as_built(sampler) || load_beside(libc, LIBUNWIND_SONAME) ||
+           load_beside(sampler, LIBUNWIND_SONAME);
 }

@@ -6,7 +6,9 @@
 #ifndef LIFECYCLE_LIBUNWIND_LOADER_H
 #define LIFECYCLE_LIBUNWIND_LOADER_H
 
-/* Looks where the build found it, beside libc, and beside this library. */
-void libunwind_load(void);
+#include <stdbool.h>
+
+/* Looks where the build found it, and beside these two libraries. */
+bool libunwind_load(const char *sampler, const char *libc);
 
 #endif

@@ -1,5 +1,6 @@
 #include "lifecycle/load.h"
 
+#include <gnu/libc-version.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/time.h>
@@ -14,6 +15,8 @@
 #include "lifecycle/node.h"
 #include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
+#include "signal/state/notes.h"
+#include "signal/base/libc.h"
 #include "signal/base/message.h"
 #include "signal/base/valgrind.h"
 #include "signal/clock/clocks.h"
@@ -88,6 +91,14 @@ static void respect_inherited_itimer(void)
     sys_restore_signals(mask);
 }
 
+/* The path of the loaded file that holds this address, or an empty one. */
+static const char *file_holding(void *address)
+{
+    struct loaded_object found;
+
+    return libc_find_object((uintptr_t)address, NONE_UNLOADING, &found) ? found.map->l_name : "";
+}
+
 static __attribute__((constructor)) void load(void)
 {
     static bool begun;
@@ -103,7 +114,8 @@ static __attribute__((constructor)) void load(void)
     identity_init();
     language_init();
     perf_map_follow();
-    libunwind_load();
+    if (!libunwind_load(file_holding(file_holding), file_holding(gnu_get_libc_version)))
+        note_raise(NOTE_NO_LIBUNWIND);
 
     loaded = true;
     register_hooks();

@@ -13,6 +13,7 @@
 #include "signal/base/text.h"
 #include "signal/record/files.h"
 #include "signal/record/output.h"
+#include "lifecycle/identity.h"
 
 #define VARIABLE "SAMPLER_RUN"
 
@@ -93,11 +94,18 @@ static int open_current_file(void)
     return output_open(output_period_at(sys_time(CLOCK_REALTIME)));
 }
 
+static void name_own_file(struct sink *path)
+{
+    const struct process_record process = identity_of_process();
+
+    file_name_expand(place, &process, plan.start_s, path);
+}
+
 static int open_own_file(void)
 {
     struct sink path = TEXT_IN(own_path);
 
-    file_name_expand(place, plan.start_s, &path);
+    name_own_file(&path);
     output_set_plan(&plan, -1);
     return path.failed ? ENAMETOOLONG : open_current_file();
 }
@@ -175,7 +183,7 @@ int run_begin(const struct settings *settings, bool announce)
     numbers[RUN_ID] = (uint32_t)intern_hash(0, (struct bytes){numbers, sizeof numbers});
     fill_in_plan(settings, announce && !per_process);
     file_name_resolve(settings->output, &pattern);
-    file_name_expand(place, plan.start_s, &path);
+    name_own_file(&path);
 
     int error = pattern.failed || path.failed ? ENAMETOOLONG : clear_the_way(&inherited);
     output_set_plan(&plan, inherited);

@@ -16,7 +16,8 @@ declare -A may_know=(
     [tools/symbols]="format settings base model"
     [tools/views]="format settings base model"
     [tools/export]="format settings base model"
-    [tools/commands]="format settings base model launch import symbols views export"
+    [tools/outside]="format settings arch signal/unwind lifecycle base launch symbols"
+    [tools/commands]="format settings base model launch outside import symbols views export"
     [tools]="base commands"
 )
 above=

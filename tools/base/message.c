@@ -29,7 +29,7 @@ bool complain(const char *format, ...)
     return false;
 }
 
-void progress_show(const char *verb, const char *object, double fraction)
+static bool progress_is_due(void)
 {
     static double due;
     struct timespec clock;
@@ -39,16 +39,30 @@ void progress_show(const char *verb, const char *object, double fraction)
     if (due == 0)
         due = now + QUIET_SECONDS;
     if (now < due)
-        return;
+        return false;
     due = now + REFRESH_SECONDS;
-    if (!isatty(STDERR_FILENO))
-        return;
+    return isatty(STDERR_FILENO);
+}
 
+static void progress_print(const char *verb, const char *object, int columns, const char *rest)
+{
     fprintf(stderr, "\r\033[Ksampler: %s ", verb);
-    text_print(stderr, object, OBJECT_COLUMNS);
-    fprintf(stderr, " %.0f%%", 100 * fraction);
+    text_print(stderr, object, columns);
+    fputs(rest, stderr);
     fflush(stderr);
     progress_is_shown = true;
+}
+
+void progress_show(const char *verb, const char *object, double fraction)
+{
+    if (progress_is_due())
+        progress_print(verb, object, OBJECT_COLUMNS, phrase_of(" %.0f%%", 100 * fraction).text);
+}
+
+void progress_say(const char *verb, const char *object)
+{
+    if (progress_is_due())
+        progress_print(verb, object, ANY_WIDTH, "");
 }
 
 void progress_clear(void)

@@ -12,6 +12,7 @@ bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Once the program has run for a second, shows on a terminal what it is busy with. Cheap enough to
  * call for each chunk or each compilation unit. */
 void progress_show(const char *verb, const char *object, double fraction);
+void progress_say(const char *verb, const char *object); /* for work that has no known end */
 void progress_clear(void);
 
 #endif

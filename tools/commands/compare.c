@@ -89,7 +89,10 @@ static int record_in_turn(struct contest *contest, const char *folder)
         contest->words[side] = shell_line_words(contest->request.titles[side], &arena);
         contest->series[side] =
             (struct run_series){.folder = contest->folders[side], .words = &contest->words[side]};
-        if (!series_begin(&contest->series[side]))
+        ending = W_EXITCODE(way_for_command(&contest->series[side].way, contest->arguments,
+                                            contest->words[side].items[0]),
+                            0);
+        if (!ending && !series_begin(&contest->series[side]))
             ending = W_EXITCODE(STATUS_FAILED, 0);
     }
     for (int turn = 0; turn < SIDES * contest->runs && !ending; turn++)

@@ -6,15 +6,19 @@
 #include "commands/series.h"
 #include "launch/child.h"
 
+enum { MOST_PID = 1 << 22 };
+
 static const struct option options[] = {
     {"output", 'o', "FILE", "file or folder; %n program, %p pid, %h host, %t time"},
     {"runs", 0, "COUNT", "run it this many times, into the folder that -o names"},
+    {"pid", 'p', "PID", "record this running process from outside, with its children"},
+    {"duration", 0, "TIME", "with -p or --outside: stop recording after this long"},
     {0},
 };
 
-static int record_runs(const text_array *words, const char *folder, int runs)
+static int record_runs(const text_array *words, struct way way, const char *folder, int runs)
 {
-    struct run_series series = {.folder = folder, .words = words};
+    struct run_series series = {.folder = folder, .way = way, .words = words};
     int ending = 0;
 
     if (!folder || !*folder) {
@@ -34,31 +38,50 @@ static int record_runs(const text_array *words, const char *folder, int runs)
     return child_pass_on(ending);
 }
 
+static int record_process(const struct arguments *arguments, int pid)
+{
+    struct way way;
+
+    if (arguments->operands.count > 0 || option_value(arguments, "runs")) {
+        complain("-p records a process that is running, so it takes no %s",
+                 arguments->operands.count > 0 ? "command" : "--runs");
+        return STATUS_WRONG_USAGE;
+    }
+    const int status = way_for_process(&way, arguments);
+    if (status != STATUS_DONE)
+        return status;
+    const struct outside_request request = way_request(way);
+    return outside_record_process(&request, (uint32_t)pid) ? STATUS_DONE : STATUS_FAILED;
+}
+
 static int run(const struct arguments *arguments)
 {
+    const text_array *words = &arguments->operands;
     const char *output = option_value(arguments, "output");
-    int runs = 0;
+    struct way way;
+    int runs = 0, pid = 0;
 
-    if (arguments->operands.count == 0) {
+    if (!option_count(arguments, "runs", MOST_RUNS, &runs) ||
+        !option_count(arguments, "pid", MOST_PID, &pid) || !recording_export_settings(arguments))
+        return STATUS_WRONG_USAGE;
+    if (output)
+        setenv("SAMPLER_OUTPUT", output, 1);
+    if (pid > 0)
+        return record_process(arguments, pid);
+    if (words->count == 0) {
         complain("record needs a command to run: sampler record -- COMMAND...");
         return STATUS_WRONG_USAGE;
     }
-    if (!option_count(arguments, "runs", MOST_RUNS, &runs) || !recording_export_settings(arguments))
-        return STATUS_WRONG_USAGE;
-    if (runs > 0)
-        return record_runs(&arguments->operands, output, runs);
-
-    /* The command takes this process's place, so its status, signals and terminal are its own. */
-    if (output)
-        setenv("SAMPLER_OUTPUT", output, 1);
-    recording_check_program(arguments->operands.items[0]);
-    return recording_exec(&arguments->operands);
+    const int status = way_for_command(&way, arguments, words->items[0]);
+    if (status != STATUS_DONE)
+        return status;
+    return runs > 0 ? record_runs(words, way, output, runs) : recording_run(words, way);
 }
 
 const struct command record_command = {
     .name = "record",
-    .operands = "[--] COMMAND...",
-    .summary = "Run a command and sample it",
+    .operands = "[--] COMMAND... | -p PID",
+    .summary = "Run a command and sample it, or sample a running process",
     .options = options,
     .shared_options = {recording_options},
     .runs_a_command = true,

@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "commands/options.h"
+#include "launch/child.h"
 #include "launch/filters.h"
 #include "launch/library.h"
 #include "launch/program.h"
@@ -27,6 +28,7 @@ const struct option recording_options[] = {
     {"toggle", 0, "SIGNAL", "pause and resume on this signal, such as USR2"},
     {"rotate", 0, "TIME", "start a new file this often"},
     {"keep", 0, "COUNT", "keep only this many of the newest rotated files"},
+    {"outside", 0, NULL, "load nothing into it: for static programs and Go"},
     {0},
 };
 
@@ -62,7 +64,7 @@ bool recording_export_settings(const struct arguments *arguments)
 {
     for (const struct option *option = recording_options; option->name; option++) {
         const char *value = option_value(arguments, option->name);
-        if (value)
+        if (value && option->value)
             setenv(variable_for(option).text, value, 1);
     }
     unsetenv("SAMPLER_RUN"); /* this is a run of its own, even inside another */
@@ -71,42 +73,45 @@ bool recording_export_settings(const struct arguments *arguments)
     return !has_wrong_option;
 }
 
-static const char *binary_of(const struct program *program)
-{
-    return program->interpreter[0] ? program->interpreter : program->path;
-}
-
-void recording_check_program(const char *command)
-{
-    const struct program program = program_find(command);
-    const char *obstacle = program_obstacle(binary_of(&program));
-
-    if (obstacle)
-        complain("%s %s, so the library cannot be preloaded into it; it runs without being sampled",
-                 binary_of(&program), obstacle);
-}
-
 /* The program that matters may be behind a wrapper: taskset -c 0 ./server. */
 static void store_programs(const text_array *words)
 {
     for (size_t i = 0; i < words->count && i < MOST_WRAPPER_WORDS; i++) {
         const struct program program = program_find(words->items[i]);
         if (access(program.path, X_OK) == 0)
-            store_keep_program(binary_of(&program));
+            store_keep_program(program_binary(&program));
     }
 }
 
-int recording_exec(const text_array *words)
+static int become(const text_array *words)
 {
-    const struct program program = program_find(words->items[0]);
-    const bool uses_musl = program_uses_musl(binary_of(&program));
-
-    store_programs(words);
-    if (!uses_musl && !library_preload())
-        return STATUS_FAILED;
-    filters_vouch();
     execvp(words->items[0], (char *const *)words->items);
     const int error = errno;
     complain("cannot run %s: %s", words->items[0], strerror(error));
     return error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE;
+}
+
+static int become_preloaded(const text_array *words)
+{
+    const struct program program = program_find(words->items[0]);
+
+    if (!program_uses_musl(program_binary(&program)) && !library_preload())
+        return STATUS_FAILED;
+    filters_vouch();
+    return become(words);
+}
+
+static int become_watched(const void *words)
+{
+    unsetenv("SAMPLER_OUTPUT"); /* or a program that links the library would write there too */
+    return become(words);
+}
+
+int recording_run(const text_array *words, struct way way)
+{
+    const struct outside_request request = way_request(way);
+
+    store_programs(words);
+    return way.is_outside ? child_pass_on(outside_record_command(&request, words, become_watched))
+                          : become_preloaded(words);
 }

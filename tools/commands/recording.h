@@ -3,18 +3,16 @@
 #ifndef COMMANDS_RECORDING_H
 #define COMMANDS_RECORDING_H
 
-#include "commands/command.h"
+#include "commands/way.h"
 
-/* Each sets the variable of its name: --clock, SAMPLER_CLOCK. */
+/* Each that has a value sets the variable of its name: --clock, SAMPLER_CLOCK. */
 extern const struct option recording_options[];
 
 /* Checks those options, and puts them in the environment. */
 bool recording_export_settings(const struct arguments *arguments);
 
-/* Says so if the command's program cannot be sampled. */
-void recording_check_program(const char *command);
-
-/* Becomes the command, or complains and gives the exit status. `words` has a NULL after its end. */
-int recording_exec(const text_array *words);
+/* Becomes the command or, from outside, stands in for it to its end. Otherwise it complains and
+ * gives the exit status. `words` has a NULL after its end. */
+int recording_run(const text_array *words, struct way way);
 
 #endif

@@ -70,7 +70,6 @@ static bool prepare_folder(const char *path)
 bool series_begin(struct run_series *series)
 {
     series->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    recording_check_program(series->words->items[0]);
     return prepare_folder(series->folder);
 }
 
@@ -105,7 +104,7 @@ static int become_run(const void *context)
         dup2(fileno(series->errors), STDERR_FILENO);
         fclose(series->errors);
     }
-    return recording_exec(series->words);
+    return recording_run(series->words, series->way);
 }
 
 int series_record(struct run_series *series)

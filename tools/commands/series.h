@@ -7,11 +7,13 @@
 #include <sys/types.h>
 
 #include "commands/command.h"
+#include "commands/way.h"
 
 enum { MOST_RUNS = 10000 };
 
 struct run_series {
     const char *folder;
+    struct way way;
     const text_array *words; /* with a NULL after its end */
     FILE *errors; /* if not NULL, it takes each run's stderr, and stdout is thrown away */
     off_t input_offset;

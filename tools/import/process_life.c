@@ -2,47 +2,10 @@
 
 #include <limits.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/proc.h"
 #include "settings/duration.h"
-
-enum { STATE_FIELD = 3, THREADS_FIELD = 20, START_FIELD = 22 }; /* of /proc/PID/stat */
-
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now;
-
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-/* When the live process with this pid started, in seconds since the epoch; 0 if there is none. */
-static double start_of(uint32_t pid)
-{
-    FILE *file = fopen(phrase_of("/proc/%u/stat", pid).text, "re");
-    char line[1024] = "";
-
-    if (file) {
-        line[fread(line, 1, sizeof line - 1, file)] = '\0';
-        fclose(file);
-    }
-    const char *field = strrchr(line, ')');
-    if (!field || text_starts_with(field, ") X"))
-        return 0;
-    /* A main thread that has left is a zombie too, but then the process has other threads. */
-    const bool is_zombie = text_starts_with(field, ") Z");
-    for (int number = STATE_FIELD; field && number <= START_FIELD; number++) {
-        field = strchr(field + 1, ' ');
-        if (field && number == THREADS_FIELD && is_zombie && strtol(field, NULL, 10) <= 1)
-            return 0;
-    }
-    if (!field)
-        return 0;
-    return seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_BOOTTIME) +
-           strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK);
-}
 
 enum process_state process_look_up(const struct process *process)
 {
@@ -51,7 +14,7 @@ enum process_state process_look_up(const struct process *process)
     if (gethostname(host, sizeof host - 1) != 0 || strcmp(host, process->host) != 0)
         return PROCESS_UNKNOWN;
     /* One that started after the last chunk has only been given the same pid. */
-    const double start = start_of(process->pid);
+    const double start = proc_start_s(process->pid);
     return start > 0 && start < (double)process->end_ns / NS_PER_S + 1 ? PROCESS_RUNNING
                                                                        : PROCESS_VANISHED;
 }

@@ -36,49 +36,81 @@ static void note_signal(int number)
         ending_signal = number;
 }
 
-static int wait_for(pid_t child)
+static void pass_down(pid_t child, int number, const siginfo_t *info)
+{
+    if (number < 0 || number == SIGCHLD)
+        return;
+    note_signal(number);
+    /* The terminal's keys reach the child by themselves, but a hang-up may not. */
+    if (info->si_code != SI_KERNEL || number == SIGHUP)
+        kill(child, number);
+}
+
+int child_wait(pid_t child)
 {
     siginfo_t info;
     int status = 0;
 
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        const int number = sigwaitinfo(&held, &info);
-        if (number < 0 || number == SIGCHLD)
-            continue;
-        note_signal(number);
-        /* The terminal's keys reach the child by themselves, but a hang-up may not. */
-        if (info.si_code != SI_KERNEL || number == SIGHUP)
-            kill(child, number);
-    }
+    while (waitpid(child, &status, WNOHANG) == 0)
+        pass_down(child, sigwaitinfo(&held, &info), &info);
     return status;
 }
 
-static void take_pending_signals(void)
+bool child_has_ended(pid_t child, int *status)
+{
+    siginfo_t info;
+
+    for (int number; (number = sigtimedwait(&held, &info, &(struct timespec){0})) > 0;)
+        pass_down(child, number, &info);
+    return waitpid(child, status, WNOHANG) != 0;
+}
+
+bool child_was_asked_to_end(void)
 {
     for (int number; (number = sigtimedwait(&held, NULL, &(struct timespec){0})) > 0;)
         note_signal(number);
+    return ending_signal;
 }
 
-int child_run(int (*body)(const void *context), const void *context)
+pid_t child_start(int (*body)(const void *context), const void *context)
 {
-    take_pending_signals();
-    if (ending_signal)
-        return W_EXITCODE(0, ending_signal);
-
     fflush(NULL);
     const pid_t child = fork();
-    if (child < 0) {
+
+    if (child < 0)
         complain("cannot start a process: %s", strerror(errno));
-        return W_EXITCODE(EXIT_FAILURE, 0);
-    }
     if (child == 0) {
         signal(SIGCHLD, given_child_action);
         sigprocmask(SIG_SETMASK, &given_mask, NULL);
         exit(body(context));
     }
-    const int status = wait_for(child);
-    take_pending_signals();
-    return status ? status : W_EXITCODE(0, ending_signal);
+    return child;
+}
+
+int child_run(int (*body)(const void *context), const void *context)
+{
+    if (child_was_asked_to_end())
+        return W_EXITCODE(0, ending_signal);
+
+    const pid_t child = child_start(body, context);
+    const int status = child < 0 ? W_EXITCODE(EXIT_FAILURE, 0) : child_wait(child);
+    return child_was_asked_to_end() && !status ? W_EXITCODE(0, ending_signal) : status;
+}
+
+int child_try(int (*body)(void))
+{
+    const sighandler_t action = signal(SIGCHLD, SIG_DFL);
+    const pid_t child = fork();
+    int status = W_EXITCODE(errno, 0);
+
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        _exit(body());
+    }
+    if (child > 0)
+        waitpid(child, &status, 0);
+    signal(SIGCHLD, action);
+    return status;
 }
 
 int child_pass_on(int wait_status)

@@ -130,6 +130,11 @@ const char *program_obstacle(const char *path)
     return obstacles[loader_of(path)];
 }
 
+bool program_lacks_our_loader(const char *path)
+{
+    return loader_of(path) == LOADER_NONE || loader_of(path) == LOADER_MUSL;
+}
+
 bool program_uses_musl(const char *path)
 {
     return loader_of(path) == LOADER_MUSL;

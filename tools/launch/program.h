@@ -12,8 +12,17 @@ struct program {
 
 struct program program_find(const char *command);
 
+/* What the kernel will load: the program, or a script's interpreter. */
+static inline const char *program_binary(const struct program *program)
+{
+    return program->interpreter[0] ? program->interpreter : program->path;
+}
+
 /* Why the loader will not preload into it, in words that follow its name, or NULL. */
 const char *program_obstacle(const char *path);
+
+/* Whether that is for want of glibc's loader, which is no obstacle from outside. */
+bool program_lacks_our_loader(const char *path);
 
 /* Such a program does not just ignore LD_PRELOAD: it fails to start if the library is there. */
 bool program_uses_musl(const char *path);

@@ -66,7 +66,8 @@ static inline const char *process_name(const struct process *process)
 static inline bool process_is_dead(const struct process *process)
 {
     return process->state == PROCESS_ENDED &&
-           (process->ending.how == ENDED_BY_EXIT || process->ending.how == ENDED_BY_SIGNAL);
+           (process->ending.how == ENDED_BY_EXIT || process->ending.how == ENDED_BY_SIGNAL ||
+            process->ending.how == ENDED_UNSEEN);
 }
 
 /* Whether it went on as a program that is not in the profile. */

@@ -121,6 +121,10 @@ struct phrase summary_ending(const struct process *process)
         return phrase_of("sampler_stop");
     case ENDED_BY_ROTATION:
         return phrase_of("goes on in the next file");
+    case ENDED_UNSEEN:
+        return phrase_of("how is not seen from outside");
+    case ENDED_BY_LEAVING:
+        return phrase_of("only the recording; the process ran on");
     default:
         return phrase_of("unknown");
     }

@@ -126,7 +126,7 @@ static void add_run(struct unsampled *sum, struct life *lives, size_t count)
     sum->ns += fmax(0, counted_ns - sampled_ns);
     sum->loading_ns += lives->first->cpu_at_start_ns;
     sum->children_ns += children_ns;
-    sum->is_partial |= !process_is_dead(lives->last);
+    sum->is_partial |= !process_is_dead(lives->last) && lives->last->ending.how != ENDED_BY_LEAVING;
 }
 
 static struct unsampled sum_runs(const struct profile *profile, const uint32_t *only)

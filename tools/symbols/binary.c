@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -28,16 +27,6 @@ static void note_file(struct binary *binary, struct elf_file file, const char *f
 
     binary_note_flaw(binary, "%s %s", path ? path : "a file of it", flaw);
     free(path);
-}
-
-static struct elf_file open_own_vdso(void)
-{
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-
-    if (!header)
-        return (struct elf_file){0};
-    return elf_file_of_bytes(
-        (struct bytes){header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize});
 }
 
 static bool is_same_build(struct elf_file file, const struct module *module)
@@ -94,7 +83,7 @@ static void try_own_path(struct binary *binary, const struct binary_finder *find
                          const struct module *module)
 {
     const bool is_vdso = strcmp(module->path, VDSO_PATH) == 0;
-    const struct elf_file file = is_vdso ? open_own_vdso() : elf_file_open(module->path);
+    const struct elf_file file = is_vdso ? elf_own_vdso() : elf_file_open(module->path);
 
     if (is_vdso)
         binary->problem = phrase_of("is another kernel's");

@@ -5,8 +5,6 @@
 #include "symbols/split_dwarf.h"
 #include "symbols/symbol_options.h"
 
-#define VDSO_PATH "[vdso]"
-
 struct binary {
     elf_file_array files;   /* the binary, its debug file, its MiniDebugInfo: any or none */
     Elf *code;              /* the one with the instructions, or NULL */

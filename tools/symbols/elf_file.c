@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -70,6 +71,16 @@ struct elf_file elf_file_of_bytes(struct bytes bytes)
         return (struct elf_file){0};
     }
     return elf_file_adopt(descriptor);
+}
+
+struct elf_file elf_own_vdso(void)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+
+    if (!header)
+        return (struct elf_file){0};
+    return elf_file_of_bytes(
+        (struct bytes){header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize});
 }
 
 void elf_file_close(struct elf_file file)

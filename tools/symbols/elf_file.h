@@ -9,6 +9,7 @@
 #include "format/cursor.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+#define VDSO_PATH "[vdso]"
 
 /* `elf` is NULL if it could not be opened, and errno says why. Closing such a one is harmless. */
 struct elf_file {
@@ -32,6 +33,9 @@ struct elf_file elf_file_adopt(int descriptor);
 
 /* The bytes are copied, and may be compressed. */
 struct elf_file elf_file_of_bytes(struct bytes bytes);
+
+/* The running kernel's. */
+struct elf_file elf_own_vdso(void);
 
 void elf_file_close(struct elf_file file);
 

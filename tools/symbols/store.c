@@ -5,17 +5,24 @@
 #include "symbols/binary.h"
 #include "symbols/libraries.h"
 
-/* The module is as the library will describe it. */
-static void keep_binary(struct binary_finder *finder, const char *path, struct elf_file file)
+/* As a profile will describe it. */
+static struct module module_of(const char *path, struct elf_file file, const struct phrase *id)
 {
-    const struct phrase id = elf_build_id(file.elf);
-    struct module module = {.path = path, .build_id = id.text};
+    struct module module = {.path = path, .build_id = id->text};
     struct stat status;
 
-    if (!*id.text && fstat(file.descriptor, &status) == 0) {
+    if (!*id->text && fstat(file.descriptor, &status) == 0) {
         module.file_size = (uint64_t)status.st_size;
         module.modified_s = (uint64_t)status.st_mtime;
     }
+    return module;
+}
+
+static void keep_binary(struct binary_finder *finder, const char *path, struct elf_file file)
+{
+    const struct phrase id = elf_build_id(file.elf);
+    const struct module module = module_of(path, file, &id);
+
     /* Looking for debug files can mean reading them, so that is done once. */
     if (store_has(&finder->store, &module, file)) {
         store_keep(&finder->store, &module, file);
@@ -34,4 +41,14 @@ void store_keep_program(const char *path)
         keep_binary(&finder, libraries.path, libraries.file);
     libraries_free(&libraries);
     binary_finder_free(&finder);
+}
+
+void store_keep_open_file(const char *path, struct elf_file file)
+{
+    const struct phrase id = elf_build_id(file.elf);
+    const struct module module = module_of(path, file, &id);
+    struct store store = {0};
+
+    store_keep(&store, &module, file);
+    store_close(&store);
 }

@@ -1,6 +1,6 @@
 /* Reads the program's memory without ever faulting. Signal-safe. */
-#ifndef BASE_MEMORY_H
-#define BASE_MEMORY_H
+#ifndef SIGNAL_BASE_MEMORY_H
+#define SIGNAL_BASE_MEMORY_H
 
 #include "arch/arch.h"
 

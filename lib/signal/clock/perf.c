@@ -28,10 +28,9 @@ static atomic_bool denied;
 /* A signal names the descriptor that its event had, which tells ours from the program's. */
 static SIGNAL_SAFE_TLS int number_when_opened = -1;
 
-/* A little under the round figure, or it would fall in step with work that repeats every 1 ms. */
 static uint64_t period_ns(void)
 {
-    return session->interval_ns - session->interval_ns / 79;
+    return duration_out_of_step(session->interval_ns);
 }
 
 static void open_event(void *argument)

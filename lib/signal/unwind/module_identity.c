@@ -9,54 +9,12 @@
 #include "signal/base/text.h"
 #include "signal/state/module_files.h"
 #include "signal/unwind/exports.h"
+#include "signal/unwind/module_notes.h"
 
 /* Names of this size are kept for any plug-in: they cost a profile a few kilobytes. */
 enum { FEW_NAME_BYTES = 16 << 10 };
 
 enum link { LINK_UNREADABLE, LINK_READ, LINK_DELETED };
-
-static struct bytes note_among(struct cursor notes, uint64_t alignment, const char *owner,
-                               uint32_t type)
-{
-    while (notes.left >= sizeof(ElfW(Nhdr))) {
-        const ElfW(Nhdr) *note = cursor_take(&notes, sizeof *note).data;
-        const struct bytes name = cursor_take(&notes, note->n_namesz);
-        cursor_take(&notes, -(uintptr_t)notes.at % alignment);
-        const struct bytes contents = cursor_take(&notes, note->n_descsz);
-        if (note->n_type == type && name.size > strlen(owner) &&
-            memcmp(name.data, owner, strlen(owner) + 1) == 0)
-            return contents;
-        cursor_take(&notes, -(uintptr_t)notes.at % alignment);
-    }
-    return (struct bytes){"", 0};
-}
-
-static struct bytes find_note(const struct module *module, const char *owner, uint32_t type)
-{
-    struct bytes id = {"", 0};
-
-    for (uint32_t i = 0; i < module->segment_count && id.size == 0; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        const struct bytes notes = {(void *)(module->bias + segment->p_vaddr), segment->p_memsz};
-        if (segment->p_type == PT_NOTE && module_segment_at(module, (uintptr_t)notes.data).size)
-            id = note_among(cursor_over(notes), segment->p_align == 8 ? 8 : 4, owner, type);
-    }
-    return id;
-}
-
-static struct bytes find_build_id(const struct module *module)
-{
-    const struct bytes id = find_note(module, "GNU", NT_GNU_BUILD_ID);
-
-    return id.size <= MAX_BUILD_ID_BYTES ? id : (struct bytes){"", 0};
-}
-
-bool module_is_go(const struct module *module)
-{
-    enum { GO_BUILD_ID = 4 };
-
-    return find_note(module, "Go", GO_BUILD_ID).size > 0;
-}
 
 static enum link read_link(const char *link, struct sink *path)
 {
@@ -148,7 +106,7 @@ static void note_size_and_date(struct module_file *file, bool is_deleted)
 
 static uint64_t fingerprint_of(const struct module *module, const char *name)
 {
-    const struct bytes build_id = find_build_id(module);
+    const struct bytes build_id = module_build_id(module);
     const struct bytes layout = {module->segments, module->segment_count * sizeof(ElfW(Phdr))};
 
     return intern_hash(intern_hash(0, bytes_of_text(name)), build_id.size ? build_id : layout);
@@ -163,7 +121,7 @@ uint32_t module_known_id(const struct module *module, const char *name)
 __attribute__((noinline)) uint32_t module_new_id(const struct module *module, const char *name,
                                                  bool is_plugin)
 {
-    const struct bytes build_id = find_build_id(module);
+    const struct bytes build_id = module_build_id(module);
     struct module_file file = {.bias = module->bias, .build_id_size = build_id.size};
     struct sink path = TEXT_IN(file.path);
     const bool is_deleted = ask_kernel_for_path(module, &path) == LINK_DELETED;

@@ -12,7 +12,4 @@ uint32_t module_known_id(const struct module *module, const char *name);
 /* Returns 0 if there are too many. A plug-in is what dlopen has brought. */
 uint32_t module_new_id(const struct module *module, const char *name, bool is_plugin);
 
-/* Whether Go's linker has left its note in it. */
-bool module_is_go(const struct module *module);
-
 #endif

@@ -7,6 +7,7 @@
 #include "signal/base/lock.h"
 #include "signal/state/notes.h"
 #include "signal/unwind/module_identity.h"
+#include "signal/unwind/module_notes.h"
 
 enum { MAX_PERMANENT = 24 };
 

@@ -1,0 +1,157 @@
+#include "outside/binaries.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "format/sink.h"
+#include "symbols/store.h"
+
+#define DELETED " (deleted)"
+
+struct known_file {
+    uint64_t device, inode, size, modified_s, modified_ns;
+    const char *path; /* by which a reader on this machine is likeliest to find it */
+    struct elf_file file;
+    struct binary_copy *copy; /* NULL if it is no binary */
+    bool is_used;
+};
+
+static struct known_file identity_of(const struct stat *status)
+{
+    return (struct known_file){.device = status->st_dev,
+                               .inode = status->st_ino,
+                               .size = (uint64_t)status->st_size,
+                               .modified_s = (uint64_t)status->st_mtim.tv_sec,
+                               .modified_ns = (uint64_t)status->st_mtim.tv_nsec};
+}
+
+static struct known_file *add(struct binaries *binaries, struct known_file known, const char *path)
+{
+    const uint32_t id = (uint32_t)binaries->files.count + 1;
+
+    known.path = arena_copy(&binaries->texts, path, strlen(path));
+    known.copy = known.file.elf && id < MODULE_MANAGED ? copy_load(known.file.descriptor, id) : NULL;
+    if (!known.copy) {
+        elf_file_close(known.file);
+        known.file.elf = NULL;
+    }
+    table_intern(&binaries->files, &known, modified_ns);
+    return &binaries->files.items[id - 1];
+}
+
+static struct known_file *look_up(struct binaries *binaries, const struct known_file *identity)
+{
+    const uint32_t id = table_find(&binaries->files, identity, modified_ns);
+
+    return id == NOT_FOUND ? NULL : &binaries->files.items[id];
+}
+
+/* Every 64-bit process has the same one. */
+static struct known_file *find_vdso(struct binaries *binaries)
+{
+    struct known_file *known = look_up(binaries, &(struct known_file){0});
+
+    return known ? known : add(binaries, (struct known_file){.file = elf_own_vdso()}, VDSO_PATH);
+}
+
+/* An overlay or a subvolume gives a mapping another device than stat does, so only the inode tells.
+ */
+static struct known_file *try_path(struct binaries *binaries, const char *path, const char *name,
+                                   uint64_t inode)
+{
+    struct stat status, here;
+
+    if (stat(path, &status) != 0 || status.st_ino != inode || !S_ISREG(status.st_mode))
+        return NULL;
+    struct known_file identity = identity_of(&status), *known = look_up(binaries, &identity);
+    if (known)
+        return known;
+    const bool is_here =
+        stat(name, &here) == 0 && here.st_ino == inode && here.st_dev == status.st_dev;
+    identity.file = elf_file_open(path);
+    if (!identity.file.elf && errno != ENOEXEC)
+        return NULL;
+    return add(binaries, identity, is_here || !text_ends_with(path, name) ? name : path);
+}
+
+static struct known_file *find_file(struct binaries *binaries, const struct event *event,
+                                    const char *name, uint32_t ancestor)
+{
+    const struct mapped_file *mapping = &event->mapping;
+    const struct phrase roots[] = {phrase_of("/proc/%u/root", event->tid),
+                                   phrase_of("/proc/%u/root", ancestor),
+                                   {""}};
+    const struct phrase handles[] = {phrase_of("/proc/%u/exe", event->tid),
+                                     phrase_of("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, event->pid,
+                                               mapping->start, mapping->start + mapping->size)};
+    struct known_file *known = NULL;
+    char path[sizeof *roots + PATH_MAX];
+
+    for (size_t i = 0; i < LENGTH(roots) && !known; i++) {
+        snprintf(path, sizeof path, "%s%s", roots[i].text, name);
+        known = try_path(binaries, path, name, mapping->inode);
+    }
+    for (size_t i = 0; i < LENGTH(handles) && !known; i++)
+        known = try_path(binaries, handles[i].text, name, mapping->inode);
+    return known;
+}
+
+const struct binary_copy *binaries_find(struct binaries *binaries, const struct event *mapping,
+                                        uint32_t ancestor)
+{
+    const char *path = mapping->mapping.path;
+
+    if (strcmp(path, VDSO_PATH) == 0)
+        return find_vdso(binaries)->copy;
+    if (mapping->mapping.inode == 0)
+        return NULL;
+
+    char *name = copy_of(path, strlen(path) - (text_ends_with(path, DELETED) ? strlen(DELETED) : 0));
+    const struct known_file *known = find_file(binaries, mapping, name, ancestor);
+    /* A JIT's memory is often such a file. */
+    const bool is_memory = text_starts_with(name, "/memfd:") || text_starts_with(name, "/dev/");
+    if (!known && !is_memory && !binaries->missed)
+        binaries->missed = arena_copy(&binaries->texts, name, strlen(name));
+    free(name);
+    return known ? known->copy : NULL;
+}
+
+struct module_record binaries_describe(struct binaries *binaries, uint32_t id)
+{
+    struct known_file *known = &binaries->files.items[id - 1];
+    struct module_record record = {.id = id, .path = bytes_of_text(known->path)};
+    const ssize_t size = dwelf_elf_gnu_build_id(known->file.elf, &record.build_id.data);
+
+    known->is_used = true;
+    if (size > 0) {
+        record.build_id.size = (size_t)size;
+    } else {
+        record.file_size = known->size;
+        record.modified_s = known->modified_s;
+    }
+    return record;
+}
+
+static bool is_unchanged(const struct known_file *known)
+{
+    struct stat status;
+
+    return fstat(known->file.descriptor, &status) == 0 &&
+           identity_of(&status).modified_s == known->modified_s &&
+           identity_of(&status).modified_ns == known->modified_ns;
+}
+
+void binaries_finish(struct binaries *binaries)
+{
+    FOR_EACH (known, &binaries->files) {
+        if (known->is_used && is_unchanged(known))
+            store_keep_open_file(known->path, known->file);
+        copy_free(known->copy);
+        elf_file_close(known->file);
+    }
+    table_free(&binaries->files);
+    arena_free(&binaries->texts);
+}

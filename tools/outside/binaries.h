@@ -1,0 +1,28 @@
+/* The files that the watched processes have mapped, each opened once and held open, since it may
+ * be deleted or lie in a mount namespace that ends. All zeros is an empty set. */
+#ifndef OUTSIDE_BINARIES_H
+#define OUTSIDE_BINARIES_H
+
+#include "base/table.h"
+#include "format/records.h"
+#include "outside/copy.h"
+#include "outside/event.h"
+
+struct binaries {
+    TABLE(struct known_file) files; /* a module's id is its place here, plus 1 */
+    struct arena texts;
+    const char *missed; /* the first that could not be opened, or NULL */
+};
+
+/* Gives NULL for memory that is no binary's, or if the file cannot be had. `ancestor` is a process
+ * that may still see the same files when this one is gone. */
+const struct binary_copy *binaries_find(struct binaries *binaries, const struct event *mapping,
+                                        uint32_t ancestor);
+
+/* Also counts it as used. */
+struct module_record binaries_describe(struct binaries *binaries, uint32_t id);
+
+/* Puts those that were used in the store, and frees all. */
+void binaries_finish(struct binaries *binaries);
+
+#endif

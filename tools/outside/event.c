@@ -1,0 +1,89 @@
+#include "outside/event.h"
+
+#include "arch/arch.h"
+
+/* The records, as perf_event_open(2) has them. A sample begins with this, and the rest end with it.
+ */
+struct origin {
+    uint32_t pid, tid;
+    uint64_t time_ns, id;
+};
+
+struct mapping_body {
+    uint32_t pid, tid;
+    uint64_t start, size, offset;
+    uint32_t major, minor;
+    uint64_t inode, generation;
+    uint32_t protection, flags;
+    char path[];
+};
+
+struct name_body {
+    uint32_t pid, tid;
+    char name[];
+};
+
+struct life_body {
+    uint32_t pid, parent_pid, tid, parent_tid;
+};
+
+static struct thread_state state_from(const struct perf_event_header *record, const uint64_t *words)
+{
+    const uint64_t abi = *words++;
+    struct thread_state state = {
+        .registers = abi == PERF_SAMPLE_REGS_ABI_64 ? words : NULL,
+        .is_in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL};
+
+    words += abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : __builtin_popcountll(PERF_REGISTERS);
+    const uint64_t room = *words++;
+    if (room > 0)
+        state.stack = (struct bytes){words, words[room / sizeof *words]};
+    return state;
+}
+
+struct event event_decode(const struct perf_event_header *record)
+{
+    const void *body = record + 1, *end = (const char *)record + record->size;
+    const struct origin *origin =
+        record->type == PERF_RECORD_SAMPLE ? body : (const struct origin *)end - 1;
+    const struct mapping_body *mapping = body;
+    const struct name_body *name = body;
+    const struct life_body *life = body;
+    struct event event = {
+        .pid = origin->pid, .tid = origin->tid, .time_ns = origin->time_ns, .clock = origin->id};
+
+    switch (record->type) {
+    case PERF_RECORD_SAMPLE:
+        event.kind = EVENT_SAMPLE;
+        event.sample = state_from(record, (const uint64_t *)(origin + 1));
+        break;
+    case PERF_RECORD_MMAP2:
+        event.kind = EVENT_MAPPING;
+        event.mapping = (struct mapped_file){mapping->start, mapping->size, mapping->offset,
+                                             mapping->inode, mapping->path};
+        break;
+    case PERF_RECORD_COMM:
+        event.kind = record->misc & PERF_RECORD_MISC_COMM_EXEC ? EVENT_EXEC : EVENT_NAME;
+        event.tid = name->tid;
+        event.name = name->name;
+        break;
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        event.kind = record->type == PERF_RECORD_FORK ? EVENT_BIRTH : EVENT_DEATH;
+        event.pid = life->pid;
+        event.tid = life->tid;
+        event.parent.pid = life->parent_pid;
+        event.parent.tid = life->parent_tid;
+        break;
+    case PERF_RECORD_LOST:
+        event.kind = EVENT_LOSS;
+        event.lost = ((const uint64_t *)body)[1];
+        break;
+    case PERF_RECORD_THROTTLE:
+        event.kind = EVENT_THROTTLE;
+        break;
+    default:
+        break;
+    }
+    return event;
+}

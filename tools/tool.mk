@@ -11,6 +11,7 @@ WALKER_SOURCES := $(filter-out %/modules.c %/module_identity.c,$(wildcard lib/si
                   $(addprefix lib/signal/base/,footprint.c intern.c libc.c sys.c text.c) \
                   lib/signal/state/notes.c \
                   $(addprefix lib/lifecycle/,file_name.c libunwind_loader.c private_library.c)
+TOOL_OBJECTS := $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(WALKER_SOURCES))
 
 build/obj/tool/%.o: %.c
 	@mkdir -p $(@D)
@@ -20,6 +21,6 @@ build/obj/tool/%.o: %.c
 $(foreach kind,tool asan fuzz,build/obj/$(kind)/tools/views/page.o): $(wildcard tools/views/page/*)
 
 # The library looks for this symbol, so as not to profile the tool by accident.
-build/sampler: $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(WALKER_SOURCES))
+build/sampler: $(TOOL_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -Wl,--defsym=sampler_is_the_reader=main \
 	    -Wl,--export-dynamic-symbol=sampler_is_the_reader $^ $(TOOL_LIBS) $(LDLIBS) -o $@

@@ -7,13 +7,13 @@
 
 #include "lifecycle/environment.h"
 #include "lifecycle/file_name.h"
+#include "lifecycle/identity.h"
 #include "signal/base/descriptor.h"
 #include "signal/base/intern.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
 #include "signal/record/files.h"
 #include "signal/record/output.h"
-#include "lifecycle/identity.h"
 
 #define VARIABLE "SAMPLER_RUN"
 

@@ -12,8 +12,8 @@
  * Returns NULL, or what is wrong, in words that follow the text: "has no unit, ...". */
 const char *duration_parse(const char *text, uint64_t *ns);
 
-/* A clock's period: a little under the round figure, or it would fall in step with work that repeats
- * every 1 ms. */
+/* A clock's period: a little under the round figure, or it would fall in step with work that
+ * repeats every 1 ms. */
 static inline uint64_t duration_out_of_step(uint64_t interval_ns)
 {
     return interval_ns - interval_ns / 79;

@@ -127,7 +127,7 @@ START_TEST(record_says_what_it_cannot_do)
         int status;
         const char *message;
     } cases[] = {
-        {"$STAGE/parts/static_program", 0, "statically linked"},
+        {"--clock wall $STAGE/parts/static_program", 0, "statically linked"},
         {"no-such-program", 127, "no-such-program"},
         {"--interval 5 true", 2, "--interval"},
         {"--keep 2 true", 2, "--keep"},

@@ -28,7 +28,7 @@ TCase *add_profiling_case(Suite *suite, const char *name)
     return tests;
 }
 
-static const char *restricted(int conditions)
+const char *restricted(int conditions)
 {
     static char prefix[256];
 

@@ -17,6 +17,9 @@ enum condition {
  * programs ($STAGE/hosts and so on) where any user can read them. */
 TCase *add_profiling_case(Suite *suite, const char *name);
 
+/* What to put before a command to run it AS_USER or with NO_PERF. */
+const char *restricted(int conditions);
+
 /* What to put before "VARIABLE=value ... command" to run it preloaded, writing ./test.prof. */
 const char *preloaded(int conditions);
 

@@ -9,15 +9,25 @@ static void build(void)
                  "echo \"#! $PWD/with-musl -x\" >script && chmod +x script && cp with-musl java");
 }
 
-START_TEST(record_runs_it_and_says_why_it_is_not_sampled)
+START_TEST(without_perf_events_record_runs_it_and_says_why_it_is_not_sampled)
 {
     static const char *const commands[] = {"./with-musl", "with-musl", "./script", "./java",
                                            "/lib/ld-musl-*.so.1 ./with-musl"};
-    const struct outcome run = shell("PATH=$PATH:$PWD sampler record -- %s", commands[_i]);
+    const struct outcome run =
+        shell("PATH=$PATH:$PWD %s sampler record -- %s", restricted(NO_PERF), commands[_i]);
 
     ck_assert_int_eq(run.status, 7);
     ck_assert_str_eq(run.out, "[]");
     assert_contains(run.err, "is linked with musl");
+}
+
+START_TEST(record_samples_it_from_outside)
+{
+    SKIP_UNLESS(perf_is_allowed(0), "perf events are denied");
+    const char *truth =
+        shell_output("musl-gcc -O2 $ROOT/demo/split.c -o split && sampler record -o "
+                     "test.prof ./split --slice 10 --seconds 1");
+    ck_assert_double_lt(largest_error(truth, report_of("")), 2);
 }
 
 #define PYTHON(code)                                                                               \
@@ -62,7 +72,9 @@ Suite *make_suite(void)
     TCase *tests = add_profiling_case(suite, "musl");
 
     tcase_add_checked_fixture(tests, build, NULL);
-    tcase_add_loop_test(tests, record_runs_it_and_says_why_it_is_not_sampled, 0, 5);
+    tcase_add_loop_test(tests, without_perf_events_record_runs_it_and_says_why_it_is_not_sampled, 0,
+                        5);
+    tcase_add_test(tests, record_samples_it_from_outside);
     tcase_add_loop_test(tests, a_sampled_program_can_start_it, 0, COUNT(parents));
     tcase_add_test(tests, other_preloaded_libraries_stay);
     tcase_add_test(tests, a_glibc_sibling_is_still_sampled);

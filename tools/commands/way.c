@@ -16,13 +16,13 @@ static const char *unfit_setting(void)
 {
     const struct settings settings = settings_read(look_up, NULL);
 
-    return settings.mode == MODE_WALL                     ? "--clock wall"
-           : settings.mode == MODE_ITIMER                 ? "--clock itimer"
+    return settings.mode == MODE_WALL                    ? "--clock wall"
+           : settings.mode == MODE_ITIMER                ? "--clock itimer"
            : settings.starts_paused || settings.delay_ns ? "--start"
-           : settings.toggle_signal                       ? "--toggle"
-           : settings.rotate_ns                           ? "--rotate"
-           : settings.keep                                ? "--keep"
-                                                          : NULL;
+           : settings.toggle_signal                      ? "--toggle"
+           : settings.rotate_ns                          ? "--rotate"
+           : settings.keep                               ? "--keep"
+                                                         : NULL;
 }
 
 static bool read_duration(struct way *way, const struct arguments *arguments)
@@ -81,8 +81,9 @@ int way_for_command(struct way *way, const struct arguments *arguments, const ch
         complain("%s %s, and %s cannot work from outside; it runs without being sampled", binary,
                  obstacle, unfit_setting());
     else if (!(way->is_outside = outside_is_possible(&refusal)))
-        complain("%s %s, so it runs without being sampled. It could be recorded from outside, but %s",
-                 binary, obstacle, refusal.text);
+        complain(
+            "%s %s, so it runs without being sampled. It could be recorded from outside, but %s",
+            binary, obstacle, refusal.text);
     return STATUS_DONE;
 }
 

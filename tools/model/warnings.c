@@ -7,7 +7,8 @@
 #include "model/unsampled.h"
 #include "settings/duration.h"
 
-#define UNSEEN_KINDS "is statically linked, uses musl or loses LD_PRELOAD; `sampler record --outside` sees those"
+#define UNSEEN_KINDS                                                                               \
+    "is statically linked, uses musl or loses LD_PRELOAD; `sampler record --outside` sees those"
 
 static const double NOTABLE_UNNAMED_PERCENT = 20;
 static const double COARSE_FACTOR = 1.8;
@@ -102,8 +103,7 @@ static void warn_of_unsampled_time(struct profile *profile, const struct unsampl
         in_time_units(unsampled->ns).text, in_time_units(unsampled->counted_ns).text,
         profile->is_filtered ? " for the whole run" : "",
         percent_of(unsampled->ns, unsampled->counted_ns), cause_of(unsampled, *programs.text).text,
-        programs.text,
-        blames_children ? ". A child is not sampled if it " UNSEEN_KINDS : "",
+        programs.text, blames_children ? ". A child is not sampled if it " UNSEEN_KINDS : "",
         unsampled->is_partial
             ? ". The count stops at the first process's last record, so there may be more"
             : "");
@@ -115,11 +115,11 @@ static void warn_of_last_exec(struct profile *profile)
     const struct process *process = summary_main_process(profile);
 
     if (process_left_by_exec(process))
-        profile_warn(
-            profile,
-            "%s went on as %s, which is not in the profile. A program is not sampled if it "
-            UNSEEN_KINDS,
-            process->program, *process->next_program ? process->next_program : "another program");
+        profile_warn(profile,
+                     "%s went on as %s, which is not in the profile. A program is not sampled if "
+                     "it " UNSEEN_KINDS,
+                     process->program,
+                     *process->next_program ? process->next_program : "another program");
 }
 
 static void warn_of_unnamed_code(struct profile *profile)

@@ -4,7 +4,8 @@
 
 #include "outside/family.h"
 
-/* Gives 0, or the error number for the first process. A descendant that cannot be had gets a note. */
+/* Gives 0, or the error number for the first process. A descendant that cannot be had gets a note.
+ */
 int attach(struct family *family, uint64_t time_ns);
 
 #endif

@@ -33,7 +33,8 @@ static struct known_file *add(struct binaries *binaries, struct known_file known
     const uint32_t id = (uint32_t)binaries->files.count + 1;
 
     known.path = arena_copy(&binaries->texts, path, strlen(path));
-    known.copy = known.file.elf && id < MODULE_MANAGED ? copy_load(known.file.descriptor, id) : NULL;
+    known.copy =
+        known.file.elf && id < MODULE_MANAGED ? copy_load(known.file.descriptor, id) : NULL;
     if (!known.copy) {
         elf_file_close(known.file);
         known.file.elf = NULL;
@@ -81,12 +82,12 @@ static struct known_file *find_file(struct binaries *binaries, const struct even
                                     const char *name, uint32_t ancestor)
 {
     const struct mapped_file *mapping = &event->mapping;
-    const struct phrase roots[] = {phrase_of("/proc/%u/root", event->tid),
-                                   phrase_of("/proc/%u/root", ancestor),
-                                   {""}};
+    const struct phrase roots[] = {
+        phrase_of("/proc/%u/root", event->tid), phrase_of("/proc/%u/root", ancestor), {""}};
     const struct phrase handles[] = {phrase_of("/proc/%u/exe", event->tid),
-                                     phrase_of("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, event->pid,
-                                               mapping->start, mapping->start + mapping->size)};
+                                     phrase_of("/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
+                                               event->pid, mapping->start,
+                                               mapping->start + mapping->size)};
     struct known_file *known = NULL;
     char path[sizeof *roots + PATH_MAX];
 
@@ -109,7 +110,8 @@ const struct binary_copy *binaries_find(struct binaries *binaries, const struct 
     if (mapping->mapping.inode == 0)
         return NULL;
 
-    char *name = copy_of(path, strlen(path) - (text_ends_with(path, DELETED) ? strlen(DELETED) : 0));
+    char *name =
+        copy_of(path, strlen(path) - (text_ends_with(path, DELETED) ? strlen(DELETED) : 0));
     const struct known_file *known = find_file(binaries, mapping, name, ancestor);
     /* A JIT's memory is often such a file. */
     const bool is_memory = text_starts_with(name, "/memfd:") || text_starts_with(name, "/dev/");

@@ -117,7 +117,8 @@ int perf_clocks_attach(struct perf_clocks *clocks, uint32_t tid)
 
 uint32_t perf_clocks_source(const struct perf_clocks *clocks, const struct event *event)
 {
-    const uint32_t found = table_find(&clocks->opened, &(struct perf_clock){.id = event->clock}, id);
+    const uint32_t found =
+        table_find(&clocks->opened, &(struct perf_clock){.id = event->clock}, id);
 
     return found == NOT_FOUND ? 0 : clocks->opened.items[found].tid;
 }

@@ -40,7 +40,8 @@ static void survive_truncation(void)
 {
     sigset_t fault;
 
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = read_zeros_instead, .sa_flags = SA_SIGINFO},
+    sigaction(SIGBUS,
+              &(struct sigaction){.sa_sigaction = read_zeros_instead, .sa_flags = SA_SIGINFO},
               NULL);
     sigemptyset(&fault);
     sigaddset(&fault, SIGBUS);

@@ -30,9 +30,9 @@ struct life_body {
 static struct thread_state state_from(const struct perf_event_header *record, const uint64_t *words)
 {
     const uint64_t abi = *words++;
-    struct thread_state state = {
-        .registers = abi == PERF_SAMPLE_REGS_ABI_64 ? words : NULL,
-        .is_in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL};
+    struct thread_state state = {.registers = abi == PERF_SAMPLE_REGS_ABI_64 ? words : NULL,
+                                 .is_in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+                                                 PERF_RECORD_MISC_KERNEL};
 
     words += abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : __builtin_popcountll(PERF_REGISTERS);
     const uint64_t room = *words++;

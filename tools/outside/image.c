@@ -82,7 +82,8 @@ static struct encoder *encoder_with_room(struct image *image, uint64_t time_ns)
     return image->encoder ? image->encoder : (image->encoder = allocate(1, sizeof *image->encoder));
 }
 
-/* A chunk's names hold for all of its samples, so one for an address that is in use needs a new one.
+/* A chunk's names hold for all of its samples, so one for an address that is in use needs a new
+ * one.
  */
 static void add_code_names(struct image *image, uint64_t time_ns)
 {

@@ -52,7 +52,8 @@ bool jit_map_next(struct jit_map *map, struct code_record *code)
             break;
         }
         map->line[strcspn(map->line, "\r\n")] = '\0';
-        if (sscanf(map->line, "%" SCNx64 " %" SCNx64 " %n", &code->address, &code->size, &name) == 2) {
+        if (sscanf(map->line, "%" SCNx64 " %" SCNx64 " %n", &code->address, &code->size, &name) ==
+            2) {
             code->name = (struct bytes){map->line + name, strnlen(map->line + name, LONGEST_NAME)};
             return true;
         }

@@ -16,7 +16,8 @@ struct profile_file {
     struct chunk_packer *packer;
 };
 
-/* `pattern` is SAMPLER_OUTPUT's, or NULL, and is filled in from `process`. Complains if it fails. */
+/* `pattern` is SAMPLER_OUTPUT's, or NULL, and is filled in from `process`. Complains if it fails.
+ */
 bool profile_file_open(struct profile_file *file, const char *pattern,
                        const struct process_record *process);
 

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "base/proc.h"
 #include "format/sink.h"
 #include "launch/child.h"
 #include "outside/attach.h"
-#include "base/proc.h"
 #include "outside/walk.h"
 #include "settings/duration.h"
 
@@ -82,10 +82,13 @@ static void show_progress(const struct recorder *recorder, uint64_t elapsed_ns)
     const uint64_t duration_ns = recorder->request->duration_ns;
 
     if (!recorder->is_parent)
-        progress_say("recording", phrase_of("process %u: %.0f s%s, %s. Ctrl-C ends it", family->first_pid,
-                     (double)(elapsed_ns / NS_PER_S),
-                     duration_ns ? phrase_of(" of %g", (double)duration_ns / NS_PER_S).text : "",
-                     counted((double)family->context.file.samples, "sample").text).text);
+        progress_say(
+            "recording",
+            phrase_of("process %u: %.0f s%s, %s. Ctrl-C ends it", family->first_pid,
+                      (double)(elapsed_ns / NS_PER_S),
+                      duration_ns ? phrase_of(" of %g", (double)duration_ns / NS_PER_S).text : "",
+                      counted((double)family->context.file.samples, "sample").text)
+                .text);
 }
 
 static bool is_over(struct recorder *recorder)
@@ -93,9 +96,11 @@ static bool is_over(struct recorder *recorder)
     const struct family *family = &recorder->family;
 
     if (recorder->is_parent)
-        return recorder->has_status = child_has_ended((pid_t)family->first_pid, &recorder->wait_status);
+        return recorder->has_status =
+                   child_has_ended((pid_t)family->first_pid, &recorder->wait_status);
     /* The news of its death may have been dropped. */
-    return family->first_ended_ns || child_was_asked_to_end() || proc_start_s(family->first_pid) == 0;
+    return family->first_ended_ns || child_was_asked_to_end() ||
+           proc_start_s(family->first_pid) == 0;
 }
 
 static void watch(struct recorder *recorder)
@@ -126,9 +131,10 @@ static void add_notes(const struct family *family, struct image *first)
                          "takes root, CAP_PERFMON or a kernel.perf_event_paranoid of 1"
                        : "recorded from outside");
     if (family->was_throttled)
-        image_add_note(first, NOTE_FLAW,
-                       "the kernel held the clock back (kernel.perf_event_max_sample_rate), so some "
-                       "time has no samples; ask for a longer --interval");
+        image_add_note(
+            first, NOTE_FLAW,
+            "the kernel held the clock back (kernel.perf_event_max_sample_rate), so some "
+            "time has no samples; ask for a longer --interval");
     if (missed)
         image_add_note(first, NOTE_FLAW,
                        phrase_of("%.80s could not be opened, so stacks are cut at its code, which "
@@ -142,8 +148,8 @@ static struct end_record ending_of(const struct recorder *recorder)
     const int status = recorder->wait_status;
 
     if (!recorder->has_status)
-        return (struct end_record){
-            .how = recorder->family.first_ended_ns ? ENDED_UNSEEN : ENDED_BY_LEAVING};
+        return (struct end_record){.how = recorder->family.first_ended_ns ? ENDED_UNSEEN
+                                                                          : ENDED_BY_LEAVING};
     return WIFEXITED(status) ? (struct end_record){ENDED_BY_EXIT, (uint64_t)WEXITSTATUS(status), 0}
                              : (struct end_record){ENDED_BY_SIGNAL, (uint64_t)WTERMSIG(status), 0};
 }
@@ -217,7 +223,7 @@ int outside_record_command(const struct outside_request *request, const text_arr
         finish(&recorder);
     }
     release(&recorder);
-    return child < 0 ? W_EXITCODE(EXIT_FAILURE, 0)
+    return child < 0             ? W_EXITCODE(EXIT_FAILURE, 0)
            : recorder.has_status ? recorder.wait_status
                                  : child_wait(child);
 }

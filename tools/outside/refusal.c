@@ -39,9 +39,10 @@ struct refusal refusal_of_perf_events(int error)
         return say("there is no locked memory left for the kernel's buffers. Raise `ulimit -l`, or "
                    "end another recording");
     if (error == EACCES && paranoia() > MOST_PARANOIA && geteuid() != 0)
-        return say("perf events are denied, since kernel.perf_event_paranoid is %ld. Run sampler as "
-                   "root or with CAP_PERFMON, or have that set to %d",
-                   paranoia(), MOST_PARANOIA);
+        return say(
+            "perf events are denied, since kernel.perf_event_paranoid is %ld. Run sampler as "
+            "root or with CAP_PERFMON, or have that set to %d",
+            paranoia(), MOST_PARANOIA);
     if (prctl(PR_GET_SECCOMP) > 0)
         return say("perf events are denied by a seccomp filter, as in most containers. Run sampler "
                    "outside the container, or give it CAP_PERFMON");

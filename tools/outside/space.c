@@ -66,7 +66,8 @@ bool space_read_code(struct address_space *space, uint64_t address, uint64_t *wo
         return false;
     if (space->memory == 0)
         space->memory = open(phrase_of("/proc/%u/mem", space->pid).text, O_RDONLY | O_CLOEXEC);
-    if (space->memory < 0 || pread(space->memory, word, sizeof *word, (off_t)address) != sizeof *word)
+    if (space->memory < 0 ||
+        pread(space->memory, word, sizeof *word, (off_t)address) != sizeof *word)
         return false;
     read.word = *word;
     table_intern(&space->words, &read, address);

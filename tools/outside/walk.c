@@ -1,6 +1,6 @@
-/* The walker knows a process only through modules_find and memory_read_unknown, and this file stands
- * in for the library's. It shows the walker a process that has its binaries where our copies are:
- * each register or stack word that points into code is moved there. */
+/* The walker knows a process only through modules_find and memory_read_unknown, and this file
+ * stands in for the library's. It shows the walker a process that has its binaries where our copies
+ * are: each register or stack word that points into code is moved there. */
 #include "outside/walk.h"
 
 #include <dlfcn.h>
@@ -82,7 +82,8 @@ static bool is_entry_code(uint64_t frame)
 {
     FOR_EACH (region, &target.space->regions) {
         if (region->copy && region->copy->module.id == frame_module(frame))
-            return region->copy->entry && frame_address(frame) - region->copy->entry < ENTRY_CODE_BYTES;
+            return region->copy->entry &&
+                   frame_address(frame) - region->copy->entry < ENTRY_CODE_BYTES;
     }
     return false;
 }

@@ -147,8 +147,8 @@ static void remark_on_other_times(struct remarks *remarks, const struct diff *di
 static bool is_stretch_of_a_service(const struct process *process)
 {
     return process->state == PROCESS_RUNNING ||
-           (process->state == PROCESS_ENDED && (process->ending.how == ENDED_BY_ROTATION ||
- process->ending.how == ENDED_BY_LEAVING));
+           (process->state == PROCESS_ENDED &&
+            (process->ending.how == ENDED_BY_ROTATION || process->ending.how == ENDED_BY_LEAVING));
 }
 
 static void remark_on_runs(struct remarks *remarks, const struct diff *diff)

@@ -57,12 +57,14 @@ static inline size_t arch_stack_below_descriptor(size_t stack_size)
     return stack_size - PAGE_BYTES;
 }
 
-/* For recording from outside: the registers to ask perf events for, and where each is among them. */
+/* For recording from outside: the registers to ask perf events for, and where each is among them.
+ */
 #define PERF_REGISTERS UINT64_C(0xff03ff)
 
 static inline unsigned arch_perf_slot(unsigned number)
 {
-    static const uint8_t slots[REGISTER_COUNT] = {0, 3, 2, 1, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 8};
+    static const uint8_t slots[REGISTER_COUNT] = {0,  3,  2,  1,  4,  5,  6,  7, 10,
+                                                  11, 12, 13, 14, 15, 16, 17, 8};
 
     return slots[number];
 }

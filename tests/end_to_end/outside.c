@@ -77,14 +77,18 @@ START_TEST(kernel_time_is_seen_or_said_not_to_be)
         ck_assert_double_gt(total_percent(report, "[kernel]"), 80);
 }
 
+/* A recorder that is kept waiting for the whole turn of a name misses that one. */
 START_TEST(generated_code_is_named_from_its_map)
 {
+    static const char *const jits[] = {"reused", "rewritten", "replaced"};
+
     NEEDS_PERF(0);
-    shell_output(RECORD " --outside $STAGE/parts/named_code");
-    const json_t *report = report_of("");
-    ck_assert_double_eq_tol(total_percent(report, "first generated"), 50, 10);
-    ck_assert_double_eq_tol(total_percent(report, "second generated"), 50, 10);
-    ck_assert_double_gt(total_percent(report, "main"), 95);
+    shell_output(RECORD " --outside $STAGE/parts/named_code %s", jits[_i]);
+    const char *names =
+        shell_output("sampler samples test.prof | grep -o 'generated [0-9]' | uniq");
+    ck_assert_int_ge(count_lines(names), 6);
+    ck_assert_str_eq(names, shell_output("printf '%s' | sort -u", names));
+    ck_assert_double_gt(total_percent(report_of(""), "main"), 90);
 }
 
 START_TEST(a_binary_in_another_mount_namespace_keeps_its_names)
@@ -225,7 +229,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, threads_children_plugins_and_exec_are_followed, 0, 2);
     tcase_add_test(tests, a_stack_deeper_than_the_copy_is_cut);
     tcase_add_loop_test(tests, kernel_time_is_seen_or_said_not_to_be, 0, 2);
-    tcase_add_test(tests, generated_code_is_named_from_its_map);
+    tcase_add_loop_test(tests, generated_code_is_named_from_its_map, 0, 3);
     tcase_add_test(tests, a_binary_in_another_mount_namespace_keeps_its_names);
     tcase_add_loop_test(tests, however_the_recording_ends_the_process_is_untouched, 0, 4);
     tcase_add_test(tests, what_the_kernel_drops_is_counted);

@@ -71,7 +71,6 @@ void image_flush(struct image *image, uint64_t time_ns)
     }
     free(image->encoder);
     image->encoder = NULL;
-    image->generated.count = 0;
     space_forget_code(&image->space);
 }
 
@@ -82,22 +81,13 @@ static struct encoder *encoder_with_room(struct image *image, uint64_t time_ns)
     return image->encoder ? image->encoder : (image->encoder = allocate(1, sizeof *image->encoder));
 }
 
-/* A chunk's names hold for all of its samples, so one for an address that is in use needs a new
- * one.
- */
 static void add_code_names(struct image *image, uint64_t time_ns)
 {
     struct record record = {.type = RECORD_CODE};
 
     image->map_read_ns = time_ns;
-    for (jit_map_refresh(&image->jit_map); jit_map_next(&image->jit_map, &record.code);) {
-        bool is_in_use = false;
-        FOR_EACH (address, &image->generated)
-            is_in_use |= *address - record.code.address < record.code.size;
-        if (is_in_use)
-            image_flush(image, time_ns);
+    for (jit_map_refresh(&image->jit_map); jit_map_next(&image->jit_map, &record.code);)
         encoder_add(encoder_with_room(image, time_ns), &record);
-    }
 }
 
 static void define_module(struct image *image, uint32_t id)
@@ -115,10 +105,8 @@ static void define_frames(struct image *image, const uint64_t *frames, size_t co
 {
     for (const uint64_t *frame = frames; frame < frames + count; frame++) {
         const uint32_t module = frame_module(*frame);
-        if (module == MODULE_NONE)
-            array_push(&image->generated, frame_address(*frame));
-        else if (module < MODULE_MANAGED &&
-                 encoder_first_mention(image->encoder, RECORD_MODULE, module))
+        if (module != MODULE_NONE && module < MODULE_MANAGED &&
+            encoder_first_mention(image->encoder, RECORD_MODULE, module))
             define_module(image, module);
     }
 }
@@ -167,6 +155,5 @@ void image_end(struct image *image, struct end_record end, uint64_t time_ns)
     image_flush(image, time_ns);
     space_free(&image->space);
     jit_map_close(&image->jit_map);
-    array_free(&image->generated);
     free(image);
 }

@@ -29,9 +29,8 @@ struct image {
     struct address_space space;
     struct jit_map jit_map;
     struct chunk_header header;
-    struct span_record span;   /* of the chunk in hand */
-    struct encoder *encoder;   /* NULL while that is empty */
-    ARRAY(uint64_t) generated; /* the addresses of generated code in it */
+    struct span_record span; /* of the chunk in hand */
+    struct encoder *encoder; /* NULL while that is empty */
     uint64_t map_read_ns;
 };
 

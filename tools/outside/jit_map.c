@@ -3,10 +3,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/proc.h"
+#include "settings/duration.h"
 
 enum { LONGEST_NAME = 1024 };
 
@@ -29,18 +32,36 @@ static FILE *open_map(const struct jit_map *map)
     return NULL;
 }
 
+/* Of the last few lines that have been read, as the file has them now. */
+static uint64_t checksum_of_tail(FILE *file)
+{
+    uint8_t tail[4096];
+    const off_t end = ftello(file), size = MIN(end, (off_t)sizeof tail);
+
+    return pread(fileno(file), tail, (size_t)size, end - size) == size
+               ? crc32_z(0, tail, (size_t)size)
+               : UINT64_MAX;
+}
+
+static bool is_there(const struct jit_map *map, struct stat *status)
+{
+    return map->file && fstat(fileno(map->file), status) == 0 && status->st_nlink > 0;
+}
+
+/* Some runtimes write their whole map anew, in place or as another file. */
 void jit_map_refresh(struct jit_map *map)
 {
     struct stat status;
+    FILE *newer = is_there(map, &status) ? NULL : open_map(map);
 
-    if (map->file && fstat(fileno(map->file), &status) == 0 && status.st_nlink > 0) {
-        fseeko(map->file, status.st_size < ftello(map->file) ? 0 : ftello(map->file), SEEK_SET);
-        return;
-    }
-    FILE *newer = open_map(map);
     if (newer && map->file)
         fclose(map->file);
     map->file = newer ? newer : map->file;
+    if (!map->file || fstat(fileno(map->file), &status) != 0)
+        return;
+    fflush(map->file); /* which drops what was read ahead */
+    fseeko(map->file, checksum_of_tail(map->file) == map->tail ? ftello(map->file) : 0, SEEK_SET);
+    map->written_ns = (uint64_t)status.st_mtim.tv_sec * NS_PER_S + (uint64_t)status.st_mtim.tv_nsec;
 }
 
 bool jit_map_next(struct jit_map *map, struct code_record *code)
@@ -55,9 +76,11 @@ bool jit_map_next(struct jit_map *map, struct code_record *code)
         if (sscanf(map->line, "%" SCNx64 " %" SCNx64 " %n", &code->address, &code->size, &name) ==
             2) {
             code->name = (struct bytes){map->line + name, strnlen(map->line + name, LONGEST_NAME)};
+            code->since_ns = map->written_ns;
             return true;
         }
     }
+    map->tail = map->file ? checksum_of_tail(map->file) : 0;
     return false;
 }
 

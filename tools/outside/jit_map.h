@@ -11,6 +11,8 @@ struct jit_map {
     uint32_t pid;
     uint64_t not_before_s; /* an older file is that of an earlier process with this pid */
     FILE *file;
+    uint64_t tail; /* a checksum, to see that the file has only been added to */
+    uint64_t written_ns;
     char *line;
     size_t room;
 };

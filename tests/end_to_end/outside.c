@@ -5,7 +5,7 @@
 #include "support/profiled.h"
 
 #define RECORD "$STAGE/sampler record -o test.prof"
-#define UNTIL(condition) "until " condition "; do sleep 0.02; done; "
+#define UNTIL(condition) "until " condition " || ((SECONDS > 30)); do sleep 0.02; done; "
 #define WHEN_READY UNTIL("[ -e ready ]")
 #define WHEN_SAMPLED UNTIL("sampler report --flat test.prof 2>&1 | grep -q burn_until_done")
 #define LASTING "$STAGE/parts/watched lasting & target=$!; " WHEN_READY

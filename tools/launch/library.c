@@ -76,3 +76,13 @@ bool library_preload(void)
     begin_new_run();
     return true;
 }
+
+char *library_path(void)
+{
+    char folder[PATH_MAX], path[2 * PATH_MAX];
+
+    if (!find_folder(folder))
+        return NULL;
+    snprintf(path, sizeof path, "%s/" SAMPLER_SONAME, folder);
+    return realpath(path, NULL);
+}

@@ -7,4 +7,7 @@
 /* Puts it in LD_PRELOAD, before whatever is there. */
 bool library_preload(void);
 
+/* To be freed by the caller; or NULL. */
+char *library_path(void);
+
 #endif

@@ -28,7 +28,7 @@ static struct {
 
 bool walk_prepare(void)
 {
-    char *sampler = library_neighbour(SAMPLER_SONAME);
+    char *sampler = library_path();
     Dl_info libc;
 
     dladdr(gnu_get_libc_version, &libc);

@@ -46,6 +46,8 @@ static void begin_image(enum session_state state, uint64_t loading_ns)
     /* From here on the file is a profile, and shows whose it is. */
     if (session_leads_run())
         drain_flush(NULL);
+    if (!session->toggle_signal) /* whose state the descriptor carries across exec */
+        output_give_back_scarce_number();
     sampling_start(state);
 }
 

@@ -111,7 +111,7 @@ static int run_with_own_table(void *argument)
     return 0;
 }
 
-static bool run_privately(struct private_job job)
+static bool run_privately(struct private_job job, bool needs_own_table)
 {
     /* A thread that the caller sleeps through, as it would through a vfork child. */
     const int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
@@ -119,7 +119,7 @@ static bool run_privately(struct private_job job)
     _Alignas(16) char stack[4096];
 
     /* Emulators have no such thread: valgrind dies of it, and qemu-user finds it invalid. */
-    if (!libc_is_single_threaded() && !valgrind_is_running()) {
+    if (needs_own_table && !valgrind_is_running()) {
         const int saved_errno = errno;
         const int error =
             __clone(run_with_own_table, stack + sizeof stack, flags, &job) < 0 ? errno : 0;
@@ -133,11 +133,16 @@ static bool run_privately(struct private_job job)
 
 bool descriptor_run_privately(void (*job)(void *), void *argument)
 {
-    return run_privately((struct private_job){-1, job, argument});
+    return run_privately((struct private_job){-1, job, argument}, !libc_is_single_threaded());
+}
+
+bool descriptor_run_in_empty_table(void (*job)(void *), void *argument)
+{
+    return run_privately((struct private_job){-1, job, argument}, true);
 }
 
 void descriptor_run_surely(int kept, void (*job)(void *), void *argument)
 {
-    if (!run_privately((struct private_job){kept, job, argument}))
+    if (!run_privately((struct private_job){kept, job, argument}, !libc_is_single_threaded()))
         job(argument);
 }

@@ -44,6 +44,9 @@ void descriptor_close_all_but(int kept);
  * raw system calls and not thread-local storage. Returns false if it could not be run. */
 bool descriptor_run_privately(void (*job)(void *), void *argument);
 
+/* The same even in a program with one thread, whose own table is full. */
+bool descriptor_run_in_empty_table(void (*job)(void *), void *argument);
+
 /* The same for a job that must be done, in the open if need be. It can use `kept`, which may be -1,
  * and no other thread can change what that stands for meanwhile. */
 void descriptor_run_surely(int kept, void (*job)(void *), void *argument);

@@ -1,6 +1,8 @@
 #include "signal/record/output.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "format/chunk.h"
 #include "signal/base/descriptor.h"
@@ -9,10 +11,16 @@
 #include "signal/base/lock.h"
 #include "signal/base/text.h"
 #include "signal/record/keeper.h"
+#include "signal/state/notes.h"
+
+/* With more, one is worth less to the program than to the profile: a file that is held outlasts a
+ * sandbox, and a change of user that no wrapper sees. */
+enum { FEW_DESCRIPTORS = 256 };
 
 static struct output_plan plan;
 static enum output_mark mark = MARK_PLAIN;
 static char path[PATH_MAX + 32];
+static bool numbers_are_scarce;
 
 /* One for the program's descriptor table, and one for the observer's. */
 static struct holding {
@@ -115,6 +123,28 @@ bool output_close(void)
     return was_open;
 }
 
+/* Not so for a pipe, or for /dev/stdout, which may come to stand for a file of the program's. */
+static bool can_be_had_again(void)
+{
+    struct stat named = {0};
+
+    return sys(newfstatat, AT_FDCWD, path, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISREG(named.st_mode) && named.st_dev == shared.file.device &&
+           named.st_ino == shared.file.inode && sys(faccessat, AT_FDCWD, path, R_OK | W_OK) == 0;
+}
+
+void output_give_back_scarce_number(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    sys(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    if (limit.rlim_cur <= FEW_DESCRIPTORS && (rlim_t)shared.file.number < limit.rlim_cur &&
+        can_be_had_again() && output_close()) {
+        numbers_are_scarce = true;
+        note_raise(NOTE_NO_DESCRIPTOR);
+    }
+}
+
 int output_let_replace(int (*replace)(int, int, int), int from, int to, int flags)
 {
     const uint64_t mask = lock_take_unsignalled(&lock);
@@ -144,6 +174,7 @@ void output_set_plan(const struct output_plan *new_plan, int inherited)
 {
     output_close();
     plan = *new_plan;
+    numbers_are_scarce = false;
     hold(inherited, plan.rotate_ns ? UINT64_MAX : 0);
     name_file(0);
 }
@@ -230,6 +261,8 @@ static bool append_privately(uint64_t period, struct visit *visit)
     if ((visit->error = claim_file(period)) != 0)
         return false;
     descriptor_run_surely(-1, open_write_and_close, visit);
+    if (visit->error == EMFILE)
+        descriptor_run_in_empty_table(open_write_and_close, visit);
     if (!visit->opened)
         return false;
     close_held();
@@ -248,9 +281,10 @@ static int append(uint64_t period, struct bytes chunk)
     }
     if (holds(period))
         return descriptor_append(holding()->file.number, chunk);
-    if (libc_is_single_threaded() || has_own_table)
+    const bool may_hold = (libc_is_single_threaded() && !numbers_are_scarce) || has_own_table;
+    if (may_hold)
         visit.error = open_period(period);
-    else if (append_privately(period, &visit))
+    if ((!may_hold || visit.error == EMFILE) && append_privately(period, &visit))
         return visit.error;
     /* If the next file cannot be opened, the one that is held will do for as long as it exists. */
     if (!descriptor_is_intact(&holding()->file, &status) || (visit.error && status.st_nlink == 0))

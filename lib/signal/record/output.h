@@ -18,6 +18,10 @@ int output_append(uint64_t period, struct bytes chunk);
 /* Returns whether it was open. The next append opens it again. */
 bool output_close(void);
 
+/* Closes it if it takes one of the few numbers that the program has, and can be had again. Each
+ * append then opens the file for itself. */
+void output_give_back_scarce_number(void);
+
 /* Makes the program's dup2 or dup3 onto our number, at a time when no write is under way. */
 int output_let_replace(int (*replace)(int, int, int), int from, int to, int flags);
 

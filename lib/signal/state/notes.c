@@ -22,6 +22,8 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_TIMER_GIVEN_BACK] =
         "the program reached RLIMIT_SIGPENDING, so ITIMER_PROF stood in for a timer",
     [NOTE_LEFT_UNLOCKED] = "the library's memory was left out of mlockall, to fit RLIMIT_MEMLOCK",
+    [NOTE_NO_DESCRIPTOR] =
+        "the file was opened for each write, to leave RLIMIT_NOFILE to the program",
     [NOTE_GOVERNED] = "some threads were sampled less often, since their stacks took over a third "
                       "of their time to walk",
     [NOTE_SMALL_RING] = "the sample buffer was kept small to fit RLIMIT_AS or RLIMIT_DATA",

@@ -1,7 +1,7 @@
 /* Takes as many of something as a limit of 12 allows, prints how many, and works. In a user
  * namespace of its own, no other process counts against the limit.
  *
- *     uses_up timers|signals|threads|children|commands
+ *     uses_up timers|signals|threads|children|commands|descriptors
  */
 #include "hosts/host.h"
 
@@ -31,6 +31,8 @@ static int take_one(const char *what)
         return timer_create(CLOCK_MONOTONIC, NULL, &timer) == 0;
     if (strcmp(what, "signals") == 0)
         return sigqueue(getpid(), SIGRTMIN, (union sigval){0}) == 0;
+    if (strcmp(what, "descriptors") == 0) /* whose limit is the caller's to set */
+        return open("/dev/null", O_RDONLY) >= 0;
     if (strcmp(what, "threads") == 0)
         return pthread_create(&thread, NULL, wait_for_ever, NULL) == 0;
     if (strcmp(what, "commands") == 0) /* which count until they are waited for */
@@ -53,7 +55,8 @@ int main(int argc, char **argv)
     sigaddset(&queued, SIGRTMIN);
     sigprocmask(SIG_BLOCK, &queued, NULL);
     set_limit(RLIMIT_SIGPENDING, LIMIT);
-    set_limit(RLIMIT_NPROC, LIMIT);
+    if (strcmp(argv[1], "descriptors") != 0)
+        set_limit(RLIMIT_NPROC, LIMIT);
     spin(0.03);
     while (count < 2 * LIMIT && take_one(argv[1]))
         count++;

@@ -27,7 +27,7 @@ int sampler_resume(void);
 int sampler_flush(void);
 
 /* Labels the calling thread's samples from now on, beside its other labels. A value of NULL or ""
- * removes the key. The text is copied, there is no system call but to map room for each 32 KB of
+ * removes the key. The text is copied, there is no system call but to map room for each 16 KB of
  * new labels, and a profile need not be under way. EINVAL: no key. E2BIG: a thread's labels take
  * over 1 KB. ENOSPC: the process has used too many different ones. After the last two, the thread
  * is without that key. */

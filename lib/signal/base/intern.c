@@ -5,6 +5,8 @@
 
 enum { SLOTS = 2 * (INTERN_MAX_ENTRIES + 1) };
 
+_Static_assert(INTERN_BLOCK_BYTES / 8 * INTERN_BLOCKS <= UINT16_MAX + 1, "an offset has 16 bits");
+
 struct entry {
     uint32_t key_size;
     uint32_t value_size;
@@ -37,7 +39,7 @@ static struct entry *entry_at(const struct intern_table *table, size_t offset)
 
 static const struct entry *entry_of(const struct intern_table *table, uint32_t id)
 {
-    return entry_at(table, table->offsets[id]);
+    return entry_at(table, (size_t)table->offsets[id] * 8);
 }
 
 /* Finds room within one block. */
@@ -97,7 +99,7 @@ uint32_t intern_add(struct intern_table *table, struct bytes key, struct bytes v
     entry->value_size = (uint32_t)value.size;
     sink_bytes(&sink, value);
     sink_bytes(&sink, key);
-    table->offsets[id] = (uint32_t)offset;
+    table->offsets[id] = (uint16_t)(offset / 8);
 
     for (uint64_t slot = intern_hash(0, key);; slot++) {
         uint16_t empty = 0;

@@ -8,12 +8,12 @@
 
 #include "format/cursor.h"
 
-enum { INTERN_MAX_ENTRIES = 8191, INTERN_BLOCK_BYTES = 32 << 10, INTERN_BLOCKS = 16 };
+enum { INTERN_MAX_ENTRIES = 8191, INTERN_BLOCK_BYTES = 16 << 10, INTERN_BLOCKS = 32 };
 
 struct intern_table {
     _Atomic uint32_t count;
     _Atomic size_t used;
-    uint32_t offsets[INTERN_MAX_ENTRIES + 1];
+    uint16_t offsets[INTERN_MAX_ENTRIES + 1]; /* in units of 8 bytes */
     _Atomic uint16_t slots[2 * (INTERN_MAX_ENTRIES + 1)];
     void *_Atomic later_blocks[INTERN_BLOCKS - 1];
     _Alignas(8) uint8_t first_block[INTERN_BLOCK_BYTES];

@@ -78,7 +78,8 @@ START_TEST(the_librarys_own_frames_never_show)
                                         "timed_waits"};
 
     shell_output("%s $STAGE/hosts/%s", preloaded(_i == 3 ? WALL : FAST), hosts[_i]);
-    const char *modules = shell_output("sampler report --by module test.prof");
+    const char *modules = shell_output(
+        "sampler report --json test.prof | grep -oP '\"module\": *\"[^\"]*' | sort -u");
 
     assert_contains(modules, "libc.so");
     assert_lacks(modules, "libsampler");

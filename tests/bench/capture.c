@@ -74,6 +74,6 @@ int main(int argc, char **argv)
 {
     const struct address_range stack = {(uintptr_t)argv - (1 << 20), (uintptr_t)argv};
 
-    libunwind_load();
+    libunwind_load("", "");
     return descend(FRAMES - FRAMES_AROUND, stack) * argc;
 }

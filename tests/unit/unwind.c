@@ -19,7 +19,7 @@ static void map_stack(void)
 
     words = (uint64_t *)(pages + arch_page_bytes());
     ck_assert_int_eq(mprotect(words, WORDS * 8, PROT_READ | PROT_WRITE), 0);
-    libunwind_load();
+    libunwind_load("", "");
 }
 
 static uint64_t plausible_word(uint64_t *seed)

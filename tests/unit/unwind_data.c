@@ -25,7 +25,7 @@ static void load(int number)
 
     ck_assert_ptr_nonnull(library);
     const uintptr_t function = (uintptr_t)dlsym(library, libraries[number].function);
-    libunwind_load();
+    libunwind_load("", "");
     ck_assert(modules_find(function, &module));
     code = module_segment_with(&module, function, PF_X);
 }

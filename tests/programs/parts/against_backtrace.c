@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 
     stack = (struct address_range){(uintptr_t)argv - (1 << 20), (uintptr_t)(argv + argc)};
     backtrace(warm_up, 1);
-    libunwind_load();
+    libunwind_load("", "");
 #ifdef __aarch64__
     uint32_t *call;
     __asm__("adr %0, 1f\n b 2f\n 1: bl strlen\n 2:" : "=r"(call));

@@ -116,7 +116,7 @@ int main(int argc, char **argv)
 
     CHECK(library && dlsym(library, argv[2]));
     stack = (struct address_range){(uintptr_t)argv - (1 << 20), (uintptr_t)argv};
-    libunwind_load();
+    libunwind_load("", "");
     CHECK(sigaltstack(&own, NULL) == 0 && sigaction(SIGTRAP, &action, NULL) == 0);
     step_through(dlsym(library, argv[2]));
     printf("{\"steps\": %ld, \"bare\": %ld, \"cut\": %ld, \"wrong\": %ld}\n", steps, bare, cut,

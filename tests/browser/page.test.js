@@ -218,15 +218,31 @@ test("the keyboard does what the mouse does", async () => {
   await assertTableIs("--to", "0.4s", "app.prof");
 });
 
-test("the theme follows the system, and can be switched", async () => {
+test("the theme can be switched", async () => {
   await open("html", "app.prof");
   const light = lightness(await colourAt(1, 50));
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.waitForSelector("html.dark");
+  await press("t");
   assert(lightness(await colourAt(1, 50)) < light - 100);
   await press("t");
   assert.equal(lightness(await colourAt(1, 50)), light);
-  await page.emulateMedia({ colorScheme: "light" });
+});
+
+// Chromium emulates a preference. Firefox cannot, but gives a frame that of the element it is in.
+test("the theme follows the system", async () => {
+  sampler("html", "app.prof", "-o", "page.html");
+  await page.goto("about:blank");
+  await page.evaluate((srcdoc) => {
+    document.body.append(Object.assign(document.createElement("iframe"), { srcdoc }));
+    return new Promise((done) => (document.body.lastChild.onload = () => done()));
+  }, pageText());
+  for (const scheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme: scheme });
+    await page.$eval("iframe", (frame, scheme) => (frame.style.colorScheme = scheme), scheme);
+    await page.waitForFunction(
+      (isDark) => frames[0].document.documentElement.classList.contains("dark") === isDark,
+      scheme === "dark",
+    );
+  }
 });
 
 test("colours tell modules, the kernel, inlining and JIT code", async () => {

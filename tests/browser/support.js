@@ -203,6 +203,8 @@ async function flamePoint(depth, percent) {
 /** Points at the flame graph, and gives the tooltip's lines. */
 export async function hover(depth, percent) {
   const { box, x, y } = await flamePoint(depth, percent);
+  // Firefox tells the page nothing of a move to where the pointer already is.
+  await page.mouse.move(box.x + x, box.y + y + 2);
   await page.mouse.move(box.x + x, box.y + y);
   return tooltip();
 }

@@ -31,7 +31,7 @@ static bool frees_a_place(int error)
     return is_freed;
 }
 
-WRAPS_LATE(versioned_timer_create, timer_create, "GLIBC_2.34");
+WRAPS_LATE_VERSION(versioned_timer_create, timer_create, "GLIBC_2.34");
 EXPORTED int versioned_timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
     const int saved_errno = errno;

@@ -26,7 +26,7 @@ static void *look_up(const struct next *next)
     if (next->is_late && !libc_has(next->version))
         return (void *)not_implemented;
     /* Of several versions, glibc 2.35's dlsym finds the oldest. */
-    if (next->version && !next->is_late && libc_has(next->version))
+    if (next->version && next->has_other_versions && libc_has(next->version))
         found = dlvsym(RTLD_NEXT, next->name, next->version);
     if (!found)
         found = dlsym(RTLD_NEXT, next->name);

@@ -29,6 +29,12 @@
     __asm__(".symver " #wrapper ", " #name "@" version);                                           \
     NEXT_ENTRY(wrapper, #name, version, true)
 
+/* The same for a call whose older versions differ. Those are left to libc: before glibc 2.34 they
+ * are in a library that need not be loaded yet. */
+#define WRAPS_LATE_VERSION(wrapper, name, version)                                                 \
+    __asm__(".symver " #wrapper ", " #name "@" version);                                           \
+    static struct next wrapper##_next IN_TABLE("next") = {NULL, #name, version, true, true}
+
 #define NEXT_OF(wrapper)                                                                           \
     ((__typeof__(wrapper) *)(wrapper##_next.found ? wrapper##_next.found                           \
                                                   : next_find(&wrapper##_next)))
@@ -39,10 +45,11 @@ struct next {
     const char *name;
     const char *version;
     bool is_late;
+    bool has_other_versions;
 };
 
 #define NEXT_ENTRY(wrapper, name, version, is_late)                                                \
-    static struct next wrapper##_next IN_TABLE("next") = {NULL, name, version, is_late}
+    static struct next wrapper##_next IN_TABLE("next") = {NULL, name, version, is_late, !(is_late)}
 
 void *next_find(struct next *next);
 void next_find_all(void);

@@ -55,7 +55,7 @@ START_TEST(stacks_leave_the_wrappers_out)
     assert_lacks(modules, "libsampler");
 }
 
-/* Versions at one address are one function. */
+/* Versions at one address are one function. Those that librt once had are left to libc. */
 START_TEST(a_wrapped_call_has_each_version_that_differs)
 {
     ck_assert_str_eq(
@@ -67,7 +67,7 @@ START_TEST(a_wrapped_call_has_each_version_that_differs)
             "  $3 in wrapped { if (!seen[$3, $1]++) kinds[$3]++; versions[$3 \"@\" $4] = $3 }"
             "  END { for (v in versions) if (kinds[versions[v]] > 1) print v in ours ? \"kept\" : "
             "v }"
-            "' ours - | sort -u"),
+            "' ours - | sort -u | grep -vxE 'timer_create@GLIBC_2.(2.5|3.3)'"),
         "kept\n");
 }
 

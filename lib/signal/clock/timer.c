@@ -27,13 +27,14 @@ uint64_t timer_period_ns(void)
     return session->tick_ns / 4;
 }
 
-/* Each takes a place in the user's queue of signals. */
+/* Each takes a place in the user's queue of signals. A limit of 0 is left to the kernel: gVisor
+ * gives that for none. */
 static bool is_within_share(void)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
 
     sys(prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
-    return timer_count < limit.rlim_cur / 2;
+    return limit.rlim_cur == 0 || timer_count < limit.rlim_cur / 2;
 }
 
 static bool start(struct thread *thread)

@@ -26,6 +26,8 @@ HOT const struct clock *clocks_sender(const siginfo_t *info)
 
 static void start_tick(struct thread *thread)
 {
+    if (!thread_can_have_room_for_job(thread)) /* nor, perhaps, for a signal's frame */
+        return;
     if (!itimer_clock.start(thread) && !timer_clock.start(thread))
         note_raise(NOTE_NO_TIMER);
 }

@@ -71,7 +71,9 @@ void thread_set_labels(struct thread *thread, uint32_t labels);
 /* The program's stack, or its alternate stack, may have no room for us. Signals must be blocked. */
 void thread_run_on_own_stack(void (*job)(void *), void *argument);
 
-/* Under valgrind the job runs where it is, and the calling thread may lack the stack for that. */
+/* Under valgrind the job runs where it is, and the calling thread may lack the stack for that, for
+ * good or for now. */
+bool thread_can_have_room_for_job(const struct thread *thread);
 bool thread_has_room_for_job(const struct thread *thread);
 
 #endif

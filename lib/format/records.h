@@ -17,6 +17,7 @@ enum mark {
     MARK_GAP,       /* the frames left out of the middle of a very deep stack */
     MARK_COROUTINE, /* the root of a stack that is not the thread's own */
     MARK_GOROUTINE,
+    MARK_GO_SYSTEM_STACK,
 };
 
 enum { FRAME_ADDRESS_BITS = 48, FRAME_LINE_BITS = 16 };

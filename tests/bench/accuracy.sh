@@ -6,28 +6,6 @@
 length=${SECONDS_EACH:-10}
 mapfile -t names < <(able sampler no_perf gperftools perf)
 
-# stacks NAME PROGRAM: a line for each stack, with its functions and then its weight.
-stacks() {
-    case $1 in
-    gperftools) google-pprof --collapsed "$2" gperftools.prof | sed 's/<[0-9a-f]*>//g' ;;
-    perf) perf script -i perf.prof --no-inline -F ip,sym | awk -v RS= '{ $1 = $1; print $0, 1 }' ;;
-    *) sampler export --format folded "$1.prof" ;;
-    esac 2>/dev/null | tr ';' ' '
-}
-
-# The largest distance in points, from the truth in the first file and the stacks in the second.
-largest_error() {
-    awk 'NR == FNR { truth[$1] = $2; truths += $2; next }
-        { for (i = 1; i < NF; i++) if ($i in truth) { seen[$i] += $NF; seens += $NF; break } }
-        END {
-            for (name in truth) {
-                error = 100 * (seen[name] / seens - truth[name] / truths)
-                if (error * error > worst * worst) worst = error
-            }
-            printf "%.2f", worst < 0 ? -worst : worst
-        }' "$@"
-}
-
 echo "over $length s: largest error in points / samples per CPU second [/ reported seconds over getrusage]"
 printf '  %-14s' '' && printf '%-22s' "${names[@]}" && echo
 for workload in split kernel_mix thread_mix lockstep brief_threads; do

@@ -1,7 +1,7 @@
 # `make bench`: sampler beside its peers. `make bench-NAME` runs one tests/bench/NAME.sh. Nothing
 # here passes or fails; docs/performance.md explains the methods.
 
-BENCHES := capture handler slowdown peers startup footprint accuracy first_report import reader verdicts python page
+BENCHES := capture handler slowdown peers startup footprint accuracy first_report import reader verdicts outside python page
 BENCH_TOOLS := $(addprefix build/tests/bench/,capture cpu_time synthesize floor.so empty.so)
 
 build/tests/bench/capture: tests/bench/capture.c build/obj/library/parts.a
@@ -22,6 +22,8 @@ bench-page: have-browser-deps all build/tests/browser/write_profile
 
 bench-%: all $(LIBRARY_TEST_PROGRAMS) $(BENCH_TOOLS)
 	@tests/bench/$*.sh
+
+bench-outside: $(PROGRAMS)/parts/static_split
 
 .PHONY: bench
 bench:

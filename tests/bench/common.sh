@@ -19,6 +19,7 @@ declare -A under=(
     [sampler]="env LD_PRELOAD=$ROOT/build/libsampler.so SAMPLER_OUTPUT=sampler.prof"
     [no_perf]="$WORKLOADS/no_perf env LD_PRELOAD=$ROOT/build/libsampler.so SAMPLER_OUTPUT=no_perf.prof"
     [gperftools]="env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=gperftools.prof CPUPROFILE_FREQUENCY=1000"
+    [outside]="sampler record --outside -o outside.prof --"
     [perf]="perf record -q -N -e cpu-clock -F 1000 --call-graph dwarf -o perf.prof --"
 )
 
@@ -75,4 +76,26 @@ samples_in() {
     perf) perf script -i perf.prof -G -F tid 2>/dev/null | wc -l ;;
     *) sampler report --json "$1.prof" 2>/dev/null | field samples ;;
     esac
+}
+
+# stacks NAME PROGRAM: a line for each stack, with its functions and then its weight.
+stacks() {
+    case $1 in
+    gperftools) google-pprof --collapsed "$2" gperftools.prof | sed 's/<[0-9a-f]*>//g' ;;
+    perf) perf script -i perf.prof --no-inline -F ip,sym | awk -v RS= '{ $1 = $1; print $0, 1 }' ;;
+    *) sampler export --format folded "$1.prof" ;;
+    esac 2>/dev/null | tr ';' ' '
+}
+
+# The largest distance in points, from the truth in the first file and the stacks in the second.
+largest_error() {
+    awk 'NR == FNR { truth[$1] = $2; truths += $2; next }
+        { for (i = 1; i < NF; i++) if ($i in truth) { seen[$i] += $NF; seens += $NF; break } }
+        END {
+            for (name in truth) {
+                error = 100 * (seen[name] / seens - truth[name] / truths)
+                if (error * error > worst * worst) worst = error
+            }
+            printf "%.2f", worst < 0 ? -worst : worst
+        }' "$@"
 }

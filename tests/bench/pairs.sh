@@ -9,16 +9,25 @@ for file in "$ROOT"/lib/signal/{unwind/{walker,derive},record/{output,writer,dra
     echo "#include \"$file\""
 done | gcc -E -D_GNU_SOURCE -I"$ROOT/lib" -x c - -o source.i
 
-# run PROGRAM NAME: waits at the gate, since perf is slow to start. Its own process is not counted.
+is_recorder() {
+    [[ $1 = perf || $1 = outside ]]
+}
+
+# run PROGRAM NAME: waits at the gate, since perf is slow to start. A recorder's own time is kept apart.
 run() {
     local timer=(flock -s gate "$BENCH/cpu_time" "$2.time") words
     read -ra words <<<"${under[$2]}"
-    if [ "$2" = perf ]; then words+=("${timer[@]}" env); else words=("${timer[@]}" "${words[@]}"); fi
+    if is_recorder "$2"; then
+        words=("$BENCH/cpu_time" "$2.all" "${words[@]}" "${timer[@]}" env)
+    else
+        words=("${timer[@]}" "${words[@]}")
+    fi
     if [ "$1" = cc1 ]; then
         "${words[@]}" "$(gcc -print-prog-name=cc1)" -quiet -O3 -funroll-all-loops source.i -o -
     else
         "$REAL" "$1" "${words[@]}"
     fi >/dev/null 2>"$2.log"
+    ! is_recorder "$2" || awk "BEGIN { print 100 * ($(cat "$2.all") / $(cat "$2.time") - 1) }" >>"$2.own"
 }
 
 # pair PROGRAM BASE NAME: prints the two names, their CPU seconds, and NAME's samples.
@@ -27,7 +36,7 @@ pair() {
     exec 9>gate
     flock 9
     for name in $(shuf -e "$2" "$3"); do spawn run "$1" "$name"; done
-    [ "$3" != perf ] || sleep 1
+    ! is_recorder "$3" || sleep 1
     flock -u 9
     await
     echo "$2 $3 $(cat "$2.time") $(cat "$3.time") $([ "$3" = floor ] || samples_in "$3")"

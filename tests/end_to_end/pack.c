@@ -42,15 +42,15 @@ static const struct {
      "runs"},
 };
 
-/* The other side of the diffs is a pack too, under the name that it had. */
+/* Each side of the diffs becomes a pack, under the name that it had. */
 START_TEST(every_view_is_the_same_without_the_binaries)
 {
     shell_output(RECORD " && %s", subjects[_i].setup);
     write_views(subjects[_i].operand, "before");
-    shell_output(
-        "sampler pack -o packed %s && sampler pack -o a.prof a.prof && rm -rf program runs",
-        subjects[_i].operand);
-    write_views("packed", "after");
+    shell_output("sampler pack -o packed %s && sampler pack -o a.prof a.prof && rm -rf program "
+                 "runs && mv packed %s",
+                 subjects[_i].operand, subjects[_i].operand);
+    write_views(subjects[_i].operand, "after");
 
     assert_contains(shell_output("cat 0.after"), "inlined_loop");
     for (int i = 0; i < COUNT(views); i++)

@@ -99,7 +99,8 @@ static const char *name_of_mark(uint64_t mark)
 {
     static const char *const names[] = {[MARK_GAP] = NAME_GAP,
                                         [MARK_COROUTINE] = NAME_COROUTINE,
-                                        [MARK_GOROUTINE] = NAME_GOROUTINE};
+                                        [MARK_GOROUTINE] = NAME_GOROUTINE,
+                                        [MARK_GO_SYSTEM_STACK] = NAME_GO_SYSTEM_STACK};
 
     return mark < LENGTH(names) ? names[mark] : NAME_UNKNOWN;
 }

@@ -22,6 +22,7 @@ static const struct marker {
     {NAME_GAP, 0},
     {NAME_COROUTINE, 0},
     {NAME_GOROUTINE, 0},
+    {NAME_GO_SYSTEM_STACK, 0},
     {NAME_UNWALKED, SAMPLE_UNWALKED},
     {NAME_UNKNOWN, 0},
     {NAME_HIDDEN, 0},

@@ -39,6 +39,7 @@ enum {
 #define NAME_GAP "[frames left out]"
 #define NAME_COROUTINE "[coroutine]"
 #define NAME_GOROUTINE "[goroutine]"
+#define NAME_GO_SYSTEM_STACK "[Go system stack]"
 #define NAME_UNWALKED "[not walked by the VM]"
 #define NAME_UNKNOWN "[unknown]"
 #define NAME_HIDDEN "[hidden]" /* the code of a stack that --hide has left none of */

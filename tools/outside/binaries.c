@@ -16,6 +16,7 @@ struct known_file {
     const char *path; /* by which a reader on this machine is likeliest to find it */
     struct elf_file file;
     struct binary_copy *copy; /* NULL if it is no binary */
+    struct go_table go;
     bool is_used;
 };
 
@@ -35,7 +36,11 @@ static struct known_file *add(struct binaries *binaries, struct known_file known
     known.path = arena_copy(&binaries->texts, path, strlen(path));
     known.copy =
         known.file.elf && id < MODULE_MANAGED ? copy_load(known.file.descriptor, id) : NULL;
-    if (!known.copy) {
+    if (known.copy) {
+        struct dynamic dynamic = dynamic_of(known.file.elf);
+        known.go = go_table_of(&dynamic);
+        dynamic_free(&dynamic);
+    } else {
         elf_file_close(known.file);
         known.file.elf = NULL;
     }
@@ -135,6 +140,14 @@ struct module_record binaries_describe(struct binaries *binaries, uint32_t id)
         record.modified_s = known->modified_s;
     }
     return record;
+}
+
+const struct go_table *binaries_go_table(const struct binaries *binaries, uint32_t id)
+{
+    const struct go_table *table =
+        id - 1 < binaries->files.count ? &binaries->files.items[id - 1].go : NULL;
+
+    return table && table->count > 0 ? table : NULL;
 }
 
 static bool is_unchanged(const struct known_file *known)

@@ -7,6 +7,7 @@
 #include "format/records.h"
 #include "outside/copy.h"
 #include "outside/event.h"
+#include "symbols/go_table.h"
 
 struct binaries {
     TABLE(struct known_file) files; /* a module's id is its place here, plus 1 */
@@ -21,6 +22,9 @@ const struct binary_copy *binaries_find(struct binaries *binaries, const struct 
 
 /* Also counts it as used. */
 struct module_record binaries_describe(struct binaries *binaries, uint32_t id);
+
+/* For any module of a frame. Gives NULL unless it is Go. */
+const struct go_table *binaries_go_table(const struct binaries *binaries, uint32_t id);
 
 /* Puts those that were used in the store, and frees all. */
 void binaries_finish(struct binaries *binaries);

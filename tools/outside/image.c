@@ -5,7 +5,7 @@
 
 #include "base/proc.h"
 #include "format/sink.h"
-#include "outside/walk.h"
+#include "outside/go.h"
 #include "settings/duration.h"
 
 #define MAP_PERIOD_NS (10 * NS_PER_MS)
@@ -122,7 +122,9 @@ static bool has_generated_code(struct walked_stack stack)
 
 void image_add_sample(struct image *image, const struct event *event, const char *thread_name)
 {
-    const struct walked_stack stack = walk_stack(&image->space, &event->sample);
+    struct walked_stack stack = walk_stack(&image->space, &event->sample);
+
+    go_root_system_stack(&image->context->binaries, &stack);
     const struct thread_record thread = {event->tid, bytes_of_text(thread_name)};
     const struct sample_record sample = {.time_ns = event->time_ns,
                                          .weight_ns = image->context->period_ns,

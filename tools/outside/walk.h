@@ -7,7 +7,7 @@
 #include "outside/space.h"
 
 struct walked_stack {
-    const uint64_t *frames; /* innermost first; they last until the next walk */
+    uint64_t *frames; /* innermost first; they last until the next walk */
     size_t depth;
     uint8_t flags; /* enum sample_flag */
 };

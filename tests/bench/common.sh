@@ -78,7 +78,7 @@ samples_in() {
     esac
 }
 
-# stacks NAME PROGRAM: a line for each stack, with its functions and then its weight.
+# stacks NAME [PROGRAM]: a line for each stack, with its functions and then its weight.
 stacks() {
     case $1 in
     gperftools) google-pprof --collapsed "$2" gperftools.prof | sed 's/<[0-9a-f]*>//g' ;;

@@ -46,9 +46,13 @@ whole_percent() {
             awk -v RS= '/ (_start|__libc_start_[a-z_]*main.*|start_thread|runtime\.(goexit|mstart).*)(\n|$)/ { whole++ }
                 END { printf "%.1f", 100 * whole / NR }'
     else
-        sampler report --json outside.prof >report 2>/dev/null
-        awk "BEGIN { printf \"%.1f\", 100 * $(field complete_stacks <report) / $(field samples <report) }"
+        sampler report --json outside.prof >outside.json 2>/dev/null
+        awk "BEGIN { printf \"%.1f\", 100 * $(field complete_stacks <outside.json) / $(field samples <outside.json) }"
     fi
+}
+
+seconds_seen() {
+    if [ "$1" = perf ]; then echo "$(samples_in perf)e-3"; else field seconds <outside.json; fi
 }
 
 echo "from outside, at 1 ms"
@@ -59,8 +63,7 @@ for workload in attached static sqlite3 redis go-build; do
         printf '  %-9s %-8s %5s%% whole, %9d bytes' $workload $name "$(whole_percent $name)" "$(stat -c %s $name.prof)"
         case $workload in
         attached | static) printf ', split off by %s points' "$(largest_error truth <(stacks $name))" ;;
-        go-build) awk "BEGIN { printf \", %.1f%% of its CPU time seen\", \
-            100 * $([ $name = perf ] && echo "$(samples_in perf) / 1000" || field seconds <report) / $(cat used) }" ;;
+        go-build) awk "BEGIN { printf \", %.1f%% of its CPU time seen\", 100 * $(seconds_seen $name) / $(cat used) }" ;;
         esac
         echo
     done

@@ -5,13 +5,15 @@
 
 [ "$(able outside perf | wc -l)" = 2 ] || exit 1
 split=(--slice 20 --seconds "${SECONDS_EACH:-5}")
-export GOCACHE=$PWD/go-cache
+# perf walks through the vDSO only if it may keep a copy, which it does in the home folder.
+under[perf]=${under[perf]/ -N/}
+export HOME=$PWD GOCACHE=$PWD/go-cache
 
 # attach NAME PID: until that process ends, or for three seconds with a third argument.
 attach() {
     case $1 in
     outside) sampler record -o outside.prof -p "$2" ${3:+--duration 3s} ;;
-    perf) perf record -q -N -e cpu-clock -F 1000 --call-graph dwarf -o perf.prof -p "$2" ${3:+-- sleep 3} ;;
+    perf) perf record -q -e cpu-clock -F 1000 --call-graph dwarf -o perf.prof -p "$2" ${3:+-- sleep 3} ;;
     esac
 }
 

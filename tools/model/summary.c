@@ -122,7 +122,7 @@ struct phrase summary_ending(const struct process *process)
     case ENDED_BY_ROTATION:
         return phrase_of("goes on in the next file");
     case ENDED_UNSEEN:
-        return phrase_of("how is not seen from outside");
+        return phrase_of("not seen from outside");
     case ENDED_BY_LEAVING:
         return phrase_of("only the recording; the process ran on");
     default:

@@ -147,15 +147,14 @@ class Call {
   /** @param {Map<number, Call>} found */
   #findCallers(found) {
     const { stacks, self } = this.tree.figures;
-    /** @type {(stack: number, origin: number) => void} */
-    const add = (stack, origin) => {
-      if (stack === 0 || self.sizeOf(origin) === 0) return;
+    const { members, origins, parent } = this;
+    for (let i = 0, count = parent ? members.length : stacks.count; i < count; i++) {
+      const stack = parent ? stacks.caller[members[i]] : i;
+      const origin = parent ? origins[i] : i;
+      if (stack === 0 || (!parent && self.sizeOf(origin) === 0)) continue;
       const child = this.#childWith(found, stack);
       child.origins.push(origin);
       self.addTo(origin, child.total);
-    };
-    if (this.parent)
-      this.members.forEach((member, i) => add(stacks.caller[member], this.origins[i]));
-    else for (let stack = 1; stack < stacks.count; stack++) add(stack, stack);
+    }
   }
 }

@@ -13,6 +13,8 @@ class Flame {
   rows = [];
   /** Under the pointer, or where the arrow keys have led. @type {Box | undefined} */
   cursor;
+  /** What the rows were laid out for. @type {Call | undefined} */
+  zoom;
   zoomDepth = -1;
 
   constructor() {
@@ -25,8 +27,9 @@ class Flame {
     new ResizeObserver(() => this.layOut()).observe(scroller);
 
     watch(["isInverted"], () => (this.zoomDepth = -1));
-    watch(["zoom"], () => this.layOut());
-    watch(["selected", "matches", "isDark"], () => this.draw());
+    watch(["zoom", "selected", "matches", "isDark"], () =>
+      this.zoom === state.zoom ? this.draw() : this.layOut(),
+    );
   }
 
   /** @param {number} depth */
@@ -36,6 +39,7 @@ class Flame {
 
   layOut() {
     const windowHeight = this.scroller.clientHeight;
+    this.zoom = state.zoom;
     this.rows = layOutFlame(state.root, state.zoom, this.canvas.clientWidth);
     this.point(undefined);
     this.canvas.style.height = `${windowHeight - 1}px`;

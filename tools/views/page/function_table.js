@@ -94,10 +94,13 @@ function startFunctionTable() {
     grid.rewind();
   }
 
+  let revealed = "";
   watch(["figures", "matches", "sort"], fill);
-  watch(["figures", "matches", "sort", "selected", "isDark"], () => {
+  watch(["figures", "matches", "sort", "selected", "chosen", "table", "isDark"], () => {
+    const place = `${state.chosen} ${state.table}`;
     grid.cursor = grid.rows.findIndex(({ key }) => key === state.selected);
-    grid.draw();
+    if (state.chosen && place !== revealed) grid.reveal();
+    else grid.draw();
+    revealed = place;
   });
-  watch(["chosen", "table"], () => state.chosen && grid.reveal());
 }

@@ -81,7 +81,8 @@ startTabs();
 startFunctionTable();
 startTimeline();
 startFlameBar();
-startDivider(new Flame());
 new CallTree();
 startDetails();
+// The graph measures the page, so it follows the views that change it: one layout serves them all.
+startDivider(new Flame());
 startKeys();

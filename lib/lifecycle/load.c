@@ -15,7 +15,6 @@
 #include "lifecycle/node.h"
 #include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
-#include "signal/state/notes.h"
 #include "signal/base/libc.h"
 #include "signal/base/message.h"
 #include "signal/base/valgrind.h"
@@ -24,6 +23,7 @@
 #include "signal/language/language.h"
 #include "signal/record/perf_map.h"
 #include "signal/sample/sampling.h"
+#include "signal/state/notes.h"
 #include "signal/state/session.h"
 
 /* Defined by the `sampler` tool alone. */

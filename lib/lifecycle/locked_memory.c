@@ -67,7 +67,7 @@ static void lock_around_ours(struct address_range mapping, int flags)
 /* Each line starts with "LOW-HIGH". */
 static void lock_listed(long maps, int flags)
 {
-    char block[512], start[40];
+    char block[512] = "", start[40];
     size_t used = 0;
 
     for (long size; (size = sys(read, maps, block, sizeof block)) > 0;) {

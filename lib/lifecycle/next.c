@@ -36,7 +36,10 @@ static void *look_up(const struct next *next)
 
 void *next_find(struct next *next)
 {
-    return next->found = look_up(next);
+    void *const found = look_up(next);
+
+    next->found = found;
+    return found;
 }
 
 static bool is_late_and_in_libc(const char *name)

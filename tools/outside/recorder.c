@@ -84,8 +84,8 @@ static void show_progress(const struct recorder *recorder, uint64_t elapsed_ns)
     if (!recorder->is_parent)
         progress_say(
             "recording",
-            phrase_of("process %u: %.0f s%s, %s. Ctrl-C ends it", family->first_pid,
-                      (double)(elapsed_ns / NS_PER_S),
+            phrase_of("process %u: %u s%s, %s. Ctrl-C ends it", family->first_pid,
+                      (unsigned)(elapsed_ns / NS_PER_S),
                       duration_ns ? phrase_of(" of %g", (double)duration_ns / NS_PER_S).text : "",
                       counted((double)family->context.file.samples, "sample").text)
                 .text);

@@ -10,7 +10,7 @@
 #include "hosts/host.h"
 
 #define WORK(name)                                                                                 \
-    BURN void *name(void *unused)                                                                  \
+    BURN void *(name)(void *unused)                                                                \
     {                                                                                              \
         spin(0.1);                                                                                 \
         return unused;                                                                             \
@@ -95,7 +95,7 @@ static void last(void)
     pthread_t sleeper;
 
     for (int number = 1; number < SIGSYS; number++)
-        signal(number, on_signal);
+        sigaction(number, &(struct sigaction){.sa_handler = on_signal}, NULL);
     CHECK(pthread_create(&sleeper, NULL, await, "done") == 0);
     announce();
     burn_until_done();

@@ -33,6 +33,9 @@ static const struct {
          "gcc") " && for f in program *.dwo; do objcopy --compress-debug-sections=zstd $f; done",
      ""},
     {"gcc", "gcc " UNITS " -o program && " DWZ("-r"), ""},
+    {"gcc", "gcc " UNITS " -o program && " DWZ("-5 -r"), ""},
+    {"gcc", "gcc " UNITS " -o program && " DWZ("-5 -M /none") " && " AWAY("shared"),
+     "--symbols far"},
     {"gcc",
      "gcc " UNITS " -o program && " DWZ(
          "-M /none") " && objcopy --compress-debug-sections=zstd shared && " AWAY("shared"),
@@ -80,7 +83,7 @@ static const struct {
      "inlines.dwo is damaged or of another build"},
     {BUILD " && " DWZ("-M /none") " && rm shared", "/none, which dwz made"},
     {BUILD " -flto -gsplit-dwarf", "refers to functions that it does not describe"},
-    {BUILD " && " DWZ("-5"), "supplementary file"},
+    {BUILD " && " DWZ("-5 -M /none") " && rm shared", "/none, which dwz made"},
     {BUILD " -gz && " OVERWRITE(".debug_info", 0, "\\x09"),
      ".debug_info cannot be read (unknown compression"},
     {BUILD " -gz && " OVERWRITE(".debug_line", 30, "damage"), ".debug_line cannot be read"},

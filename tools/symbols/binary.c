@@ -211,19 +211,13 @@ static void try_system_folder(struct binary *binary, const struct module *module
 /* The link is a path and then a build id, so the file is looked for as a module's would be. */
 static void find_shared_part(struct binary *binary, struct binary_finder *finder)
 {
-    GElf_Shdr header;
-    const Elf_Data *link =
-        elf_rawdata(elf_section(binary->debug, ".gnu_debugaltlink", &header), NULL);
-
-    if (!link)
-        return;
-    const char *path = text_within((struct bytes){link->d_buf, link->d_size}, 0);
-    const size_t skipped = *path ? strlen(path) + 1 : link->d_size;
-    const struct phrase id = in_hexadecimal((char *)link->d_buf + skipped, link->d_size - skipped);
-    const struct module module = {.path = path, .build_id = id.text};
+    const struct shared_link link = elf_shared_link(binary->debug);
+    const struct module module = {.path = link.path, .build_id = link.build_id.text};
     struct binary found = {0};
 
-    keep_if_same(&found, elf_file_open_beside(binary->split.debug, path), &module);
+    if (!link.path)
+        return;
+    keep_if_same(&found, elf_file_open_beside(binary->split.debug, link.path), &module);
     if (found.files.count == 0)
         try_users_folders(&found, finder, &module);
     if (found.files.count == 0)
@@ -231,12 +225,12 @@ static void find_shared_part(struct binary *binary, struct binary_finder *finder
     if (found.files.count == 0)
         try_store(&found, finder, &module);
     if (found.files.count == 0 && finder->options->may_download)
-        keep_if_same(&found, debuginfod_fetch("debuginfo", id.text), &module);
+        keep_if_same(&found, debuginfod_fetch("debuginfo", module.build_id), &module);
     if (found.files.count == 0 || found.flaw) {
         binary_note_flaw(binary,
                          "%s, which dwz made of a part of its debug information, is %s. Point "
                          "--symbols at a folder that holds it",
-                         path, found.flaw ? "cut short" : "missing or of another build");
+                         link.path, found.flaw ? "cut short" : "missing or of another build");
     } else {
         binary->shared = found.files.items[--found.files.count];
         store_keep(&finder->store, &module, binary->shared);

@@ -12,7 +12,6 @@ static struct debug_sections sections_of(struct debug_info *info, Elf *elf, bool
 static void join_shared_part(struct debug_info *info)
 {
     struct binary *binary = info->binary;
-    GElf_Shdr header;
 
     if (binary->shared.elf) {
         info->shared_sections = sections_of(info, binary->shared.elf, false);
@@ -22,14 +21,7 @@ static void join_shared_part(struct debug_info *info)
         info->shared = debug_sections_begin(&info->shared_sections);
         dwarf_setalt(info->dwarf, info->shared);
     }
-    info->has_only_lines =
-        !info->shared && elf_section(binary->debug, ".gnu_debugaltlink", &header);
-
-    /* libdw would look for what its references lead to in the wrong file. */
-    if (elf_section(binary->debug, ".debug_sup", &header)) {
-        binary_note_flaw(binary, "it refers to a supplementary file (dwz -5), which is not read");
-        info->has_only_lines = true;
-    }
+    info->has_only_lines = !info->shared && elf_shared_link(binary->debug).path;
 }
 
 bool debug_info_open(struct debug_info *info, struct binary *binary)

@@ -9,18 +9,46 @@
 
 enum { MAX_REFERENCES = 16, QUALIFIED_NAME_BYTES = 8192, MAX_TYPE_DEPTH = 16 };
 
+/* libdw looks for what DWARF 5's forms lead to in the wrong file. GNU's form means the same. */
+static bool follow(Dwarf_Attribute *reference, Dwarf_Die *target)
+{
+    if (reference && (reference->form == DW_FORM_ref_sup4 || reference->form == DW_FORM_ref_sup8))
+        reference->form = DW_FORM_GNU_ref_alt;
+    return dwarf_formref_die(reference, target);
+}
+
+static bool step_to_origin(Dwarf_Die *die)
+{
+    Dwarf_Attribute reference;
+    Dwarf_Die next;
+
+    if (!follow(dwarf_attr(die, DW_AT_abstract_origin, &reference), &next) &&
+        !follow(dwarf_attr(die, DW_AT_specification, &reference), &next))
+        return false;
+    *die = next;
+    return true;
+}
+
+/* The entry's own or its origin's; else NULL. A split unit's may be in its skeleton. */
+static Dwarf_Attribute *attribute_of(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found)
+{
+    Dwarf_Die holder = *die;
+
+    for (int i = 0; !dwarf_attr(&holder, attribute, found); i++) {
+        if (i == MAX_REFERENCES || !step_to_origin(&holder))
+            return dwarf_tag(die) == DW_TAG_compile_unit
+                       ? dwarf_attr_integrate(die, attribute, found)
+                       : NULL;
+    }
+    return found;
+}
+
 Dwarf_Die die_origin(Dwarf_Die *die)
 {
-    Dwarf_Die origin = *die, next;
-    Dwarf_Attribute reference;
+    Dwarf_Die origin = *die;
 
-    for (int i = 0; i < MAX_REFERENCES; i++) {
-        if (!(dwarf_attr(&origin, DW_AT_abstract_origin, &reference) ||
-              dwarf_attr(&origin, DW_AT_specification, &reference)) ||
-            !dwarf_formref_die(&reference, &next))
-            break;
-        origin = next;
-    }
+    for (int i = 0; i < MAX_REFERENCES && step_to_origin(&origin); i++)
+        continue;
     return origin;
 }
 
@@ -35,7 +63,12 @@ const char *die_text(Dwarf_Die *die, unsigned attribute)
 {
     Dwarf_Attribute found;
 
-    return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+    return dwarf_formstring(attribute_of(die, attribute, &found));
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+    return die_text(die, DW_AT_name);
 }
 
 /* Replaces `die` with the child that is, or holds, the entry at `offset`. */
@@ -60,7 +93,7 @@ static bool has_child_named(Dwarf_Die *parent, const char *wanted, uint32_t othe
     Dwarf_Die child;
 
     for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
-        const char *name = dwarf_tag(&child) == DW_TAG_subprogram ? dwarf_diename(&child) : NULL;
+        const char *name = dwarf_tag(&child) == DW_TAG_subprogram ? name_of(&child) : NULL;
         if (name && strcmp(name, wanted) == 0 &&
             die_number(&child, DW_AT_decl_line) != other_than_line)
             return true;
@@ -71,7 +104,7 @@ static bool has_child_named(Dwarf_Die *parent, const char *wanted, uint32_t othe
 /* A type with no name, such as a lambda's, is told from others by where it is. */
 static void put_scope(struct sink *name, Dwarf_Die *scope, Dwarf_Die *function)
 {
-    const char *own = dwarf_diename(scope), *member = dwarf_diename(function);
+    const char *own = name_of(scope), *member = name_of(function);
     const bool is_lambda = member && (text_starts_with(member, "operator()") ||
                                       strstr(member, "<lambda>") || strcmp(member, "_FUN") == 0);
 
@@ -104,8 +137,8 @@ static bool put_qualifiers(struct sink *name, Dwarf_Die *function)
         if (dwarf_tag(&scope) != DW_TAG_lexical_block)
             put_scope(name, &scope, &origin);
     }
-    return dwarf_diename(&origin) &&
-           has_child_named(&parent, dwarf_diename(&origin), die_number(&origin, DW_AT_decl_line));
+    return name_of(&origin) &&
+           has_child_named(&parent, name_of(&origin), die_number(&origin, DW_AT_decl_line));
 }
 
 static void put_type_of(struct sink *name, Dwarf_Die *die, int depth)
@@ -113,11 +146,10 @@ static void put_type_of(struct sink *name, Dwarf_Die *die, int depth)
     Dwarf_Attribute reference;
     Dwarf_Die type;
 
-    if (depth > MAX_TYPE_DEPTH ||
-        !dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &reference), &type)) {
+    if (depth > MAX_TYPE_DEPTH || !follow(attribute_of(die, DW_AT_type, &reference), &type)) {
         put(name, "void");
-    } else if (dwarf_diename(&type)) {
-        put(name, dwarf_diename(&type));
+    } else if (name_of(&type)) {
+        put(name, name_of(&type));
     } else {
         const int tag = dwarf_tag(&type);
         put_type_of(name, &type, depth + 1);
@@ -157,7 +189,7 @@ static const char *linkage_name(Dwarf_Die *die)
 
 const char *die_symbol(struct profile *profile, Dwarf_Die *die)
 {
-    const char *linkage = linkage_name(die), *plain = die_text(die, DW_AT_name);
+    const char *linkage = linkage_name(die), *plain = name_of(die);
     char buffer[QUALIFIED_NAME_BYTES];
     struct sink name = sink_over(buffer, sizeof buffer);
 
@@ -176,7 +208,7 @@ const char *die_symbol(struct profile *profile, Dwarf_Die *die)
 
 bool die_is_named(Dwarf_Die *die, const char *symbol)
 {
-    const char *linkage = linkage_name(die), *plain = die_text(die, DW_AT_name);
+    const char *linkage = linkage_name(die), *plain = name_of(die);
     const char *name = linkage && symbol_is_mangled(linkage) ? linkage : plain;
 
     if (!name)
@@ -194,9 +226,8 @@ uint32_t die_number(Dwarf_Die *die, unsigned attribute)
     Dwarf_Attribute found;
     Dwarf_Word number;
 
-    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) == 0
-               ? (uint32_t)number
-               : 0;
+    return dwarf_formudata(attribute_of(die, attribute, &found), &number) == 0 ? (uint32_t)number
+                                                                               : 0;
 }
 
 /* Not dwarf_decl_file, which until elfutils 0.189 refuses DWARF 5's file number 0. */
@@ -205,7 +236,7 @@ const char *die_file(struct profile *profile, Dwarf_Die *die, unsigned attribute
     Dwarf_Attribute found;
     Dwarf_Word number;
 
-    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) == 0
+    return dwarf_formudata(attribute_of(die, attribute, &found), &number) == 0
                ? unit_file(profile, found.cu, number)
                : profile_text(profile, "");
 }

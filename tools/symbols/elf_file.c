@@ -107,12 +107,51 @@ bool elf_is_cut_short(Elf *elf)
            header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > size;
 }
 
+static struct cursor contents_of(Elf *elf, const char *name)
+{
+    GElf_Shdr header;
+    const Elf_Data *data = elf_rawdata(elf_section(elf, name, &header), NULL);
+
+    return cursor_over(data ? (struct bytes){data->d_buf, data->d_size} : (struct bytes){"", 0});
+}
+
+static const char *take_text(struct cursor *cursor)
+{
+    const char *text = text_within((struct bytes){cursor->at, cursor->left}, 0);
+
+    cursor_take(cursor, strlen(text) + 1);
+    return text;
+}
+
+/* DWARF 5 has this section at both ends of the link, with a checksum in place of a build id. */
+static struct shared_link supplement_of(Elf *elf, bool is_shared_file)
+{
+    struct cursor section = contents_of(elf, ".debug_sup");
+
+    cursor_take(&section, 2); /* the version */
+    if (section.left == 0 || cursor_fixed(&section, 1) != is_shared_file)
+        return (struct shared_link){0};
+    const char *path = take_text(&section);
+    const struct bytes checksum = cursor_sized(&section);
+    return (struct shared_link){path, in_hexadecimal(checksum.data, checksum.size)};
+}
+
+struct shared_link elf_shared_link(Elf *elf)
+{
+    struct cursor section = contents_of(elf, ".gnu_debugaltlink");
+
+    if (section.left == 0)
+        return supplement_of(elf, false);
+    const char *path = take_text(&section);
+    return (struct shared_link){path, in_hexadecimal(section.at, section.left)};
+}
+
 struct phrase elf_build_id(Elf *elf)
 {
     const void *id;
     const ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
 
-    return in_hexadecimal(id, size > 0 ? (size_t)size : 0);
+    return size > 0 ? in_hexadecimal(id, (size_t)size) : supplement_of(elf, true).build_id;
 }
 
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)

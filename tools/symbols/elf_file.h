@@ -48,6 +48,14 @@ bool elf_is_cut_short(Elf *elf);
 /* In hexadecimal; empty if it has none. */
 struct phrase elf_build_id(Elf *elf);
 
+/* Names the file to which dwz has moved what several debug files had in common. */
+struct shared_link {
+    const char *path; /* NULL if there is none */
+    struct phrase build_id;
+};
+
+struct shared_link elf_shared_link(Elf *elf);
+
 /* The section of this name, if the file holds its contents. Fills in `header`. */
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 

@@ -81,6 +81,7 @@ static const struct {
 } endings[] = {
     {"A::f(int)@plt", "_ZN1A1fEi", "A::f@plt"},
     {"non-virtual thunk to A::f(int)", "_ZThn8_N1A1fEi", "A::f.thunk"},
+    {"libx.so!void A::f<int>(int)+0x1c", "_ZN1A1fIiEEvi", "libx.so!A::f+0x1c"},
     {"A::f(int)_[k]", "", "A::f_[k]"},
     {"void A::f<int>(int) const (a.cc:12)", "", "A::f (a.cc:12)"},
     {"A::f<int> (inlined)", "", "A::f (inlined)"},

@@ -125,14 +125,14 @@ static void put_name(struct sink *out, node *tree)
 bool name_tree_shorten(struct sink *out, const char *name, const char *symbol)
 {
     char *whole = symbol_is_cxx(symbol) ? symbol_demangle(symbol) : NULL;
+    const char *start = whole ? strstr(name, whole) : NULL;
     void *nodes = NULL;
-    node *tree = whole && text_starts_with(name, whole)
-                     ? cplus_demangle_v3_components(symbol, OPTIONS, &nodes)
-                     : NULL;
+    node *tree = start ? cplus_demangle_v3_components(symbol, OPTIONS, &nodes) : NULL;
 
     if (tree) {
+        put_text(name, (size_t)(start - name), out);
         put_name(out, tree);
-        put_word(out, name + strlen(whole));
+        put_word(out, start + strlen(whole));
     }
     free(nodes);
     free(whole);

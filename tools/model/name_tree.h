@@ -4,7 +4,7 @@
 
 #include "format/sink.h"
 
-/* Writes the qualified name, and whatever `name` has after the symbol's own, such as "@plt". Fails
+/* Writes the qualified name, and whatever `name` has around the symbol's own, such as "@plt". Fails
  * if `name` did not come from `symbol`, or that is not C++'s. */
 bool name_tree_shorten(struct sink *out, const char *name, const char *symbol);
 

@@ -28,6 +28,9 @@ static const struct {
     {"_RNvXCs1234_3appNtB2_5ShapeNtB2_4Draw4draw", "<app::Shape as app::Draw>::draw",
      "app::Shape::draw"},
     {"_RNvXCs1234_3appmNtB2_4Draw4draw", "<u32 as app::Draw>::draw", "<u32 as app::Draw>::draw"},
+    {"_RNvCsDGab_3app10CFGBuilder", "app::CFGBuilder", "app::CFGBuilder"},
+    {"_RNvC1a1bINvC1a1bFGzzzzzzzzzz_EuE", "_RNvC1a1bINvC1a1bFGzzzzzzzzzz_EuE",
+     "_RNvC1a1bINvC1a1bFGzzzzzzzzzz_EuE"},
     {"parse.constprop.0.isra.0", "parse", "parse"},
     {"main._omp_fn.0", "main._omp_fn.0", "main._omp_fn.0"},
     {"main.particle", "main.particle", "main.particle"},
@@ -114,6 +117,20 @@ START_TEST(a_symbol_that_doubles_and_doubles_is_left_mangled)
 }
 END_TEST
 
+START_TEST(a_d_symbol_that_doubles_is_left_mangled)
+{
+    char symbol[1024] = "_D1fFHAiAi", *end = symbol + strlen(symbol);
+
+    for (int doublings = 1; doublings < 64; doublings++) {
+        end = stpcpy(end, "HQgQiZv") - strlen("Zv");
+        char *name = symbol_demangle(symbol);
+        ck_assert(doublings > 5 || name);
+        ck_assert(doublings < 12 || !name);
+        free(name);
+    }
+}
+END_TEST
+
 #define LONG "a_namespace_with_a_name_that_is_too_long_to_be_shown_in_full::"
 
 static const struct {
@@ -191,6 +208,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, symbols_become_names, 0, COUNT(names));
     tcase_add_loop_test(tests, a_name_is_kept_whatever_follows_it, 0, COUNT(endings));
     tcase_add_test(tests, a_symbol_that_doubles_and_doubles_is_left_mangled);
+    tcase_add_test(tests, a_d_symbol_that_doubles_is_left_mangled);
     tcase_add_loop_test(tests, rivals_show_what_tells_them_apart_and_are_found_by_it, 0,
                         COUNT(rivals));
     tcase_add_loop_test(tests, the_strictest_match_wins, 0, COUNT(searches));

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -13,6 +14,9 @@ enum { LONGEST_SYMBOL = 16 << 10 };
 
 /* A symbol can refer to its own parts, so that its name doubles with every few bytes. */
 enum { MOST_GROWTH = 256 };
+
+/* D's demangler copies a part of a name for each part that it is in. */
+enum { D_COPIES = 16 };
 
 struct output {
     ARRAY(char) text;
@@ -93,6 +97,63 @@ static char *demangle_with(demangler *demangle, const char *symbol, int options)
     return output.text.items;
 }
 
+/* Rust's demangler counts through the lifetimes of a `for<...>` even where it prints nothing, and
+ * "FG" or "DG" with more than one digit can claim 2^64. Those letters may also be in a name. Then,
+ * and only then, the symbol is still valid with a Z for the G. */
+static bool has_endless_lifetimes(const char *symbol)
+{
+    char *copy = copy_of(symbol, strlen(symbol));
+
+    for (char *at = copy + 1; (at = strchr(at, 'G')); at++) {
+        if (strchr("FD", at[-1]) && isalnum((uint8_t)at[1]) && isalnum((uint8_t)at[2]))
+            *at = 'Z';
+    }
+    const bool is_in_doubt = strcmp(copy, symbol) != 0;
+    char *name = is_in_doubt ? demangle_with(rust_demangle_callback, copy, 0) : NULL;
+    const bool is_endless = is_in_doubt && !name;
+
+    free(name);
+    free(copy);
+    return is_endless;
+}
+
+/* D's demangler has no callback, but libiberty lets its user supply the allocator. Past the
+ * allowance, the symbol is wiped under the demangler, which then fails and frees what it has. */
+static struct {
+    char *symbol;
+    size_t allowance;
+} d_in_hand = {NULL, SIZE_MAX};
+
+void *xrealloc(void *memory, size_t size)
+{
+    if (size > d_in_hand.allowance)
+        memset(d_in_hand.symbol, 0, strlen(d_in_hand.symbol));
+    else
+        d_in_hand.allowance -= size;
+    return reallocate(memory, size, 1);
+}
+
+void *xmalloc(size_t size)
+{
+    return xrealloc(NULL, size);
+}
+
+static char *demangle_d(const char *symbol)
+{
+    const size_t length = strlen(symbol);
+
+    d_in_hand.symbol = copy_of(symbol, length);
+    d_in_hand.allowance = length * MOST_GROWTH * D_COPIES;
+    char *name = dlang_demangle(d_in_hand.symbol, DMGL_PARAMS);
+    if (name && (!*d_in_hand.symbol || strlen(name) > length * MOST_GROWTH)) {
+        free(name);
+        name = NULL;
+    }
+    free(d_in_hand.symbol);
+    d_in_hand.allowance = SIZE_MAX;
+    return name;
+}
+
 bool symbol_is_cxx(const char *symbol)
 {
     if (!text_starts_with(symbol, "_Z"))
@@ -110,7 +171,9 @@ char *symbol_demangle(const char *symbol)
     if (!symbol_is_mangled(symbol) || strlen(symbol) > LONGEST_SYMBOL)
         return NULL;
     if (is_d(symbol))
-        return dlang_demangle(symbol, DMGL_PARAMS);
+        return demangle_d(symbol);
+    if (text_starts_with(symbol, "_R") && has_endless_lifetimes(symbol))
+        return NULL;
     return symbol_is_cxx(symbol)
                ? demangle_with(cplus_demangle_v3_callback, symbol, DMGL_NO_RECURSE_LIMIT)
                : demangle_with(rust_demangle_callback, symbol, 0);

@@ -29,6 +29,11 @@ void *allocate(size_t count, size_t size)
     return or_exit(calloc(count ? count : 1, size));
 }
 
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    return or_exit(reallocarray(memory, count ? count : 1, size));
+}
+
 char *copy_of(const void *data, size_t size)
 {
     return memcpy(allocate(size + 1, 1), data, size);
@@ -71,5 +76,5 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
     if (items && wanted <= *capacity)
         return items;
     *capacity = 2 * *capacity > wanted ? 2 * *capacity : wanted + FIRST_CAPACITY;
-    return in_huge_pages(or_exit(reallocarray(items, *capacity, item_size)), *capacity * item_size);
+    return in_huge_pages(reallocate(items, *capacity, item_size), *capacity * item_size);
 }

@@ -11,6 +11,8 @@
 /* Zeroed memory, to be freed by the caller. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
+void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+
 /* A copy of `size` bytes with a terminator added, to be freed by the caller. */
 char *copy_of(const void *data, size_t size);
 

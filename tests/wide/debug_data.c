@@ -90,6 +90,9 @@ static const struct {
     {BUILD " && objcopy --compress-debug-sections=zstd program && " OVERWRITE(".debug_info", 24,
                                                                               "damage"),
      ".debug_info cannot be read (Unknown frame"},
+    {BUILD
+     " && objcopy --compress-debug-sections=zstd program && " OVERWRITE(".debug_info", 12, "\\x01"),
+     ".debug_info cannot be read (its size is damaged"},
     {BUILD " && " OVERWRITE(".debug_info", 4, "\\x06"), "DWARF"},
     {BUILD " && " OVERWRITE(".debug_line", 4, "\\x06"), ".debug_line is damaged"},
     {BUILD " && objcopy -R .debug_abbrev program", ".debug_info is damaged"},

@@ -76,7 +76,8 @@ static void put_text(const char *text, size_t size, void *context)
     if (output->text.count + size > output->limit)
         longjmp(output->past_limit, 1);
     array_reserve(&output->text, output->text.count + size + 1);
-    memcpy(output->text.items + output->text.count, text, size);
+    if (size > 0) /* Rust's empty identifier comes as NULL */
+        memcpy(output->text.items + output->text.count, text, size);
     output->text.count += size;
     output->text.items[output->text.count] = '\0';
 }

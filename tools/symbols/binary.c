@@ -173,11 +173,11 @@ static void try_store(struct binary *binary, struct binary_finder *finder,
 
     FOR_EACH (copy, &copies) {
         const bool is_new = !has_file_like(binary, *copy);
-        if (is_new && is_same_build(*copy, module) &&
-            !is_later_build(*copy, module, finder->end_ns))
-            keep(binary, *copy);
-        else if (is_new && binary->code && !binary->debug &&
-                 dwelf_elf_gnu_debuglink(binary->code, &crc) && is_linked(*copy, module, crc))
+        const bool is_same =
+            is_same_build(*copy, module) && !is_later_build(*copy, module, finder->end_ns);
+        if (is_new && (is_same || (binary->code && !binary->debug &&
+                                   dwelf_elf_gnu_debuglink(binary->code, &crc) &&
+                                   is_linked(*copy, module, crc))))
             keep(binary, *copy);
         else
             elf_file_close(*copy);

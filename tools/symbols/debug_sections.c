@@ -9,6 +9,9 @@
 
 enum { COMPRESSED_WITH_ZSTD = 2 };
 
+/* A block takes at least four bytes. */
+enum { ZSTD_MOST_GROWTH = ZSTD_BLOCKSIZE_MAX / 4 };
+
 /* A file's table of section names, with the parts in their order. */
 #define NAMES(suffix)                                                                              \
     "\0.debug_info" suffix "\0.debug_types" suffix "\0.debug_abbrev" suffix "\0.debug_str" suffix  \
@@ -33,8 +36,10 @@ static const char *inflate_zstd(struct debug_sections *sections, Elf_Scn *sectio
 {
     const Elf_Data *data = elf_getdata(section, NULL);
     const size_t skipped = gelf_fsize(sections->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    void *buffer = malloc(size); /* a damaged size is no reason to give up on the profile */
 
+    if (size / ZSTD_MOST_GROWTH > data->d_size)
+        return "its size is damaged";
+    void *buffer = malloc(size); /* a large section is no reason to give up on the profile */
     if (!buffer)
         return "it would not fit in memory";
     array_push(&sections->inflated, buffer);
@@ -61,7 +66,8 @@ static const char *read_section(struct debug_sections *sections, Elf_Scn *sectio
         data = elf_compress_gnu(section, 0, 0) < 0 ? NULL : elf_getdata(section, NULL);
     if (!data)
         return elf_errmsg(-1);
-    *contents = (struct bytes){data->d_buf, data->d_size};
+    if (data->d_size > 0)
+        *contents = (struct bytes){data->d_buf, data->d_size};
     return NULL;
 }
 
@@ -72,6 +78,8 @@ struct debug_sections debug_sections_of(Elf *elf, bool is_split)
     size_t names = 0;
     GElf_Shdr header;
 
+    for (enum debug_part part = 0; part < DEBUG_PARTS; part++)
+        sections.parts[part] = (struct bytes){"", 0};
     elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         const char *name = gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS

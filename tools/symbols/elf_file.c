@@ -112,7 +112,8 @@ static struct cursor contents_of(Elf *elf, const char *name)
     GElf_Shdr header;
     const Elf_Data *data = elf_rawdata(elf_section(elf, name, &header), NULL);
 
-    return cursor_over(data ? (struct bytes){data->d_buf, data->d_size} : (struct bytes){"", 0});
+    return cursor_over(data && data->d_buf ? (struct bytes){data->d_buf, data->d_size}
+                                           : (struct bytes){"", 0});
 }
 
 static const char *take_text(struct cursor *cursor)

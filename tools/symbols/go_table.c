@@ -225,10 +225,12 @@ static const char *file_at(const struct go_table *table, struct go_function func
 size_t go_table_find(const struct go_table *table, uint64_t address,
                      struct go_frame frames[MAX_GO_FRAMES])
 {
+    if (table->count == 0)
+        return 0;
     const struct go_function function = function_at(table, address);
     uint64_t offset = address - function.start;
 
-    if (table->count == 0 || offset >= function.size)
+    if (offset >= function.size)
         return 0;
     const uint32_t lines = field(table, function, LINES);
     const uint32_t indexes =

@@ -46,7 +46,8 @@ static void relist(uintptr_t old, uintptr_t low, size_t size)
 
 void *footprint_take(size_t size, enum footprint_kind kind)
 {
-    const size_t growth = kind == FOOTPRINT_BASE ? 0 : page_end(size), total = grown += growth;
+    const size_t growth = kind == FOOTPRINT_BASE ? 0 : page_end(size);
+    const size_t total = atomic_fetch_add(&grown, growth) + growth;
     const bool is_refused = growth && total > FREE_GROWTH_BYTES &&
                             (exceeds_share(RLIMIT_AS, total) || exceeds_share(RLIMIT_DATA, total));
     void *memory = is_refused ? NULL : sys_allocate(size);

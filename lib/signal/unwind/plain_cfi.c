@@ -179,7 +179,8 @@ HOT_ON_MISS struct rule plain_cfi_rule(const struct module *module, uintptr_t ad
     struct machine machine;
     struct fde *const fde = &machine.fde;
 
-    if (eh_frame_read(module_segment_at(module, (uintptr_t)entry), &entry, fde) != EH_FRAME_FDE ||
+    if (!entry ||
+        eh_frame_read(module_segment_at(module, (uintptr_t)entry), &entry, fde) != EH_FRAME_FDE ||
         fde->is_special || address - fde->start >= fde->size)
         return none;
     machine.bytes_left = address - fde->start;

@@ -14,6 +14,14 @@ build/obj/fuzz/%.o: %.c
 build/obj/fuzz/units.a: $(patsubst %.c,build/obj/fuzz/%.o,$(UNITS) tests/fuzz/support/exercise.c)
 	rm -f $@ && $(AR) qcs $@ $^
 
+build/obj/fuzz/library.a: $(patsubst %.c,build/obj/fuzz/%.o,\
+                              $(filter-out %/string_functions.c,$(HANDLER_SOURCES)))
+	rm -f $@ && $(AR) qcs $@ $^
+
+LIBRARY_TARGETS := machine_code perf_map python_lines unwind_table
+$(LIBRARY_TARGETS:%=build/fuzz/%): build/obj/fuzz/library.a
+$(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
+
 build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o build/obj/fuzz/units.a
 	@mkdir -p $@.corpus
 	clang $(SANITIZERS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@

@@ -17,8 +17,8 @@ static void sample_every_place(struct profile *profile, struct packed_names *nam
 
     FOR_EACH (place, &names->places) {
         const uint32_t module = profile_module(profile, names->modules.items[place->module]);
-        const uint32_t location =
-            profile_location(profile, (struct location){place->address, module, 0});
+        const uint32_t location = profile_location(
+            profile, (struct location){.address = place->address, .module = module});
         const uint32_t stack = profile_stack(profile, 0, location);
         profile_add(profile, (struct sample){.ns = NOMINAL_NS, .count = 1, .stack = stack});
         array_push(&locations, location);

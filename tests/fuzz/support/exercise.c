@@ -4,6 +4,7 @@
 #include "import/process_life.h"
 #include "model/filter.h"
 #include "model/summary.h"
+#include "symbols/namer.h"
 #include "views/diff.h"
 #include "views/page.h"
 #include "views/report.h"
@@ -12,6 +13,17 @@
 /* A longer one has up to a million samples, which would leave no time for fuzzing. */
 static const double LONGEST_CPUPROFILE_NS = 1e9;
 
+/* That leaves the exported names that the profile itself has. */
+static void name_without_binaries(struct profile *profile)
+{
+    for (unsigned id = 1; id < profile->locations.count; id++) {
+        const struct location location = profile->locations.items[id];
+        struct binary binary = {.split.module = &profile->modules.items[location.module]};
+        if (location.frame == 0)
+            name_locations(profile, &binary, "module", &id, 1);
+    }
+}
+
 static void show(struct profile *profile)
 {
     static const struct report reports[] = {
@@ -19,12 +31,8 @@ static void show(struct profile *profile)
         {VIEW_TREE, .by = "process"},
         {VIEW_FLAT, .by = "label:k"},
     };
-    const uint32_t unknown = profile_named_location(profile, NAME_UNKNOWN);
 
-    for (size_t id = 1; id < profile->locations.count; id++) {
-        if (profile->locations.items[id].frame == 0)
-            profile->locations.items[id].frame = profile->locations.items[unknown].frame;
-    }
+    name_without_binaries(profile);
     process_link_execs(profile);
     profile_finish(profile);
     summary_add_warnings(profile);

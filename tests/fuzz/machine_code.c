@@ -1,0 +1,23 @@
+/* Instructions, as the walker reads them where there is no unwind data. */
+#include <stdlib.h>
+
+#include "fuzz/support/target.h"
+#include "signal/unwind/read_ahead.h"
+
+enum { MOST_STARTS = 32 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const struct code code = {.segment = {data, size}};
+
+    for (size_t i = 0; i < size && i < MOST_STARTS; i++) {
+        const uintptr_t address = (uintptr_t)data + i;
+        if (code_decode(code, address).effect_count > MAX_EFFECTS)
+            abort();
+        if (code_follows_call(code, address))
+            code_callee(code, address);
+        code_is_goroutine_base(code, address);
+    }
+    read_ahead(code, (uintptr_t)data, size % 2);
+    return 0;
+}

@@ -10,7 +10,7 @@ enum {
     IDS_PER_TABLE = INTERN_MAX_ENTRIES + 1,
     MAX_NAME_BYTES = 512,
     MAX_TEXT_BYTES = 2048,
-    CACHED_LINES = 8192,
+    CACHED_FRAMES = 8192,
     MAX_HASHED_LINE_BYTES = 128,
     MAX_LINE_TABLE_BYTES = 16 << 20,
 };
@@ -23,8 +23,13 @@ struct method {
     uint8_t text[MAX_TEXT_BYTES]; /* stored only as far as it is used */
 };
 
+struct cached_frame {
+    _Atomic uint64_t frame;
+    _Atomic uint64_t check; /* the key XOR the frame, so that halves of two writes match no key */
+};
+
 /* Each is mapped when it is first needed. */
-static void *_Atomic tables[MAX_TABLES], *_Atomic line_cache;
+static void *_Atomic tables[MAX_TABLES], *_Atomic frame_cache;
 
 static _Atomic uintptr_t code_type;
 
@@ -108,54 +113,73 @@ static uint32_t method_of(struct python_reader *reader, const struct code *code)
     return PYTHON_METHOD;
 }
 
-/* A word of the cache is a line, under the upper bits of a hash of all that decides it. */
-static uint16_t line_of(struct python_reader *reader, const struct code *code, uint64_t instruction)
+static struct address_range line_table_of(struct python_reader *reader, const struct code *code)
 {
-    _Atomic uint64_t *cache = footprint_take_once(&line_cache, CACHED_LINES * sizeof *cache);
     const uintptr_t start = code->lines + BYTES_DATA;
     const size_t size = python_word(reader, code->lines + OBJECT_LENGTH);
 
-    if (!cache || size == 0 || size > MAX_LINE_TABLE_BYTES)
-        return 0;
-    const uint64_t place[] = {start, size, instruction};
+    return (struct address_range){start, start + (size <= MAX_LINE_TABLE_BYTES ? size : 0)};
+}
+
+static uint64_t make_frame(struct python_reader *reader, const struct code *code,
+                           struct address_range lines, uint64_t instruction)
+{
+    const uint64_t method = method_of(reader, code);
+    const int64_t line = lines.low < lines.high
+                             ? code->first_line + python_line_offset(reader, lines, instruction)
+                             : 0;
+
+    return frame_at(MODULE_MANAGED, method << FRAME_LINE_BITS |
+                                        (line > 0 && line <= UINT16_MAX ? (uint64_t)line : 0));
+}
+
+/* The key is a hash of all that decides the frame. */
+static uint64_t frame_of(struct python_reader *reader, const struct code *code,
+                         uint64_t instruction)
+{
+    struct cached_frame *cache = footprint_take_once(&frame_cache, CACHED_FRAMES * sizeof *cache);
+    const struct address_range lines = line_table_of(reader, code);
+    const size_t size = lines.high - lines.low;
+    const uint64_t place[] = {lines.low, size, instruction};
     const uint64_t key =
         python_hash(reader, intern_hash(code->fingerprint, (struct bytes){place, sizeof place}),
-                    start, size < MAX_HASHED_LINE_BYTES ? size : MAX_HASHED_LINE_BYTES);
-    uint64_t cached = atomic_load_explicit(&cache[key % CACHED_LINES], memory_order_relaxed);
-    if ((cached ^ key) >> FRAME_LINE_BITS != 0) {
-        const int64_t line =
-            code->first_line +
-            python_line_offset(reader, (struct address_range){start, start + size}, instruction);
-        cached = key >> FRAME_LINE_BITS << FRAME_LINE_BITS |
-                 (line > 0 && line <= UINT16_MAX ? (uint64_t)line : 0);
-        atomic_store_explicit(&cache[key % CACHED_LINES], cached, memory_order_relaxed);
+                    lines.low, size < MAX_HASHED_LINE_BYTES ? size : MAX_HASHED_LINE_BYTES);
+
+    if (!cache)
+        return make_frame(reader, code, lines, instruction);
+    struct cached_frame *const cached = &cache[key % CACHED_FRAMES];
+    uint64_t frame = cached->frame;
+    if ((cached->check ^ frame) != key) {
+        frame = make_frame(reader, code, lines, instruction);
+        cached->frame = frame;
+        cached->check = key ^ frame;
     }
-    return (uint16_t)cached;
+    return frame;
 }
 
 /* In units of two bytes, or negative if the frame has not begun. */
-static int64_t instruction_of(struct python_reader *reader, uintptr_t frame, uintptr_t code)
+static int64_t instruction_of(struct python_reader *reader, uintptr_t frame,
+                              const struct python_call *call)
 {
     const struct python_layout *layout = reader->layout;
 
     if (!layout->code_instructions) {
-        const int32_t last = (int32_t)python_number(reader, frame + layout->frame_instruction, 4);
+        const int32_t last = (int32_t)call->instruction;
         return last < 0 ? 0 : layout->minor == 9 ? last / 2 : last;
     }
     const bool is_generator =
         python_number(reader, frame + layout->frame_owner, 1) == OWNER_GENERATOR;
-    const uintptr_t pointer = python_word(reader, frame + layout->frame_instruction);
-    const int64_t index = (int64_t)(pointer - code - layout->code_instructions) / 2;
-    const int64_t first = (int64_t)python_number(reader, code + layout->code_first_traceable, 4);
+    const int64_t index = (int64_t)(call->instruction - call->code - layout->code_instructions) / 2;
+    const int64_t first =
+        (int64_t)python_number(reader, call->code + layout->code_first_traceable, 4);
     return index >= first || is_generator ? index : -1;
 }
 
-bool python_name_frame(struct python_reader *reader, uintptr_t address, uint64_t *frame)
+static bool name_call(struct python_reader *reader, uintptr_t frame, struct python_call *call)
 {
-    struct code code = {.address = python_reference(reader, address + reader->layout->frame_code)};
-    const int64_t instruction = instruction_of(reader, address, code.address);
+    struct code code = {.address = call->code};
+    const int64_t instruction = instruction_of(reader, frame, call);
 
-    *frame = 0;
     if (python_word(reader, code.address + OBJECT_REFERENCES) == 0 ||
         !is_code_type(reader, python_word(reader, code.address + OBJECT_TYPE)))
         return false;
@@ -163,9 +187,27 @@ bool python_name_frame(struct python_reader *reader, uintptr_t address, uint64_t
         return true;
     if (!read_code(reader, &code))
         return false;
-    const uint64_t method = method_of(reader, &code);
-    *frame = frame_at(MODULE_MANAGED,
-                      method << FRAME_LINE_BITS | line_of(reader, &code, (uint64_t)instruction));
+    call->frame = frame_of(reader, &code, (uint64_t)instruction);
+    return true;
+}
+
+bool python_name_frame(struct python_reader *reader, struct python_recent *recent,
+                       uintptr_t address, uint64_t *frame)
+{
+    const struct python_layout *layout = reader->layout;
+    const uintptr_t code = python_reference(reader, address + layout->frame_code);
+    const uintptr_t at = address + layout->frame_instruction;
+    const uint64_t instruction =
+        layout->code_instructions ? python_word(reader, at) : python_number(reader, at, 4);
+    struct python_call *const call =
+        &recent->calls[(code / 16 + instruction / 2) % PYTHON_RECENT_CALLS];
+
+    if (!call->frame || call->code != code || call->instruction != instruction) {
+        *call = (struct python_call){code, instruction, 0};
+        if (!name_call(reader, address, call))
+            return false;
+    }
+    *frame = call->frame;
     return true;
 }
 

@@ -10,9 +10,22 @@
 /* Set in the ids of these methods, and in no other runtime's. */
 #define PYTHON_METHOD UINT32_C(0x80000000)
 
+enum { PYTHON_RECENT_CALLS = 31 };
+
+/* What one walk has named. Its code cannot be freed meanwhile, and a stack repeats itself. Starts
+ * out as zeros. */
+struct python_recent {
+    struct python_call {
+        uintptr_t code;
+        uint64_t instruction; /* as the frame has it */
+        uint64_t frame;
+    } calls[PYTHON_RECENT_CALLS];
+};
+
 /* Gives a MODULE_MANAGED frame, or 0 for a frame that Python's own tracebacks leave out, as it has
  * not begun. Returns false if what is at that address is no frame. */
-bool python_name_frame(struct python_reader *reader, uintptr_t address, uint64_t *frame);
+bool python_name_frame(struct python_reader *reader, struct python_recent *recent,
+                       uintptr_t address, uint64_t *frame);
 
 struct method_record python_describe(uint32_t method);
 

@@ -187,6 +187,7 @@ static bool place_by_count(struct merge *merge, struct chain chain)
 
 static bool name_frames(struct python_reader *reader, struct trace *trace)
 {
+    struct python_recent recent = {0};
     uint32_t kept = 0;
 
     trace->has_generated_code = false;
@@ -195,7 +196,7 @@ static bool name_frames(struct python_reader *reader, struct trace *trace)
         trace->has_generated_code |= frame_module(frame) == MODULE_NONE;
         if (frame_module(frame) == MODULE_MANAGED) {
             trace->walked += NAME_COST;
-            if (!python_name_frame(reader, frame_address(frame) * WORD_BYTES, &frame))
+            if (!python_name_frame(reader, &recent, frame_address(frame) * WORD_BYTES, &frame))
                 return false;
             if (!frame)
                 continue;

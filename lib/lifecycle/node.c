@@ -20,7 +20,7 @@
 #define GET_VERSION "_ZN2v82V810GetVersionEv"
 
 /* In hundredths. V8 complains on stderr of a flag that it does not know. */
-enum { OLDEST_V8 = 901, NEWEST_V8_TRIED = 1499 };
+enum { OLDEST_V8 = 901, FIRST_V8_WITH_SHORT_CALLS = 1002, NEWEST_V8_TRIED = 1499 };
 
 /* The user's own options that ours would spoil. V8 takes "_" for "-". */
 static const char *const conflicts[] = {
@@ -113,7 +113,7 @@ static void give_flags(void)
     /* The map also starts V8's log, in the working folder; "+" is a nameless file. */
     set_flags("--no-logfile-per-isolate --logfile=+");
     /* Or V8 runs a copy of its built-in functions, which its map does not mention. */
-    if (version <= NEWEST_V8_TRIED)
+    if (version >= FIRST_V8_WITH_SHORT_CALLS && version <= NEWEST_V8_TRIED)
         set_flags("--no-short-builtin-calls");
 }
 

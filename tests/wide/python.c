@@ -165,7 +165,10 @@ START_TEST(waits_have_python_frames_and_one_for_the_gil_says_so)
     shell_output(RECORD "--clock wall " SCENE "waits");
     ck_assert_double_gt(
         share_like("--thread 'a sleeper with a long name'", "run;sleeps;.*waiting] "), 0.7);
-    ck_assert_double_gt(share_like("--thread starved", "run;wants_gil;.*waiting for the GIL"), 0.7);
+    /* It wakes every 5 ms to ask again, and on a loaded machine is then long in getting to run. */
+    ck_assert_double_gt(
+        share_like("--thread starved --ignore '[runnable]'", "run;wants_gil;.*waiting for the GIL"),
+        0.7);
     ck_assert_double_eq(share_like("--focus usleep", "GIL"), 0);
     assert_contains(shell_output("sampler report"), "for the GIL");
 }

@@ -22,9 +22,10 @@ static char mark;
 
 static atomic_uint timer_count;
 
+/* gVisor wakes a thread of its own once a period, and delivers fewer ticks if that is short. */
 uint64_t timer_period_ns(void)
 {
-    return session->tick_ns / 4;
+    return session->ticks_come_late ? session->tick_ns * 9 / 10 : session->tick_ns / 4;
 }
 
 /* Each takes a place in the user's queue of signals. A limit of 0 is left to the kernel: gVisor

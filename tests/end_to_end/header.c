@@ -29,7 +29,8 @@ START_TEST(states_are_frames_that_lead_back_to_the_code)
 
     assert_contains(report,
                     "630 ms of thread time (70 ms running, 560 ms waiting, 160 ms of it runnable, "
-                    "320 ms of it stopped), 630 ms elapsed");
+                    "320 ms of it stopped), ");
+    assert_contains(report, "), 630 ms elapsed");
     assert_contains(report, "work [page fault]");
     assert_contains(report, "work [runnable]");
     assert_contains(shell_output("sampler report --by module"), "60 ms  [kernel]");
@@ -63,7 +64,8 @@ START_TEST(elapsed_time_leaves_out_the_gaps_between_runs)
     write_run(1, 0, 300);
     write_run(2, 100, 300);
     write_run(3, 5000, 200);
-    assert_contains(shell_output("sampler report"), "800 ms of CPU, 600 ms elapsed");
+    assert_contains(shell_output("sampler report"), "800 ms of CPU, ");
+    assert_contains(shell_output("sampler report"), " 600 ms elapsed");
     assert_contains(shell_output("sampler report --from 350ms --to 5.1s"), "150 ms elapsed");
     assert_contains(shell_output("sampler report --process 102"), "300 ms elapsed");
 }

@@ -42,7 +42,8 @@ START_TEST(overview_hides_start_up_and_small_calls)
     write_split();
     const struct outcome report = shell("sampler report");
 
-    assert_contains(report.out, "./split --fast: 1.00 s of CPU, 1.00 s elapsed, 1,000 samples");
+    assert_contains(report.out, "./split --fast: 1.00 s of CPU, 1,000 samples");
+    assert_contains(report.out, "), 1.00 s elapsed");
     assert_contains(report.out, "split.prof; ended: exit 0");
     assert_contains(report.out, "  50.0% ±3.1      5.0%  ├─ second");
     assert_lacks(report.out, "_start");

@@ -86,14 +86,13 @@ static void print_extent(const struct profile *profile, struct lines *lines)
         print_thread_time(profile, lines);
     else
         print_fact(lines, ":", phrase_of("%s of CPU", in_time_units(profile->total.ns).text));
+    if (is_timed)
+        print_fact(lines, ",",
+                   phrase_of("%s (one every %s)", samples.text,
+                             in_time_units(summary_achieved_interval_ns(profile)).text));
     if (*elapsed.text)
         print_fact(lines, ",", elapsed);
-    if (!is_timed)
-        return;
-    print_fact(lines, ",",
-               phrase_of("%s (one every %s)", samples.text,
-                         in_time_units(summary_achieved_interval_ns(profile)).text));
-    if (strcmp(clock, "unknown") != 0)
+    if (is_timed && strcmp(clock, "unknown") != 0)
         print_fact(lines, ",", phrase_of("%s clock", clock));
 }
 

@@ -93,7 +93,7 @@ START_TEST(a_seccomp_filter_is_a_note_and_no_warning)
     shell_output("%s $STAGE/workloads/kernel_mix 0.4", preloaded(AS_USER | NO_PERF));
     const struct outcome shown = shell("sampler report");
 
-    assert_contains(shown.out, "\nnote: perf events were not tried");
+    assert_contains(shown.out, "\nnote: perf events were not used");
     ck_assert_str_eq(shown.err, "");
     assert_contains(json_string_value(json_array_get(json_object_get(report_of(""), "notes"), 0)),
                     "seccomp");

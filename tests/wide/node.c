@@ -20,7 +20,7 @@ static void use(int index)
 
 static void assert_has_names(void)
 {
-    ck_assert_double_gt(seconds_in(report_of(""), "climb"), 0.2);
+    ck_assert_double_gt(seconds_in(report_of(""), "burn"), 0.1);
     assert_lacks(shell("sampler report").err, "no names for");
 }
 

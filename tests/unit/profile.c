@@ -25,20 +25,23 @@ static void fill(struct profile *profile)
 
 static const struct {
     unsigned keep;
-    const char *process;
+    const char *thread, *process;
     size_t most_tallies; /* for each stack */
     double samples;
 } cases[] = {
-    {0, NULL, 1, ALL_SAMPLES},
-    {KEEP_HOSTS, NULL, HOSTS, ALL_SAMPLES},
-    {KEEP_SLICES, NULL, MAX_SLICES, ALL_SAMPLES},
-    {KEEP_THREADS, "7", 1, SAMPLES_EACH},
+    {0, NULL, NULL, 1, ALL_SAMPLES},
+    {KEEP_HOSTS, NULL, NULL, HOSTS, ALL_SAMPLES},
+    {KEEP_SLICES, NULL, NULL, MAX_SLICES, ALL_SAMPLES},
+    {KEEP_THREADS, "7", NULL, 1, SAMPLES_EACH},
+    /* A process may be chosen by its title, which is not known until all is read. */
+    {0, NULL, "7", PROCESSES, SAMPLES_EACH},
 };
 
 START_TEST(only_what_is_asked_for_takes_room)
 {
-    const char *process = cases[_i].process;
-    const struct filter filter = {.processes = {.items = &process, .count = process != NULL}};
+    const char *thread = cases[_i].thread, *process = cases[_i].process;
+    const struct filter filter = {.threads = {.items = &thread, .count = thread != NULL},
+                                  .processes = {.items = &process, .count = process != NULL}};
     struct profile profile;
 
     profile_init(&profile);

@@ -84,6 +84,9 @@ static bool check_page(struct memory *memory, uintptr_t address)
     const uintptr_t page = small_page_of(address);
     uintptr_t *const remembered = &memory->pages[page / PAGE_BYTES % MEMORY_REMEMBERED_PAGES];
 
+    if (!memory->has_pages)
+        memset(memory->pages, 0, sizeof memory->pages);
+    memory->has_pages = true;
     if (range_holds(memory->run, page) || (page != 0 && *remembered == page) ||
         extend_run(memory, page))
         return true;

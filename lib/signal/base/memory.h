@@ -23,13 +23,23 @@ enum { MEMORY_REMEMBERED_PAGES = 32 };
 
 /* One walk's view. Outside `safe`, the kernel is asked about each page, once. */
 struct memory {
-    struct address_range safe;                /* the part of the thread's stack that is in use */
-    struct address_range run;                 /* checked pages in a row; see memory_enter_stack */
-    uintptr_t pages[MEMORY_REMEMBERED_PAGES]; /* other checked pages */
-    int own_tid;                              /* 0 until needed, and -1 if it is of no use */
-    bool all_signals_are_blocked;             /* which allows a cheaper way to ask */
+    struct address_range safe; /* the part of the thread's stack that is in use */
+    struct address_range run;  /* checked pages in a row; see memory_enter_stack */
+    int own_tid;               /* 0 until needed, and -1 if it is of no use */
     int file; /* /proc/self/mem, to read what another thread may unmap meanwhile, or -1 */
+    bool all_signals_are_blocked; /* which allows a cheaper way to ask */
+    bool has_pages; /* until then the next is not set, since most walks never need it */
+    uintptr_t pages[MEMORY_REMEMBERED_PAGES]; /* other checked pages */
 };
+
+/* The same as {.file = file}, and quicker. */
+static inline void memory_init(struct memory *memory, int file)
+{
+    memory->safe = memory->run = (struct address_range){0, 0};
+    memory->own_tid = 0;
+    memory->file = file;
+    memory->all_signals_are_blocked = memory->has_pages = false;
+}
 
 /* Says that reads will go up from here, on a stack whose end is unknown. Many pages of it are then
  * checked at a time. */

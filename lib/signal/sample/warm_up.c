@@ -2,11 +2,11 @@
 
 #include "signal/unwind/rule_cache.h"
 
-enum { MAX_HINTS = 63 };
+enum { MAX_FRAMES = 47 };
 
 struct last_stack {
-    uint16_t count;
-    uint16_t hints[MAX_HINTS];
+    uint32_t count;
+    uint32_t hashes[MAX_FRAMES];
 };
 
 THREAD_PART(struct last_stack, last_stack_of);
@@ -14,10 +14,10 @@ THREAD_PART(struct last_stack, last_stack_of);
 HOT void warm_up_for_walk(const struct thread *thread)
 {
     const struct last_stack *const last = last_stack_of(thread);
-    const char *const table = rule_cache_table;
+    const struct rule_cache_view view = rule_cache_view();
 
     for (unsigned i = 0; i < last->count; i++)
-        __builtin_prefetch(rule_cache_set_at(table, last->hints[i]));
+        __builtin_prefetch(rule_cache_set_of(view, last->hashes[i]));
 }
 
 /* The innermost frame is seldom the same again. */
@@ -26,6 +26,6 @@ HOT void warm_up_remember(const struct thread *thread, const struct trace *trace
     struct last_stack *const last = last_stack_of(thread);
 
     last->count = 0;
-    for (uint32_t i = 1; i < trace->depth && i <= MAX_HINTS; i++)
-        last->hints[last->count++] = (uint16_t)rule_cache_hash(trace->frames[i]);
+    for (uint32_t i = 1; i < trace->depth && i <= MAX_FRAMES; i++)
+        last->hashes[last->count++] = (uint32_t)rule_cache_hash(trace->frames[i]);
 }

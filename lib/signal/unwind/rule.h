@@ -26,17 +26,17 @@ enum { RULE_OFFSET_BITS = 22, RULE_SLOT_BITS = 7, RULE_PLUS_BITS = 4, RULE_PLAIN
 struct rule {
     unsigned kind : 3;
     unsigned base : 5;
-    signed offset : RULE_OFFSET_BITS;
+    unsigned plus : RULE_PLUS_BITS;
+    unsigned pc_place : 2;
+    unsigned fp_place : 2;
+    unsigned spare_place : 2;
+    signed pc_slot : RULE_SLOT_BITS;
+    signed fp_slot : RULE_SLOT_BITS;
+    signed spare_slot : RULE_SLOT_BITS;
     unsigned is_plain : 1; /* based on SP or FP, with all that it saves just below the CFA */
     unsigned indirect : 1;
-    unsigned plus : RULE_PLUS_BITS;
-    unsigned return_in_register : 1; /* whose number is then in pc_slot */
-    unsigned pc_place : 2;
-    signed pc_slot : RULE_SLOT_BITS;
-    unsigned fp_place : 2;
-    signed fp_slot : RULE_SLOT_BITS;
-    unsigned spare_place : 2;
-    signed spare_slot : RULE_SLOT_BITS;
+    unsigned return_in_register : 1;  /* whose number is then in pc_slot */
+    signed offset : RULE_OFFSET_BITS; /* last, so that one shift gives it */
 };
 
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "the cache stores a rule as one word");

@@ -45,7 +45,8 @@ static void store(struct rule_cache_entry *entry, uint64_t frame, uint64_t word)
 
 static HOT_ON_MISS void put(const char *table, uint64_t frame, uint64_t word)
 {
-    struct rule_cache_entry *set = rule_cache_set_at(table, rule_cache_hash(frame));
+    struct rule_cache_entry *set =
+        rule_cache_set_of(rule_cache_view_of(table), rule_cache_hash(frame));
     unsigned way = 0;
 
     while (way < RULE_CACHE_WAYS && set[way].check != 0)
@@ -105,7 +106,7 @@ HOT bool rule_cache_get(const struct module *module, uintptr_t pc, bool interrup
     const uint64_t frame =
         frame_at(module->id, pc - module->bias - !interrupted) | (interrupted ? INTERRUPTED : 0);
 
-    if (rule_cache_find(frame, rule))
+    if (rule_cache_find(rule_cache_view(), frame, rule))
         return true;
     prefetch_for_miss(pc);
     if (!take_lock())
@@ -127,7 +128,7 @@ struct rule rule_cache_get_generated(struct memory *memory, uintptr_t pc, bool i
     memory_read(memory, pc + WORD_BYTES, &words[2]);
 
     const uint64_t key = frame_at(MODULE_NONE, intern_hash(0, (struct bytes){words, sizeof words}));
-    if (rule_cache_find(key, &rule))
+    if (rule_cache_find(rule_cache_view(), key, &rule))
         return rule;
     rule = read_ahead((struct code){.memory = memory}, pc, interrupted);
     if (take_lock()) {

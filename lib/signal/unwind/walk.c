@@ -2,6 +2,18 @@
 
 enum { MAX_STACK_CHANGES = 64 };
 
+HOT void walk_restart(struct walk *walk, const struct registers *registers)
+{
+    /* Word by word, since a block copy is slow to start. */
+#pragma GCC unroll 64
+    for (unsigned number = 0; number < REGISTER_COUNT; number++)
+        walk->registers.value[number] = ((const volatile uint64_t *)registers->value)[number];
+    walk->registers.known = registers->known;
+    walk->interrupted = true;
+    walk->guessed = walk->sp_is_too_low = walk->may_have_skipped = false;
+    walk_enter_stack(walk);
+}
+
 HOT void walk_enter_stack(struct walk *walk)
 {
     const uintptr_t lowest = walk_sp(walk) - RED_ZONE_BYTES;
@@ -41,22 +53,23 @@ HOT bool walk_move_to(struct walk *walk, uintptr_t cfa, bool may_change_stack)
     return true;
 }
 
-/* `anchors` has the address that each place counts from. */
-static HOT void restore(struct walk *walk, unsigned number, unsigned place, int slot,
-                        const uintptr_t *anchors, struct registers *caller)
+/* Gives the register's bit, if its value is now the caller's. `anchors` has the address that each
+ * place counts from. */
+static HOT uint64_t restore(struct walk *walk, unsigned number, unsigned place, int slot,
+                            const uintptr_t *anchors)
 {
-    if (place == SAVED_UNCHANGED
-            ? walk_knows(walk, number)
-            : place != SAVED_NOWHERE &&
-                  read_stack(walk, anchors[place] + (uintptr_t)slot * WORD_BYTES,
-                             &caller->value[number]))
-        caller->known |= REGISTER_BIT(number);
+    if (place == SAVED_UNCHANGED)
+        return walk->registers.known & REGISTER_BIT(number);
+    return place != SAVED_NOWHERE && read_stack(walk, anchors[place] + (uintptr_t)slot * WORD_BYTES,
+                                                &walk->registers.value[number])
+               ? REGISTER_BIT(number)
+               : 0;
 }
 
 HOT bool walk_follow(struct walk *walk, struct rule rule, bool may_change_stack)
 {
-    struct registers caller = walk->registers;
-    const uintptr_t base = caller.value[rule.base];
+    uint64_t *const values = walk->registers.value;
+    const uintptr_t base = values[rule.base];
     uint64_t cfa = base + (uint64_t)rule.offset * WORD_BYTES;
 
     if (!walk_knows(walk, rule.base) || (rule.indirect && !read_stack(walk, cfa, &cfa)))
@@ -70,17 +83,17 @@ HOT bool walk_follow(struct walk *walk, struct rule rule, bool may_change_stack)
         return false;
 
     const uintptr_t anchors[] = {[SAVED_BY_CFA] = cfa, [SAVED_BY_BASE] = base};
-    caller.known = REGISTER_BIT(REGISTER_SP);
+    uint64_t known = REGISTER_BIT(REGISTER_SP);
     if (rule.return_in_register) {
-        caller.value[REGISTER_PC] = caller.value[rule.pc_slot];
-        caller.known |= REGISTER_BIT(REGISTER_PC);
+        values[REGISTER_PC] = values[rule.pc_slot];
+        known |= REGISTER_BIT(REGISTER_PC);
     }
-    caller.value[REGISTER_SP] = cfa;
-    restore(walk, REGISTER_PC, rule.pc_place, rule.pc_slot, anchors, &caller);
-    restore(walk, REGISTER_FP, rule.fp_place, rule.fp_slot, anchors, &caller);
-    restore(walk, REGISTER_SPARE, rule.spare_place, rule.spare_slot, anchors, &caller);
-    caller.value[REGISTER_PC] = arch_plain_address(caller.value[REGISTER_PC]);
-    walk->registers = caller;
+    known |= restore(walk, REGISTER_PC, rule.pc_place, rule.pc_slot, anchors);
+    known |= restore(walk, REGISTER_FP, rule.fp_place, rule.fp_slot, anchors);
+    known |= restore(walk, REGISTER_SPARE, rule.spare_place, rule.spare_slot, anchors);
+    values[REGISTER_SP] = cfa;
+    values[REGISTER_PC] = arch_plain_address(values[REGISTER_PC]);
+    walk->registers.known = known;
     walk->sp_is_too_low = HAS_LINK_REGISTER && rule.kind == RULE_GUESS &&
                           (rule.base == REGISTER_FP || walk->sp_is_too_low);
     return walk_knows(walk, REGISTER_PC);

@@ -51,6 +51,19 @@ static inline bool walk_is_off_own_stack(const struct walk *walk)
     return walk->stack.high && !range_holds(walk->stack, walk_sp(walk) - RED_ZONE_BYTES - 1);
 }
 
+/* For the calling thread. Clearing the whole struct would be a twentieth of a warm walk. */
+static inline void walk_init(struct walk *walk, struct address_range stack, int memory_file)
+{
+    memory_init(&walk->memory, memory_file);
+    walk->stack = stack;
+    walk->pinned = walk->is_other_thread = false;
+    walk->stack_pointers = NULL;
+    walk->stack_changes = walk->full_steps_left = 0;
+}
+
+/* Goes to the interrupted frame that has these registers. */
+void walk_restart(struct walk *walk, const struct registers *registers);
+
 /* Starts on the stack that the stack pointer is in. */
 void walk_enter_stack(struct walk *walk);
 

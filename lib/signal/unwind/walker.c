@@ -45,38 +45,45 @@ static void add_frame(const struct walk *walk, struct trace *trace, uint64_t fra
     trace->frames[trace->depth++] = frame;
 }
 
-/* Nearly all frames are plain ones, on the thread's own stack and in the same module as the last.
- * This takes a run of them with the registers in registers, and leaves the rest to step.c. */
-static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const struct module *module,
+/* Nearly all frames are plain ones, on the thread's own stack. This takes a run of them in one
+ * module, with the registers in registers, and leaves the rest to step.c. Returns whether it took
+ * any. */
+static READS_ANYTHING bool run_through_plain_frames(struct walk *walk, const struct module *module,
                                                     struct trace *trace)
 {
     const uint64_t needed = REGISTER_BIT(REGISTER_FP) | REGISTER_BIT(REGISTER_SPARE);
     const uintptr_t high = walk->memory.safe.high, start = module->start,
                     size = module->end - start;
     const uint64_t to_frame = frame_at(module->id, 0) - module->bias - 1;
+    const struct rule_cache_view cache = rule_cache_view();
     uint64_t *const values = walk->registers.value;
     uint64_t sp = values[REGISTER_SP], pc = values[REGISTER_PC], fp = values[REGISTER_FP];
     uint64_t spare = values[REGISTER_SPARE];
-    uint32_t depth = trace->depth;
+    uint64_t *const stack_pointers = walk->stack_pointers;
+    size_t depth = trace->depth;
     struct rule rule;
 
     _Static_assert(RULE_PLAIN_SLOTS * WORD_BYTES <= RED_ZONE_BYTES, "one check covers the slots");
     if (walk->interrupted || walk->full_steps_left || walk->sp_is_too_low ||
-        (walk->registers.known & needed) != needed ||
+        (walk->registers.known & needed) != needed || sp % WORD_BYTES != 0 ||
         !range_holds(walk->memory.safe, sp - RED_ZONE_BYTES))
-        return;
+        return false;
     while (pc - 1 - start < size && depth < TRACE_CAPACITY &&
-           rule_cache_find(pc + to_frame, &rule) && rule.is_plain) {
-        const uint64_t cfa =
-            (rule.base == REGISTER_SP ? sp : fp) + (uint64_t)rule.offset * WORD_BYTES;
+           rule_cache_find(cache, pc + to_frame, &rule) && rule.is_plain) {
+        uint64_t cfa = sp + (uint64_t)rule.offset * WORD_BYTES;
+        if (rule.base != REGISTER_SP) {
+            cfa = fp + (uint64_t)rule.offset * WORD_BYTES;
+            if (cfa % WORD_BYTES != 0)
+                break;
+        }
         const uint64_t *const slots = (const uint64_t *)cfa;
-        if (cfa <= sp || cfa > high || cfa % WORD_BYTES != 0)
+        if (cfa <= sp || cfa > high)
             break;
         const uint64_t caller = arch_plain_address(slots[HAS_LINK_REGISTER ? rule.pc_slot : -1]);
         if (!is_code_address(caller))
             break;
-        if (walk->stack_pointers)
-            walk->stack_pointers[depth] = sp;
+        if (stack_pointers)
+            stack_pointers[depth] = sp;
         trace->frames[depth++] = pc + to_frame;
         sp = cfa;
         pc = caller;
@@ -85,13 +92,16 @@ static READS_ANYTHING void run_through_plain_frames(struct walk *walk, const str
         if (rule.spare_place == SAVED_BY_CFA)
             spare = slots[rule.spare_slot];
     }
+    if (depth == trace->depth)
+        return false;
     values[REGISTER_SP] = sp;
     values[REGISTER_PC] = pc;
     values[REGISTER_FP] = fp;
     values[REGISTER_SPARE] = spare;
-    walk->guessed &= depth == trace->depth;
-    trace->walked += depth - trace->depth;
-    trace->depth = depth;
+    walk->guessed = false;
+    trace->walked += (uint32_t)depth - trace->depth;
+    trace->depth = (uint32_t)depth;
+    return true;
 }
 
 static HOT enum step walk_frames(struct walk *walk, bool stops_at_generated_code,
@@ -101,16 +111,15 @@ static HOT enum step walk_frames(struct walk *walk, bool stops_at_generated_code
     enum step result = STEPPED;
 
     met.count = 0;
-    walk->interrupted = true;
-    walk->guessed = walk->sp_is_too_low = walk->may_have_skipped = false;
-    walk_enter_stack(walk);
     trace->depth = 0;
     trace->has_generated_code = false;
-    for (; result == STEPPED && trace->walked < MAX_WALKED; trace->walked++) {
+    while (result == STEPPED && trace->walked < MAX_WALKED) {
         const uintptr_t address = walk->registers.value[REGISTER_PC] - !walk->interrupted;
         const uintptr_t sp = walk->registers.value[REGISTER_SP];
         const struct module *module = module_at(&met, address);
 
+        if (module && !module->is_hidden && run_through_plain_frames(walk, module, trace))
+            continue;
         trace->has_generated_code |= !module;
         if (!module && stops_at_generated_code)
             break;
@@ -119,8 +128,7 @@ static HOT enum step walk_frames(struct walk *walk, bool stops_at_generated_code
             add_frame(walk, trace, frame_at(MODULE_NONE, address), sp);
         else if (result != PASSED_COROUTINE_BASE && !module->is_hidden)
             add_frame(walk, trace, frame_at(module->id, address - module->bias), sp);
-        if (result == STEPPED && module && !module->is_hidden)
-            run_through_plain_frames(walk, module, trace);
+        trace->walked++;
     }
     return result;
 }
@@ -131,10 +139,10 @@ static HOT bool walk_to_end(struct walk *walk, const struct registers *start,
                             bool stops_at_generated_code, struct trace *trace)
 {
     trace->walked = 0;
-    walk->registers = *start;
+    walk_restart(walk, start);
     enum step result = walk_frames(walk, stops_at_generated_code, trace);
     if (result == NEEDS_ALL_REGISTERS) {
-        walk->registers = *start;
+        walk_restart(walk, start);
         walk->full_steps_left = MAX_FULL_STEPS;
         result = walk_frames(walk, stops_at_generated_code, trace);
         trace->walked += (MAX_FULL_STEPS - walk->full_steps_left) * FULL_STEP_COST;
@@ -153,14 +161,17 @@ static HOT bool walk_to_end(struct walk *walk, const struct registers *start,
 
 HOT bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace)
 {
-    struct walk walk = {.stack = stack, .memory.file = -1};
+    struct walk walk;
 
+    walk_init(&walk, stack, -1);
     return walk_to_end(&walk, registers, false, trace);
 }
 
 bool unwind_native(struct registers *registers, struct address_range stack, struct trace *trace)
 {
-    struct walk walk = {.stack = stack, .memory.file = -1};
+    struct walk walk;
+
+    walk_init(&walk, stack, -1);
     const bool is_whole = walk_to_end(&walk, registers, true, trace);
 
     *registers = walk.registers;
@@ -170,18 +181,20 @@ bool unwind_native(struct registers *registers, struct address_range stack, stru
 bool unwind_blocked(const struct registers *registers, struct address_range stack, int memory_file,
                     struct trace *trace)
 {
-    struct walk walk = {.stack = stack, .memory.file = memory_file, .is_other_thread = true};
+    struct walk walk;
 
+    walk_init(&walk, stack, memory_file);
+    walk.is_other_thread = true;
     return walk_to_end(&walk, registers, false, trace);
 }
 
 bool unwind_placing(const struct registers *registers, const struct thread *thread, int memory_file,
                     struct trace *trace, uint64_t stack_pointers[TRACE_CAPACITY])
 {
-    struct walk walk = {.stack = thread->stack,
-                        .memory.file = memory_file,
-                        .is_other_thread = thread != current_thread,
-                        .stack_pointers = stack_pointers};
+    struct walk walk;
 
+    walk_init(&walk, thread->stack, memory_file);
+    walk.is_other_thread = thread != current_thread;
+    walk.stack_pointers = stack_pointers;
     return walk_to_end(&walk, registers, false, trace);
 }

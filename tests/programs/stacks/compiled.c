@@ -16,12 +16,12 @@ static FRAME void sort_words(void)
     const char *words[] = {"pear", "fig", "plum", "apple"};
 
     qsort(words, 4, sizeof *words, compare);
-    sink = words[0][0];
+    sink = (int)strlen(words[0]);
 }
 
 static FRAME void vary_frame(int size)
 {
-    volatile char *const room = __builtin_alloca((size_t)size);
+    volatile unsigned char *const room = __builtin_alloca((size_t)size);
 
     room[0] = 1;
     sort_words();

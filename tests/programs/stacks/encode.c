@@ -9,7 +9,8 @@ static x264_picture_t picture;
 
 __attribute__((constructor)) static void open_encoder(void)
 {
-    const int side = getenv("SIDE") ? (int)strtol(getenv("SIDE"), NULL, 10) : 320;
+    const char *const asked = getenv("SIDE");
+    const int side = asked ? (int)strtol(asked, NULL, 10) : 320;
     x264_param_t settings;
 
     x264_param_default_preset(&settings, "medium", "zerolatency");

@@ -91,8 +91,9 @@ static void on_step(int number, siginfo_t *info, void *context)
             add_call(UINTPTR_MAX, trace.frames[i]);
     }
     follow_calls(pc, registers.value[REGISTER_SP]);
-    if (modules_find(pc, &module) && derive_rule(&module, pc, NULL).kind == RULE_NONE)
-        bare++;
+    CHECK(modules_find(pc, &module));
+    const struct rule rule = derive_rule(&module, pc, NULL);
+    bare += rule.kind == RULE_NONE;
     if (!has_only_true_callers(&trace) || (is_whole && (int)trace.depth != call_count + 1))
         show("wrong", ++wrong, pc);
     else if (!is_whole)

@@ -10,7 +10,7 @@ linked=$(mktemp)
 trap 'rm -f "$linked"' EXIT
 
 mapfile -t roots < <(nm --defined-only --extern-only "${objects[@]}" | awk 'NF == 3 { print "-Wl,-u," $3 }')
-cc -shared -nostdlib -Wl,--gc-sections "${roots[@]}" "${objects[@]}" "$@" -o "$linked"
+cc -shared -nostdlib -Wl,--gc-sections "${roots[@]}" "${objects[@]}" "$@" -lgcc -o "$linked"
 unlisted=$(nm -D --undefined-only --just-symbols "$linked" |
     grep -vxFf <(grep -v '^#' "$(dirname "$0")/signal_safe.txt" | tr -s ' ' '\n') || true)
 if [ -n "$unlisted" ]; then

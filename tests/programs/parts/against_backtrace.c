@@ -16,22 +16,37 @@ static volatile sig_atomic_t is_in_handler, is_realigned;
 static uintptr_t plt_entry;
 static struct address_range stack;
 
-static int frames_agree(const struct trace *trace, void **expected, int count, uintptr_t pc)
+static uintptr_t address_of(uint64_t frame)
 {
+    return module_files_describe(frame_module(frame)).load_bias + frame_address(frame);
+}
+
+static int frames_agree(const struct trace *trace, void **expected, int count,
+                        const struct registers *registers)
+{
+    const uintptr_t pc = registers->value[REGISTER_PC];
     int skipped = 2; /* this handler, and its return, where the PC may be too */
 
     while (skipped < count && (uintptr_t)expected[skipped] != pc)
         skipped++;
+    /* glibc stops in aarch64's PLT and vDSO, which have no unwind data and call nothing. */
+    if (HAS_LINK_REGISTER && count == skipped + 1)
+        return address_of(trace->frames[1]) + 1 ==
+               arch_plain_address(registers->value[REGISTER_LINK]);
     if ((int)trace->depth != count - skipped)
         return 0;
     for (uint32_t i = 0; i < trace->depth; i++) {
-        const uint64_t frame = trace->frames[i];
-        const uintptr_t address =
-            module_files_describe(frame_module(frame)).load_bias + frame_address(frame);
+        const uintptr_t address = address_of(trace->frames[i]);
         if ((uintptr_t)expected[skipped + i] - address > 1) /* return addresses are stored less 1 */
             return 0;
     }
     return 1;
+}
+
+/* One at a time: on a slow machine, a periodic timer would leave no time between its signals. */
+static void set_alarm(void)
+{
+    CHECK(setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 200}}, NULL) == 0);
 }
 
 static void compare(int number, siginfo_t *info, void *context)
@@ -46,11 +61,13 @@ static void compare(int number, siginfo_t *info, void *context)
     const uintptr_t pc = registers.value[REGISTER_PC];
     const bool whole = unwind(&registers, stacks % 2 ? stack : (struct address_range){0}, &trace);
     stacks++;
-    different += !whole || !frames_agree(&trace, expected, backtrace(expected, MAX_DEPTH), pc);
+    different +=
+        !whole || !frames_agree(&trace, expected, backtrace(expected, MAX_DEPTH), &registers);
     in_vdso += modules_find(pc, &module) && module.start == getauxval(AT_SYSINFO_EHDR);
     in_plt += pc - plt_entry < PLT_ENTRY_BYTES;
     in_handler += is_in_handler;
     realigned += is_realigned;
+    set_alarm();
 }
 
 FRAME void call_libc(void)
@@ -100,7 +117,7 @@ int main(int argc, char **argv)
     sigfillset(&action.sa_mask);
     CHECK(sigaction(SIGALRM, &action, NULL) == 0);
     handle_signal(SIGUSR1, work_in_handler, 0);
-    CHECK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL) == 0);
+    set_alarm();
     while (stacks < 4000 || (in_plt < 10 && stacks < 100000)) {
         call_libc();
         realign_stack(100);

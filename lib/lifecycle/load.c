@@ -11,6 +11,7 @@
 #include "lifecycle/handlers.h"
 #include "lifecycle/identity.h"
 #include "lifecycle/libunwind_loader.h"
+#include "lifecycle/locked_memory.h"
 #include "lifecycle/next.h"
 #include "lifecycle/node.h"
 #include "lifecycle/observer.h"
@@ -113,6 +114,7 @@ static __attribute__((constructor)) void load(void)
     environment_init();
     identity_init();
     language_init();
+    locked_memory_init();
     perf_map_follow();
     if (!libunwind_load(file_holding(file_holding), file_holding(gnu_get_libc_version)))
         note_raise(NOTE_NO_LIBUNWIND);

@@ -1,10 +1,12 @@
 #include "lifecycle/locked_memory.h"
 
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <sys/resource.h>
 
 #include "signal/base/descriptor.h"
 #include "signal/base/footprint.h"
+#include "signal/base/libc.h"
 #include "signal/base/proc.h"
 #include "signal/base/text.h"
 #include "signal/state/notes.h"
@@ -16,11 +18,37 @@ struct locking {
     bool is_done;
 };
 
+/* A package's library brings these along for the sake of an older glibc. From 2.34 they are empty,
+ * yet each takes 132 KB of addresses on aarch64. */
+static struct {
+    const char *name;
+    struct address_range range;
+} placeholders[] = {{.name = "libpthread.so.0"}, {.name = "libdl.so.2"}};
+
+enum { PLACEHOLDER_COUNT = sizeof placeholders / sizeof *placeholders };
+
+void locked_memory_init(void)
+{
+    struct loaded_object found;
+
+    if (strverscmp(gnu_get_libc_version(), "2.34") < 0)
+        return;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        for (size_t i = 0; i < PLACEHOLDER_COUNT; i++) {
+            if (strcmp(basename(map->l_name), placeholders[i].name) == 0 &&
+                libc_find_object((uintptr_t)map->l_ld, NONE_UNLOADING, &found))
+                placeholders[i].range = (struct address_range){found.start, page_end(found.end)};
+        }
+    }
+}
+
 /* Needs the threads' lock. */
 static void visit_ours(void (*visit)(struct address_range range, void *argument), void *argument)
 {
     thread_drop_spare_stacks();
     footprint_visit(visit, argument);
+    for (size_t i = 0; i < PLACEHOLDER_COUNT; i++)
+        visit(placeholders[i].range, argument);
     for (const struct thread *thread = all_threads; thread; thread = thread->next) {
         if (thread->own_stack.low)
             visit(thread->own_stack, argument);

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* As the library loads. */
+void locked_memory_init(void);
+
 /* For an mlockall that found the process too large: locks the program's mappings one by one, if
  * they would have fitted on their own. Returns whether it did. */
 bool locked_memory_lock_programs(int flags);

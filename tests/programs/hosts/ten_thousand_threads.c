@@ -33,22 +33,22 @@ static long count_lines(const char *path)
 /* On stacks of its own, which keeps glibc's cache of stacks out of the count. */
 static void run_crowd(int at_once)
 {
-    enum { STACK = 32 << 10 };
+    const size_t size = allowed_stack(32 << 10);
     static pthread_t threads[THREADS];
-    char *stacks = map_pages((size_t)at_once * STACK, PROT_READ | PROT_WRITE);
+    char *stacks = map_pages((size_t)at_once * size, PROT_READ | PROT_WRITE);
     pthread_attr_t attributes;
 
     pthread_attr_init(&attributes);
     for (int done = 0; done < THREADS; done += at_once) {
         pthread_rwlock_wrlock(&gate);
         for (int i = 0; i < at_once; i++) {
-            CHECK(pthread_attr_setstack(&attributes, stacks + (size_t)i * STACK, STACK) == 0);
+            CHECK(pthread_attr_setstack(&attributes, stacks + (size_t)i * size, size) == 0);
             CHECK(pthread_create(&threads[i], &attributes, worker, NULL) == 0);
         }
         pthread_rwlock_unlock(&gate);
         join_threads(threads, at_once);
     }
-    munmap(stacks, (size_t)at_once * STACK);
+    munmap(stacks, (size_t)at_once * size);
 }
 
 int main(void)

@@ -141,14 +141,47 @@ static Elf *assemble(const struct debug_sections *sections, struct bytes names, 
     return NULL;
 }
 
-/* libelf makes a new file only on a descriptor, but this one is never written. */
-Dwarf *debug_sections_begin(const struct debug_sections *sections)
+static int write_file(const struct debug_sections *sections, struct bytes names)
 {
     const int descriptor = memfd_create("dwarf", MFD_CLOEXEC);
-    Elf *elf = assemble(sections, plain_names, descriptor);
+    Elf *elf = assemble(sections, names, descriptor);
+    const bool is_written = elf && elf_update(elf, ELF_C_WRITE) > 0;
 
-    elf_cntl(elf, ELF_C_FDDONE);
+    elf_end(elf);
+    if (!is_written)
+        close(descriptor);
+    return is_written ? descriptor : -1;
+}
+
+/* libdw asks for the one or the other, by its version. */
+static void point_at(Elf_Scn *section, struct bytes contents)
+{
+    Elf_Data *const raw = elf_rawdata(section, NULL), *const cooked = elf_getdata(section, NULL);
+
+    if (raw && cooked) {
+        raw->d_buf = cooked->d_buf = (void *)contents.data;
+        raw->d_size = cooked->d_size = contents.size;
+    }
+}
+
+/* Only a file that was read has raw data. To spare a copy, it has one byte in place of each part.
+ */
+Dwarf *debug_sections_begin(const struct debug_sections *sections)
+{
+    struct debug_sections outline = {.elf = sections->elf};
+
+    for (enum debug_part part = 0; part < DEBUG_PARTS; part++)
+        outline.parts[part] = (struct bytes){"", sections->parts[part].size > 0};
+    const int descriptor = write_file(&outline, plain_names);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    elf_cntl(elf, ELF_C_FDREAD);
     close(descriptor);
+
+    size_t index = 1; /* of the names */
+    for (enum debug_part part = 0; part < DEBUG_PARTS; part++) {
+        if (sections->parts[part].size > 0)
+            point_at(elf_getscn(elf, ++index), sections->parts[part]);
+    }
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     if (!dwarf)
         elf_end(elf);
@@ -165,12 +198,5 @@ void debug_sections_end(Dwarf *dwarf)
 
 int debug_sections_write_split(const struct debug_sections *sections)
 {
-    const int descriptor = memfd_create("dwo", MFD_CLOEXEC);
-    Elf *elf = assemble(sections, split_names, descriptor);
-    const bool is_written = elf && elf_update(elf, ELF_C_WRITE) > 0;
-
-    elf_end(elf);
-    if (!is_written)
-        close(descriptor);
-    return is_written ? descriptor : -1;
+    return write_file(sections, split_names);
 }

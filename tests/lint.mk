@@ -6,6 +6,11 @@ HEADERS := $(shell find include lib tools tests -name node_modules -prune -o -na
 SCRIPTS := $(wildcard .ci/*) tools/sampler.bash $(wildcard tools/*/*.sh tests/*/*.sh tests/programs/*/*.sh)
 LINT_FLAGS = $(TEST_FLAGS) $(JVM_FLAGS) -Itests/programs -Wno-unknown-attributes
 
+# What is for aarch64 alone is checked as that processor sees it.
+types-lib@arch@aarch64@%: CC := aarch64-linux-gnu-gcc
+tidy-lib@arch@aarch64@%: LINT_FLAGS += --target=aarch64-linux-gnu
+tidy-tests@platforms@wide_vectors.c: LINT_FLAGS += --target=aarch64-linux-gnu -march=armv8-a+sve
+
 types-%:
 	@$(CC) $(BASE_FLAGS) $(TOOL_FLAGS) $(JVM_FLAGS) $(WARNINGS) -Werror -O2 -c $(subst @,/,$*) -o /dev/null
 
@@ -16,11 +21,17 @@ tidy-%.cc:
 	@clang-tidy --quiet $(subst @,/,$*).cc -- -std=c++17 $(LINT_FLAGS) 2>&1 | \
 	    { ! grep -v '^[0-9]* warnings\? generated'; }
 
-.PHONY: lint
+# There, char is unsigned and the kernel's types differ.
+shared-types-aarch64:
+	@headers=$$(tools/package/sysroot.sh aarch64)/debian/usr/include && \
+	aarch64-linux-gnu-gcc $(BASE_FLAGS) $(TOOL_FLAGS) $(JVM_FLAGS) $(WARNINGS) -Werror -fsyntax-only \
+	    -idirafter $$headers -idirafter $$headers/aarch64-linux-gnu $(filter-out lib/arch/%,$(SOURCES))
+
+.PHONY: lint shared-types-aarch64
 lint: check-javascript
 	@clang-format --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	shellcheck --external-sources $(SCRIPTS)
 	$(JDK)/bin/javac -Xlint:all -Werror -d build/lint demo/*.java
-	@$(MAKE) --no-print-directory -j$$(nproc) --keep-going --output-sync \
+	@$(MAKE) --no-print-directory -j$$(nproc) --keep-going --output-sync shared-types-aarch64 \
 	    $(addprefix types-,$(subst /,@,$(SOURCES))) \
 	    $(addprefix tidy-,$(subst /,@,$(SOURCES) $(TEST_SOURCES)))

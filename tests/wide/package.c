@@ -43,6 +43,15 @@ START_TEST(the_tarball_needs_only_the_oldest_glibc)
                     "split.c:");
 }
 
+START_TEST(recording_from_outside_finds_the_bundled_libunwind)
+{
+    SKIP_UNLESS(getuid() == 0, "entering another root takes root");
+    SKIP_UNLESS(perf_is_allowed(AS_USER), "perf events are denied");
+    make_bare_root("/opt");
+    shell_output(IN_BARE_ROOT "/opt/bin/sampler record --outside /" SPLIT);
+    assert_split_is_whole(shell_json(IN_BARE_ROOT "/opt/bin/sampler report --json"));
+}
+
 START_TEST(a_bare_preload_works_from_anywhere)
 {
     static const char *const ways[] = {"$PWD/unpacked/lib/libsampler.so",
@@ -111,6 +120,7 @@ Suite *make_suite(void)
     TCase *tests = add_profiling_case(suite, "tarball");
 
     tcase_add_loop_test(tests, the_tarball_needs_only_the_oldest_glibc, 0, 2);
+    tcase_add_test(tests, recording_from_outside_finds_the_bundled_libunwind);
     tcase_add_loop_test(tests, a_bare_preload_works_from_anywhere, 0, 3);
     tcase_add_test(tests, what_is_bundled_shadows_nothing);
     tcase_add_test(tests, the_tarball_holds_all_that_is_installed);

@@ -10,10 +10,9 @@
 #include "hosts/host.h"
 
 #define WORK(name)                                                                                 \
-    BURN void *(name)(void *unused)                                                                \
+    BURN void name(void)                                                                           \
     {                                                                                              \
         spin(0.1);                                                                                 \
-        return unused;                                                                             \
     }
 
 WORK(burn_in_old_thread)
@@ -33,7 +32,13 @@ static void *await(void *file)
 static void *old_thread(void *unused)
 {
     await("test.prof");
-    burn_in_old_thread(NULL);
+    burn_in_old_thread();
+    return unused;
+}
+
+static void *new_thread(void *unused)
+{
+    burn_in_new_thread();
     return unused;
 }
 
@@ -49,13 +54,16 @@ static void work_everywhere(char *program)
 
     if (checked_fork() == 0) {
         await("test.prof");
-        _exit(burn_in_old_child(NULL) != NULL);
+        burn_in_old_child();
+        _exit(0);
     }
     start_threads(&thread, 1, 0, old_thread);
     announce();
-    run_threads(1, burn_in_new_thread);
-    if (checked_fork() == 0)
-        _exit(burn_in_new_child(NULL) != NULL);
+    run_threads(1, new_thread);
+    if (checked_fork() == 0) {
+        burn_in_new_child();
+        _exit(0);
+    }
     for (int i = 0; i < 2; i++) { /* the second takes the place of the first */
         void *plugin = dlopen(part_path(i ? "plugin_b.so" : "plugin_a.so"), RTLD_NOW);
         CHECK(plugin);
@@ -75,7 +83,7 @@ FRAME void descend(int levels)
     if (levels > 0)
         descend(levels - 1);
     else
-        burn_far_down(NULL);
+        burn_far_down();
     locals[1] = locals[0];
 }
 
@@ -108,7 +116,7 @@ int main(int argc, char **argv)
     if (argc == 1)
         work_everywhere(argv[0]);
     else if (strcmp(argv[1], "exec") == 0)
-        burn_after_exec(NULL);
+        burn_after_exec();
     else if (strcmp(argv[1], "deep") == 0)
         descend(40);
     else

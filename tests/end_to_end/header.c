@@ -101,9 +101,8 @@ START_TEST(a_seccomp_filter_is_a_note_and_no_warning)
 
 START_TEST(a_process_is_shown_by_the_title_that_it_worked_under)
 {
-    shell_output("%s perl -e 'if (!fork) { $0 = \"pool: busy \"; 1 while (times)[0] < 0.3; $0 = "
-                 "\"pool: idle\"; "
-                 "1 while (times)[0] < 0.33; exit } wait'",
+    shell_output("%s perl -MPOSIX -e 'if (!fork) { $0 = \"pool: busy \"; 1 while clock() < 4e5; "
+                 "$0 = \"pool: idle\"; _exit 0 } wait'",
                  preloaded(0));
     const json_t *processes = json_object_get(report_of(""), "processes");
 

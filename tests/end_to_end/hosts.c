@@ -18,10 +18,7 @@ static int conditions_for(int index)
 
 START_TEST(host_is_unharmed_and_profiled)
 {
-    const char *spared = getenv("HOST_NEVER_FAST"); /* for an emulator */
-    const int barred = spared && strstr(sources.gl_pathv[_i], spared) ? FAST : 0;
-
-    check_host(sources.gl_pathv[_i], conditions_for(_i) & ~barred, "");
+    check_host(sources.gl_pathv[_i], conditions_for(_i), "");
 }
 
 START_TEST(stacks_are_whole_in_hard_places)

@@ -83,8 +83,7 @@ boot() {
 job_for() {
     if [ "$1" = plain ]; then
         echo 'CK_RUN_CASE=clocks build/tests/platforms/guest'
-        # That host leaves room for only the smallest ring, which this machine cannot keep up with.
-        echo 'HOST_NEVER_FAST=small_address_space CK_RUN_CASE=hosts build/tests/end_to_end/hosts'
+        echo 'CK_RUN_CASE=hosts build/tests/end_to_end/hosts'
     else
         echo 'CK_RUN_CASE=guarded build/tests/platforms/guest'
         ls build/tests/unit/*

@@ -20,7 +20,8 @@ static struct {
     _Atomic size_t size;
 } listed[MAX_LISTED];
 
-static _Atomic size_t grown;
+/* Counted apart, or many threads would leave no room for the ring that they need. */
+static _Atomic size_t grown[FOOTPRINT_KINDS];
 static atomic_bool stays_unlocked;
 
 static bool exceeds_share(int resource, size_t size)
@@ -47,13 +48,13 @@ static void relist(uintptr_t old, uintptr_t low, size_t size)
 void *footprint_take(size_t size, enum footprint_kind kind)
 {
     const size_t growth = kind == FOOTPRINT_BASE ? 0 : page_end(size);
-    const size_t total = atomic_fetch_add(&grown, growth) + growth;
+    const size_t total = atomic_fetch_add(&grown[kind], growth) + growth;
     const bool is_refused = growth && total > FREE_GROWTH_BYTES &&
                             (exceeds_share(RLIMIT_AS, total) || exceeds_share(RLIMIT_DATA, total));
     void *memory = is_refused ? NULL : sys_allocate(size);
 
     if (!memory) {
-        grown -= growth;
+        grown[kind] -= growth;
         return NULL;
     }
     if (stays_unlocked)
@@ -68,7 +69,7 @@ void footprint_give_back(void *memory, size_t size, enum footprint_kind kind)
     if (kind != FOOTPRINT_STACK)
         relist((uintptr_t)memory, 0, 0);
     sys(munmap, memory, size);
-    grown -= kind == FOOTPRINT_BASE ? 0 : page_end(size);
+    grown[kind] -= kind == FOOTPRINT_BASE ? 0 : page_end(size);
 }
 
 HOT void *footprint_take_once(void *_Atomic *place, size_t size)

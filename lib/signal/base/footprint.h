@@ -7,8 +7,9 @@
 
 enum footprint_kind {
     FOOTPRINT_BASE,   /* what there is no profile without */
-    FOOTPRINT_GROWTH, /* a table or buffer; with the next, a small share of RLIMIT_AS at most */
+    FOOTPRINT_GROWTH, /* a table or buffer; this and the next each get a small share of RLIMIT_AS */
     FOOTPRINT_STACK,  /* a thread's; these are too many to list, so their owner does */
+    FOOTPRINT_KINDS,
 };
 
 /* Zeroed memory, or NULL. */

@@ -1,5 +1,6 @@
 # Every .c file in tests/unit, tests/end_to_end and tests/wide is a Check suite and a program.
-# `make test` runs the first two folders, and `make test-all` the third as well.
+# `make test` runs the first and the quick part of the second, `make test-long` the rest of that, and
+# `make test-wide` the third. `make test-all` is all three.
 # `make test-FOLDER-NAME` runs one suite; CK_RUN_CASE picks a case in it.
 
 TEST_FLAGS = $(TOOL_FLAGS) -Itests
@@ -13,6 +14,7 @@ SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 UNITS := $(filter-out tools/main.c tools/outside/walk.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES)
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
+LONG_SUITES := hosts install control privilege unsampled wall outside pack limits output signals
 WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))
 
 build/obj/asan/%.o: %.c
@@ -21,7 +23,7 @@ build/obj/asan/%.o: %.c
 
 build/obj/test/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) $(TEST_FLAGS) -c $< -o $@
+	$(COMPILE) $(TEST_FLAGS) $(if $(filter tests/%,$<),-O0) -c $< -o $@
 
 build/obj/asan/units.a: $(patsubst %.c,build/obj/asan/%.o,$(UNITS) $(SUPPORT_SOURCES))
 	rm -f $@ && $(AR) qcs $@ $^
@@ -43,7 +45,8 @@ build/tests/wide/%: build/obj/test/tests/wide/%.o build/obj/test/support.a
 
 # Each folder adds its own to these, to TEST_PROGRAMS and to WIDE_PROGRAMS. The programs come first:
 # others depend on them.
-TESTS := $(UNIT_SUITES:%=test-unit-%) $(END_TO_END_SUITES:%=test-end_to_end-%)
+TESTS := $(UNIT_SUITES:%=test-unit-%) test-accuracy-demo \
+         $(patsubst %,test-end_to_end-%,$(filter-out accuracy $(LONG_SUITES),$(END_TO_END_SUITES)))
 WIDE_TESTS := $(WIDE_SUITES:%=test-wide-%)
 include tests/programs/programs.mk
 include $(filter-out tests/programs/programs.mk,$(wildcard tests/*/*.mk))
@@ -63,9 +66,12 @@ test-accuracy-%: build/tests/end_to_end/accuracy all $(TEST_PROGRAMS)
 	@CK_RUN_CASE=$* $<
 
 # A crowded machine hides threads from the scheduler's tick, so accuracy is tested after the rest.
-.PHONY: test test-wide test-all
+.PHONY: test test-long test-wide test-all
 test:
-	@$(IN_PARALLEL) $(filter-out test-end_to_end-accuracy,$(TESTS))
+	@$(IN_PARALLEL) $(TESTS)
+
+test-long:
+	@$(IN_PARALLEL) $(LONG_SUITES:%=test-end_to_end-%)
 	@$(IN_PARALLEL) test-accuracy-long test-accuracy-short
 	@$(IN_PARALLEL) test-accuracy-threads
 
@@ -73,4 +79,5 @@ test-wide:
 	@$(IN_PARALLEL) $(WIDE_TESTS)
 
 test-all: test
+	@$(MAKE) --no-print-directory test-long
 	@$(MAKE) --no-print-directory test-wide

@@ -128,10 +128,12 @@ Suite *make_suite(void)
 {
     Suite *suite = suite_create("accuracy");
     TCase *lengthy = add_profiling_case(suite, "long"), *brief = add_profiling_case(suite, "short");
-    TCase *threads = add_profiling_case(suite, "threads");
+    TCase *threads = add_profiling_case(suite, "threads"),
+          *demo = add_profiling_case(suite, "demo");
 
     tcase_add_loop_test(lengthy, split_and_total_match_the_programs_own_clock, 0, 2);
-    tcase_add_loop_test(brief, split_and_total_match_the_programs_own_clock, 2, 4);
+    tcase_add_loop_test(demo, split_and_total_match_the_programs_own_clock, 2, 3);
+    tcase_add_loop_test(brief, split_and_total_match_the_programs_own_clock, 3, 4);
     tcase_add_test(brief, perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work);
     tcase_add_test(brief, tick_clock_warns_of_work_in_step_with_it);
     tcase_add_test(brief, tick_clock_says_that_it_is_coarse_and_why);

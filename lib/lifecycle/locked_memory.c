@@ -1,7 +1,6 @@
 #include "lifecycle/locked_memory.h"
 
 #include <fcntl.h>
-#include <gnu/libc-version.h>
 #include <sys/resource.h>
 
 #include "signal/base/descriptor.h"
@@ -18,26 +17,49 @@ struct locking {
     bool is_done;
 };
 
-/* A package's library brings these along for the sake of an older glibc. From 2.34 they are empty,
- * yet each takes 132 KB of addresses on aarch64. */
+/* The library may bring these along, for the sake of a glibc before 2.34. They take up to 2 MB of
+ * addresses each. */
 static struct {
     const char *name;
     struct address_range range;
-} placeholders[] = {{.name = "libpthread.so.0"}, {.name = "libdl.so.2"}};
+} companions[] = {{.name = "libpthread.so.0"}, {.name = "libdl.so.2"}};
 
-enum { PLACEHOLDER_COUNT = sizeof placeholders / sizeof *placeholders };
+enum { COMPANION_COUNT = sizeof companions / sizeof *companions };
+
+static bool needs(const struct link_map *map, const char *library)
+{
+    uintptr_t names = 0;
+
+    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+    if (names < map->l_addr) /* the loader leaves a read-only table as it is */
+        names += map->l_addr;
+    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_NEEDED && strcmp((char *)names + entry->d_un.d_val, library) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool program_needs(const char *library)
+{
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        if (map->l_ld != _DYNAMIC && needs(map, library))
+            return true;
+    }
+    return false;
+}
 
 void locked_memory_init(void)
 {
     struct loaded_object found;
 
-    if (strverscmp(gnu_get_libc_version(), "2.34") < 0)
-        return;
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        for (size_t i = 0; i < PLACEHOLDER_COUNT; i++) {
-            if (strcmp(basename(map->l_name), placeholders[i].name) == 0 &&
+        for (size_t i = 0; i < COMPANION_COUNT; i++) {
+            if (strcmp(basename(map->l_name), companions[i].name) == 0 &&
+                !program_needs(companions[i].name) &&
                 libc_find_object((uintptr_t)map->l_ld, NONE_UNLOADING, &found))
-                placeholders[i].range = (struct address_range){found.start, page_end(found.end)};
+                companions[i].range = (struct address_range){found.start, page_end(found.end)};
         }
     }
 }
@@ -47,8 +69,8 @@ static void visit_ours(void (*visit)(struct address_range range, void *argument)
 {
     thread_drop_spare_stacks();
     footprint_visit(visit, argument);
-    for (size_t i = 0; i < PLACEHOLDER_COUNT; i++)
-        visit(placeholders[i].range, argument);
+    for (size_t i = 0; i < COMPANION_COUNT; i++)
+        visit(companions[i].range, argument);
     for (const struct thread *thread = all_threads; thread; thread = thread->next) {
         if (thread->own_stack.low)
             visit(thread->own_stack, argument);

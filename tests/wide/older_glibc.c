@@ -30,13 +30,15 @@ START_TEST(the_hosts_run_on_that_glibc)
         "");
 }
 
-/* A program that looks for a call must not find ours where libc has none. */
+/* A program that looks for a call must not find ours where libc has none. The hooks for
+ * AddressSanitizer and the JVM are no calls of libc's. */
 START_TEST(the_library_offers_no_call_that_libc_lacks)
 {
     enter_stage(versions[0]);
     ck_assert_str_eq(
         shell_output("names() { nm -D --defined-only \"$@\" | awk '$2 ~ /[TWi]/ {print $3}'; }; "
-                     "names $LIBRARY | sed 's/@@.*//' | grep -v '@\\|^sampler_\\|^__gmon' | "
+                     "names $LIBRARY | sed 's/@@.*//' | grep -v "
+                     "'@\\|^sampler_\\|^__gmon\\|^__asan\\|^JVM_' | "
                      "grep -vxFf <(names $STAGE/lib/lib{c.so.6,{pthread.so.0,dl.so.2,rt.so.1}} | "
                      "sed 's/@.*//') || true"),
         "");

@@ -3,9 +3,9 @@
 #include "signal/base/sys.h"
 #include "signal/state/session.h"
 
-/* The bounds of the library's code. */
+/* The bounds of the library, which every linker defines. */
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char __etext[] __attribute__((visibility("hidden")));
+extern const char _end[] __attribute__((visibility("hidden")));
 
 /* A reader that meets a writer may mix two actions. Either's handler takes the same arguments. */
 static struct {
@@ -66,7 +66,7 @@ bool host_action_is_hidden(int number)
     sys(rt_sigaction, number, NULL, &found, sizeof found.mask);
     const uintptr_t handler = (uintptr_t)found.handler;
     return handler > (uintptr_t)SIG_IGN &&
-           (handler < (uintptr_t)__ehdr_start || handler >= (uintptr_t)__etext);
+           (handler < (uintptr_t)__ehdr_start || handler >= (uintptr_t)_end);
 }
 
 bool host_action_default_is_fatal(int number)

@@ -14,7 +14,8 @@ SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 UNITS := $(filter-out tools/main.c tools/outside/walk.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES)
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
-LONG_SUITES := hosts install control privilege unsampled wall outside pack limits output signals
+LONG_SUITES := hosts install control privilege unsampled wall outside pack limits output signals \
+               store processes
 WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))
 
 build/obj/asan/%.o: %.c

@@ -1,4 +1,4 @@
-/* --gc-sections drops `unused`. Its lines stay behind from address 0, over the code that is kept. */
+/* --gc-sections drops `unused`. Its lines stay from address 0, over the code that is kept. */
 volatile unsigned sink;
 
 #line 1 "dropped.c"

@@ -1,4 +1,4 @@
-// Two functions with the same code, for a linker to merge. Each has its lines in a file of its name.
+// Two functions with the same code, for a linker to merge. Each has a file name of its own.
 volatile unsigned sink;
 
 #line 100 "zebra.cc"

@@ -8,6 +8,7 @@ enum {
     TOLERATED_SHARE = 3, /* one part in this many */
     GOVERNED_SHARE = 8,
     WINDOW_SAMPLES = 16,
+    SAMPLES_TO_GLANCE_AT = 2,
     SAMPLES_TO_WATCH = 64,
 };
 
@@ -79,23 +80,22 @@ static bool is_slow(uint64_t sample_ns)
 }
 
 /* The CPU clock takes a system call to read, so it is watched only after a sample that seemed slow.
- * That one may merely have been preempted. Reading that clock invites preemption, so only its own
- * verdict prolongs the watch. */
+ * On a busy processor that one was mostly just preempted, so only the CPU clock's own verdict
+ * prolongs the watch. */
 HOT void governor_end_sample(struct thread *thread, uint64_t began)
 {
     struct governor *const governor = governor_of(thread);
-    bool was_slow;
 
     if (governor->left_to_watch > 0) {
         const uint64_t now = sys_time(CLOCK_THREAD_CPUTIME_ID);
         governor->left_to_watch--;
         add_to_window(governor, governor->sample_began_at, now);
-        was_slow = is_slow(now - governor->sample_began_at);
-    } else if ((was_slow = is_slow(vdso_time(CLOCK_MONOTONIC) - began))) {
+        if (is_slow(now - governor->sample_began_at) || governor->spacing_ns)
+            governor->left_to_watch = SAMPLES_TO_WATCH;
+    } else if (is_slow(vdso_time(CLOCK_MONOTONIC) - began)) {
         governor->window = (struct window){.opened_at = sys_time(CLOCK_THREAD_CPUTIME_ID)};
+        governor->left_to_watch = SAMPLES_TO_GLANCE_AT;
     }
-    if (was_slow || governor->spacing_ns)
-        governor->left_to_watch = SAMPLES_TO_WATCH;
 }
 
 /* The child's CPU clock starts again. */

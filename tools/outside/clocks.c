@@ -13,7 +13,7 @@ enum {
     LARGEST_RING = 4 << 20,
     LARGEST_RINGS = 128 << 20,
     SMALLEST_RING = 64 << 10,
-    LARGEST_COPY = 65528, /* the kernel's limit */
+    LARGEST_COPY = 32 << 10, /* the program pays for it, and mostly in full if it has threads */
     SMALLEST_COPY = 8 << 10,
 };
 

@@ -11,6 +11,9 @@ types-lib@arch@aarch64@%: CC := aarch64-linux-gnu-gcc
 tidy-lib@arch@aarch64@%: LINT_FLAGS += --target=aarch64-linux-gnu
 tidy-tests@platforms@wide_vectors.c: LINT_FLAGS += --target=aarch64-linux-gnu -march=armv8-a+sve
 
+tidy-tests@programs@python@%: LINT_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags python3))
+tidy-tests@programs@names@twins.cc: LINT_FLAGS += -DLINKAGE=
+
 types-%:
 	@$(CC) $(BASE_FLAGS) $(TOOL_FLAGS) $(JVM_FLAGS) $(WARNINGS) -Werror -O2 -c $(subst @,/,$*) -o /dev/null
 

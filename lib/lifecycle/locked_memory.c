@@ -30,11 +30,11 @@ static bool needs(const struct link_map *map, const char *library)
 {
     uintptr_t names = 0;
 
-    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
         names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
     if (names < map->l_addr) /* the loader leaves a read-only table as it is */
         names += map->l_addr;
-    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = map->l_ld; names && entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag == DT_NEEDED && strcmp((char *)names + entry->d_un.d_val, library) == 0)
             return true;
     }
@@ -44,7 +44,7 @@ static bool needs(const struct link_map *map, const char *library)
 static bool program_needs(const char *library)
 {
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        if (map->l_ld != _DYNAMIC && needs(map, library))
+        if (map->l_ld && map->l_ld != _DYNAMIC && needs(map, library))
             return true;
     }
     return false;

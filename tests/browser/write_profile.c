@@ -114,15 +114,11 @@ static char *after(char *line, const char *word)
     return strncmp(line, word, strlen(word)) == 0 ? line + strlen(word) : NULL;
 }
 
-static void take_line(struct script *script, char *line)
+static void take_contents(struct script *script, char *line)
 {
-    if (!script->image && !after(line, "process ") && !after(line, "run"))
+    if (!script->image)
         start_process(script, 100);
-    if (after(line, "run"))
-        script->run++;
-    else if (after(line, "process "))
-        take_process(script, after(line, "process "));
-    else if (after(line, "labels "))
+    if (after(line, "labels "))
         take_labels(script, after(line, "labels "));
     else if (after(line, "note "))
         synthetic_add(
@@ -130,6 +126,18 @@ static void take_line(struct script *script, char *line)
             (struct record){RECORD_NOTE, .note = {bytes_of_text(after(line, "note ")), NOTE_FACT}});
     else
         take_samples(script, line);
+}
+
+static void take_line(struct script *script, char *line)
+{
+    char *const process = after(line, "process ");
+
+    if (after(line, "run"))
+        script->run++;
+    else if (process)
+        take_process(script, process);
+    else
+        take_contents(script, line);
 }
 
 int main(int count, char **arguments)

@@ -30,13 +30,15 @@ struct arguments {
     text_array operands; /* items[count] is NULL, as execvp needs */
 };
 
+enum { MOST_SHARED = 2 };
+
 struct command {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary;
     const struct option *options;
-    const struct option *shared_options[2];        /* that another command has too; or NULL */
-    bool reads_profiles;                           /* and so takes reading_options too */
+    const struct option *shared_options[MOST_SHARED]; /* that another command has too; or NULL */
+    bool reads_profiles;                              /* and so takes reading_options too */
     bool runs_a_command;                           /* and so its first operand ends its options */
     int (*run)(const struct arguments *arguments); /* gives the exit status */
 };

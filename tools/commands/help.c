@@ -42,7 +42,7 @@ void print_command_help(const struct command *command)
     if (command->options->name)
         puts("\nOptions:");
     print_options(command->options);
-    for (size_t i = 0; i < LENGTH(command->shared_options); i++)
+    for (size_t i = 0; i < MOST_SHARED; i++)
         print_options(command->shared_options[i]);
     if (command->reads_profiles) {
         puts("\nFilters and names:");

@@ -46,7 +46,7 @@ static bool unmatch_module(struct pairing *pairing, enum side side, const struct
     const char *name = text_base_name(module->path);
     bool has_any = false;
 
-    for (size_t id = 0; id < profile->functions.count; id++) {
+    for (size_t id = 0; pairing->rows.items && id < profile->functions.count; id++) {
         const struct function *function = &profile->functions.items[id];
         if ((module->has_lost_names || function->kind == FUNCTION_UNNAMED) &&
             strcmp(function->module, name) == 0)

@@ -95,7 +95,9 @@ static char take_opcode(struct fields *fields)
         return one_byte_forms[first];
     }
     fields->opcode = map | *fields->at++;
-    return map == MAP_0F ? two_byte_forms[fields->opcode & 0xff] : map == MAP_0F3A ? 'B' : 'm';
+    if (map == MAP_0F)
+        return two_byte_forms[fields->opcode & 0xff];
+    return map == MAP_0F3A ? 'B' : 'm';
 }
 
 static void take_modrm(struct fields *fields)

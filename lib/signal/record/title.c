@@ -13,7 +13,7 @@ void title_watch(const char *argument, const char *original)
 void title_replace(const char *title)
 {
     for (char *letter = (char *)live; *letter; letter++)
-        *letter = *title ? *title++ : '\0';
+        *letter = (char)(*title ? *title++ : '\0');
 }
 
 struct bytes title_now(void)

@@ -8,7 +8,7 @@ static inline __attribute__((always_inline)) void add(void)
     sink += 3;
 }
 
-void unused(void)
+void unused(void) // NOLINT(readability-function-size): it must cover the rest
 {
     TEN(TEN(TEN(add(); sink ^= 5;)))
 }

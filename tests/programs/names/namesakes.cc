@@ -10,7 +10,7 @@ static inline INLINED void store(int value)
 
 static inline INLINED void store(const char *text)
 {
-    sink = *text;
+    sink = (unsigned char)*text;
 }
 
 int main(int count, char **words)

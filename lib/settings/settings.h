@@ -1,4 +1,4 @@
-/* The SAMPLER_ variables, which are also the options of `sampler record`. docs/settings.md
+/* The SAMPLER_ variables, which are also the options of `sampler record`. docs/recording.md
  * describes them. */
 #ifndef SETTINGS_SETTINGS_H
 #define SETTINGS_SETTINGS_H

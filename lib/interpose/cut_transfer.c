@@ -35,7 +35,7 @@ static bool await_socket(struct transfer *transfer, struct timeval limit)
     do {
         wait_resume(&transfer->wait);
         ready = sys(ppoll, &socket, 1, wait_time_left(&transfer->wait, &length));
-    } while (wait_end(false) && ready == -EINTR);
+    } while (wait_end(ready == -EINTR) && ready == -EINTR);
 
     if (ready <= 0)
         errno = ready < 0 ? EINTR : transfer->kind == CONNECTING ? EINPROGRESS : EAGAIN;

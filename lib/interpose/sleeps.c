@@ -15,7 +15,7 @@ static int sleep_on(struct wait *wait, clockid_t clock, int flags, const struct 
     for (;; wait_resume(wait)) {
         const int error = NEXT(clock_nanosleep)(
             clock, flags, is_relative ? wait_time_left(wait, length) : length, &unslept);
-        if (wait_end(false) && error == EINTR)
+        if (wait_end(error == EINTR) && error == EINTR)
             continue;
         if (error == EINTR && is_relative && rest)
             *rest = unslept;

@@ -8,6 +8,7 @@
 #include "signal/clock/timer.h"
 #include "signal/host/alternate_stack.h"
 #include "signal/host/sigprof.h"
+#include "signal/host/wait.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
@@ -69,6 +70,10 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     clocks_start(thread);
     if (newborn)
         timer_charge_birth(thread);
+    /* It may now take a SIGPROF that has woken another thread, which returns before we handle it.
+     */
+    if (kept != mask)
+        wait_excuse();
     lock_release_and_restore(&threads_lock, kept);
 }
 

@@ -5,7 +5,7 @@
 
 #include "lifecycle/reveal.h"
 
-extern struct next __start_next[], __stop_next[];
+extern __attribute__((visibility("hidden"))) struct next __start_next[], __stop_next[];
 
 /* Asking the loader instead would, on a miss, call malloc and leave a message for dlerror. */
 static bool libc_has(const char *version)

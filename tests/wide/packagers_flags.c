@@ -35,8 +35,9 @@ START_TEST(a_hardened_build_takes_every_flag_and_works)
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("packagers' flags");
+    TCase *tests = add_profiling_case(suite, "flags");
 
-    tcase_add_loop_test(add_profiling_case(suite, "flags"),
-                        a_hardened_build_takes_every_flag_and_works, 0, COUNT(flags));
+    tcase_set_timeout(tests, 600); /* each test builds the whole project */
+    tcase_add_loop_test(tests, a_hardened_build_takes_every_flag_and_works, 0, COUNT(flags));
     return suite;
 }

@@ -13,10 +13,12 @@
 extern volatile unsigned sink;
 void other_unit(void (*callback)(void));
 
+/* The clock is seldom read: on a crowded machine each reading is a chance to be switched out, and
+ * a thread can then run only between the kernel's ticks. */
 INLINED void spin(void)
 {
     for (const clock_t end = clock() + CLOCKS_PER_SEC / 40; clock() < end;) {
-        for (unsigned i = 0; i < 100000; i++)
+        for (unsigned i = 0; i < 8000000; i++)
             sink += i;
     }
 }

@@ -2,6 +2,7 @@
  * backtrace(). Prints how many stacks of each hard kind it met, and how many differed. */
 #include <execinfo.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include "hosts/host.h"
 #include "lifecycle/libunwind_loader.h"
@@ -14,6 +15,7 @@ enum { MAX_DEPTH = 128, PLT_ENTRY_BYTES = 16 };
 static long stacks, different, in_vdso, in_plt, in_handler, realigned;
 static volatile sig_atomic_t is_in_handler, is_realigned;
 static uintptr_t plt_entry;
+static uint32_t plt_code;
 static struct address_range stack;
 
 static uintptr_t address_of(uint64_t frame)
@@ -49,6 +51,12 @@ static void set_alarm(void)
     CHECK(setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 200}}, NULL) == 0);
 }
 
+static void start_plt_entry_with(uint32_t code)
+{
+    *(volatile uint32_t *)plt_entry = code;
+    __builtin___clear_cache((char *)plt_entry, (char *)plt_entry + sizeof code);
+}
+
 static void compare(int number, siginfo_t *info, void *context)
 {
     static struct trace trace;
@@ -56,7 +64,9 @@ static void compare(int number, siginfo_t *info, void *context)
     struct module module;
     void *expected[MAX_DEPTH];
 
-    (void)number, (void)info;
+    (void)info;
+    if (number == SIGILL)
+        start_plt_entry_with(plt_code);
     arch_read_context(context, &registers);
     const uintptr_t pc = registers.value[REGISTER_PC];
     const bool whole = unwind(&registers, stacks % 2 ? stack : (struct address_range){0}, &trace);
@@ -67,7 +77,8 @@ static void compare(int number, siginfo_t *info, void *context)
     in_plt += pc - plt_entry < PLT_ENTRY_BYTES;
     in_handler += is_in_handler;
     realigned += is_realigned;
-    set_alarm();
+    if (number == SIGALRM)
+        set_alarm();
 }
 
 FRAME void call_libc(void)
@@ -99,6 +110,21 @@ static void work_in_handler(int number)
     is_in_handler = 0;
 }
 
+/* Some processors all but never take an interrupt in a PLT entry, so it is made to trap. */
+static void stop_in_plt(void)
+{
+    enum { ILLEGAL = 0x0b0f }; /* ud2 on x86-64, and udf on aarch64 */
+    const size_t page = (size_t)getpagesize();
+
+    CHECK(mprotect((void *)(plt_entry - plt_entry % page), page,
+                   PROT_READ | PROT_WRITE | PROT_EXEC) == 0);
+    plt_code = *(const uint32_t *)plt_entry;
+    for (int i = 0; i < 10; i++) {
+        start_plt_entry_with(ILLEGAL);
+        call_libc();
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct sigaction action = {.sa_sigaction = compare, .sa_flags = SA_SIGINFO};
@@ -115,10 +141,11 @@ int main(int argc, char **argv)
     __asm__("lea strlen@PLT(%%rip), %0" : "=r"(plt_entry));
 #endif
     sigfillset(&action.sa_mask);
-    CHECK(sigaction(SIGALRM, &action, NULL) == 0);
+    CHECK(sigaction(SIGALRM, &action, NULL) == 0 && sigaction(SIGILL, &action, NULL) == 0);
     handle_signal(SIGUSR1, work_in_handler, 0);
+    stop_in_plt();
     set_alarm();
-    while (stacks < 4000 || (in_plt < 10 && stacks < 100000)) {
+    while (stacks < 4000) {
         call_libc();
         realign_stack(100);
         raise(SIGUSR1);

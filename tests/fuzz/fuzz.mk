@@ -18,18 +18,25 @@ build/obj/fuzz/library.a: $(patsubst %.c,build/obj/fuzz/%.o,\
                               $(filter-out %/string_functions.c,$(HANDLER_SOURCES)))
 	rm -f $@ && $(AR) qcs $@ $^
 
-LIBRARY_TARGETS := machine_code perf_map python_lines unwind_table
+LIBRARY_TARGETS := machine_code outside_walk perf_map python_lines unwind_table
 $(LIBRARY_TARGETS:%=build/fuzz/%): build/obj/fuzz/library.a
 $(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
 
+# The walker as the tool has it.
+OUTSIDE_WALKER := $(patsubst %.c,%.o,tools/outside/walk.c $(WALKER_SOURCES))
+build/fuzz/outside_walk: $(OUTSIDE_WALKER:%=build/obj/fuzz/%)
+build/tests/fuzz/outside_walk: $(OUTSIDE_WALKER:%=build/obj/asan/%)
+
+OBJECTS_THEN_ARCHIVES = $(filter %.o,$^) $(filter %.a,$^)
+
 build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o build/obj/fuzz/units.a
 	@mkdir -p $@.corpus
-	clang $(SANITIZERS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@
+	clang $(SANITIZERS) -fsanitize=fuzzer $(OBJECTS_THEN_ARCHIVES) $(TOOL_LIBS) -o $@
 
 build/tests/fuzz/%: build/obj/asan/tests/fuzz/%.o build/obj/asan/tests/fuzz/support/replay.o \
                     build/obj/asan/tests/fuzz/support/exercise.o build/obj/asan/units.a
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZERS) $^ $(TOOL_LIBS) -o $@
+	$(CC) $(SANITIZERS) $(OBJECTS_THEN_ARCHIVES) $(TOOL_LIBS) -o $@
 
 test-fuzz-%: build/tests/fuzz/%
 	@$< tests/fuzz/corpus/$*/* >/dev/null

@@ -31,12 +31,10 @@ static uintptr_t value_of(const struct module *module, ElfW(Sxword) tag)
 static struct bytes table_of(const struct module *module, ElfW(Sxword) tag)
 {
     const uintptr_t value = value_of(module, tag);
-    const uintptr_t address = value < module->bias ? module->bias + value : value;
-    const struct bytes segment = module_segment_at(module, address);
+    const struct bytes table =
+        module_bytes_from(module, value < module->bias ? module->bias + value : value);
 
-    if (value == 0 || segment.size == 0)
-        return (struct bytes){NULL, 0};
-    return (struct bytes){(const void *)address, (uintptr_t)segment.data + segment.size - address};
+    return value != 0 && table.size > 0 ? table : (struct bytes){NULL, 0};
 }
 
 static uint32_t gnu_hash(const char *name)

@@ -33,15 +33,16 @@ static bool find_linkers_index(const struct module *module, struct index *index)
         int32_t section;
         uint32_t count;
         struct row rows[];
-    } *header = (const struct header *)module->unwind_index;
+    } *header;
+    const uintptr_t start = (uintptr_t)module->unwind_index;
+    const size_t room = module_bytes_from(module, start).size;
 
-    if (!header || header->form != USUAL_FORM)
+    if (!start || start % ENTRY_ALIGNMENT != 0 || room < sizeof *header)
         return false;
-    const struct bytes segment = module_segment_at(module, (uintptr_t)header);
-    const size_t end = (uintptr_t)header->rows + header->count * sizeof(struct row);
-
-    *index = (struct index){(uintptr_t)header - module->bias, header->rows, header->count};
-    return end - (uintptr_t)segment.data <= segment.size;
+    header = (const struct header *)start;
+    *index = (struct index){start - module->bias, header->rows, header->count};
+    return header->form == USUAL_FORM &&
+           header->count <= (room - sizeof *header) / sizeof(struct row);
 }
 
 static bool describes_code(const struct module *module, const struct fde *fde)

@@ -27,10 +27,10 @@ uintptr_t frame_search(struct memory *memory, const struct module *module, uintp
                        uintptr_t stack_pointer)
 {
     const uintptr_t function = rule_cache_function_start(module, pc);
-
-    if (function == 0 || module_segment_at(module, function).size == 0)
-        return 0;
     const size_t prologue = pc - function < PROLOGUE_BYTES ? pc - function : PROLOGUE_BYTES;
+
+    if (function == 0 || module_bytes_from(module, function).size < prologue)
+        return 0;
     const uintptr_t first =
         stack_pointer + arch_room_for_locals((const uint8_t *)function, prologue);
 

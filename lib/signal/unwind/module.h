@@ -34,12 +34,21 @@ static inline struct bytes module_segment_with(const struct module *module, uint
             address - start < segment->p_memsz)
             return (struct bytes){(const void *)start, segment->p_memsz};
     }
-    return (struct bytes){NULL, 0};
+    return (struct bytes){"", 0};
 }
 
 static inline struct bytes module_segment_at(const struct module *module, uintptr_t address)
 {
     return module_segment_with(module, address, PF_R);
+}
+
+/* All that can be read from the address on: up to its segment's end, or no bytes. */
+static inline struct bytes module_bytes_from(const struct module *module, uintptr_t address)
+{
+    struct cursor segment = cursor_over(module_segment_at(module, address));
+
+    cursor_take(&segment, address - (uintptr_t)segment.at);
+    return cursor_take(&segment, segment.left);
 }
 
 #endif

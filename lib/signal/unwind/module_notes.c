@@ -8,11 +8,12 @@ static struct bytes note_among(struct cursor notes, uint64_t alignment, const ch
                                uint32_t type)
 {
     while (notes.left >= sizeof(ElfW(Nhdr))) {
-        const ElfW(Nhdr) *note = cursor_take(&notes, sizeof *note).data;
-        const struct bytes name = cursor_take(&notes, note->n_namesz);
+        ElfW(Nhdr) note;
+        memcpy(&note, cursor_take(&notes, sizeof note).data, sizeof note);
+        const struct bytes name = cursor_take(&notes, note.n_namesz);
         cursor_take(&notes, -(uintptr_t)notes.at % alignment);
-        const struct bytes contents = cursor_take(&notes, note->n_descsz);
-        if (note->n_type == type && name.size > strlen(owner) &&
+        const struct bytes contents = cursor_take(&notes, note.n_descsz);
+        if (note.n_type == type && name.size > strlen(owner) &&
             memcmp(name.data, owner, strlen(owner) + 1) == 0)
             return contents;
         cursor_take(&notes, -(uintptr_t)notes.at % alignment);
@@ -26,9 +27,12 @@ static struct bytes find_note(const struct module *module, const char *owner, ui
 
     for (uint32_t i = 0; i < module->segment_count && id.size == 0; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
-        const struct bytes notes = {(void *)(module->bias + segment->p_vaddr), segment->p_memsz};
-        if (segment->p_type == PT_NOTE && module_segment_at(module, (uintptr_t)notes.data).size)
-            id = note_among(cursor_over(notes), segment->p_align == 8 ? 8 : 4, owner, type);
+        if (segment->p_type != PT_NOTE)
+            continue;
+        struct cursor rest =
+            cursor_over(module_bytes_from(module, module->bias + segment->p_vaddr));
+        const struct bytes notes = cursor_take(&rest, segment->p_memsz);
+        id = note_among(cursor_over(notes), segment->p_align == 8 ? 8 : 4, owner, type);
     }
     return id;
 }

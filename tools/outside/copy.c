@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "arch/arch.h"
@@ -51,8 +52,10 @@ static void survive_truncation(void)
 static bool read_headers(struct binary_copy *copy, int descriptor)
 {
     Elf64_Ehdr header;
+    struct stat file;
 
-    if (pread(descriptor, &header, sizeof header, 0) != sizeof header ||
+    if (fstat(descriptor, &file) != 0 ||
+        pread(descriptor, &header, sizeof header, 0) != sizeof header ||
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
         header.e_machine != ELF_MACHINE)
         return false;
@@ -62,7 +65,14 @@ static bool read_headers(struct binary_copy *copy, int descriptor)
     copy->entry = header.e_entry;
     copy->module.segments = segments;
     copy->module.segment_count = header.e_phnum;
-    return pread(descriptor, segments, size, (off_t)header.e_phoff) == (ssize_t)size;
+    if (pread(descriptor, segments, size, (off_t)header.e_phoff) != (ssize_t)size)
+        return false;
+    /* The search for unwind data reads all that a segment claims to have in the file. */
+    for (Elf64_Phdr *it = segments; it < past_segments(&copy->module); it++) {
+        const uint64_t file_size = (uint64_t)file.st_size;
+        it->p_filesz = MIN(it->p_filesz, file_size - MIN(it->p_offset, file_size));
+    }
+    return true;
 }
 
 static bool reserve(struct module *module)

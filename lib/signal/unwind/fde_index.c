@@ -33,7 +33,7 @@ static bool find_linkers_index(const struct module *module, struct index *index)
         int32_t section;
         uint32_t count;
         struct row rows[];
-    } *header;
+    } * header;
     const uintptr_t start = (uintptr_t)module->unwind_index;
     const size_t room = module_bytes_from(module, start).size;
 

@@ -8,6 +8,8 @@
 #include "lifecycle/next.h"
 #include "lifecycle/snapshot.h"
 #include "lifecycle/stops.h"
+#include "lifecycle/threads.h"
+#include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/message.h"
 #include "signal/clock/wall.h"
@@ -28,6 +30,7 @@ extern void __tsan_init(void) __attribute__((weak, visibility("default")));
 
 static struct lock lock;
 static pthread_t observer;
+static struct address_range stack;
 static bool is_started;
 static atomic_bool should_stop, has_left;
 static _Atomic pid_t observer_tid;
@@ -158,10 +161,21 @@ void observer_start(void)
                      (NEXT(pthread_create)(&observer, &attributes, observe, NULL) == 0 ||
                       NEXT(pthread_create)(&observer, NULL, observe, NULL) == 0);
         pthread_attr_destroy(&attributes);
-        if (!is_started)
+        if (is_started) {
+            stack = threads_stack_of(observer);
+            footprint_adopt(stack);
+        } else {
             note_raise(NOTE_NO_OBSERVER);
+        }
     }
     lock_release_and_restore(&lock, mask);
+}
+
+/* glibc keeps the stack for the next thread, which may be the program's. */
+static void note_end(void)
+{
+    footprint_disown(stack);
+    is_started = false;
 }
 
 void observer_stop(void)
@@ -179,7 +193,7 @@ void observer_stop(void)
         pthread_setcancelstate(cancellable, NULL);
         while (sys(tgkill, session->pid, observer_tid, 0) == 0)
             sys_sleep(20 * NS_PER_US);
-        is_started = false;
+        note_end();
     }
     lock_release_and_restore(&lock, mask);
 }
@@ -210,7 +224,8 @@ void observer_before_fork(void)
 
 static void forget_observer(void)
 {
-    is_started = false;
+    if (is_started)
+        note_end();
     lock_release(&lock);
 }
 

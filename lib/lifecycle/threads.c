@@ -90,24 +90,30 @@ const struct thread_start *threads_enter(struct thread *thread)
     return start;
 }
 
-static struct address_range stack_of_caller(void)
+struct address_range threads_stack_of(pthread_t thread)
 {
-    struct rlimit limit = {0};
     pthread_attr_t attributes;
     void *low = NULL;
     size_t size = 0;
 
-    if (sys(gettid) == sys(getpid)) { /* pthread_getattr_np would read /proc/self/maps */
-        const uintptr_t top = (uintptr_t)__libc_stack_end + WORD_BYTES;
-        getrlimit(RLIMIT_STACK, &limit);
-        size = limit.rlim_cur < MAIN_STACK_GAP ? limit.rlim_cur : MAIN_STACK_GAP;
-        return (struct address_range){top - size, top};
-    }
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    if (pthread_getattr_np(thread, &attributes) == 0) {
         pthread_attr_getstack(&attributes, &low, &size);
         pthread_attr_destroy(&attributes);
     }
     return (struct address_range){(uintptr_t)low, (uintptr_t)low + size};
+}
+
+static struct address_range stack_of_caller(void)
+{
+    struct rlimit limit = {0};
+
+    if (sys(gettid) != sys(getpid))
+        return threads_stack_of(pthread_self());
+    /* For the first thread, glibc would read /proc/self/maps. */
+    const uintptr_t top = (uintptr_t)__libc_stack_end + WORD_BYTES;
+    getrlimit(RLIMIT_STACK, &limit);
+    const size_t size = limit.rlim_cur < MAIN_STACK_GAP ? limit.rlim_cur : MAIN_STACK_GAP;
+    return (struct address_range){top - size, top};
 }
 
 struct thread *threads_adopt_caller(void)

@@ -36,7 +36,8 @@ START_TEST(the_wall_clocks_thread_goes_unnoticed)
     static const char *const hosts[] = {
         "tests/programs/hosts/unshare_user.c",       "tests/programs/hosts/main_thread_exits.c",
         "tests/programs/hosts/descriptor_numbers.c", "tests/programs/hosts/drop_privileges.c",
-        "tests/programs/hosts/eintr_same_thread.c",  "tests/programs/hosts/dlopen_storm.c"};
+        "tests/programs/hosts/eintr_same_thread.c",  "tests/programs/hosts/dlopen_storm.c",
+        "tests/programs/hosts/locked_memory.c",      "tests/programs/hosts/ten_thousand_threads.c"};
 
     check_host(hosts[_i], WALL, "");
 }
@@ -78,7 +79,7 @@ Suite *make_suite(void)
 
     tests = add_profiling_case(suite, "details");
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);
-    tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, 6);
+    tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, 8);
     tcase_add_test(tests, thread_sanitizer_finds_no_race_of_ours);
     tcase_add_test(tests, the_loader_knows_of_no_library_but_ours);
     tcase_add_test(tests, a_bad_stack_is_marked_as_cut);

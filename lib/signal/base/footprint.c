@@ -45,6 +45,18 @@ static void relist(uintptr_t old, uintptr_t low, size_t size)
     }
 }
 
+void footprint_adopt(struct address_range range)
+{
+    if (stays_unlocked)
+        sys(munlock, range.low, range.high - range.low);
+    relist(0, range.low, range.high - range.low);
+}
+
+void footprint_disown(struct address_range range)
+{
+    relist(range.low, 0, 0);
+}
+
 void *footprint_take(size_t size, enum footprint_kind kind)
 {
     const size_t growth = kind == FOOTPRINT_BASE ? 0 : page_end(size);

@@ -19,7 +19,11 @@ void footprint_give_back(void *memory, size_t size, enum footprint_kind kind);
 /* Gives what `place` points to, having taken it as growth if nobody has yet. May be NULL. */
 void *footprint_take_once(void *_Atomic *place, size_t size);
 
-/* Visits the library's own image, and all that was taken but for the stacks. */
+/* For what glibc has mapped on our behalf. */
+void footprint_adopt(struct address_range range);
+void footprint_disown(struct address_range range);
+
+/* Visits the library's own image, and all that was taken or adopted but for the signal stacks. */
 void footprint_visit(void (*visit)(struct address_range range, void *argument), void *argument);
 
 /* From now on, what is taken is kept out of the program's mlockall. */

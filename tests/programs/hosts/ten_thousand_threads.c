@@ -51,6 +51,14 @@ static void run_crowd(int at_once)
     munmap(stacks, (size_t)at_once * size);
 }
 
+/* On the wall clock every waiting thread has samples, and the ring grows to hold them all. */
+static size_t room_for_waits(void)
+{
+    const char *clock = getenv("SAMPLER_CLOCK");
+
+    return clock && strcmp(clock, "wall") == 0 ? 4608 << 10 : 0;
+}
+
 int main(void)
 {
     const long mappings = count_lines("/proc/self/maps");
@@ -58,7 +66,7 @@ int main(void)
 
     run_crowd(THREADS);
     const size_t space_after_crowd = address_space_in_use();
-    CHECK(space_after_crowd < space + (12 << 20));
+    CHECK(space_after_crowd < space + (12 << 20) + room_for_waits());
     run_crowd(4);
     CHECK(address_space_in_use() < space_after_crowd + (1 << 20));
     CHECK(count_lines("/proc/self/maps") < mappings + 100);

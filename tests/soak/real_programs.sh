@@ -83,7 +83,7 @@ results() (
 )
 
 declare -A expected_frame=([redis]=rdbSave [nginx]=deflate [bash]=execute_command [git]=deflate
-    [python]=PyEval [node]=Worker [java]=Stress.makeGarbage [go]=burn_in_c)
+    [python]=mapstar [node]=Worker [java]=Stress.makeGarbage [go]=burn_in_c)
 for program in "${!expected_frame[@]}"; do
     results "$program" "$program" >"$program.txt"
     check "$program works by itself" grep -qx 'status 0' "$program.txt"

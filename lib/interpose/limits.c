@@ -1,10 +1,8 @@
 /* Calls that can fail for want of something that the library holds, which it then gives back. */
 #include <pthread.h>
-#include <unistd.h>
 
 #include "lifecycle/locked_memory.h"
 #include "lifecycle/next.h"
-#include "lifecycle/observer.h"
 #include "signal/clock/clocks.h"
 #include "signal/state/session.h"
 
@@ -65,27 +63,4 @@ EXPORTED int versioned_pthread_sigqueue(pthread_t thread, int number, const unio
         error = NEXT_OF(versioned_pthread_sigqueue)(thread, number, value);
     while (frees_a_place(error));
     return error;
-}
-
-/* The wall clock's thread counts against RLIMIT_NPROC. */
-static __attribute__((noinline)) pid_t fork_beside_observer(void)
-{
-    const int saved_errno = errno;
-
-    observer_before_fork();
-    pid_t child = NEXT(fork)();
-    if (child >= 0 || errno != EAGAIN)
-        return child;
-    observer_stop();
-    errno = saved_errno;
-    child = NEXT(fork)();
-    const int error = errno;
-    observer_start();
-    errno = error;
-    return child;
-}
-
-EXPORTED pid_t fork(void)
-{
-    return (session->mode == MODE_WALL ? fork_beside_observer : NEXT(fork))();
 }

@@ -1,5 +1,6 @@
 #include "lifecycle/load.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -65,12 +66,6 @@ static void at_quick_exit_hook(void)
     ending_announce_exit(quick_exit_status);
 }
 
-static void in_forked_child(void)
-{
-    control_after_fork_in_child();
-    observer_start();
-}
-
 /* on_exit joins the atexit list, and is told the status. Registered this early, the hook runs after
  * all of the program's own and after every library's destructors. */
 static void register_hooks(void)
@@ -78,7 +73,17 @@ static void register_hooks(void)
     on_exit(at_exit, NULL);
     on_exit(at_exit, NULL); /* for a thread that comes before the first has put it back */
     at_quick_exit(at_quick_exit_hook);
-    __register_atfork(control_before_fork, control_after_fork_in_parent, in_forked_child, NULL);
+    __register_atfork(control_before_fork, control_after_fork_in_parent,
+                      control_after_fork_in_child, NULL);
+}
+
+/* Starting a thread calls malloc, which in a forked child is locked until the allocator's own hook
+ * has run. So it is left to the wrappers. A library that came by dlopen has none, but then its
+ * hooks follow the allocator's. */
+static void stand_in_for_fork_wrappers(void)
+{
+    if (dlsym(RTLD_DEFAULT, "fork") == (void *)NEXT(fork))
+        __register_atfork(NULL, NULL, observer_start, NULL);
 }
 
 static void respect_inherited_itimer(void)
@@ -126,6 +131,8 @@ static __attribute__((constructor)) void load(void)
     if (is_preloaded) {
         handlers_step_in();
         node_init();
+    } else {
+        stand_in_for_fork_wrappers();
     }
     if (!threads_init())
         message("no memory for a signal stack (see RLIMIT_AS); not profiling");

@@ -147,6 +147,7 @@ static bool can_afford_thread(void)
 
 void observer_start(void)
 {
+    const int saved_errno = errno;
     pthread_attr_t attributes;
 
     if (session->mode != MODE_WALL || session->state == SESSION_OFF || !session_is_ours())
@@ -169,6 +170,7 @@ void observer_start(void)
         }
     }
     lock_release_and_restore(&lock, mask);
+    errno = saved_errno;
 }
 
 /* glibc keeps the stack for the next thread, which may be the program's. */

@@ -3,6 +3,7 @@
 #ifndef LIFECYCLE_OBSERVER_H
 #define LIFECYCLE_OBSERVER_H
 
+/* Keeps errno. It calls malloc, so in a forked child it must follow every pthread_atfork hook. */
 void observer_start(void);
 
 /* When this returns, the kernel no longer counts the thread among the process's. */

@@ -89,6 +89,21 @@ START_TEST(a_change_of_user_does_not_trip_over_the_observer)
         text_at(json_array_get(json_object_get(report_of(""), "processes"), 0), "ended"), "exit 0");
 }
 
+START_TEST(a_child_has_its_waits_and_its_allocator_is_left_alone)
+{
+    static const char *const waits[] = {"wait_after_fork", "wait_after_forkpty",
+                                        "wait_after_daemon"};
+
+    ck_assert_str_eq(shell_output("%s %s", preloaded(WALL),
+                                  _i ? "env -u LD_PRELOAD $STAGE/hosts/own_allocator $LIBRARY"
+                                     : "$STAGE/hosts/own_allocator"),
+                     "ok\n");
+    const json_t *report = report_of("--focus '[waiting]'");
+    for (int i = 0; i < COUNT(waits); i++)
+        ck_assert_msg(seconds_in(report, waits[i]) > 0.15, "%s: %g s", waits[i],
+                      seconds_in(report, waits[i]));
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("wall");
@@ -101,5 +116,6 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, time_on_the_run_queue_is_not_running_time, 0, 2);
     tcase_add_loop_test(tests, time_spent_stopped_is_neither_running_nor_blocked, 0, 2);
     tcase_add_test(tests, a_change_of_user_does_not_trip_over_the_observer);
+    tcase_add_loop_test(tests, a_child_has_its_waits_and_its_allocator_is_left_alone, 0, 2);
     return suite;
 }

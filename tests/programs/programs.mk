@@ -58,6 +58,7 @@ $(PROGRAMS)/parts/controlled: private OWN_LIBS := -Lbuild -lsampler -Wl,-z,now -
 $(PROGRAMS)/parts/static_program: private OWN_FLAGS := -static
 $(PROGRAMS)/hosts/address_sanitizer: private OWN_FLAGS := -fsanitize=address
 $(PROGRAMS)/hosts/built_for_gprof: private OWN_FLAGS := -pg
+$(PROGRAMS)/hosts/own_allocator: private OWN_LIBS := -lutil
 $(PROGRAMS)/hosts/own_libc_functions: private OWN_FLAGS := -rdynamic
 $(PROGRAMS)/hosts/own_libunwind: private OWN_LIBS := -lunwind-$(ARCH) -lunwind
 $(PROGRAMS)/hosts/coroutines $(PROGRAMS)/hosts/work_in_handlers: private OWN_FLAGS := -Wl,-z,now

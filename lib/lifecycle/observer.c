@@ -7,8 +7,8 @@
 
 #include "lifecycle/next.h"
 #include "lifecycle/snapshot.h"
+#include "lifecycle/stack_bounds.h"
 #include "lifecycle/stops.h"
-#include "lifecycle/threads.h"
 #include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/message.h"
@@ -163,7 +163,7 @@ void observer_start(void)
                       NEXT(pthread_create)(&observer, NULL, observe, NULL) == 0);
         pthread_attr_destroy(&attributes);
         if (is_started) {
-            stack = threads_stack_of(observer);
+            stack = stack_bounds_of(observer);
             footprint_adopt(stack);
         } else {
             note_raise(NOTE_NO_OBSERVER);

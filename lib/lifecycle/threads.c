@@ -1,9 +1,9 @@
 #include "lifecycle/threads.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
 
 #include "lifecycle/observer.h"
+#include "lifecycle/stack_bounds.h"
 #include "signal/clock/clocks.h"
 #include "signal/clock/timer.h"
 #include "signal/host/alternate_stack.h"
@@ -11,11 +11,6 @@
 #include "signal/host/wait.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
-
-/* The least that the kernel keeps free for the main stack. */
-enum { MAIN_STACK_GAP = 128 << 20 };
-
-extern void *__libc_stack_end;
 
 struct life {
     struct thread_start start;
@@ -90,38 +85,12 @@ const struct thread_start *threads_enter(struct thread *thread)
     return start;
 }
 
-struct address_range threads_stack_of(pthread_t thread)
-{
-    pthread_attr_t attributes;
-    void *low = NULL;
-    size_t size = 0;
-
-    if (pthread_getattr_np(thread, &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &low, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    return (struct address_range){(uintptr_t)low, (uintptr_t)low + size};
-}
-
-static struct address_range stack_of_caller(void)
-{
-    struct rlimit limit = {0};
-
-    if (sys(gettid) != sys(getpid))
-        return threads_stack_of(pthread_self());
-    /* For the first thread, glibc would read /proc/self/maps. */
-    const uintptr_t top = (uintptr_t)__libc_stack_end + WORD_BYTES;
-    getrlimit(RLIMIT_STACK, &limit);
-    const size_t size = limit.rlim_cur < MAIN_STACK_GAP ? limit.rlim_cur : MAIN_STACK_GAP;
-    return (struct address_range){top - size, top};
-}
-
 struct thread *threads_adopt_caller(void)
 {
     struct thread *thread = current_thread;
 
     if (!thread && (thread = threads_prepare((struct thread_start){0})))
-        enter(thread, stack_of_caller(), false);
+        enter(thread, stack_bounds_of_caller(), false);
     return thread;
 }
 

@@ -2,8 +2,6 @@
 #ifndef LIFECYCLE_THREADS_H
 #define LIFECYCLE_THREADS_H
 
-#include <pthread.h>
-
 #include "signal/state/thread.h"
 
 /* What the program asked for. */
@@ -27,9 +25,6 @@ void threads_make_room(void);
 
 /* For the new thread, before any of the program's code. */
 const struct thread_start *threads_enter(struct thread *thread);
-
-/* Not for the process's first thread. Empty if glibc has no memory to answer with. */
-struct address_range threads_stack_of(pthread_t thread);
 
 /* The calling thread, taken in now if it was not seen to start. NULL if there is no memory. */
 struct thread *threads_adopt_caller(void);

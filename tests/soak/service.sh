@@ -7,6 +7,8 @@ touched_kb() {
     awk '$1 == "Anonymous:" { print $2 }' "/proc/$redis/smaps_rollup"
 }
 
+# Left alone, jemalloc holds on to freed pages, and Redis grows by as much as the check allows.
+export MALLOC_CONF=dirty_decay_ms:0,tcache:false
 mkdir profiles
 start_redis sampler record -o profiles --rotate 10s --keep 5
 timeout $((${MINUTES:-10} * 60 + 5)) redis-benchmark -s redis -q -l -r 1000 -t set,get,incr >/dev/null &

@@ -11,6 +11,7 @@ fi
 install -d -m 1777 /tmp
 busybox mount -t proc proc /proc
 busybox mount -t devtmpfs dev /dev
+mkdir -p /dev/pts && busybox mount -t devpts pts /dev/pts
 ln -s /proc/self/fd /dev/fd
 cd /source && bash -e /job
 echo "the job ended with $?"

@@ -26,15 +26,6 @@ static void before_change(bool loses_folder)
     sys_restore_signals(mask);
 }
 
-static int after_change(int result)
-{
-    const int saved_errno = errno;
-
-    observer_start();
-    errno = saved_errno;
-    return result;
-}
-
 static bool is_ordinary(uid_t user)
 {
     return user != 0 && user != (uid_t)-1;
@@ -44,7 +35,9 @@ static bool is_ordinary(uid_t user)
     EXPORTED int name parameters                                                                   \
     {                                                                                              \
         before_change(loses_folder);                                                               \
-        return after_change(NEXT(name)(__VA_ARGS__));                                              \
+        const int result = NEXT(name)(__VA_ARGS__);                                                \
+        observer_start();                                                                          \
+        return result;                                                                             \
     }
 
 DEFINE_CHANGE(setuid, (uid_t user), is_ordinary(user), user)

@@ -69,10 +69,11 @@ START_TEST(time_on_the_run_queue_is_not_running_time)
     ck_assert_double_gt(total_percent(report_of("--focus '[runnable]'"), "main"), 90);
 }
 
+/* Not kernel_mix: a stop cuts its read of /dev/urandom short, and it gives up. */
 START_TEST(time_spent_stopped_is_neither_running_nor_blocked)
 {
     shell_output("%s %s & sleep 0.3; kill -STOP $!; sleep 1; kill -CONT $!; wait", preloaded(WALL),
-                 _i ? "sleep 1.8" : "$STAGE/workloads/kernel_mix 0.8");
+                 _i ? "sleep 1.8" : "$STAGE/workloads/lockstep 0.8");
     const json_t *report = report_of("");
 
     ck_assert_double_eq_tol(seconds_in(report, "[stopped]"), 1, 0.25);

@@ -70,6 +70,14 @@ static double seconds_on(clockid_t clock)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+bool proc_is_stopped(uint32_t pid)
+{
+    char line[1024];
+
+    read_part(pid, "stat", line, sizeof line);
+    return strrchr(line, ')') && text_starts_with(strrchr(line, ')'), ") T");
+}
+
 double proc_start_s(uint32_t pid)
 {
     char line[1024];

@@ -3,7 +3,7 @@
 #define COMMANDS_WAY_H
 
 #include "commands/command.h"
-#include "outside/recorder.h"
+#include "outside/outside.h"
 
 struct way {
     bool is_outside;

@@ -3,13 +3,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "base/message.h"
+#include "launch/group_probe.h"
 
 static sigset_t held, given_mask;
 static sighandler_t given_child_action;
@@ -17,12 +18,7 @@ static int ending_signal;
 
 void child_hold_signals(void)
 {
-    /* The terminal stops and continues us along with the child. */
-    static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
-
     sigfillset(&held);
-    for (size_t i = 0; i < LENGTH(job_control); i++)
-        sigdelset(&held, job_control[i]);
     sigprocmask(SIG_BLOCK, &held, &given_mask);
     given_child_action = signal(SIGCHLD, SIG_DFL); /* if it is ignored, statuses are thrown away */
 }
@@ -36,40 +32,93 @@ static void note_signal(int number)
         ending_signal = number;
 }
 
-static void pass_down(pid_t child, int number, const siginfo_t *info)
+static void take_default_action(int number)
 {
-    if (number < 0 || number == SIGCHLD)
+    const sighandler_t action = signal(number, SIG_DFL);
+    sigset_t only;
+
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    signal(number, action);
+}
+
+/* The kernel also names us as the sender of SIGPIPE and SIGXFSZ for our own writes. */
+static bool is_from(const siginfo_t *info, pid_t pid)
+{
+    return (info->si_code == SI_USER || info->si_code == SI_QUEUE || info->si_code == SI_TKILL) &&
+           info->si_pid == pid;
+}
+
+static void send_on(pid_t pid, const siginfo_t *info)
+{
+    if (info->si_code == SI_QUEUE)
+        sigqueue(pid, info->si_signo, info->si_value);
+    else
+        kill(pid, info->si_signo);
+}
+
+static void relay(pid_t child, struct group_probe probe, const siginfo_t *info)
+{
+    const bool is_childs_news = info->si_signo == SIGCHLD && info->si_code > 0;
+
+    if (is_childs_news || is_from(info, getpid()) || is_from(info, probe.pid))
         return;
-    note_signal(number);
-    /* The terminal's keys reach the child by themselves, but a hang-up may not. */
-    if (info->si_code != SI_KERNEL || number == SIGHUP)
-        kill(child, number);
+    const bool is_to_group = group_probe_saw(probe, info->si_signo);
+    if (is_from(info, child)) {
+        /* As a server tells its parent that it is ready. Outside our namespace, ours has pid 0. */
+        if (!is_to_group && getppid() > 0)
+            send_on(getppid(), info);
+        return;
+    }
+    note_signal(info->si_signo);
+    if (!is_to_group || getpgid(child) != getpgrp())
+        send_on(child, info);
 }
 
 int child_wait(pid_t child)
 {
-    siginfo_t info;
+    const struct group_probe probe = group_probe_start(child);
     int status = 0;
 
-    while (waitpid(child, &status, WNOHANG) == 0)
-        pass_down(child, sigwaitinfo(&held, &info), &info);
+    for (bool is_over = false; !is_over;) {
+        siginfo_t info;
+        if (sigwaitinfo(&held, &info) > 0)
+            relay(child, probe, &info);
+        const pid_t changed = waitpid(child, &status, WNOHANG | WUNTRACED);
+        is_over = changed < 0 || (changed > 0 && !WIFSTOPPED(status));
+        if (changed > 0 && !is_over) {
+            group_probe_wake_with_child(probe);
+            take_default_action(WSTOPSIG(status));
+        }
+    }
+    /* What a child sent with its last breath is not for us. */
+    for (siginfo_t info; sigtimedwait(&held, &info, &(struct timespec){0}) > 0;) {
+        if (is_from(&info, child))
+            relay(child, probe, &info);
+        else
+            note_signal(info.si_signo);
+    }
+    group_probe_stop(probe);
     return status;
-}
-
-bool child_has_ended(pid_t child, int *status)
-{
-    siginfo_t info;
-
-    for (int number; (number = sigtimedwait(&held, &info, &(struct timespec){0})) > 0;)
-        pass_down(child, number, &info);
-    return waitpid(child, status, WNOHANG) != 0;
 }
 
 bool child_was_asked_to_end(void)
 {
-    for (int number; (number = sigtimedwait(&held, NULL, &(struct timespec){0})) > 0;)
+    for (int number; (number = sigtimedwait(&held, NULL, &(struct timespec){0})) > 0;) {
+        if (number == SIGTSTP)
+            take_default_action(number);
         note_signal(number);
+    }
     return ending_signal;
+}
+
+void child_forget_signals(void)
+{
+    while (sigtimedwait(&held, NULL, &(struct timespec){0}) > 0)
+        continue;
 }
 
 pid_t child_start(int (*body)(const void *context), const void *context)
@@ -115,15 +164,9 @@ int child_try(int (*body)(void))
 
 int child_pass_on(int wait_status)
 {
-    sigset_t fatal;
-
     if (WIFEXITED(wait_status))
         return WEXITSTATUS(wait_status);
     prctl(PR_SET_DUMPABLE, 0); /* a core of ours would overwrite the child's */
-    signal(WTERMSIG(wait_status), SIG_DFL);
-    sigemptyset(&fatal);
-    sigaddset(&fatal, WTERMSIG(wait_status));
-    raise(WTERMSIG(wait_status));
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    take_default_action(WTERMSIG(wait_status));
     return 128 + WTERMSIG(wait_status);
 }

@@ -1,4 +1,5 @@
-/* Runs children one after another, and passes signals down to them and their endings up. */
+/* Runs children one after another, and stands in for each. A signal for us alone goes down to the
+ * child, and one from the child goes up to our parent. We stop while the child is stopped. */
 #ifndef LAUNCH_CHILD_H
 #define LAUNCH_CHILD_H
 
@@ -14,11 +15,13 @@ int child_run(int (*body)(const void *context), const void *context);
 
 /* The same in steps, for a parent that has work to do. The first gives -1 after a complaint. */
 pid_t child_start(int (*body)(const void *context), const void *context);
-bool child_has_ended(pid_t child, int *wait_status);
 int child_wait(pid_t child);
 
 /* Whether a signal has asked us to end. For while there is no child to pass it to. */
 bool child_was_asked_to_end(void);
+
+/* Drops the signals that have come so far. */
+void child_forget_signals(void);
 
 /* For a call that may be fatal: makes it in a child that leaves no core, and gives the wait status.
  */

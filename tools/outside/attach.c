@@ -27,7 +27,7 @@ static int attach_threads(struct family *family, uint32_t pid, uint32_t *witness
             const uint32_t tid = tids.items[i];
             if (!family_add_thread(family, pid, tid))
                 continue;
-            error = perf_clocks_attach(&family->clocks, tid);
+            error = perf_clocks_attach(&family->clocks, tid, START_NOW);
             if (error)
                 family_take(family, &(struct event){.kind = EVENT_DEATH, .pid = pid, .tid = tid});
             else if (!*witness)

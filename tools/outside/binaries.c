@@ -5,19 +5,24 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "format/sink.h"
 #include "symbols/store.h"
 
 #define DELETED " (deleted)"
 
+enum { MOST_BYTES_IN_MEMORY = 128 << 20 };
+
 struct known_file {
     uint64_t device, inode, size, modified_s, modified_ns;
     const char *path; /* by which a reader on this machine is likeliest to find it */
     struct elf_file file;
-    struct binary_copy *copy; /* NULL if it is no binary */
+    struct binary_copy *copy; /* NULL if it is no binary, or has been released */
     struct go_table go;
-    bool is_used;
+    bool is_in_memory, is_mapped, is_released;
+    bool is_used, is_stored;
 };
 
 static struct known_file identity_of(const struct stat *status)
@@ -29,30 +34,75 @@ static struct known_file identity_of(const struct stat *status)
                                .modified_ns = (uint64_t)status->st_mtim.tv_nsec};
 }
 
-static struct known_file *add(struct binaries *binaries, struct known_file known, const char *path)
+static bool is_on_root(const struct known_file *known)
 {
-    const uint32_t id = (uint32_t)binaries->files.count + 1;
+    struct stat root;
 
-    known.path = arena_copy(&binaries->texts, path, strlen(path));
-    known.copy =
-        known.file.elf && id < MODULE_MANAGED ? copy_load(known.file.descriptor, id) : NULL;
-    if (known.copy) {
-        struct dynamic dynamic = dynamic_of(known.file.elf);
-        known.go = go_table_of(&dynamic);
+    return stat("/", &root) == 0 && root.st_dev == known->device;
+}
+
+/* An open file keeps its disk from being unmounted, which a script may do as soon as the program
+ * on it has ended: sooner than we hear of that. */
+static void move_to_memory(struct binaries *binaries, struct known_file *known)
+{
+    const struct timespec modified = {(time_t)known->modified_s, (long)known->modified_ns};
+
+    if (!known->size || is_on_root(known) ||
+        binaries->bytes_in_memory + known->size > MOST_BYTES_IN_MEMORY)
+        return;
+    struct bytes contents;
+    contents.data = elf_rawfile(known->file.elf, &contents.size);
+    const struct elf_file copy = contents.data ? elf_file_of_bytes(contents) : (struct elf_file){0};
+    if (!copy.elf)
+        return;
+    futimens(copy.descriptor, (struct timespec[]){modified, modified});
+    elf_file_close(known->file);
+    known->file = copy;
+    known->is_in_memory = true;
+    binaries->bytes_in_memory += known->size;
+}
+
+static void release(struct binaries *binaries, struct known_file *known)
+{
+    copy_free(known->copy);
+    elf_file_close(known->file);
+    binaries->bytes_in_memory -= known->is_in_memory ? known->size : 0;
+    known->copy = NULL;
+    known->file.elf = NULL;
+    known->is_in_memory = false;
+}
+
+/* One that was released comes back with the id that it had. */
+static struct known_file *add(struct binaries *binaries, struct known_file identity,
+                              struct elf_file file, const char *path)
+{
+    const uint32_t place = table_intern(&binaries->files, &identity, modified_ns);
+    struct known_file *known = &binaries->files.items[place];
+
+    if (!known->path)
+        known->path = arena_copy(&binaries->texts, path, strlen(path));
+    known->file = file;
+    known->is_released = false;
+    if (file.elf && place + 1 < MODULE_MANAGED) {
+        move_to_memory(binaries, known);
+        known->copy = copy_load(known->file.descriptor, place + 1);
+    }
+    if (known->copy) {
+        struct dynamic dynamic = dynamic_of(known->file.elf);
+        known->go = go_table_of(&dynamic);
         dynamic_free(&dynamic);
     } else {
-        elf_file_close(known.file);
-        known.file.elf = NULL;
+        release(binaries, known);
     }
-    table_intern(&binaries->files, &known, modified_ns);
-    return &binaries->files.items[id - 1];
+    return known;
 }
 
 static struct known_file *look_up(struct binaries *binaries, const struct known_file *identity)
 {
     const uint32_t id = table_find(&binaries->files, identity, modified_ns);
 
-    return id == NOT_FOUND ? NULL : &binaries->files.items[id];
+    return id == NOT_FOUND || binaries->files.items[id].is_released ? NULL
+                                                                    : &binaries->files.items[id];
 }
 
 /* Every 64-bit process has the same one. */
@@ -60,7 +110,7 @@ static struct known_file *find_vdso(struct binaries *binaries)
 {
     struct known_file *known = look_up(binaries, &(struct known_file){0});
 
-    return known ? known : add(binaries, (struct known_file){.file = elf_own_vdso()}, VDSO_PATH);
+    return known ? known : add(binaries, (struct known_file){0}, elf_own_vdso(), VDSO_PATH);
 }
 
 /* An overlay or a subvolume gives a mapping another device than stat does, so only the inode tells.
@@ -77,10 +127,10 @@ static struct known_file *try_path(struct binaries *binaries, const char *path, 
         return known;
     const bool is_here =
         stat(name, &here) == 0 && here.st_ino == inode && here.st_dev == status.st_dev;
-    identity.file = elf_file_open(path);
-    if (!identity.file.elf && errno != ENOEXEC)
+    const struct elf_file file = elf_file_open(path);
+    if (!file.elf && errno != ENOEXEC)
         return NULL;
-    return add(binaries, identity, is_here || !text_ends_with(path, name) ? name : path);
+    return add(binaries, identity, file, is_here || !text_ends_with(path, name) ? name : path);
 }
 
 static struct known_file *find_file(struct binaries *binaries, const struct event *event,
@@ -159,14 +209,68 @@ static bool is_unchanged(const struct known_file *known)
            identity_of(&status).modified_ns == known->modified_ns;
 }
 
-void binaries_finish(struct binaries *binaries)
+static bool awaits_store(const struct known_file *known)
+{
+    return known->copy && known->is_used && !known->is_stored;
+}
+
+static void store_used(struct binaries *binaries)
 {
     FOR_EACH (known, &binaries->files) {
-        if (known->is_used && is_unchanged(known))
+        if (awaits_store(known) && is_unchanged(known))
             store_keep_open_file(known->path, known->file);
-        copy_free(known->copy);
-        elf_file_close(known->file);
     }
+}
+
+/* In a child, since the rings would overflow while a large file is copied. */
+static void start_storing(struct binaries *binaries)
+{
+    bool has_work = false;
+
+    if (binaries->storer && waitpid(binaries->storer, NULL, WNOHANG) == 0)
+        return;
+    FOR_EACH (known, &binaries->files)
+        has_work |= awaits_store(known);
+    const pid_t storer = has_work ? fork() : -1;
+    if (storer <= 0)
+        store_used(binaries);
+    if (storer == 0)
+        _exit(0);
+    binaries->storer = storer > 0 ? storer : 0;
+    FOR_EACH (known, &binaries->files)
+        known->is_stored |= awaits_store(known);
+}
+
+void binaries_note_mapped(struct binaries *binaries, const struct binary_copy *copy)
+{
+    binaries->files.items[copy->module.id - 1].is_mapped = true;
+}
+
+void binaries_release_unmapped(struct binaries *binaries)
+{
+    start_storing(binaries);
+    FOR_EACH (known, &binaries->files) {
+        if (known->copy && !known->is_mapped && !awaits_store(known)) {
+            release(binaries, known);
+            known->is_released = true;
+        }
+        known->is_mapped = false;
+    }
+}
+
+void binaries_store(struct binaries *binaries)
+{
+    if (binaries->storer)
+        waitpid(binaries->storer, NULL, 0);
+    binaries->storer = 0;
+    store_used(binaries);
+}
+
+void binaries_finish(struct binaries *binaries)
+{
+    binaries_store(binaries);
+    FOR_EACH (known, &binaries->files)
+        release(binaries, known);
     table_free(&binaries->files);
     arena_free(&binaries->texts);
 }

@@ -1,5 +1,5 @@
-/* The files that the watched processes have mapped, each opened once and held open, since it may
- * be deleted or lie in a mount namespace that ends. All zeros is an empty set. */
+/* The files that the watched processes have mapped. Each is kept for as long as one of them has it,
+ * since it may be deleted or lie in a mount namespace that ends. All zeros is an empty set. */
 #ifndef OUTSIDE_BINARIES_H
 #define OUTSIDE_BINARIES_H
 
@@ -13,6 +13,8 @@ struct binaries {
     TABLE(struct known_file) files; /* a module's id is its place here, plus 1 */
     struct arena texts;
     const char *missed; /* the first that could not be opened, or NULL */
+    uint64_t bytes_in_memory;
+    pid_t storer; /* the child that is copying some to the store, or 0 */
 };
 
 /* Gives NULL for memory that is no binary's, or if the file cannot be had. `ancestor` is a process
@@ -26,7 +28,15 @@ struct module_record binaries_describe(struct binaries *binaries, uint32_t id);
 /* For any module of a frame. Gives NULL unless it is Go. */
 const struct go_table *binaries_go_table(const struct binaries *binaries, uint32_t id);
 
-/* Puts those that were used in the store, and frees all. */
+/* Releases those that have not been noted since the last call. Those that were used go to the
+ * store, in the background. */
+void binaries_note_mapped(struct binaries *binaries, const struct binary_copy *copy);
+void binaries_release_unmapped(struct binaries *binaries);
+
+/* Returns once all that were used are in the store. */
+void binaries_store(struct binaries *binaries);
+
+/* Does that, and frees all. */
 void binaries_finish(struct binaries *binaries);
 
 #endif

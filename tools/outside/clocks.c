@@ -68,7 +68,8 @@ static int open_rings(struct perf_clocks *clocks, int processors, size_t size)
 {
     struct perf_event_attr dormant = clocks->settings;
 
-    dormant.disabled = dormant.enable_on_exec = 1;
+    dormant.disabled = 1;
+    dormant.inherit = 0;
     for (int processor = 0; processor < processors; processor++) {
         const int descriptor = open_clock(dormant, 0, processor);
         const int error =
@@ -97,15 +98,16 @@ int perf_clocks_open(struct perf_clocks *clocks, uint64_t interval_ns)
             error = open_rings(clocks, processors, size);
         }
     }
-    FOR_EACH (ring, &clocks->rings)
-        remember(clocks, 0, ring->descriptor);
     return error;
 }
 
-int perf_clocks_attach(struct perf_clocks *clocks, uint32_t tid)
+int perf_clocks_attach(struct perf_clocks *clocks, uint32_t tid, enum clock_start start)
 {
+    struct perf_event_attr settings = clocks->settings;
+
+    settings.disabled = settings.enable_on_exec = start == START_AT_EXEC;
     FOR_EACH (ring, &clocks->rings) {
-        const int descriptor = open_clock(clocks->settings, tid, ring->processor);
+        const int descriptor = open_clock(settings, tid, ring->processor);
         if (descriptor < 0)
             return -descriptor;
         remember(clocks, tid, descriptor);
@@ -123,23 +125,25 @@ uint32_t perf_clocks_source(const struct perf_clocks *clocks, const struct event
     return found == NOT_FOUND ? 0 : clocks->opened.items[found].tid;
 }
 
-uint64_t perf_clocks_stop(struct perf_clocks *clocks)
+uint64_t perf_clocks_counted_ns(const struct perf_clocks *clocks)
 {
     uint64_t sum = 0, ns;
 
-    FOR_EACH (clock, &clocks->opened)
-        ioctl(clock->descriptor, PERF_EVENT_IOC_DISABLE, 0);
     FOR_EACH (clock, &clocks->opened)
         sum += read(clock->descriptor, &ns, sizeof ns) == sizeof ns ? ns : 0;
     return sum;
 }
 
+void perf_clocks_stop(struct perf_clocks *clocks)
+{
+    FOR_EACH (clock, &clocks->opened)
+        ioctl(clock->descriptor, PERF_EVENT_IOC_DISABLE, 0);
+}
+
 void perf_clocks_close(struct perf_clocks *clocks)
 {
-    FOR_EACH (clock, &clocks->opened) {
-        if (clock->tid)
-            close(clock->descriptor);
-    }
+    FOR_EACH (clock, &clocks->opened)
+        close(clock->descriptor);
     table_free(&clocks->opened);
     rings_free(&clocks->rings);
 }

@@ -8,7 +8,7 @@
 
 struct perf_clock {
     uint64_t id;
-    uint32_t tid; /* that it was opened on, or 0 for this process */
+    uint32_t tid; /* that it was opened on */
     int descriptor;
 };
 
@@ -18,17 +18,20 @@ struct perf_clocks {
     TABLE(struct perf_clock) opened;
 };
 
-/* These two give 0 or an error number. */
+enum clock_start { START_NOW, START_AT_EXEC };
 
-/* From here on, a child of this process is sampled once it has made an exec. */
+/* These two give 0 or an error number. */
 int perf_clocks_open(struct perf_clocks *clocks, uint64_t interval_ns);
-int perf_clocks_attach(struct perf_clocks *clocks, uint32_t tid);
+int perf_clocks_attach(struct perf_clocks *clocks, uint32_t tid, enum clock_start start);
 
 /* The thread that an event's clock was opened on. */
 uint32_t perf_clocks_source(const struct perf_clocks *clocks, const struct event *event);
 
-/* Gives all the CPU time that they counted, in the kernel too. The rings can still be read. */
-uint64_t perf_clocks_stop(struct perf_clocks *clocks);
+/* All the CPU time that they have counted, in the kernel too. */
+uint64_t perf_clocks_counted_ns(const struct perf_clocks *clocks);
+
+/* The rings can still be read. */
+void perf_clocks_stop(struct perf_clocks *clocks);
 
 void perf_clocks_close(struct perf_clocks *clocks);
 

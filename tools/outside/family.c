@@ -1,7 +1,6 @@
 #include "outside/family.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/proc.h"
 
@@ -33,7 +32,12 @@ static bool bring_to_life(struct family *family, uint32_t pid, uint32_t tid, con
         return false;
     *thread = (struct member_thread){.tid = tid, .is_alive = true, .source = NOT_FOUND};
     set_name(thread->name, name);
-    family_member(family, pid)->threads++;
+    struct member *member = family_member(family, pid);
+    if (member->threads++ == 0) {
+        family->running++;
+        family->forks++;
+        member->ended_ns = 0;
+    }
     return true;
 }
 
@@ -65,11 +69,12 @@ static void take_exec(struct family *family, const struct event *event)
 {
     struct member *member = family_member(family, event->pid);
     struct image *old = member->image;
-    const uint32_t parent_pid = old ? old->parent_pid : (uint32_t)getpid();
+    const uint32_t parent_pid = old ? old->parent_pid : family->first_parent_pid;
 
     if (old)
         image_end(old, (struct end_record){.how = ENDED_BY_EXEC}, event->time_ns);
     thread_of(family, event->pid)->is_alive = false;
+    family->running -= member->threads > 0;
     member->threads = 0;
     bring_to_life(family, event->pid, event->pid, event->name);
     member->image = image_begin(&family->context, event->pid, parent_pid, event->time_ns);
@@ -85,14 +90,11 @@ static void take_death(struct family *family, const struct event *event)
     if (!thread->is_alive)
         return;
     thread->is_alive = false;
-    if (--member->threads > 0 || !member->image)
+    if (--member->threads > 0)
         return;
-    if (event->pid == family->first_pid) {
-        family->first_ended_ns = event->time_ns;
-    } else {
-        image_end(member->image, (struct end_record){.how = ENDED_UNSEEN}, event->time_ns);
-        member->image = NULL;
-    }
+    member->ended_ns = event->time_ns;
+    if (--family->running > 0 && event->pid != family->first_pid)
+        family_end_process(family, event->pid, (struct end_record){.how = ENDED_UNSEEN}, 0);
 }
 
 static void take_mapping(struct family *family, struct image *image, const struct event *event)
@@ -117,7 +119,7 @@ static void take_sample(struct family *family, struct image *image, const struct
     if (thread->source != source)
         return;
     image_add_sample(image, event, thread->name);
-    family->sampled_ns += family->context.period_ns;
+    family->accounted_ns += family->context.period_ns;
 }
 
 void family_take(void *taker, const struct event *event)
@@ -159,13 +161,31 @@ void family_take(void *taker, const struct event *event)
     }
 }
 
+struct image *family_head(struct family *family)
+{
+    struct image *head = family_member(family, family->first_pid)->image;
+
+    for (size_t i = 0; !head && i < family->members.count; i++)
+        head = family->members.items[i].image;
+    return head;
+}
+
+bool family_is_running(const struct family *family)
+{
+    FOR_EACH (member, &family->members) {
+        if (member->threads > 0 && proc_start_s(member->pid) != 0)
+            return true;
+    }
+    return false;
+}
+
 /* The kernel does not say whose records it dropped. */
 static void charge_losses(struct family *family)
 {
-    struct image *first = family_member(family, family->first_pid)->image;
+    struct image *head = family->lost ? family_head(family) : NULL;
 
-    if (first) {
-        first->span.dropped += family->lost;
+    if (head) {
+        head->span.dropped += family->lost;
         family->lost = 0;
     }
 }
@@ -179,15 +199,35 @@ void family_flush(struct family *family, uint64_t time_ns)
     }
 }
 
-void family_end(struct family *family, struct end_record first, uint64_t time_ns)
+void family_release_binaries(struct family *family)
+{
+    FOR_EACH (member, &family->members) {
+        for (size_t i = 0; member->image && i < member->image->space.regions.count; i++) {
+            const struct binary_copy *copy = member->image->space.regions.items[i].copy;
+            if (copy)
+                binaries_note_mapped(&family->context.binaries, copy);
+        }
+    }
+    binaries_release_unmapped(&family->context.binaries);
+}
+
+void family_end_process(struct family *family, uint32_t pid, struct end_record end,
+                        uint64_t time_ns)
 {
     charge_losses(family);
-    FOR_EACH (member, &family->members) {
-        const bool is_first = member->pid == family->first_pid;
-        if (member->image)
-            image_end(member->image,
-                      is_first ? first : (struct end_record){.how = ENDED_BY_LEAVING},
-                      is_first && family->first_ended_ns ? family->first_ended_ns : time_ns);
+    struct member *member = family_member(family, pid);
+    if (member->image)
+        image_end(member->image, end, member->ended_ns ? member->ended_ns : time_ns);
+    member->image = NULL;
+}
+
+void family_end(struct family *family, uint64_t time_ns)
+{
+    for (size_t i = 0; i < family->members.count; i++) {
+        const struct member member = family->members.items[i];
+        family_end_process(
+            family, member.pid,
+            (struct end_record){.how = member.ended_ns ? ENDED_UNSEEN : ENDED_BY_LEAVING}, time_ns);
     }
     table_free(&family->members);
     table_free(&family->threads);

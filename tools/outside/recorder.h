@@ -1,27 +1,32 @@
-/* Records processes from outside, through perf events: nothing is loaded into them. The recorder
- * takes SAMPLER_OUTPUT and SAMPLER_INTERVAL from its caller, and writes the ordinary profile. */
+/* The steps of a recording from outside. */
 #ifndef OUTSIDE_RECORDER_H
 #define OUTSIDE_RECORDER_H
 
-#include <stdbool.h>
+#include "outside/family.h"
+#include "outside/outside.h"
 
-#include "base/memory.h"
-#include "outside/refusal.h"
-
-struct outside_request {
-    const char *output; /* or NULL */
-    uint64_t interval_ns;
-    uint64_t duration_ns; /* or 0 */
+/* All zeros, with `request` and the family's first pid, is one that is yet to begin. */
+struct recorder {
+    const struct outside_request *request;
+    struct family family;
+    uint64_t start_ns;
+    uint64_t elapsed_ns, flushed_ns, released_ns; /* since the start */
 };
 
-/* Whether perf events are to be had; if not, it fills in why. */
-bool outside_is_possible(struct refusal *refusal);
+/* These two complain if they fail. */
+bool recorder_begin(struct recorder *recorder);
+bool recorder_open_file(struct recorder *recorder, const char *program);
 
-/* Until the duration is over, the process ends, or a signal asks for the end. */
-bool outside_record_process(const struct outside_request *request, uint32_t pid);
+/* Takes the events of the next few milliseconds, or fewer if `wakener` can be read, which may be
+ * -1. Gives false once the duration is over. */
+bool recorder_pass(struct recorder *recorder, int wakener);
 
-/* Calls `become_command` in a child, passes signals on to that, and gives its wait status. */
-int outside_record_command(const struct outside_request *request, const text_array *words,
-                           int (*become_command)(const void *words));
+bool recorder_has_processes(struct recorder *recorder);
+
+/* Writes how the first process ended, and all that is known by now. */
+void recorder_end_first(struct recorder *recorder, int wait_status);
+
+void recorder_finish(struct recorder *recorder);
+void recorder_free(struct recorder *recorder);
 
 #endif

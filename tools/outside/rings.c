@@ -21,13 +21,14 @@ int rings_add(ring_array *rings, int processor, int descriptor, size_t size)
     return 0;
 }
 
-void rings_wait(const ring_array *rings, int most_ms)
+void rings_wait(const ring_array *rings, int other, int most_ms)
 {
-    struct pollfd *wanted = allocate(rings->count, sizeof *wanted);
+    struct pollfd *wanted = allocate(rings->count + 1, sizeof *wanted);
 
     for (size_t i = 0; i < rings->count; i++)
         wanted[i] = (struct pollfd){rings->items[i].descriptor, POLLIN, 0};
-    poll(wanted, rings->count, most_ms);
+    wanted[rings->count] = (struct pollfd){other, POLLIN, 0};
+    poll(wanted, rings->count + 1, most_ms);
     free(wanted);
 }
 

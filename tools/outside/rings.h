@@ -19,8 +19,8 @@ typedef ARRAY(struct kernel_ring) ring_array;
 /* Takes over the descriptor, even on failure. `size` is a power of two. Gives 0 or an error. */
 int rings_add(ring_array *rings, int processor, int descriptor, size_t size);
 
-/* Until one is half full. */
-void rings_wait(const ring_array *rings, int most_ms);
+/* Until one is half full, or `other` can be read, which may be -1. */
+void rings_wait(const ring_array *rings, int other, int most_ms);
 
 /* Passes on all that was there at the call, and nothing before what led to it. */
 void rings_read(ring_array *rings, void (*take)(void *taker, const struct event *), void *taker);

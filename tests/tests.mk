@@ -15,7 +15,7 @@ UNITS := $(filter-out tools/main.c tools/outside/walk.c,$(TOOL_SOURCES)) $(FORMA
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
 LONG_SUITES := hosts install control privilege unsampled wall outside pack limits output signals \
-               store processes
+               store processes stand_in recorded_hosts
 WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))
 
 build/obj/asan/%.o: %.c

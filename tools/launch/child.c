@@ -78,6 +78,16 @@ static void relay(pid_t child, struct group_probe probe, const siginfo_t *info)
         send_on(child, info);
 }
 
+/* To stop would discard a SIGCONT that is yet to be passed on. */
+static void stop_with_child(struct group_probe probe, int number)
+{
+    sigset_t pending;
+
+    group_probe_wake_with_child(probe);
+    if (sigpending(&pending) == 0 && !sigismember(&pending, SIGCONT))
+        take_default_action(number);
+}
+
 int child_wait(pid_t child)
 {
     const struct group_probe probe = group_probe_start(child);
@@ -89,10 +99,8 @@ int child_wait(pid_t child)
             relay(child, probe, &info);
         const pid_t changed = waitpid(child, &status, WNOHANG | WUNTRACED);
         is_over = changed < 0 || (changed > 0 && !WIFSTOPPED(status));
-        if (changed > 0 && !is_over) {
-            group_probe_wake_with_child(probe);
-            take_default_action(WSTOPSIG(status));
-        }
+        if (changed > 0 && !is_over)
+            stop_with_child(probe, WSTOPSIG(status));
     }
     /* What a child sent with its last breath is not for us. */
     for (siginfo_t info; sigtimedwait(&held, &info, &(struct timespec){0}) > 0;) {

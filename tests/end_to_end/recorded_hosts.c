@@ -1,6 +1,7 @@
 /* Every program in programs/hosts is as unharmed under the recorder as under the library, and so is
  * each that works when it is linked statically. */
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,9 +14,10 @@ static glob_t sources;
 
 static const char *name_of(const char *source)
 {
-    const char *file = strrchr(source, '/') + 1;
+    static char name[NAME_MAX];
 
-    return strndup(file, strcspn(file, "."));
+    ck_assert_int_eq(sscanf(strrchr(source, '/'), "/%254[^.]", name), 1);
+    return name;
 }
 
 static bool is_ok(struct outcome run)

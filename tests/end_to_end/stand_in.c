@@ -8,6 +8,9 @@
 #define COUNTER "$STAGE/parts/counts_signals"
 #define UNTIL(condition) "until " condition " || ((SECONDS > 30)); do sleep 0.02; done; "
 #define WHEN_READY UNTIL("[ -e ready ]")
+#define LASTING "$STAGE/parts/watched lasting"
+#define WHEN_SAMPLED UNTIL("sampler report --flat test.prof 2>&1 | grep -q burn_until_done")
+#define WHEN_ALL_ENDED UNTIL("! sampler report test.prof | grep -q 'still running'")
 #define IS_STOPPED(pid) "grep -q 'State:.T' /proc/" pid "/status"
 #define NEEDS_PERF SKIP_UNLESS(perf_is_allowed(0), "perf events are denied")
 
@@ -94,10 +97,7 @@ START_TEST(the_recorders_own_failures_stay_with_it)
 START_TEST(sigkill_to_the_group_leaves_the_profile)
 {
     NEEDS_PERF;
-    shell("set -m; " RECORD "$STAGE/parts/watched lasting & " //
-          UNTIL("sampler report --flat test.prof 2>&1 | grep -q burn_until_done") "kill -KILL -- "
-                                                                                  "-$!; " //
-          UNTIL("! sampler report test.prof | grep -q 'still running'"));
+    shell("set -m; " RECORD LASTING " & " WHEN_SAMPLED "kill -KILL -- -$!; " WHEN_ALL_ENDED);
     assert_lacks(shell_output("sampler report test.prof"), "still running");
     ck_assert_double_gt(total_percent(report_of(""), "burn_until_done"), 50);
 }
@@ -142,11 +142,9 @@ START_TEST(a_binary_that_no_process_has_is_released)
 START_TEST(a_daemon_is_followed_and_the_command_returns)
 {
     NEEDS_PERF;
-    const struct outcome run = shell(
-        "said=$(" RECORD "sh -c 'setsid -f $STAGE/parts/watched lasting >/dev/null 2>&1; exit 3' "
-                         "2>&1); status=$?; "                                                  //
-        UNTIL("sampler report --flat test.prof 2>&1 | grep -q burn_until_done") "touch done; " //
-        UNTIL("! sampler report test.prof | grep -q 'still running'") "exit $status");
+    const struct outcome run =
+        shell("said=$(" RECORD "sh -c 'setsid -f " LASTING " >/dev/null 2>&1; exit 3' 2>&1); "
+              "status=$?; " WHEN_SAMPLED "touch done; " WHEN_ALL_ENDED "exit $status");
     const json_t *report = report_of("");
     const char *processes = json_dumps(json_object_get(report, "processes"), 0);
 

@@ -45,6 +45,14 @@ static inline void arch_read_context(const ucontext_t *context, struct registers
     registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
 }
 
+/* As the library loads. */
+void arch_init(void);
+
+/* A handler starts with no access to memory that has a protection key, as execute-only code does.
+ * The first allows it all, and returns the rights for the second. */
+uint64_t arch_open_protection_keys(void);
+void arch_restore_protection_keys(uint64_t rights);
+
 /* What a signal has interrupted */
 
 /* Two contexts with one fingerprint almost surely have none of the program's work between them.

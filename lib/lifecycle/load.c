@@ -113,6 +113,7 @@ static __attribute__((constructor)) void load(void)
         return;
     begun = true;
     const int saved_errno = errno;
+    arch_init();
     session_claim();
     next_find_all();
     message_init();

@@ -1,45 +1,76 @@
-/* Every program in programs/hosts is unharmed, and its burn_* functions are in the profile. Each
- * runs in one of the eight conditions; `make soak` sets ROUND to take them through the others,
- * and every fifth round through the wall clock. */
+/* Every program in programs/hosts is unharmed, and its burn_* functions are in the profile. One
+ * that is about signals or waits runs in all eight conditions, and any other in one that its name
+ * picks. `make soak` sets ROUND to take each through the others, and every fifth round through the
+ * wall clock. */
 #include <glob.h>
+#include <regex.h>
 #include <stdlib.h>
 
 #include "support/hosts.h"
 
+#define ABOUT_SIGNALS_OR_WAITS "sig|handler|timer|eintr|wait|segv|longjmp"
+
+enum { CONDITIONS = WALL };
+
 static glob_t sources;
 
-static int conditions_for(int index)
+static int conditions_for(const char *source)
 {
     const char *text = getenv("ROUND");
-    const int round = text ? atoi(text) : 0;
+    const unsigned round = text ? (unsigned)atoi(text) : 0;
+    unsigned sum = round;
 
-    return (index + round) % WALL + (round % 5 == 4 ? WALL : 0);
+    for (const char *letter = strrchr(source, '/'); *letter; letter++)
+        sum += (unsigned char)*letter;
+    return (int)(sum % CONDITIONS) + (round % 5 == 4 ? WALL : 0);
 }
 
 START_TEST(host_is_unharmed_and_profiled)
 {
-    check_host(sources.gl_pathv[_i], conditions_for(_i), "");
+    check_host(sources.gl_pathv[_i], conditions_for(sources.gl_pathv[_i]), "");
 }
+
+START_TEST(host_is_unharmed_in_every_other_condition)
+{
+    const char *source = sources.gl_pathv[_i / CONDITIONS];
+
+    check_host(source, (conditions_for(source) + _i) % CONDITIONS, "");
+}
+
+static void add_other_conditions(TCase *tests)
+{
+    regex_t pattern;
+
+    if (regcomp(&pattern, ABOUT_SIGNALS_OR_WAITS, REG_EXTENDED | REG_NOSUB) != 0)
+        abort();
+    for (int i = 0; i < (int)sources.gl_pathc; i++) {
+        if (regexec(&pattern, sources.gl_pathv[i], 0, NULL, 0) == 0)
+            tcase_add_loop_test(tests, host_is_unharmed_in_every_other_condition,
+                                i * CONDITIONS + 1, (i + 1) * CONDITIONS);
+    }
+    regfree(&pattern);
+}
+
+static const char *const hard_places[] = {
+    "tests/programs/hosts/plugin_turns.c", "tests/programs/hosts/outside_main.c",
+    "tests/programs/hosts/work_in_handlers.c", "tests/programs/hosts/protection_keys.c"};
 
 START_TEST(stacks_are_whole_in_hard_places)
 {
-    static const char *const hosts[] = {"tests/programs/hosts/plugin_turns.c",
-                                        "tests/programs/hosts/outside_main.c",
-                                        "tests/programs/hosts/work_in_handlers.c"};
+    const json_t *report = check_host(hard_places[_i], conditions_for(hard_places[_i]) & ~WALL, "");
 
-    ck_assert_double_ge(
-        share_of_whole_stacks(check_host(hosts[_i], conditions_for(_i) & ~WALL, "")), 0.97);
+    ck_assert_double_ge(share_of_whole_stacks(report), 0.97);
 }
+
+static const char *const minding_threads[] = {
+    "tests/programs/hosts/unshare_user.c",       "tests/programs/hosts/main_thread_exits.c",
+    "tests/programs/hosts/descriptor_numbers.c", "tests/programs/hosts/drop_privileges.c",
+    "tests/programs/hosts/eintr_same_thread.c",  "tests/programs/hosts/dlopen_storm.c",
+    "tests/programs/hosts/locked_memory.c",      "tests/programs/hosts/ten_thousand_threads.c"};
 
 START_TEST(the_wall_clocks_thread_goes_unnoticed)
 {
-    static const char *const hosts[] = {
-        "tests/programs/hosts/unshare_user.c",       "tests/programs/hosts/main_thread_exits.c",
-        "tests/programs/hosts/descriptor_numbers.c", "tests/programs/hosts/drop_privileges.c",
-        "tests/programs/hosts/eintr_same_thread.c",  "tests/programs/hosts/dlopen_storm.c",
-        "tests/programs/hosts/locked_memory.c",      "tests/programs/hosts/ten_thousand_threads.c"};
-
-    check_host(hosts[_i], WALL, "");
+    check_host(minding_threads[_i], WALL, "");
 }
 
 /* ThreadSanitizer cannot cope with the address randomisation of recent kernels. */
@@ -62,8 +93,8 @@ START_TEST(the_loader_knows_of_no_library_but_ours)
 
 START_TEST(a_bad_stack_is_marked_as_cut)
 {
-    const json_t *report =
-        check_host("tests/programs/hosts/wrong_unwind_data.c", conditions_for(0), "");
+    const char *source = "tests/programs/hosts/wrong_unwind_data.c";
+    const json_t *report = check_host(source, conditions_for(source), "");
 
     ck_assert_double_le(share_of_whole_stacks(report), 0.7); /* half of its time is in such code */
 }
@@ -77,9 +108,11 @@ Suite *make_suite(void)
         abort();
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, (int)sources.gl_pathc);
 
+    add_other_conditions(add_profiling_case(suite, "conditions"));
+
     tests = add_profiling_case(suite, "details");
-    tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3);
-    tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, 8);
+    tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, COUNT(hard_places));
+    tcase_add_loop_test(tests, the_wall_clocks_thread_goes_unnoticed, 0, COUNT(minding_threads));
     tcase_add_test(tests, thread_sanitizer_finds_no_race_of_ours);
     tcase_add_test(tests, the_loader_knows_of_no_library_but_ours);
     tcase_add_test(tests, a_bad_stack_is_marked_as_cut);

@@ -55,7 +55,11 @@ long arch_failed_call(const ucontext_t *context, int error)
 
     if (!arch_call_has_failed(context, error) || saved[REG_RIP] % PAGE_BYTES < 7)
         return -1;
-    return end[-7] == 0xb8 && memcmp(end - 4, "\0\0\x0f\x05", 4) == 0 ? end[-6] | end[-5] << 8 : -1;
+    const uint64_t keys = arch_open_protection_keys();
+    const long number =
+        end[-7] == 0xb8 && memcmp(end - 4, "\0\0\x0f\x05", 4) == 0 ? end[-6] | end[-5] << 8 : -1;
+    arch_restore_protection_keys(keys);
+    return number;
 }
 
 void arch_repeat_failed_call(ucontext_t *context, long number)

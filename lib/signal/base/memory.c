@@ -29,8 +29,8 @@ static bool page_is_readable(uintptr_t page)
     return result == 0 || result == -EAGAIN;
 }
 
-/* Blocks the signals that the word names, which changes nothing. It takes no lock in the kernel,
- * and so half the time. */
+/* Blocks the signals that the word names, which at most ends a fault_guard early. It takes no lock
+ * in the kernel, and so half the time. */
 static bool is_readable_when_all_blocked(uintptr_t address)
 {
     const uintptr_t word = address - address % WORD_BYTES;

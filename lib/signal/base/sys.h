@@ -146,4 +146,15 @@ static inline void sys_resend_signal(const siginfo_t *info)
         sys(tgkill, pid, tid, info->si_signo);
 }
 
+/* The same, but one that was sent to the whole process goes back to it. */
+static inline void sys_requeue_signal(const siginfo_t *info)
+{
+    const long pid = sys(getpid);
+
+    if (info->si_code == SI_TKILL)
+        sys_resend_signal(info);
+    else if (sys(rt_sigqueueinfo, pid, info->si_signo, info) < 0)
+        sys(kill, pid, info->si_signo);
+}
+
 #endif

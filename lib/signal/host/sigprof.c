@@ -123,11 +123,7 @@ static void step_aside(struct thread *thread, const siginfo_t *info, ucontext_t 
     note_raise(NOTE_SIGPROF_LEFT_BLOCKED);
 
     *signal_bits(&context->uc_sigmask) |= SIGNAL_BIT(SIGPROF);
-    const long pid = sys(getpid);
-    if (info->si_code == SI_TKILL)
-        sys_resend_signal(info);
-    else if (sys(rt_sigqueueinfo, pid, SIGPROF, info) < 0)
-        sys(kill, pid, SIGPROF);
+    sys_requeue_signal(info);
 }
 
 static const struct thread *find_willing_thread(void)

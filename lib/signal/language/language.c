@@ -1,5 +1,6 @@
 #include "signal/language/language.h"
 
+#include "signal/base/fault.h"
 #include "signal/language/python.h"
 #include "signal/language/python_interpreter.h"
 #include "signal/language/python_methods.h"
@@ -9,8 +10,6 @@
 #include "signal/unwind/walker.h"
 
 static HOT_DATA const struct runtime *_Atomic attached;
-
-static SIGNAL_SAFE_TLS void **volatile landing;
 
 static struct method_record describe(uint32_t method)
 {
@@ -60,27 +59,6 @@ bool language_name_blocked(struct thread *thread, int memory_file)
     return true;
 }
 
-void language_catch_fault(int number, const siginfo_t *info)
-{
-    if (landing && (number == SIGSEGV || number == SIGBUS) && info && info->si_code > 0)
-        __builtin_longjmp(landing, 1);
-}
-
-/* The machine reads frames that may be half built, and trusts them more than it should. */
-static __attribute__((noinline)) int walk_guarded(const ucontext_t *context,
-                                                  const struct registers *from, struct trace *trace,
-                                                  bool *is_cut)
-{
-    void *jump_buffer[5];
-
-    if (__builtin_setjmp(jump_buffer))
-        return RUNTIME_FAILED;
-    landing = jump_buffer;
-    sys_change_mask(SIG_UNBLOCK, SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS));
-    return attached->walk(context, from, trace->frames + trace->depth,
-                          STACK_MAX_FRAMES - (int)trace->depth, is_cut);
-}
-
 static uint8_t walk_attached(const struct thread *thread, const ucontext_t *context,
                              struct registers *registers, struct trace *trace)
 {
@@ -90,11 +68,10 @@ static uint8_t walk_attached(const struct thread *thread, const ucontext_t *cont
         return SAMPLE_CUT;
 
     bool is_cut = false;
-    const int count =
-        walk_guarded(context, trace->has_generated_code ? registers : NULL, trace, &is_cut);
-    sys_block_signals();
-    landing = NULL;
+    const struct registers *const from = trace->has_generated_code ? registers : NULL;
     trace->has_generated_code = false;
+    const int count = attached->walk(context, from, trace->frames + trace->depth,
+                                     STACK_MAX_FRAMES - (int)trace->depth, &is_cut);
     if (count == RUNTIME_FAILED)
         return SAMPLE_CUT | SAMPLE_UNWALKED;
     trace->depth += (uint32_t)count;
@@ -102,8 +79,8 @@ static uint8_t walk_attached(const struct thread *thread, const ucontext_t *cont
     return is_cut || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
 }
 
-HOT uint8_t language_walk(const struct thread *thread, const ucontext_t *context,
-                          struct trace *trace)
+static HOT uint8_t walk_running(const struct thread *thread, const ucontext_t *context,
+                                struct trace *trace)
 {
     struct registers registers;
 
@@ -136,9 +113,9 @@ static uint8_t walk_up_to_java(const struct thread *thread, const struct registe
     return SAMPLE_CUT | SAMPLE_UNWALKED;
 }
 
-uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
-                              uintptr_t futex, int memory_file, struct trace *trace,
-                              uintptr_t *unknown)
+static uint8_t walk_blocked(const struct thread *thread, const struct registers *registers,
+                            uintptr_t futex, int memory_file, struct trace *trace,
+                            uintptr_t *unknown)
 {
     if (language_agent_is_ready()) {
         const uint8_t flags = walk_up_to_java(thread, registers, memory_file, trace, unknown);
@@ -152,4 +129,55 @@ uint8_t language_walk_blocked(const struct thread *thread, const struct register
     }
     return python_walk(thread, registers, memory_file, trace) |
            (python_is_gil(futex) ? SAMPLE_GIL : 0);
+}
+
+struct walk_job {
+    const struct thread *thread;
+    struct trace *trace;
+    const ucontext_t *context; /* or NULL for a blocked thread, which has the next four */
+    const struct registers *registers;
+    uintptr_t futex;
+    int memory_file;
+    uintptr_t *unknown;
+    uint8_t flags;
+};
+
+static HOT void run_walk(void *argument)
+{
+    struct walk_job *const job = argument;
+
+    job->flags = job->context ? walk_running(job->thread, job->context, job->trace)
+                              : walk_blocked(job->thread, job->registers, job->futex,
+                                             job->memory_file, job->trace, job->unknown);
+}
+
+/* The program may have protected what the walker reads, and a JVM trusts frames that are half
+ * built. The frames found until the fault stand. */
+static HOT uint8_t walk_guarded(struct walk_job *job)
+{
+    const unsigned pins = modules_own_pins();
+
+    job->trace->depth = job->trace->walked = 0;
+    job->trace->has_generated_code = false;
+    if (fault_guard(run_walk, job))
+        return job->flags;
+    unwind_abandon(job->trace);
+    while (modules_own_pins() > pins)
+        modules_unpin();
+    return job->context && attached && attached->owns_thread() ? SAMPLE_CUT | SAMPLE_UNWALKED
+                                                               : SAMPLE_CUT;
+}
+
+HOT uint8_t language_walk(const struct thread *thread, const ucontext_t *context,
+                          struct trace *trace)
+{
+    return walk_guarded(&(struct walk_job){thread, trace, .context = context});
+}
+
+uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
+                              uintptr_t futex, int memory_file, struct trace *trace,
+                              uintptr_t *unknown)
+{
+    return walk_guarded(
+        &(struct walk_job){thread, trace, NULL, registers, futex, memory_file, .unknown = unknown});
 }

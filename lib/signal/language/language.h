@@ -29,7 +29,4 @@ void language_name_thread(char *name, size_t capacity);
 /* Gives another thread the runtime's name for it, or returns false. */
 bool language_name_blocked(struct thread *thread, int memory_file);
 
-/* For the handler of any signal. Does not return if it is a fault in the runtime's walk. */
-void language_catch_fault(int number, const siginfo_t *info);
-
 #endif

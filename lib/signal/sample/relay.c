@@ -1,9 +1,9 @@
 #include "signal/sample/relay.h"
 
+#include "signal/base/fault.h"
 #include "signal/host/actions.h"
 #include "signal/host/delivery.h"
 #include "signal/host/interrupted_call.h"
-#include "signal/language/language.h"
 #include "signal/sample/sampling.h"
 
 void on_toggle(int number, siginfo_t *info, void *context)
@@ -17,12 +17,12 @@ void on_toggle(int number, siginfo_t *info, void *context)
 
 void on_host_signal_blocked(int number, siginfo_t *info, void *context)
 {
-    language_catch_fault(number, info);
-    host_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
+    if (!fault_intercept(number, info, context))
+        host_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
 }
 
 void on_host_signal(int number, siginfo_t *info, void *context)
 {
-    language_catch_fault(number, info);
-    host_deliver(number, info, context, ENTRY(context, ENTERED_IN_PLACE));
+    if (!fault_intercept(number, info, context))
+        host_deliver(number, info, context, ENTRY(context, ENTERED_IN_PLACE));
 }

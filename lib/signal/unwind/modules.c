@@ -22,14 +22,31 @@ static HOT_DATA struct {
 static void (*listener)(const struct module *module, bool is_new);
 
 static HOT_DATA atomic_uint pins, unloads;
-static SIGNAL_SAFE_TLS unsigned own_unloads;
+static SIGNAL_SAFE_TLS volatile unsigned own_pins, own_unloads;
+
+static void pin(void)
+{
+    pins++;
+    own_pins++;
+}
+
+void modules_unpin(void)
+{
+    own_pins--;
+    pins--;
+}
+
+unsigned modules_own_pins(void)
+{
+    return own_pins;
+}
 
 static bool find_object(uintptr_t address, struct loaded_object *object)
 {
-    pins++;
+    pin();
     const bool is_found = libc_find_object(
         address, unloads == own_unloads ? NONE_UNLOADING : OTHERS_UNLOADING, object);
-    pins--;
+    modules_unpin();
     return is_found;
 }
 
@@ -153,16 +170,11 @@ void modules_tell(void (*meet)(const struct module *module, bool is_new))
 
 bool modules_pin(void)
 {
-    pins++;
+    pin();
     if (unloads == 0)
         return true;
-    pins--;
+    modules_unpin();
     return false;
-}
-
-void modules_unpin(void)
-{
-    pins--;
 }
 
 void modules_begin_unloading(void)

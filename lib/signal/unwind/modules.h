@@ -19,6 +19,7 @@ void modules_tell(void (*meet)(const struct module *module, bool is_new));
  * dlclose in turn waits for those walks. */
 bool modules_pin(void);
 void modules_unpin(void);
+unsigned modules_own_pins(void); /* the calling thread's */
 void modules_begin_unloading(void);
 void modules_end_unloading(void);
 

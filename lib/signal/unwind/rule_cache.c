@@ -23,18 +23,27 @@ HOT_DATA const char *_Atomic rule_cache_table = (const char *)first_sets + FIRST
 
 static HOT_DATA struct lock lock;
 static SIGNAL_SAFE_TLS volatile unsigned forks;
+static SIGNAL_SAFE_TLS volatile bool holds_lock;
 static HOT_DATA unsigned additions, next_growth = 3 << FIRST_BITS >> 1;
 
 /* The thread that is forking holds the lock already, and is sampled as it returns. */
 static HOT_ON_MISS bool take_lock(void)
 {
-    return forks > 0 || lock_try_for(&lock, LOCK_PATIENCE_NS);
+    holds_lock = forks > 0 || lock_try_for(&lock, LOCK_PATIENCE_NS);
+    return holds_lock;
 }
 
 static void release_lock(void)
 {
+    holds_lock = false;
     if (forks == 0)
         lock_release(&lock);
+}
+
+void rule_cache_recover(void)
+{
+    if (holds_lock)
+        release_lock();
 }
 
 static void store(struct rule_cache_entry *entry, uint64_t frame, uint64_t word)

@@ -87,4 +87,7 @@ bool rule_cache_step_in_full(const struct module *module, uintptr_t address, str
 bool rule_cache_try_lock(void);
 void rule_cache_unlock(void);
 
+/* After a fault has abandoned a walk, which may have been in the middle of finding a rule. */
+void rule_cache_recover(void);
+
 #endif

@@ -123,11 +123,13 @@ static HOT enum step walk_frames(struct walk *walk, bool stops_at_generated_code
         trace->has_generated_code |= !module;
         if (!module && stops_at_generated_code)
             break;
-        result = step_to_caller(walk, module);
+        /* The frame comes first, since the step may fault. */
         if (!module)
             add_frame(walk, trace, frame_at(MODULE_NONE, address), sp);
-        else if (result != PASSED_COROUTINE_BASE && !module->is_hidden)
+        else if (!module->is_hidden)
             add_frame(walk, trace, frame_at(module->id, address - module->bias), sp);
+        result = step_to_caller(walk, module);
+        trace->depth -= result == PASSED_COROUTINE_BASE && module && !module->is_hidden;
         trace->walked++;
     }
     return result;
@@ -197,4 +199,11 @@ bool unwind_placing(const struct registers *registers, const struct thread *thre
     walk.is_other_thread = thread != current_thread;
     walk.stack_pointers = stack_pointers;
     return walk_to_end(&walk, registers, false, trace);
+}
+
+void unwind_abandon(struct trace *trace)
+{
+    rule_cache_recover();
+    if (trace->depth >= STACK_MAX_FRAMES)
+        trace_keep_only_outer_frames(trace);
 }

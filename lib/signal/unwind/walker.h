@@ -1,5 +1,6 @@
 /* Walks a stack. Whatever the registers and the stack hold, it neither faults nor runs away.
- * Signal-safe; the caller has all signals blocked. */
+ * But it takes the modules and the part of the stack that is in use to be readable, so in a live
+ * program it runs under fault_guard. Signal-safe; the caller has all other signals blocked. */
 #ifndef UNWIND_WALKER_H
 #define UNWIND_WALKER_H
 
@@ -23,5 +24,8 @@ bool unwind_blocked(const struct registers *registers, struct address_range stac
  * of a gap is the one of the first frame that it stands for. */
 bool unwind_placing(const struct registers *registers, const struct thread *thread, int memory_file,
                     struct trace *trace, uint64_t stack_pointers[TRACE_CAPACITY]);
+
+/* After a fault has ended one of those: frees what it held, and keeps the frames that it had. */
+void unwind_abandon(struct trace *trace);
 
 #endif

@@ -48,6 +48,8 @@ EXPORTED int sampler_label(const char *key, const char *value)
 {
     if (!key || !*key)
         return result_of(EINVAL);
+    if (session->is_detached)
+        return 0;
     struct thread *thread = threads_adopt_caller();
     if (!thread)
         return result_of(ENOMEM);

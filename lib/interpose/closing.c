@@ -10,11 +10,25 @@
 #include <unistd.h>
 
 #include "lifecycle/next.h"
-#include "signal/base/sys.h"
+#include "signal/base/sandbox.h"
 #include "signal/record/output.h"
 #include "signal/state/session.h"
 
 enum { NOT_AMONG = -1, CLOSED = -2 };
+enum { FACCESSAT2 = 439 }; /* which older headers lack */
+
+static bool can_be_opened_again(void)
+{
+    const int saved_errno = errno;
+    const bool can = !output_is_with_keeper() &&
+                     sandbox_verdict(SYSTEM_CALL(openat, AT_FDCWD, 0, O_RDWR)) == CALL_ALLOWED &&
+                     sandbox_verdict(SYSTEM_CALL(faccessat, AT_FDCWD)) != CALL_HARMS &&
+                     sandbox_verdict(&(struct system_call){FACCESSAT2, {AT_FDCWD}}) != CALL_HARMS &&
+                     faccessat(AT_FDCWD, output_path(), R_OK | W_OK, AT_EACCESS) == 0;
+
+    errno = saved_errno;
+    return can;
+}
 
 /* Gives our descriptor, if it is among these and could not be had again. If it could, `may_close`
  * has it closed here, since the program's call may block. */
@@ -22,11 +36,7 @@ static int spare_or_close(unsigned first, unsigned last, bool may_close)
 {
     if (!output_may_be_among(first, last))
         return NOT_AMONG;
-    const int saved_errno = errno;
-    const bool replaceable = !output_is_with_keeper() &&
-                             faccessat(AT_FDCWD, output_path(), R_OK | W_OK, AT_EACCESS) == 0;
-    errno = saved_errno;
-    if (!replaceable)
+    if (!can_be_opened_again())
         return output_descriptor();
     return may_close && session_is_ours() && output_close() ? CLOSED : NOT_AMONG;
 }

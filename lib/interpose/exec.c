@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "lifecycle/handover.h"
-#include "lifecycle/musl.h"
 #include "lifecycle/next.h"
 
 static int take_back(struct handover handover, int result)

@@ -6,7 +6,6 @@
 
 #include "lifecycle/handover.h"
 #include "lifecycle/ignoring.h"
-#include "lifecycle/musl.h"
 #include "lifecycle/next.h"
 #include "lifecycle/observer.h"
 #include "signal/state/session.h"
@@ -74,8 +73,18 @@ static char *with_traps(const char *command)
     return asprintf(&longer, "trap '' %d %d; %s", lowest, highest, command) < 0 ? NULL : longer;
 }
 
+/* `system` and `popen` take no variables but the process's own. */
+static void publish_filters(void)
+{
+    const char *const assignment = sandbox_assignment();
+
+    if (assignment && environment_preloads_us(environ))
+        environment_put((char *)assignment);
+}
+
 EXPORTED int system(const char *command)
 {
+    publish_filters();
     char *const longer = with_traps(command);
     const int status = NEXT(system)(longer ? longer : command);
 
@@ -85,6 +94,7 @@ EXPORTED int system(const char *command)
 
 EXPORTED FILE *popen(const char *command, const char *mode)
 {
+    publish_filters();
     const struct handover handover = handover_to_child(environ);
     FILE *const stream = NEXT(popen)(command, mode);
 

@@ -1,13 +1,10 @@
 /* The waits, execs and seccomp filters that a program makes through syscall(). */
 #include <linux/futex.h>
-#include <linux/prctl.h>
-#include <linux/seccomp.h>
 
 #include "interpose/cut_transfer.h"
 #include "interpose/repeat.h"
+#include "interpose/seccomp.h"
 #include "lifecycle/handover.h"
-#include "lifecycle/musl.h"
-#include "signal/base/seccomp.h"
 
 enum { ARGUMENTS = 6 };
 
@@ -185,8 +182,10 @@ static long exec_by(long number, long a, long b, long c, long d, long e, long f)
     return result;
 }
 
-static __typeof__(make_call) *maker_of(long number, long second)
+static __typeof__(make_call) *maker_of(long number, long first, long second)
 {
+    if (seccomp_call_confines(number, first))
+        return seccomp_make_call;
     if (shape_of(number, second).waits)
         return wait_in;
     if (transfer_kind_of(number) != NO_TRANSFER)
@@ -197,9 +196,5 @@ static __typeof__(make_call) *maker_of(long number, long second)
 /* This ends in a jump, because clone may return on another stack. */
 long make_call(long number, long a, long b, long c, long d, long e, long f)
 {
-    /* libseccomp first asks what the kernel can do, with no filter. */
-    if ((number == SYS_seccomp && a == SECCOMP_SET_MODE_FILTER && c) ||
-        (number == SYS_prctl && a == PR_SET_SECCOMP))
-        seccomp_distrust();
-    return maker_of(number, b)(number, a, b, c, d, e, f);
+    return maker_of(number, a, b)(number, a, b, c, d, e, f);
 }

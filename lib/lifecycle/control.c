@@ -10,9 +10,11 @@
 #include "signal/base/libc.h"
 #include "signal/base/message.h"
 #include "signal/base/seccomp.h"
+#include "signal/host/ending.h"
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
 #include "signal/sample/sampling.h"
+#include "signal/state/notes.h"
 #include "signal/unwind/rule_cache.h"
 
 /* Held, with signals blocked, through a start or a stop. */
@@ -99,13 +101,13 @@ void control_start_preloaded(void)
     sys_restore_signals(mask);
 }
 
-static int stop(void)
+static int stop(enum ending how)
 {
     if (session->state == SESSION_OFF)
         return EINVAL;
     observer_stop();
     sampling_stop();
-    const int error = drain_flush(&(struct end_record){.how = ENDED_BY_STOP});
+    const int error = drain_flush(&(struct end_record){.how = how});
     drain_close();
     return error;
 }
@@ -118,7 +120,7 @@ static int start(const char *path)
         return 0;
     }
     if (session->state == SESSION_PAUSED && awaits_start)
-        stop();
+        stop(ENDED_BY_STOP);
     if (session->state != SESSION_OFF)
         return EALREADY;
     if (!drain_allocate())
@@ -136,6 +138,8 @@ static int start(const char *path)
 
 int control_start(const char *path)
 {
+    if (session->is_detached)
+        return EPERM;
     if (!threads_adopt_caller())
         return ENOMEM;
     const uint64_t mask = lock_take_unsignalled(&lock);
@@ -147,10 +151,32 @@ int control_start(const char *path)
 int control_stop(void)
 {
     const uint64_t mask = lock_take_unsignalled(&lock);
-    const int error = stop();
+    const int error = stop(ENDED_BY_STOP);
 
     lock_release_and_restore(&lock, mask);
     return error;
+}
+
+enum session_state control_detach(void)
+{
+    const uint64_t mask = lock_take_unsignalled(&lock);
+    const enum session_state state = session->state;
+
+    note_raise(NOTE_DETACHED);
+    ending_announce(ENDED_BY_LEAVING, 0);
+    stop(ENDED_BY_LEAVING);
+    lock_release_and_restore(&lock, mask);
+    return state;
+}
+
+void control_reattach(enum session_state state)
+{
+    const uint64_t mask = lock_take_unsignalled(&lock);
+
+    if (state != SESSION_OFF)
+        begin_image(state, 0);
+    observer_start();
+    lock_release_and_restore(&lock, mask);
 }
 
 /* Signals are not left blocked meanwhile, or the kernel's work in fork would be charged to us. Nor

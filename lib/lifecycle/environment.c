@@ -102,7 +102,7 @@ static size_t count_of(char *const *variables)
 
 size_t environment_copy_size(char *const *variables)
 {
-    return (count_of(variables) + 1) * sizeof *variables +
+    return (count_of(variables) + 2) * sizeof *variables +
            sizeof "LD_PRELOAD=" + strlen(find(variables, "LD_PRELOAD"));
 }
 
@@ -121,6 +121,19 @@ char *const *environment_without_us(char *const *variables, void *room)
     for (size_t i = 0; i <= count; i++)
         copy[i] = variables[i] == original ? assignment : variables[i];
     return copy;
+}
+
+char *const *environment_with(char *const *variables, const char *assignment, void *room)
+{
+    const char **copy = room;
+
+    for (; *variables; variables++) {
+        if (!assigns(*variables, assignment, strcspn(assignment, "=")))
+            *copy++ = *variables;
+    }
+    copy[0] = assignment;
+    copy[1] = NULL;
+    return room;
 }
 
 void environment_anchor_preload(void)

@@ -17,9 +17,11 @@ void environment_init(void);
 /* Whether a program started with these variables would load this library. Signal-safe. */
 bool environment_preloads_us(char *const *variables);
 
-/* For variables that do: a copy that does not, in `room` of that size. Signal-safe. */
+/* For variables that do: a copy that does not, or one with another assignment, in `room` of that
+ * size. Signal-safe. */
 size_t environment_copy_size(char *const *variables);
 char *const *environment_without_us(char *const *variables, void *room);
+char *const *environment_with(char *const *variables, const char *assignment, void *room);
 
 /* Makes a relative path to us in LD_PRELOAD absolute. A child in another folder would otherwise
  * get an error from the loader, and no profile. */

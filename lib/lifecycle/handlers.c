@@ -107,18 +107,50 @@ static void take_over_again_if_needed(void)
 
 AFTER_FORK(take_over_again_if_needed);
 
+static atomic_bool has_stepped_in;
+
 void handlers_step_in(void)
 {
-    static atomic_bool has_begun;
-
-    if (atomic_exchange(&has_begun, true))
+    if (session->is_detached || atomic_exchange(&has_stepped_in, true))
         return;
     const uint64_t mask = sys_block_signals();
     /* Once they are marked, a thread may unblock SIGPROF in earnest. */
     put_in_front(SIGPROF);
-    host_actions_mark_fronted();
+    host_actions_set_fronted(true);
     take_over_all();
     sys_restore_signals(summon_threads(mask));
+}
+
+static void uncover(int number)
+{
+    struct sigaction found, wanted = sigaction_of(host_action_get(number));
+
+    if (__sigaction(number, NULL, &found) != 0 || !is_ours(&found))
+        return;
+    if (number == SIGPROF) /* which discards the ticks that are pending, in every thread */
+        sys_set_action(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN});
+    if (number == session->toggle_signal && wanted.sa_handler == SIG_DFL)
+        wanted.sa_handler = SIG_IGN;
+    __sigaction(number, &wanted, NULL);
+}
+
+void handlers_step_out(void)
+{
+    if (!host_actions_are_fronted())
+        return;
+    const bool owns_state = session_is_ours();
+    const uint64_t mask = sys_block_signals();
+    siginfo_t held;
+    const bool holds = owns_state && host_sigprof_take_programs(&held);
+    if (owns_state) {
+        host_actions_set_fronted(false);
+        has_stepped_in = false;
+    }
+    for (int number = 1; number < NSIG; number++)
+        uncover(number);
+    if (holds)
+        sys_requeue_signal(&held);
+    sys_restore_signals(mask | (host_sigprof_is_blocked(mask) ? SIGNAL_BIT(SIGPROF) : 0));
 }
 
 static int install(int number, const struct sigaction *action, struct sigaction *replaced)

@@ -4,8 +4,11 @@
 
 #include <signal.h>
 
-/* Before the first session: puts our handlers in front, for good. It may be repeated. */
+/* Before the first session: puts our handlers in front. It may be repeated. */
 void handlers_step_in(void);
+
+/* Once no clock runs: gives the kernel the program's own actions. */
+void handlers_step_out(void);
 
 /* After that, takes whatever action the kernel has for the signal as the program's, and puts ours
  * in front again. Signals must be blocked. */

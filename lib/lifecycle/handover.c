@@ -38,16 +38,9 @@ struct handover handover_to_child(char *const *variables)
 /* A pending signal survives exec, and a tick would kill the new program. */
 static void leave_only_programs_sigprof(void)
 {
-    siginfo_t info, programs;
-    bool found = host_sigprof_take(&programs);
+    siginfo_t programs;
 
-    while (sys_take_signal(SIGPROF, &info)) {
-        if (host_sigprof_is_programs(&info)) {
-            programs = info;
-            found = true;
-        }
-    }
-    if (found)
+    if (host_sigprof_take_programs(&programs))
         sys_resend_signal(&programs);
 }
 

@@ -3,6 +3,11 @@
 #ifndef LIFECYCLE_HANDOVER_H
 #define LIFECYCLE_HANDOVER_H
 
+#include <alloca.h>
+
+#include "lifecycle/environment.h"
+#include "lifecycle/musl.h"
+#include "signal/base/sandbox.h"
 #include "signal/record/children.h"
 
 /* What was changed for the new program's sake, to change back if this one goes on. */
@@ -22,5 +27,16 @@ struct handover handover_to_child(char *const *variables);
 struct handover handover_to_successor(const char *path, char *const *variables);
 
 void handover_take_back(struct handover handover);
+
+/* The variables to start an executable with, which the rest of the arguments name: without this
+ * library if it cannot load it, and otherwise with the seccomp filters that it must obey. They last
+ * until the caller returns. */
+#define VARIABLES_FOR(variables, ...)                                                              \
+    (!environment_preloads_us(variables) ? (variables)                                             \
+     : musl_would_run((struct executable){__VA_ARGS__})                                            \
+         ? environment_without_us(variables, alloca(environment_copy_size(variables)))             \
+     : sandbox_assignment() ? environment_with(variables, sandbox_assignment(),                    \
+                                               alloca(environment_copy_size(variables)))           \
+                            : (variables))
 
 #endif

@@ -12,7 +12,9 @@ static uint64_t ignored_in_earnest;
 
 static uint64_t bit_if_ignored(int number)
 {
-    return number && host_action_is_ignored(host_action_get(number)) ? SIGNAL_BIT(number) : 0;
+    return number && host_actions_are_fronted() && host_action_is_ignored(host_action_get(number))
+               ? SIGNAL_BIT(number)
+               : 0;
 }
 
 uint64_t ignoring_hidden_signals(void)

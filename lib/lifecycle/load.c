@@ -7,6 +7,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "lifecycle/confinement.h"
 #include "lifecycle/control.h"
 #include "lifecycle/environment.h"
 #include "lifecycle/handlers.h"
@@ -21,6 +22,7 @@
 #include "signal/base/message.h"
 #include "signal/base/valgrind.h"
 #include "signal/clock/clocks.h"
+#include "signal/clock/itimer.h"
 #include "signal/host/ending.h"
 #include "signal/language/language.h"
 #include "signal/record/perf_map.h"
@@ -105,7 +107,7 @@ static const char *file_holding(void *address)
     return libc_find_object((uintptr_t)address, NONE_UNLOADING, &found) ? found.map->l_name : "";
 }
 
-static __attribute__((constructor)) void load(void)
+static void load(void)
 {
     static bool begun;
 
@@ -113,11 +115,17 @@ static __attribute__((constructor)) void load(void)
         return;
     begun = true;
     const int saved_errno = errno;
+    const bool may_sample = confinement_inherit();
+    session_set_detached(!may_sample);
+    next_find_all();
+    environment_init();
+    if (!may_sample) {
+        errno = saved_errno;
+        return;
+    }
     arch_init();
     session_claim();
-    next_find_all();
     message_init();
-    environment_init();
     identity_init();
     language_init();
     locked_memory_init();
@@ -142,6 +150,16 @@ static __attribute__((constructor)) void load(void)
     errno = saved_errno;
 }
 
+static __attribute__((constructor)) void construct(void)
+{
+    load();
+    if (!loaded || !session_is_ours())
+        return;
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+    itimer_leave_before_program();
+    lock_release_and_restore(&threads_lock, mask);
+}
+
 /* A preloaded library's constructor runs after those of the program's libraries, whose work would
  * go unsampled. But each library's _init first calls this hook, a leftover of gprof's, if anyone
  * defines it. `environ` is set once libc is ready. */
@@ -149,11 +167,4 @@ EXPORTED void __gmon_start__(void)
 {
     if (environ)
         load();
-}
-
-/* AddressSanitizer otherwise refuses to run behind a preloaded library. It need not: what we wrap
- * is passed on to it. */
-EXPORTED const char *__asan_default_options(void)
-{
-    return "verify_asan_link_order=0";
 }

@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "lifecycle/environment.h"
 #include "signal/base/descriptor.h"
 #include "signal/base/memory.h"
 #include "signal/base/sys.h"

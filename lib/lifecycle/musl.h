@@ -3,10 +3,8 @@
 #ifndef LIFECYCLE_MUSL_H
 #define LIFECYCLE_MUSL_H
 
-#include <alloca.h>
 #include <fcntl.h>
-
-#include "lifecycle/environment.h"
+#include <stdbool.h>
 
 /* As execveat takes it. */
 struct executable {
@@ -16,11 +14,5 @@ struct executable {
 };
 
 bool musl_would_run(struct executable executable);
-
-/* The variables to start that executable with. They last until the caller returns. */
-#define VARIABLES_FOR(variables, ...)                                                              \
-    (environment_preloads_us(variables) && musl_would_run((struct executable){__VA_ARGS__})        \
-         ? environment_without_us(variables, alloca(environment_copy_size(variables)))             \
-         : (variables))
 
 #endif

@@ -12,6 +12,7 @@
 #include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/message.h"
+#include "signal/base/sandbox.h"
 #include "signal/clock/wall.h"
 #include "signal/record/drain.h"
 #include "signal/sample/question.h"
@@ -21,6 +22,7 @@
 enum {
     STACK_BYTES = 256 << 10,
     FEW_PROCESSES = 256,
+    CLONE3 = 435,       /* which older headers lack */
     SETXID_SIGNAL = 33, /* by which glibc has every thread follow a setuid */
 };
 
@@ -145,6 +147,30 @@ static bool can_afford_thread(void)
     return session_leads_run() || limit.rlim_cur >= FEW_PROCESSES;
 }
 
+/* What glibc calls to start a thread and to end it. */
+static bool sandbox_spares_thread(void)
+{
+    static const struct system_call calls[] = {
+        {CLONE3, {0}},
+        {SYS_clone,
+         {CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
+          CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID}},
+        {SYS_mmap, {0}},
+        {SYS_mprotect, {0}},
+        {SYS_set_robust_list, {0}},
+        {SYS_rseq, {0}},
+        {SYS_sched_getaffinity, {0}},
+        {SYS_madvise, {0, 0, MADV_DONTNEED}},
+        {SYS_exit, {0}},
+    };
+
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        if (sandbox_verdict(&calls[i]) == CALL_HARMS)
+            return false;
+    }
+    return true;
+}
+
 void observer_start(void)
 {
     const int saved_errno = errno;
@@ -158,7 +184,7 @@ void observer_start(void)
         pthread_attr_init(&attributes);
         pthread_attr_setstacksize(&attributes, STACK_BYTES);
         /* The default size is for a program whose thread-local data does not fit in ours. */
-        is_started = can_afford_thread() &&
+        is_started = can_afford_thread() && sandbox_spares_thread() &&
                      (NEXT(pthread_create)(&observer, &attributes, observe, NULL) == 0 ||
                       NEXT(pthread_create)(&observer, NULL, observe, NULL) == 0);
         pthread_attr_destroy(&attributes);

@@ -4,6 +4,7 @@
 
 #include "lifecycle/observer.h"
 #include "lifecycle/stack_bounds.h"
+#include "signal/base/sandbox.h"
 #include "signal/clock/clocks.h"
 #include "signal/clock/timer.h"
 #include "signal/host/alternate_stack.h"
@@ -57,6 +58,8 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
 {
     const uint64_t mask = sys_block_signals();
 
+    if (newborn)
+        sandbox_enter_thread();
     alternate_stack_take_over(thread);
     pthread_setspecific(exit_key, thread);
     lock_take(&threads_lock);
@@ -94,6 +97,31 @@ struct thread *threads_adopt_caller(void)
     return thread;
 }
 
+/* Returns whether it was the last. Signals must be blocked. */
+static bool retire(struct thread *thread)
+{
+    alternate_stack_give_back(thread);
+    lock_take(&threads_lock);
+    clocks_stop(thread);
+    if (session->state == SESSION_RUNNING)
+        weights_carry_over(thread);
+    thread_free(thread);
+    const bool was_last = thread_count() == 0;
+    lock_release(&threads_lock);
+    return was_last;
+}
+
+void threads_release_caller(void)
+{
+    if (!current_thread)
+        return;
+    const uint64_t mask = sys_block_signals();
+    const bool blocks_sigprof = host_sigprof_is_blocked(mask);
+    pthread_setspecific(exit_key, NULL);
+    retire(current_thread);
+    sys_restore_signals(mask | (blocks_sigprof ? SIGNAL_BIT(SIGPROF) : 0));
+}
+
 static void leave(void *argument)
 {
     struct thread *thread = argument;
@@ -106,14 +134,7 @@ static void leave(void *argument)
         return;
     }
     const uint64_t mask = sys_block_signals();
-    alternate_stack_give_back(thread);
-    lock_take(&threads_lock);
-    clocks_stop(thread);
-    if (session->state == SESSION_RUNNING)
-        weights_carry_over(thread);
-    thread_free(thread);
-    const bool was_last = thread_count() == 0;
-    lock_release(&threads_lock);
+    const bool was_last = retire(thread);
     /* A last tick may be pending, and there is no longer a stack for it. */
     sys_restore_signals(mask | SIGNAL_BIT(SIGPROF));
     if (was_last) /* or it would keep the process alive */
@@ -122,5 +143,6 @@ static void leave(void *argument)
 
 bool threads_init(void)
 {
+    sandbox_enter_thread();
     return pthread_key_create(&exit_key, leave) == 0 && threads_adopt_caller();
 }

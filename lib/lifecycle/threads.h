@@ -29,4 +29,7 @@ const struct thread_start *threads_enter(struct thread *thread);
 /* The calling thread, taken in now if it was not seen to start. NULL if there is no memory. */
 struct thread *threads_adopt_caller(void);
 
+/* The reverse, which gives the thread its own alternate stack and mask back. */
+void threads_release_caller(void);
+
 #endif

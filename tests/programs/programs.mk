@@ -56,7 +56,8 @@ $(PROGRAMS)/parts/against_backtrace: build/obj/library/parts.a
 $(PROGRAMS)/parts/controlled: build/$(SONAME)
 $(PROGRAMS)/parts/controlled: private OWN_LIBS := -Lbuild -lsampler -Wl,-z,now -Wl,-rpath,'$$ORIGIN/..'
 $(PROGRAMS)/parts/static_program: private OWN_FLAGS := -static
-$(PROGRAMS)/hosts/address_sanitizer: private OWN_FLAGS := -fsanitize=address
+$(PROGRAMS)/hosts/address_sanitizer $(PROGRAMS)/hosts/address_sanitizer_options: \
+    private OWN_FLAGS := -fsanitize=address
 $(PROGRAMS)/hosts/built_for_gprof: private OWN_FLAGS := -pg
 $(PROGRAMS)/hosts/own_allocator: private OWN_LIBS := -lutil
 $(PROGRAMS)/hosts/own_libc_functions: private OWN_FLAGS := -rdynamic

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 
 #include "signal/base/libc.h"
-#include "signal/base/sys.h"
+#include "signal/base/sandbox.h"
 #include "signal/base/valgrind.h"
 
 /* clone() under a name that sanitizers do not intercept. */
@@ -119,7 +119,9 @@ static bool run_privately(struct private_job job, bool needs_own_table)
     _Alignas(16) char stack[4096];
 
     /* Emulators have no such thread: valgrind dies of it, and qemu-user finds it invalid. */
-    if (needs_own_table && !valgrind_is_running()) {
+    if (needs_own_table && !valgrind_is_running() &&
+        sandbox_verdict(SYSTEM_CALL(clone, flags)) == CALL_ALLOWED &&
+        sandbox_verdict(SYSTEM_CALL(exit, 0)) == CALL_ALLOWED) {
         const int saved_errno = errno;
         const int error =
             __clone(run_with_own_table, stack + sizeof stack, flags, &job) < 0 ? errno : 0;

@@ -13,7 +13,18 @@
 /* sys(write, fd, data, size) gives the result, or minus the error number. */
 #define sys(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                    \
-    arch_syscall(__NR_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+    sys_call(__NR_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+long sys_call(long number, long a, long b, long c, long d, long e, long f);
+
+struct system_call {
+    long number;
+    long arguments[6];
+};
+
+#define SYSTEM_CALL(name, ...) (&(const struct system_call){__NR_##name, {__VA_ARGS__}})
+
+/* If set, it is asked before each call, and one that it turns down gives -EPERM: see sandbox.h. */
+extern bool (*_Atomic sys_gate)(const struct system_call *call);
 
 /* The default model may call the allocator on a thread's first access. */
 #define SIGNAL_SAFE_TLS _Thread_local __attribute__((tls_model("initial-exec")))
@@ -53,11 +64,15 @@ static inline uint64_t sys_time(clockid_t clock)
 /* libc's clock_gettime once the library is loaded, even if the program has one of its own. */
 extern int (*sys_read_clock)(clockid_t clock, struct timespec *now);
 
+/* From now on that is a system call. The vdso faults in a thread that has given up the processor's
+ * time-stamp counter. */
+void sys_avoid_vdso(void);
+
 /* For what runs often: through the vdso, whose first use costs three page faults. Not for CPU
  * clocks. */
 static inline uint64_t vdso_time(clockid_t clock)
 {
-    struct timespec now;
+    struct timespec now = {0};
 
     sys_read_clock(clock, &now);
     return ns_of(now);

@@ -1,8 +1,8 @@
 /* Chooses each thread's clocks. Signal-safe, with signals blocked.
  *
  * A run starts on ITIMER_PROF. In `auto`, a timer for each thread takes over at its first signal,
- * or sooner if the program starts a thread or wants ITIMER_PROF. A thread that has run for a while
- * also gets a perf clock. */
+ * or sooner if the program's own code begins, starts a thread or wants ITIMER_PROF. A thread that
+ * has run for a while also gets a perf clock. */
 #ifndef CLOCK_CLOCKS_H
 #define CLOCK_CLOCKS_H
 

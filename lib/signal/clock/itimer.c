@@ -9,7 +9,7 @@
 #include "signal/state/session.h"
 
 static atomic_bool is_armed, signals_are_ours;
-static bool is_ceded, was_used;
+static bool is_ceded, was_used, program_has_begun;
 
 /* It skips its first tick, which is all that many child processes ever get. */
 static bool will_do(void)
@@ -63,8 +63,16 @@ void itimer_disown_signals(void)
 
 static bool start(struct thread *thread)
 {
-    (void)thread;
+    if (is_armed && program_has_begun && session->mode != MODE_ITIMER && timer_clock.start(thread))
+        itimer_disarm();
     return is_armed;
+}
+
+void itimer_leave_before_program(void)
+{
+    program_has_begun = true;
+    if (current_thread)
+        start(current_thread);
 }
 
 static void stop(struct thread *thread)

@@ -19,6 +19,10 @@ bool itimer_stand_in(void);
 bool itimer_disarm(void);
 bool itimer_is_armed(void);
 
+/* The libraries' constructors have run. An exec that no wrapper sees would leave the timer to kill
+ * the next program, so from now on it gives way to a thread's own timer at once. */
+void itimer_leave_before_program(void);
+
 /* It is never armed again. */
 void itimer_cede(void);
 

@@ -21,9 +21,9 @@ bool host_actions_are_fronted(void)
     return are_fronted;
 }
 
-void host_actions_mark_fronted(void)
+void host_actions_set_fronted(bool fronted)
 {
-    are_fronted = true;
+    are_fronted = fronted;
 }
 
 struct host_action host_action_get(int number)

@@ -23,7 +23,7 @@ struct kernel_action {
 /* False in a program that is only linked with the library, until it starts sampling. Until then its
  * actions, masks and alternate stacks are the kernel's, and nothing is known of them here. */
 bool host_actions_are_fronted(void);
-void host_actions_mark_fronted(void);
+void host_actions_set_fronted(bool fronted);
 
 struct host_action host_action_get(int number);
 void host_action_set(int number, struct host_action action);

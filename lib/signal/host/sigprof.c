@@ -236,6 +236,20 @@ bool host_sigprof_is_programs(const siginfo_t *info)
     return !clocks_sender(info) && !is_poke(info);
 }
 
+bool host_sigprof_take_programs(siginfo_t *programs)
+{
+    siginfo_t info;
+    bool found = host_sigprof_take(programs);
+
+    while (sys_take_signal(SIGPROF, &info)) {
+        if (host_sigprof_is_programs(&info)) {
+            *programs = info;
+            found = true;
+        }
+    }
+    return found;
+}
+
 void host_sigprof_expect_signalfd(void)
 {
     siginfo_t info;

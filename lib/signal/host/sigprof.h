@@ -46,6 +46,9 @@ void host_sigprof_poke_self(void);
 /* Whether a SIGPROF is neither a clock's nor a poke. */
 bool host_sigprof_is_programs(const siginfo_t *info);
 
+/* Takes every SIGPROF that is held or pending for the caller, and gives the program's, if any. */
+bool host_sigprof_take_programs(siginfo_t *programs);
+
 /* pthread_kill, by way of a poke: the kernel would merge the signal with a pending one of ours.
  * Returns false to leave it to the kernel after all. */
 bool host_sigprof_send(uintptr_t thread_id);

@@ -42,6 +42,8 @@ static void on_summons(int number, siginfo_t *info, void *context)
 /* glibc has a handler by the time that there is a second thread. */
 static bool stand_before_glibc(void)
 {
+    if (glibcs.flags & SA_SIGINFO)
+        return true;
     sys(rt_sigaction, SIGSETXID, NULL, &glibcs, sizeof glibcs.mask);
     const struct kernel_action ours = {on_summons, glibcs.flags, glibcs.restorer, ALL_SIGNALS};
 

@@ -21,7 +21,11 @@ struct wait wait_begin(bool is_timed)
 
 struct wait wait_begin_on(clockid_t clock)
 {
-    return begin(clock, vdso_time(clock));
+    struct wait wait = begin(clock, 0);
+
+    wait.start = vdso_time(clock);
+    errno = wait.saved_errno; /* the program may have named no clock */
+    return wait;
 }
 
 static uint64_t elapsed_ns(const struct wait *wait)

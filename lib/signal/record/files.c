@@ -8,7 +8,7 @@
 
 static long call(long number, long first, long second, long third, long fourth)
 {
-    return arch_syscall(number, first, second, third, fourth, 0, 0);
+    return sys_call(number, first, second, third, fourth, 0, 0);
 }
 
 static struct path_walk *new_walk(void)

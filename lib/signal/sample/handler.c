@@ -35,7 +35,8 @@ static void read_name(struct thread *thread)
 {
     char name[THREAD_NAME_BYTES] = "";
 
-    sys(prctl, PR_GET_NAME, name);
+    if (sys(prctl, PR_GET_NAME, name) < 0)
+        return;
     language_name_thread(name, sizeof name);
     thread_set_name(thread, name);
 }

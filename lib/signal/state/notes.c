@@ -15,7 +15,7 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_IN_STEP] = "some work repeats in step with the scheduler's tick, so its shares may be "
                      "far off. Perf events do not fall in step",
     [NOTE_NO_TIMER] =
-        "some threads were not sampled: RLIMIT_SIGPENDING left no room for their timers",
+        "some threads were not sampled: RLIMIT_SIGPENDING or a seccomp filter left them no timer",
     [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",
     [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
                               "signal stacks (see RLIMIT_AS)",
@@ -36,6 +36,9 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_FILE_SIZE_LIMIT] = "the profile reached RLIMIT_FSIZE, and later samples are missing",
     [NOTE_SIGPROF_LEFT_BLOCKED] =
         "a thread was not sampled while it had to block SIGPROF, for the sake of the program's own",
+    [NOTE_DETACHED] =
+        "sampling ended where a process asked for a sandbox (seccomp, or Syscall User "
+        "Dispatch) that forbids system calls that sampling needs",
     [NOTE_LABELS_REFUSED] = "some labels are missing: the program used too many, or too long ones",
     [NOTE_NO_OBSERVER] = "some waiting was not sampled: there was no room for the wall clock's "
                          "thread (see RLIMIT_NPROC)",

@@ -15,7 +15,12 @@ enum session_state session_claim(void)
 
 bool session_is_ours(void)
 {
-    return sys(getpid) == own.pid;
+    return !own.is_detached && sys(getpid) == own.pid;
+}
+
+void session_set_detached(bool is_detached)
+{
+    own.is_detached = is_detached;
 }
 
 void session_run_job(void (*job)(void *), void *argument)

@@ -14,6 +14,7 @@ struct session {
     _Atomic enum session_state state;
     _Atomic uint64_t begins_at; /* on CLOCK_MONOTONIC; until then, ticks take no sample */
     atomic_int changes;         /* see session_await_change */
+    atomic_bool is_detached;    /* for good: see lifecycle/confinement.h */
     enum profile_mode mode;
     bool forces_perf;
     uint64_t interval_ns;
@@ -30,8 +31,10 @@ extern const struct session *const session;
  * Returns the state that it had. */
 enum session_state session_claim(void);
 
-/* False in a child of vfork or of a raw clone, which must leave our state alone. */
+/* False in a child of vfork or of a raw clone, which must leave our state alone, and once
+ * the library has detached. */
 bool session_is_ours(void);
+void session_set_detached(bool is_detached);
 
 static inline bool session_leads_run(void)
 {

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include "arch/arch.h"
 #include "hosts/host.h"
 #include "parts/perf_filter.h"
 
@@ -115,7 +116,8 @@ static void meddle_from_many_threads(void)
     seen_second();
 }
 
-/* The filter kills the process for any system call but the one that ends it. */
+/* The filter kills the process for any system call but the one that ends it. It is added inline,
+ * or the library would obey it. */
 static void label_without_system_calls(void)
 {
     struct sock_filter rules[] = {
@@ -127,8 +129,8 @@ static void label_without_system_calls(void)
     int failures = 0;
 
     CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}) ==
-          0);
+    CHECK(arch_syscall(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                       (long)&(struct sock_fprog){COUNT(rules), rules}, 0, 0, 0) == 0);
     for (int i = 0; i < 1000; i++)
         failures += sampler_label("route", i % 2 ? "/a" : "/b") != 0;
     syscall(SYS_exit_group, failures);

@@ -1,4 +1,4 @@
-/* Perf events under seccomp filters. */
+/* Seccomp filters: when perf events are used, and when the profile ends. */
 #include "support/profiled.h"
 
 #define FILTERED "$STAGE/parts/filtered "
@@ -36,12 +36,21 @@ START_TEST(the_command_does_not_hear_of_the_child_that_tried)
                      "ShdPnd:\t0000000000000000\n");
 }
 
+START_TEST(the_report_warns_just_where_a_sandbox_ended_sampling)
+{
+    shell_output(RECORD "$STAGE/hosts/seccomp_allow_list");
+    assert_contains(shell("sampler report").err, "asked for a sandbox");
+    shell_output(RECORD "$STAGE/hosts/seccomp_kills");
+    assert_lacks(shell("sampler report").err, "asked for a sandbox");
+}
+
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("filters");
-    TCase *tests = add_profiling_case(suite, "filters");
+    Suite *suite = suite_create("seccomp");
+    TCase *tests = add_profiling_case(suite, "seccomp");
 
     tcase_add_loop_test(tests, perf_events_are_used_only_where_no_filter_kills, 0, COUNT(trials));
     tcase_add_test(tests, the_command_does_not_hear_of_the_child_that_tried);
+    tcase_add_test(tests, the_report_warns_just_where_a_sandbox_ended_sampling);
     return suite;
 }

@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include "lifecycle/next.h"
+#include "signal/host/idle.h"
 #include "signal/state/session.h"
 
-/* A socket counts its time in ticks too, and this clock is the cheapest. */
 struct transfer transfer_begin(int file, enum transfer_kind kind)
 {
-    return (struct transfer){wait_begin_on(CLOCK_MONOTONIC_COARSE), file, kind, 0};
+    if (kind == RECEIVING)
+        idle_before_receiving(file);
+    return (struct transfer){wait_begin_transfer(), file, kind, 0};
 }
 
 /* Zero if there is none, or the file is no socket. */

@@ -45,6 +45,13 @@ START_TEST(sigkill_loses_at_most_half_a_second)
     ck_assert_double_ge(number_at(report_of(""), "seconds"), strtod(used, NULL) / 1e9 - 0.5);
 }
 
+/* Each of five does 0.105 s, of which a regular write covers 0.05 s. Up to 8 ms may be left. */
+START_TEST(workers_that_are_killed_while_idle_keep_their_samples)
+{
+    shell_output("%s $STAGE/hosts/killed_while_idle", preloaded(NO_PERF));
+    ck_assert_double_ge(number_at(report_of(""), "seconds"), 5 * 0.085);
+}
+
 /* Starting and ending a job takes about 12 ms that no sample covers. The sanitizers make each job
  * long enough for that to vary harmlessly. */
 START_TEST(a_parallel_build_gives_one_file_with_its_cpu_time)
@@ -153,6 +160,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, ctrl_c_keeps_the_endless_demos_profile);
     tcase_add_loop_test(tests, the_report_says_how_the_process_ended, 0, 4);
     tcase_add_loop_test(tests, sigkill_loses_at_most_half_a_second, 0, 2);
+    tcase_add_test(tests, workers_that_are_killed_while_idle_keep_their_samples);
     tcase_add_loop_test(tests, a_parallel_build_gives_one_file_with_its_cpu_time, 0, 2);
     tcase_add_test(tests, time_spent_starting_processes_is_reported_as_missing);
     tcase_add_test(tests, time_before_an_exec_is_not_taken_for_starting);

@@ -4,6 +4,7 @@
 
 #include "signal/base/libc.h"
 #include "signal/host/actions.h"
+#include "signal/host/idle.h"
 
 static SIGNAL_SAFE_TLS volatile enum { OUTSIDE, WAITING, EXCUSED, ANSWERED } state;
 static atomic_uint excuses; /* of all threads */
@@ -16,16 +17,24 @@ static struct wait begin(clockid_t clock, uint64_t start)
 
 struct wait wait_begin(bool is_timed)
 {
+    idle_before_wait();
     return begin(CLOCK_MONOTONIC, is_timed ? vdso_time(CLOCK_MONOTONIC) : 0);
 }
 
 struct wait wait_begin_on(clockid_t clock)
 {
+    idle_before_wait();
     struct wait wait = begin(clock, 0);
 
     wait.start = vdso_time(clock);
     errno = wait.saved_errno; /* the program may have named no clock */
     return wait;
+}
+
+/* A socket counts its time in ticks too, and this clock is the cheapest. */
+struct wait wait_begin_transfer(void)
+{
+    return begin(CLOCK_MONOTONIC_COARSE, vdso_time(CLOCK_MONOTONIC_COARSE));
 }
 
 static uint64_t elapsed_ns(const struct wait *wait)

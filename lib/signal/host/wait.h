@@ -26,6 +26,9 @@ struct wait {
 struct wait wait_begin(bool is_timed);
 struct wait wait_begin_on(clockid_t clock);
 
+/* The same for a call that seldom blocks. */
+struct wait wait_begin_transfer(void);
+
 /* What is left of a relative time-out, which may be none: negative, or NULL. */
 int wait_ms_left(const struct wait *wait, int ms);
 const struct timespec *wait_time_left(struct wait *wait, const struct timespec *length);

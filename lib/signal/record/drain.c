@@ -13,7 +13,8 @@ enum { RING_COUNT = 3, BATCH_BYTES = 32 << 10 };
  * enough to go on while the drainer, or a writer, is off the processor for half a second. */
 static const size_t ring_bytes[RING_COUNT] = {64 << 10, 512 << 10, 4 << 20};
 
-/* The first writes come sooner, for short programs that leave by a raw system call, as Go's do. */
+/* The first writes come sooner, for short programs that leave by a raw system call, as Go's do, or
+ * that go idle where no wrapper sees it. */
 #define FIRST_PERIOD_NS (50 * NS_PER_MS)
 #define LONGEST_PERIOD_NS (450 * NS_PER_MS)
 
@@ -23,6 +24,7 @@ static const struct timespec drainer_patience = {.tv_sec = 5};
 
 static HOT_DATA struct ring rings[RING_COUNT];
 static _Atomic uint64_t dropped;
+static HOT_DATA _Atomic uint64_t queued_ns, written_ns;
 static struct writer *writer;
 static struct lock lock;
 static HOT_DATA _Atomic uint64_t next_write;
@@ -69,6 +71,7 @@ static void empty_buffers(void)
 void drain_begin_image(const struct process_record *process)
 {
     empty_buffers();
+    queued_ns = written_ns = 0;
     period_ns = FIRST_PERIOD_NS;
     next_write = sys_time(CLOCK_MONOTONIC) + period_ns;
     writer_begin_image(writer, process);
@@ -95,6 +98,7 @@ HOT void drain_queue(const struct sample *sample)
 
     if (!push((struct bytes){sample, (size_t)(end - (const char *)sample)}))
         dropped++;
+    queued_ns += sample->record.weight_ns;
     /* A JIT uses addresses again, so its map is read while the code that it names is there. */
     if (sample->trace.has_generated_code && lock_try(&lock)) {
         writer->needs_code_names = true;
@@ -149,11 +153,15 @@ static size_t bytes_queued(void)
 
 static void drain(uint64_t now)
 {
+    const uint64_t covered_ns = queued_ns;
+
     encode_up_to(goal_now());
     if (now < next_write)
         return;
-    period_ns = 2 * period_ns < LONGEST_PERIOD_NS ? 2 * period_ns : LONGEST_PERIOD_NS;
+    period_ns += period_ns / 4;
+    period_ns = period_ns < LONGEST_PERIOD_NS ? period_ns : LONGEST_PERIOD_NS;
     next_write = now + period_ns;
+    written_ns = covered_ns;
     if (writer->encoder.sample_count > 0)
         writer_flush(writer, NULL);
 }
@@ -165,6 +173,25 @@ HOT void drain_if_due(uint64_t now)
     if (!output_is_out_of_reach(writer->period))
         drain(now);
     lock_release(&lock);
+}
+
+void drain_unless_busy(void)
+{
+    if (!lock_try(&lock))
+        return;
+    written_ns = queued_ns;
+    if (!closed) {
+        encode_up_to(goal_now());
+        writer_flush(writer, NULL);
+    }
+    lock_release(&lock);
+}
+
+struct drain_progress drain_progress(void)
+{
+    const uint64_t written = written_ns; /* first, so that it is the smaller */
+
+    return (struct drain_progress){queued_ns, written};
 }
 
 static bool take_turn(void)
@@ -180,6 +207,7 @@ int drain_flush(const struct end_record *end)
 {
     if (!take_turn())
         return closed ? EINVAL : EBUSY;
+    written_ns = queued_ns;
     const struct goal goal = goal_now();
     const uint64_t start = sys_time(CLOCK_MONOTONIC);
     while (!encode_up_to(goal) && sys_time(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)

@@ -17,6 +17,16 @@ void drain_queue(const struct sample *sample);
 /* Never waits. `now` is on CLOCK_MONOTONIC. */
 void drain_if_due(uint64_t now);
 
+/* Writes what is queued although it is not due. Never waits. */
+void drain_unless_busy(void);
+
+/* The weight of this image's samples. Signals need not be blocked. */
+struct drain_progress {
+    uint64_t queued_ns, written_ns;
+};
+
+struct drain_progress drain_progress(void);
+
 /* Waits its turn, and writes all that is queued. `end` may be NULL. Returns 0 or an error number.
  */
 int drain_flush(const struct end_record *end);

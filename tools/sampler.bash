@@ -23,6 +23,7 @@ _sampler_value() {
     case $1 in
     --by) _sampler_offer -W 'thread process program host module line label:' ;;
     --clock) _sampler_offer -W 'auto perf itimer wall' ;;
+    --on) _sampler_offer -W 'cpu elapsed' ;;
     --start) _sampler_offer -W 'now manual' ;;
     --toggle) _sampler_offer -W 'USR1 USR2' ;;
     --format) _sampler_offer -W "$(sed -n 's/^  --format FORMAT//p' <<<"$help" | sed 's/,\| or / /g')" ;;

@@ -1,5 +1,5 @@
 #!/bin/bash
-# How often diff is right about real runs. One pool of runs is recorded, in rounds of four, and the
+# How often diff is right about functions. One pool of runs is recorded, in rounds of four, and the
 # comparisons are drawn from it. POOL names a folder that keeps it for another time.
 # shellcheck source=tests/bench/common.sh
 . "$(dirname "$0")/common.sh"
@@ -25,19 +25,17 @@ draw() {
     rm -rf "$1" && mkdir "$1" && ln -s "${files[@]}" "$1"
 }
 
-# judge KIND COUNT FIRST SECOND: whether the gate trips, parse is real, it leads, and another is real.
+# judge KIND COUNT FIRST SECOND: whether parse is real, it leads, and another is real.
 judge() {
-    local status=0
     draw before old "$3" "$2"
     draw after "$1" "$4" "$2"
-    sampler diff --json --fail-slower 10 before after >diff.json 2>errors || status=$?
-    ((status == 0 || status == 3)) || { cat errors >&2 && return 1; }
-    awk -v tripped=$((status == 3)) -F '"' '$2 == "name" {
+    sampler diff --json before after >diff.json 2>errors || { cat errors >&2 && return 1; }
+    awk -F '"' '$2 == "name" {
             real = /time": ?{[^}]*true/
             if ($4 == "parse") { caught = real; leads = real && !rows }
             else if ($4 !~ /^(compute|main|_start|__libc_start.*)$/) other = other || real
             rows++
-        } END { print tripped, caught + 0, leads + 0, other + 0 }' diff.json
+        } END { print caught + 0, leads + 0, other + 0 }' diff.json
 }
 
 # comparisons KIND COUNT WAY
@@ -56,12 +54,12 @@ comparisons() {
 }
 
 echo "verdicts on $((4 * ROUNDS)) runs, in percent of the comparisons"
-printf '  %-32s %6s %16s %10s %11s %16s\n' "" count "--fail-slower 10" "parse real" "parse leads" "any other real"
+printf '  %-32s %6s %10s %11s %16s\n' "" count "parse real" "parse leads" "any other real"
 for setting in "5 in turn" "5 apart" "1 in turn"; do
     for kind in unchanged doubled halved; do
         comparisons $kind "${setting%% *}" "${setting#* }" | awk -v title="$setting, $kind" '
             { for (i = 1; i <= NF; i++) sum[i] += 100 * $i }
-            END { printf "  %-32s %6d %16.1f %10.1f %11.1f %16.1f\n", title, NR,
-                         sum[1] / NR, sum[2] / NR, sum[3] / NR, sum[4] / NR }'
+            END { printf "  %-32s %6d %10.1f %11.1f %16.1f\n", title, NR,
+                         sum[1] / NR, sum[2] / NR, sum[3] / NR }'
     done
 done

@@ -119,10 +119,10 @@ START_TEST(one_run_a_side_cannot_tell_drift_from_a_uniform_change)
 }
 END_TEST
 
+static const char *const formats[] = {"pprof -o $run.pb.gz", "folded -o $run.folded"};
+
 START_TEST(runs_may_be_pprof_or_folded_files)
 {
-    static const char *const formats[] = {"pprof -o $run.pb.gz", "folded -o $run.folded"};
-
     write_runs("old", usual);
     write_runs("new", (struct work){0, 15, 15, 10});
     shell_output("for run in */*.prof; do sampler export --format %s $run && rm $run; done",
@@ -193,38 +193,191 @@ START_TEST(lost_names_get_no_verdict)
 }
 END_TEST
 
-START_TEST(compare_takes_turns_and_keeps_the_runs_if_asked)
-{
-    const char *out = shell_output("sampler compare --runs 2 -o kept "
-                                   "'printf A >>order; $PROGRAMS/workloads/jobs 1 0.1' "
-                                   "'printf B >>order; $PROGRAMS/workloads/jobs 1 0.1'");
+/* A run's times in milliseconds, and its ending. */
+struct run {
+    int cpu, elapsed;
+    enum ending how;
+    int code;
+    const char *command;
+};
 
-    assert_contains(out, "2 runs");
-    ck_assert_str_eq(shell_output("cat order"), "ABBA");
-    ck_assert_str_eq(shell_output("echo kept/*/*"),
-                     "kept/after/run-1.prof kept/after/run-2.prof "
-                     "kept/before/run-1.prof kept/before/run-2.prof\n");
+static void write_timed_run(const char *folder, int number, struct run run)
+{
+    char path[32];
+
+    mkdir(folder, 0777);
+    snprintf(path, sizeof path, "%s/%d.prof", folder, number);
+    struct synthetic *image = open_run(path);
+    image->process.command = bytes_of_text(run.command ? run.command : "program");
+    synthetic_stack(image, "main;work", run.cpu + run.cpu * number / 200);
+    image->sample.time_ns =
+        SYNTHETIC_START_NS + (uint64_t)(run.elapsed + number * 7 % 5) * NS_PER_MS;
+    synthetic_end(image, run.how, (uint64_t)run.code);
+}
+
+#define PLAIN                                                                                      \
+    {                                                                                              \
+        .cpu = 400, .elapsed = 600                                                                 \
+    }
+
+/* Five runs a side, of which the last one after may differ. */
+static const struct {
+    struct run before, after, last;
+    const char *options, *words;
+    int status;
+} verdicts[] = {
+    {PLAIN, PLAIN, .words = "No clear change"},
+    {PLAIN, {.cpu = 400, .elapsed = 720}, .words = "Slower by 20%", .status = 3},
+    {PLAIN, {.cpu = 400, .elapsed = 720}, .options = "--on cpu", .words = "No clear change"},
+    {PLAIN, {.cpu = 400, .elapsed = 720}, .options = "--focus work", .words = "No clear change"},
+    {PLAIN, {.cpu = 480, .elapsed = 600}, .words = "Slower by 20%", .status = 3},
+    {PLAIN, {.cpu = 480, .elapsed = 612}, .words = "Slower by 20%", .status = 3},
+    {PLAIN, {.cpu = 480, .elapsed = 600}, .options = "--on elapsed", .words = "No clear change"},
+    {PLAIN, {.cpu = 800, .elapsed = 300}, .words = "Faster by 50%"},
+    {PLAIN, {.cpu = 800, .elapsed = 300}, .options = "--on cpu", .words = "Slower", .status = 3},
+    {PLAIN, {.cpu = 200, .elapsed = 900}, .words = "Slower by 50%", .status = 3},
+    {{.elapsed = 500}, {.elapsed = 600}, .words = "Slower by 20%", .status = 3},
+    {PLAIN, PLAIN, {.cpu = 800, .elapsed = 1200}, .words = "No verdict", .status = 1},
+    {PLAIN, {.cpu = 480, .elapsed = 720}, {.cpu = 900, .elapsed = 1300}, "", "Slower by 20%", 3},
+    {PLAIN, PLAIN, {40, 60, ENDED_BY_SIGNAL, 15, NULL}, "", "No verdict", 1},
+    {PLAIN, PLAIN, {40, 60, ENDED_BY_SIGNAL, 15, NULL}, "-i", "No verdict", 1},
+    {PLAIN, PLAIN, {400, 600, ENDED_BY_ROTATION, 0, NULL}, "", "No verdict", 1},
+    {PLAIN, PLAIN, {400, 600, ENDED_BY_EXIT, 0, "program other"}, "", "No verdict", 1},
+    {PLAIN, {40, 60, ENDED_BY_EXIT, 2, NULL}, .words = "No verdict", .status = 1},
+    {PLAIN, {40, 60, ENDED_BY_EXIT, 2, NULL}, .options = "--ignore-failure", .words = "Faster"},
+    {PLAIN, {40, 60, ENDED_BY_EXEC, 0, NULL}, .words = "No verdict", .status = 1},
+    {{400, 600, ENDED_BY_SIGNAL, 2, NULL},
+     {400, 600, ENDED_BY_SIGNAL, 2, NULL},
+     .words = "No verdict",
+     .status = 1},
+    {{400, 600, ENDED_BY_LEAVING, 0, NULL},
+     {200, 300, ENDED_BY_LEAVING, 0, NULL},
+     .words = "No verdict",
+     .status = 1},
+    {{400, 600, ENDED_BY_LEAVING, 0, NULL},
+     {480, 600, ENDED_BY_LEAVING, 0, NULL},
+     .words = "Slower by 20%",
+     .status = 3},
+};
+
+START_TEST(the_gate_follows_a_verdict_on_whole_like_runs)
+{
+    for (int run = 0; run < RUNS; run++) {
+        const bool is_odd = run == RUNS - 1 && verdicts[_i].last.elapsed;
+        write_timed_run("old", run, verdicts[_i].before);
+        write_timed_run("new", run, is_odd ? verdicts[_i].last : verdicts[_i].after);
+    }
+    const struct outcome gate = shell("sampler diff --fail-slower 5 %s old new",
+                                      verdicts[_i].options ? verdicts[_i].options : "");
+
+    ck_assert_msg(strstr(gate.out, verdicts[_i].words) == gate.out, "%s%s", gate.out, gate.err);
+    ck_assert_int_eq(gate.status, verdicts[_i].status);
 }
 END_TEST
 
-START_TEST(a_run_that_fails_ends_the_series_with_its_status)
+START_TEST(a_side_of_mixed_clocks_gets_no_verdict)
 {
-    const struct outcome record =
-        shell("sampler record --runs 3 -o runs -- sh -c 'echo x; exit 7'");
-    const struct outcome compare = shell("sampler compare true 'echo why >&2; exit 9'");
-
-    ck_assert_int_eq(record.status, 7);
-    ck_assert_str_eq(record.out, "x\n");
-    ck_assert_int_eq(compare.status, 9);
-    assert_contains(compare.err, "why");
-    assert_contains(shell("sampler record --runs 3 true").err, "needs a folder");
+    write_runs("old", usual);
+    write_runs("new", usual);
+    shell_output("echo 'main;run 10' | tee old/a.folded >new/a.folded");
+    ck_assert_int_eq(shell("sampler diff --fail-slower 5 old new").status, 1);
+    ck_assert_int_eq(shell("sampler diff --fail-above 5 old new").status, 1);
 }
 END_TEST
 
-START_TEST(a_new_series_is_not_mixed_with_the_last)
+/* Eight waits of 100 ms, by so many threads. */
+static void write_waits(const char *folder, int number, int threads)
 {
-    shell_output("sampler record --runs 3 -o runs -- true && sampler record --runs 2 -o runs true");
-    ck_assert_str_eq(shell_output("echo runs/*.prof"), "runs/run-1.prof runs/run-2.prof\n");
+    char path[32];
+
+    mkdir(folder, 0777);
+    snprintf(path, sizeof path, "%s/%d.prof", folder, number);
+    struct synthetic *image = open_run(path);
+    image->process.mode = MODE_WALL;
+    image->sample.flags = SAMPLE_WAITING;
+    for (int thread = 0; thread < threads; thread++) {
+        image->sample.tid++;
+        image->sample.time_ns = SYNTHETIC_START_NS;
+        synthetic_stack(image, "start;fetch", 800 / threads + number);
+    }
+    synthetic_end(image, ENDED_BY_EXIT, 0);
+}
+
+START_TEST(the_wall_clock_is_judged_by_elapsed_time_and_names_what_waits)
+{
+    for (int run = 0; run < RUNS; run++) {
+        write_waits("together", run, 8);
+        write_waits("in-turn", run, 1);
+    }
+    const struct outcome gate = shell("sampler diff --fail-slower 5 together in-turn");
+
+    ck_assert_int_eq(gate.status, 3);
+    assert_contains(gate.out, "waits longer in fetch: 102 ms");
+    assert_contains(shell_output("sampler diff --fail-slower 0 in-turn together"), "Faster by 87%");
+}
+END_TEST
+
+/* Two frames before, the same two after, and the name of the one that then takes ten times more. */
+static const struct {
+    const char *before[2], *after[2], *shown;
+} namesakes[] = {
+    {{"load (a.py:3)", "load (b.py:3)"}, {"load (a.py:5)", "load (b.py:9)"}, "load (a.py)"},
+    {{"load (/x/a/io.py:3)", "load (/x/b/io.py:3)"},
+     {"load (/y/z/a/io.py:3)", "load (/y/z/b/io.py:3)"},
+     "load (a/io.py)"},
+    {{"load - a.rb:3", "load - b.rb:3"}, {"load - a.rb:4", "load - b.rb:4"}, "load (a.rb)"},
+    {{"a.py:load:3", "b.py:load:3"}, {"a.py:load:4", "b.py:load:4"}, "load (a.py)"},
+    {{"A.load:3", "B.load:3"}, {"A.load:4", "B.load:4"}, "A.load"},
+    {{"<lambda> (a.py:10)", "<lambda> (a.py:12)"},
+     {"<lambda> (a.py:12)", "<lambda> (a.py:14)"},
+     "<lambda> (a.py:12)"},
+    {{"get /x/a.js:10:1", "get /x/a.js:20:1"},
+     {"get /y/a.js:20:1", "get /y/a.js:30:1"},
+     "get (a.js:20)"},
+    {{"(anonymous a.js:10)", "(anonymous a.js:20)"},
+     {"(anonymous a.js:11)", "(anonymous a.js:21)"},
+     "(anonymous a.js:11)"},
+};
+
+START_TEST(namesakes_stay_apart_and_each_is_matched)
+{
+    const char *const *before = namesakes[_i].before, *const *after = namesakes[_i].after;
+
+    shell_output("printf 'main;%%s 100\\nmain;%%s 1000\\nmain;rest 999' '%s' '%s' >old", before[0],
+                 before[1]);
+    shell_output("printf 'main;%%s 1000\\nmain;%%s 100\\nmain;rest 999' '%s' '%s' >new", after[0],
+                 after[1]);
+    assert_contains(shell_output("sampler diff old new | grep ' 100 *1,000 .* real '"),
+                    namesakes[_i].shown);
+    ck_assert_uint_eq(
+        json_array_size(json_object_get(shell_json("sampler diff --json old new"), "functions")),
+        4);
+}
+END_TEST
+
+START_TEST(an_export_keeps_namesakes_apart)
+{
+    static const struct {
+        const char *file;
+        uint64_t line;
+    } places[] = {{"a.py", 1}, {"b.py", 1}, {"b.py", 9}};
+    struct synthetic *image = open_run("run.prof");
+
+    for (int i = 0; i < COUNT(places); i++) {
+        const struct method_record method = {.id = (uint64_t)i + 1,
+                                             .name = bytes_of_text("<lambda>"),
+                                             .file = bytes_of_text(places[i].file),
+                                             .line = places[i].line};
+        const uint64_t frame = frame_at(MODULE_MANAGED, method.id << FRAME_LINE_BITS);
+        synthetic_add(image, (struct record){RECORD_METHOD, .method = method});
+        synthetic_frames(image, &frame, 1, 10);
+    }
+    synthetic_close(image);
+    for (const char *const *format = (const char *[]){"folded", "pprof", NULL}; *format; format++) {
+        const json_t *report =
+            shell_json("sampler export --format %s run.prof | sampler report --json -", *format);
+        ck_assert_uint_eq(json_array_size(json_object_get(report, "functions")), COUNT(places));
+    }
 }
 END_TEST
 
@@ -237,12 +390,14 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_speed_up_passes_although_the_other_shares_grew);
     tcase_add_test(tests, focus_gates_one_function);
     tcase_add_test(tests, one_run_a_side_cannot_tell_drift_from_a_uniform_change);
-    tcase_add_loop_test(tests, runs_may_be_pprof_or_folded_files, 0, 2);
+    tcase_add_loop_test(tests, runs_may_be_pprof_or_folded_files, 0, COUNT(formats));
     tcase_add_test(tests, the_gate_on_shares_goes_by_points);
     tcase_add_test(tests, folders_take_their_noise_from_the_runs);
     tcase_add_test(tests, lost_names_get_no_verdict);
-    tcase_add_test(tests, compare_takes_turns_and_keeps_the_runs_if_asked);
-    tcase_add_test(tests, a_run_that_fails_ends_the_series_with_its_status);
-    tcase_add_test(tests, a_new_series_is_not_mixed_with_the_last);
+    tcase_add_loop_test(tests, the_gate_follows_a_verdict_on_whole_like_runs, 0, COUNT(verdicts));
+    tcase_add_test(tests, a_side_of_mixed_clocks_gets_no_verdict);
+    tcase_add_test(tests, the_wall_clock_is_judged_by_elapsed_time_and_names_what_waits);
+    tcase_add_loop_test(tests, namesakes_stay_apart_and_each_is_matched, 0, COUNT(namesakes));
+    tcase_add_test(tests, an_export_keeps_namesakes_apart);
     return suite;
 }

@@ -52,7 +52,7 @@ static int count_trips(struct demo old, struct demo new, uint64_t seed)
         bool has_tripped = false;
         simulate(&before, old, &seed);
         simulate(&after, new, &seed);
-        struct diff diff = diff_of(&before, &after);
+        struct diff diff = diff_of(&before, &after, (struct diff_options){0});
         FOR_EACH (change, &diff.pairing.rows) {
             for (int i = 0; i < MEASURES; i++)
                 has_tripped |=
@@ -81,6 +81,66 @@ END_TEST
 START_TEST(a_move_from_40_to_80_always_trips)
 {
     ck_assert_int_eq(count_trips(steady[0], (struct demo){3000, 20, {80, 10}}, 2), TRIALS);
+}
+END_TEST
+
+static double normal(uint64_t *seed)
+{
+    double sum = -6;
+
+    for (int i = 0; i < 12; i++)
+        sum += (double)random_below(seed, 1000000) / 1e6;
+    return sum;
+}
+
+/* Whole runs of a second of CPU time, and some waiting. Each varies by 3%, and `waits` is 0 or 1.
+ */
+static void simulate_runs(struct profile *profile, int runs, double waits, uint64_t *seed)
+{
+    profile_init(profile);
+    profile->keep = KEEP_SLICES;
+    for (uint32_t run = 1; run <= (uint32_t)runs; run++) {
+        const double cpu_ns = 1e9 * (1 + 0.03 * normal(seed));
+        const uint32_t id = profile->process_in_hand = profile_process(profile, run, run);
+        struct process *process = &profile->processes.items[id];
+        process->state = PROCESS_ENDED;
+        process->start_ns = 1;
+        process->end_ns = (uint64_t)(cpu_ns + waits * 1e10 * (1 + 0.03 * normal(seed)));
+        profile_cover(profile, process->start_ns, process->end_ns);
+        profile_add(profile, (struct sample){.time_ns = 1,
+                                             .ns = cpu_ns,
+                                             .count = 1e5,
+                                             .stack = call(profile, 0, "main")});
+    }
+    ck_assert(profile_finish(profile));
+}
+
+static const struct {
+    int before, after;
+    double waits;
+} counts[] = {{1, 2, 0}, {2, 1, 1},  {1, 5, 0}, {2, 2, 0}, {2, 3, 1}, {2, 12, 0},
+              {3, 3, 1}, {12, 3, 0}, {4, 5, 0}, {5, 5, 0}, {5, 5, 1}};
+
+/* At a true 5%, so many trials pass 6% less than once in 10,000 times. */
+START_TEST(unchanged_runs_are_called_real_one_time_in_twenty_at_most)
+{
+    enum { MANY_TRIALS = 8000 };
+    uint64_t seed = 4;
+    int alarms = 0;
+
+    for (int trial = 0; trial < MANY_TRIALS; trial++) {
+        struct profile before, after;
+        simulate_runs(&before, counts[_i].before, counts[_i].waits, &seed);
+        simulate_runs(&after, counts[_i].after, counts[_i].waits, &seed);
+        struct run_times times = run_times_of((const struct profile *[]){&before, &after},
+                                              (struct basis){{FIGURE_SAMPLED, FIGURE_ELAPSED}, 2});
+        alarms += shift_is_real(times.figures[FIGURE_SAMPLED]) ||
+                  shift_is_real(times.figures[FIGURE_ELAPSED]);
+        run_times_free(&times);
+        profile_free(&before);
+        profile_free(&after);
+    }
+    ck_assert_double_le(percent_of(alarms, MANY_TRIALS), 6);
 }
 END_TEST
 
@@ -122,6 +182,8 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, dice_alone_trip_at_most_one_time_in_a_hundred, 0, COUNT(steady));
     tcase_add_test(tests, a_move_from_40_to_80_always_trips);
+    tcase_add_loop_test(tests, unchanged_runs_are_called_real_one_time_in_twenty_at_most, 0,
+                        COUNT(counts));
     tcase_add_test(tests, quantiles_match_the_tables);
     tcase_add_test(tests, margins_cover_the_truth_with_unequal_weights);
     return suite;

@@ -29,7 +29,7 @@ const struct command *command_find(const char *name)
 const struct option *command_option(const struct command *command, size_t index)
 {
     const struct option *const lists[] = {command->options, command->shared_options[0],
-                                          command->shared_options[1],
+                                          command->shared_options[1], command->shared_options[2],
                                           command->reads_profiles ? reading_options : NULL};
 
     for (size_t i = 0; i < sizeof lists / sizeof(const struct option *); i++) {

@@ -30,7 +30,7 @@ struct arguments {
     text_array operands; /* items[count] is NULL, as execvp needs */
 };
 
-enum { MOST_SHARED = 2 };
+enum { MOST_SHARED = 3 };
 
 struct command {
     const char *name;

@@ -43,38 +43,14 @@ static void show_progress(int turn, int turns, const char *command)
     fflush(stderr);
 }
 
-static void repeat_errors(FILE *errors)
-{
-    char block[BUFSIZ];
-
-    rewind(errors);
-    for (size_t size; (size = fread(block, 1, sizeof block, errors)) > 0;)
-        fwrite(block, 1, size, stderr);
-}
-
 /* Gives a wait status. A B B A gives both sides the same part in a steady drift. */
 static int take_turn(struct contest *contest, int turn)
 {
-    const enum side side = (turn + 1) / 2 % 2 ? AFTER : BEFORE;
-    struct run_series *series = &contest->series[side];
-    const char *command = contest->request.titles[side];
+    struct run_series *series = &contest->series[(turn + 1) / 2 % 2 ? AFTER : BEFORE];
 
-    series->errors = tmpfile();
-    if (!series->errors) {
-        complain("cannot make a temporary file: %s", strerror(errno));
-        return W_EXITCODE(STATUS_FAILED, 0);
-    }
-    show_progress(turn, SIDES * contest->runs, command);
-    int ending = series_record(series);
+    show_progress(turn, SIDES * contest->runs, series->title);
+    const int ending = series_record(series);
     show_progress(turn, SIDES * contest->runs, NULL);
-    if (ending) {
-        repeat_errors(series->errors);
-        series_complain(series, command, ending);
-    } else if (!series_store_binaries(series)) {
-        repeat_errors(series->errors);
-        ending = W_EXITCODE(STATUS_FAILED, 0);
-    }
-    fclose(series->errors);
     return ending;
 }
 
@@ -84,21 +60,28 @@ static int record_in_turn(struct contest *contest, const char *folder)
     int ending = 0;
 
     for (enum side side = BEFORE; side < SIDES && !ending; side++) {
+        struct run_series *series = &contest->series[side];
         snprintf(contest->folders[side], sizeof contest->folders[side], "%s/%s", folder,
                  side_name(side));
-        contest->words[side] = shell_line_words(contest->request.titles[side], &arena);
-        contest->series[side] =
-            (struct run_series){.folder = contest->folders[side], .words = &contest->words[side]};
-        ending = W_EXITCODE(way_for_command(&contest->series[side].way, contest->arguments,
-                                            contest->words[side].items[0]),
-                            0);
-        if (!ending && !series_begin(&contest->series[side]))
+        series->title = contest->request.titles[side];
+        contest->words[side] = shell_line_words(series->title, &arena);
+        series->folder = contest->folders[side];
+        series->words = &contest->words[side];
+        series->is_quiet = true;
+        ending = W_EXITCODE(
+            way_for_command(&series->way, contest->arguments, series->words->items[0]), 0);
+        if (!ending && !series_begin(series))
             ending = W_EXITCODE(STATUS_FAILED, 0);
     }
+    for (enum side side = BEFORE; side < SIDES && !ending; side++)
+        ending = series_warm_up(&contest->series[side]);
     for (int turn = 0; turn < SIDES * contest->runs && !ending; turn++)
         ending = take_turn(contest, turn);
-    array_free(&contest->words[BEFORE]);
-    array_free(&contest->words[AFTER]);
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        if (!series_end(&contest->series[side], !ending) && !ending)
+            ending = W_EXITCODE(STATUS_FAILED, 0);
+        array_free(&contest->words[side]);
+    }
     arena_free(&arena);
     return ending;
 }
@@ -153,6 +136,8 @@ static int run(const struct arguments *arguments)
         return STATUS_WRONG_USAGE;
     }
     if (!option_count(arguments, "runs", MOST_RUNS, &contest.runs) ||
+        !series_parse(&contest.series[BEFORE], arguments, BEFORE, SIDES) ||
+        !series_parse(&contest.series[AFTER], arguments, AFTER, SIDES) ||
         !diff_request_parse(&contest.request, arguments) || !recording_export_settings(arguments))
         return STATUS_WRONG_USAGE;
     return hold(&contest, output && *output && !option_value(arguments, "html") ? output : NULL);
@@ -163,7 +148,7 @@ const struct command compare_command = {
     .operands = "'OLD COMMAND' 'NEW COMMAND'",
     .summary = "Record two commands in turn, and show whether the new one is faster",
     .options = options,
-    .shared_options = {comparing_options, recording_options},
+    .shared_options = {series_options, comparing_options, recording_options},
     .reads_profiles = true,
     .run = run,
 };

@@ -1,5 +1,7 @@
 #include "commands/comparing.h"
 
+#include <string.h>
+
 #include "base/message.h"
 #include "commands/gates.h"
 #include "commands/options.h"
@@ -13,6 +15,7 @@ static const double USUAL_LEAST_PERCENT = 0.5, MOST_GROWTH_PERCENT = 100000;
 
 const struct option comparing_options[] = {
     {"fail-slower", 0, "PERCENT", "exit with 3 if the time really grew by more than this"},
+    {"on", 0, "WHAT", "judge one time alone: cpu or elapsed"},
     {"shares", 0, NULL, "compare each function's share, not its time"},
     {"fail-above", 0, "POINTS", "exit with 3 if a share really grew by more than this"},
     {"min", 0, "POINTS", "leave out smaller changes (default 0.5% of a run)"},
@@ -28,6 +31,15 @@ struct sides {
     bool lacks_focus[SIDES]; /* a function of --focus is not in it */
 };
 
+static bool parse_ground(const char *text, enum ground *ground)
+{
+    if (text && strcmp(text, "cpu") == 0)
+        *ground = ON_CPU;
+    else if (text && strcmp(text, "elapsed") == 0)
+        *ground = ON_ELAPSED;
+    return !text || *ground != ON_ALL || complain("--on takes cpu or elapsed, not \"%s\"", text);
+}
+
 bool diff_request_parse(struct diff_request *request, const struct arguments *arguments)
 {
     const bool is_by_share =
@@ -36,45 +48,56 @@ bool diff_request_parse(struct diff_request *request, const struct arguments *ar
     *request = (struct diff_request){
         .titles = {arguments->operands.items[BEFORE], arguments->operands.items[AFTER]},
         .quantity = is_by_share ? BY_SHARE : BY_TIME,
+        .options.ignores_failure = option_value(arguments, "ignore-failure") != NULL,
         .least_percent = USUAL_LEAST_PERCENT,
         .most_points = INFINITY,
         .most_percent = INFINITY};
     if (option_value(arguments, "html") && option_value(arguments, "json"))
         return complain("--html and --json are different forms; choose one");
-    return option_percent(arguments, "fail-above", &request->most_points) &&
+    return parse_ground(option_value(arguments, "on"), &request->options.ground) &&
+           option_percent(arguments, "fail-above", &request->most_points) &&
            option_percent_up_to(arguments, "fail-slower", MOST_GROWTH_PERCENT,
                                 &request->most_percent) &&
            option_percent(arguments, "min", &request->least_percent);
 }
 
 /* A function that only one side has is no mistake: it takes no time on the other. */
-static int read_sides(struct sides *sides, const struct diff_request *request,
-                      const struct arguments *arguments)
+static int read_sides(struct sides *sides, const struct arguments *arguments)
 {
-    const bool needs_shares = request->quantity == BY_SHARE || option_value(arguments, "html");
-
     for (enum side side = BEFORE; side < SIDES; side++) {
         struct profile *profile = &sides->profiles[side];
-        const int status = read_some_profiles(profile, arguments, side, 1, KEEP_SLICES);
+        const int status =
+            read_some_profiles(profile, arguments, side, 1, KEEP_SLICES | KEEP_WAITERS);
         sides->lacks_focus[side] = status == STATUS_WRONG_USAGE && profile->file_count > 0;
         if (status != STATUS_DONE && !sides->lacks_focus[side])
             return status;
     }
+    if (!sides->lacks_focus[BEFORE] || !sides->lacks_focus[AFTER])
+        return STATUS_DONE;
     for (enum side side = BEFORE; side < SIDES; side++) {
-        const struct profile *profile = &sides->profiles[side];
-        if (sides->lacks_focus[BEFORE] && sides->lacks_focus[AFTER]) {
-            FOR_EACH (module, &profile->modules) {
-                if (module->has_lost_names)
-                    return STATUS_FAILED;
-            }
-        } else if (profile->total.ns == 0 &&
-                   (needs_shares || !sides->lacks_focus[side] || profile->read_ns == 0)) {
-            complain("%s has no samples to compare", request->titles[side]);
-            return STATUS_FAILED;
+        FOR_EACH (module, &sides->profiles[side].modules) {
+            if (module->has_lost_names)
+                return STATUS_FAILED;
         }
     }
-    return sides->lacks_focus[BEFORE] && sides->lacks_focus[AFTER] ? STATUS_WRONG_USAGE
-                                                                   : STATUS_DONE;
+    return STATUS_WRONG_USAGE;
+}
+
+/* A whole run that only waits has no samples, and still has an elapsed time. */
+static bool has_enough(const struct diff *diff, const struct sides *sides,
+                       const struct diff_request *request, const struct arguments *arguments)
+{
+    const bool needs_shares = request->quantity == BY_SHARE || option_value(arguments, "html");
+
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        const struct profile *profile = &sides->profiles[side];
+        const bool may_be_empty = profile->is_filtered
+                                      ? sides->lacks_focus[side] && profile->read_ns > 0
+                                      : diff->likeness.is_whole || diff_obstacle(diff);
+        if (profile->total.ns == 0 && (needs_shares || !may_be_empty))
+            return complain("%s has no samples to compare", request->titles[side]);
+    }
+    return true;
 }
 
 static bool focus_is_unmatched(const struct diff *diff, enum side side, const text_array *focus)
@@ -135,12 +158,14 @@ static int pass_gates(const struct diff *diff, const struct diff_request *reques
 int diff_request_answer(const struct diff_request *request, const struct arguments *arguments)
 {
     struct sides sides = {0};
-    int status = read_sides(&sides, request, arguments);
+    int status = read_sides(&sides, arguments);
 
     if (status == STATUS_DONE) {
-        shown_names_share(&sides.profiles[BEFORE], &sides.profiles[AFTER]);
-        struct diff diff = diff_of(&sides.profiles[BEFORE], &sides.profiles[AFTER]);
+        struct diff diff =
+            diff_of(&sides.profiles[BEFORE], &sides.profiles[AFTER], request->options);
         const bool needs_lost_names = filters_need_lost_names(&diff, &sides, arguments);
+        shown_names_share(&sides.profiles[BEFORE], &sides.profiles[AFTER],
+                          diff.pairing.row_of_function);
         for (enum side side = BEFORE; side < SIDES; side++) {
             diff.titles[side] = request->titles[side];
             if (sides.lacks_focus[side] && !needs_lost_names)
@@ -148,9 +173,10 @@ int diff_request_answer(const struct diff_request *request, const struct argumen
                          side_name(side));
         }
         if (needs_lost_names)
-            diff.time_obstacle = "the filters go by names that a side lacks";
-        status = show(&diff, request, arguments) ? pass_gates(&diff, request, needs_lost_names)
-                                                 : STATUS_FAILED;
+            diff_obstruct(&diff, "the filters go by names that a side lacks");
+        status = has_enough(&diff, &sides, request, arguments) && show(&diff, request, arguments)
+                     ? pass_gates(&diff, request, needs_lost_names)
+                     : STATUS_FAILED;
         diff_free(&diff);
     }
     profile_free(&sides.profiles[BEFORE]);

@@ -10,6 +10,7 @@ extern const struct option comparing_options[];
 struct diff_request {
     const char *titles[SIDES];
     enum quantity quantity;
+    struct diff_options options;
     double least_percent;
     double most_points, most_percent; /* of the gates; infinite for one that was not asked for */
 };

@@ -4,6 +4,7 @@
 
 static const struct option options[] = {
     {"output", 'o', "FILE", "write the page here (on a terminal: sampler-diff.html)"},
+    {"ignore-failure", 'i', NULL, "compare runs whatever their exit statuses"},
     {0},
 };
 

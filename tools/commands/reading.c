@@ -139,6 +139,7 @@ int read_profiles_about(const char *function, struct profile *profile,
     profile_init(profile);
     if (parse_reading(&reading, arguments)) {
         profile->keep = keep;
+        reading.inputs.wants_series = profile->splits_places = keep & KEEP_SLICES;
         profile->wanted_value = option_value(arguments, "value");
         filter_attach(profile, &reading.filter);
         status = inputs_find(&reading.inputs, arguments->operands.items + first, count)

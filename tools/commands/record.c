@@ -16,26 +16,31 @@ static const struct option options[] = {
     {0},
 };
 
-static int record_runs(const text_array *words, struct way way, const char *folder, int runs)
+static int record_runs(struct run_series *series, int runs)
 {
-    struct run_series series = {.folder = folder, .way = way, .words = words};
-    int ending = 0;
-
-    if (!folder || !*folder) {
+    if (!series->folder || !*series->folder) {
         complain("--runs needs a folder for the runs: sampler record --runs %d -o FOLDER", runs);
         return STATUS_WRONG_USAGE;
     }
-    if (!series_begin(&series))
-        return STATUS_FAILED;
     child_hold_signals();
-    while (!ending && series.count < runs) {
+    if (!series_begin(series))
+        return STATUS_FAILED;
+    int ending = series_warm_up(series);
+    while (!ending && series->count < runs) {
         if (isatty(STDERR_FILENO))
-            complain("run %d of %d", series.count + 1, runs);
-        ending = series_record(&series);
+            complain("run %d of %d", series->count + 1, runs);
+        ending = series_record(series);
     }
-    if (ending)
-        series_complain(&series, words->items[0], ending);
-    return child_pass_on(ending);
+    return series_end(series, !ending) || ending ? child_pass_on(ending) : STATUS_FAILED;
+}
+
+static bool has_no_series_option(const struct arguments *arguments)
+{
+    for (const struct option *option = series_options; option->name; option++) {
+        if (option_value(arguments, option->name))
+            return complain("--%s goes with --runs", option->name);
+    }
+    return true;
 }
 
 static int record_process(const struct arguments *arguments, int pid)
@@ -58,11 +63,12 @@ static int run(const struct arguments *arguments)
 {
     const text_array *words = &arguments->operands;
     const char *output = option_value(arguments, "output");
-    struct way way;
+    struct run_series series = {.title = words->items[0], .folder = output, .words = words};
     int runs = 0, pid = 0;
 
     if (!option_count(arguments, "runs", MOST_RUNS, &runs) ||
-        !option_count(arguments, "pid", MOST_PID, &pid) || !recording_export_settings(arguments))
+        !option_count(arguments, "pid", MOST_PID, &pid) || !recording_export_settings(arguments) ||
+        !(runs > 0 ? series_parse(&series, arguments, 0, 1) : has_no_series_option(arguments)))
         return STATUS_WRONG_USAGE;
     if (output)
         setenv("SAMPLER_OUTPUT", output, 1);
@@ -72,10 +78,10 @@ static int run(const struct arguments *arguments)
         complain("record needs a command to run: sampler record -- COMMAND...");
         return STATUS_WRONG_USAGE;
     }
-    const int status = way_for_command(&way, arguments, words->items[0]);
+    const int status = way_for_command(&series.way, arguments, words->items[0]);
     if (status != STATUS_DONE)
         return status;
-    return runs > 0 ? record_runs(words, way, output, runs) : recording_run(words, way);
+    return runs > 0 ? record_runs(&series, runs) : recording_run(words, series.way);
 }
 
 const struct command record_command = {
@@ -83,7 +89,7 @@ const struct command record_command = {
     .operands = "[--] COMMAND... | -p PID",
     .summary = "Run a command and sample it, or sample a running process",
     .options = options,
-    .shared_options = {recording_options},
+    .shared_options = {series_options, recording_options},
     .runs_a_command = true,
     .run = run,
 };

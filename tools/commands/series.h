@@ -3,6 +3,7 @@
 #ifndef COMMANDS_SERIES_H
 #define COMMANDS_SERIES_H
 
+#include <limits.h>
 #include <stdio.h>
 #include <sys/types.h>
 
@@ -11,26 +12,36 @@
 
 enum { MOST_RUNS = 10000 };
 
+/* --warmup, --prepare and --ignore-failure. */
+extern const struct option series_options[];
+
 struct run_series {
+    const char *title; /* for messages */
     const char *folder;
     struct way way;
     const text_array *words; /* with a NULL after its end */
-    FILE *errors; /* if not NULL, it takes each run's stderr, and stdout is thrown away */
+    bool is_quiet;           /* a run's stdout is thrown away, and its stderr shown if it fails */
+
+    int warmups;
+    const char *preparation; /* or NULL */
+    bool ignores_failure;
+
+    char draft[PATH_MAX]; /* where the runs go: `folder`, unless that has an older series */
     off_t input_offset;
     int count; /* of the runs so far */
 };
 
-/* Makes the folder, and renames the runs of an earlier series in it to *.old. */
+/* Reads series_options for one of `count` commands, which may each have a --prepare. */
+bool series_parse(struct run_series *series, const struct arguments *arguments, size_t index,
+                  size_t count);
+
 bool series_begin(struct run_series *series);
 
-/* Records one more run, and gives its wait status. */
+/* Each gives 0, or complains and gives the wait status that stops the series. */
+int series_warm_up(struct run_series *series);
 int series_record(struct run_series *series);
 
-/* Puts the binaries that the last run used in the store, before another run can rebuild them.
- * Fails if that run left no profile. */
-bool series_store_binaries(const struct run_series *series);
-
-/* Says that the last run failed, and how. */
-void series_complain(const struct run_series *series, const char *command, int wait_status);
+/* Puts a complete series in the place of the older one, which moves to the folder `previous`. */
+bool series_end(struct run_series *series, bool is_complete);
 
 #endif

@@ -20,10 +20,33 @@ static void put_name(FILE *out, const char *name)
     }
 }
 
+/* Flags the functions that are known to differ from another of their name. The caller frees it. */
+static bool *find_namesakes(const struct profile *profile)
+{
+    struct name {
+        const char *text;
+        uint32_t first;
+    };
+    TABLE(struct name) names = {0};
+    bool *flags = allocate(profile->functions.count, sizeof *flags);
+
+    for (uint32_t id = 1; id < profile->functions.count; id++) {
+        const struct function *function = &profile->functions.items[id];
+        const struct name name = {function->name, id};
+        if (function->kind == FUNCTION_MARKER || (!*function->file && !*function->module))
+            continue;
+        const uint32_t found = table_intern(&names, &name, text), first = names.items[found].first;
+        flags[id] = flags[first] = first != id;
+    }
+    table_free(&names);
+    return flags;
+}
+
 static bool write_folded(const struct profile *profile, FILE *out)
 {
     const double interval_ns = profile->interval_ns ? (double)profile->interval_ns : NOMINAL_NS;
     call_tree tree = call_tree_of(profile, all_tallies(profile), (struct tree_shape){0});
+    bool *has_namesake = find_namesakes(profile);
     id_array path = {0};
     double owed = 0; /* what rounding has left over, so that the counts still add up to the time */
 
@@ -36,11 +59,15 @@ static bool write_folded(const struct profile *profile, FILE *out)
         for (uint32_t call = id; call; call = tree.items[call].parent)
             array_push(&path, tree.items[call].function);
         while (path.count > 0) {
-            put_name(out, profile->functions.items[path.items[--path.count]].name);
+            const struct function *function = &profile->functions.items[path.items[--path.count]];
+            put_name(out, function->name);
+            if (has_namesake[path.items[path.count]])
+                put_name(out, function->shown_name + function->place);
             fputc_unlocked(path.count > 0 ? ';' : ' ', out);
         }
         fprintf(out, "%.15g\n", count);
     }
+    free(has_namesake);
     array_free(&path);
     table_free(&tree);
     return true;

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -168,6 +169,30 @@ bool folder_find_profiles(const char *folder, text_array *profiles, text_array *
     }
     listing_free(&listing);
     return is_listed && (profiles->count > 0 || has_none(folder));
+}
+
+static bool is_run(const char *path)
+{
+    return fnmatch(RUN_FILE_PATTERN(ANY_RUN), text_base_name(path), FNM_EXTMATCH) == 0;
+}
+
+void folder_keep_series(text_array *profiles, text_array *warnings, struct arena *texts)
+{
+    char reason[2 * PATH_MAX];
+    bool has_series = false;
+    size_t kept = 0;
+
+    FOR_EACH (path, profiles)
+        has_series |= is_run(*path);
+    FOR_EACH (path, profiles) {
+        snprintf(reason, sizeof reason, "%s was left out, as it is not a run of the series there",
+                 *path);
+        if (has_series && !is_run(*path))
+            array_push(warnings, arena_copy(texts, reason, strlen(reason)));
+        else
+            profiles->items[kept++] = *path;
+    }
+    profiles->count = kept;
 }
 
 const char *folder_find_newest(struct arena *texts)

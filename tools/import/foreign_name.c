@@ -5,6 +5,7 @@
 
 #include "base/demangle.h"
 #include "base/text.h"
+#include "import/frame_place.h"
 
 /* macOS puts one more underscore first. */
 static struct bytes symbol_at(const char *start)
@@ -49,6 +50,8 @@ static uint32_t add_demangled(struct profile *profile, struct function function,
 
 uint32_t foreign_function(struct profile *profile, struct function function)
 {
+    if (profile->splits_places)
+        function = frame_place_split(profile, function);
     for (const char *word = function.name; word; word = next_word(word)) {
         const uint32_t id = *word == '_' ? add_demangled(profile, function, word) : NOT_FOUND;
         if (id != NOT_FOUND)

@@ -24,15 +24,25 @@ static bool read_with(const struct importer *importer, struct profile *profile,
                       const struct source *source)
 {
     const struct value_type earlier = profile->measure;
+    const bool was_wall_clock = profile->is_wall_clock, had_counts = profile->has_bare_counts;
+    const double earlier_ns = profile->read_ns;
     const bool is_first = profile->file_count++ == 0;
 
+    profile->source_in_hand = profile_text(profile, source->name);
     if (is_first)
-        profile->source = profile_text(profile, source->name);
+        profile->source = profile->source_in_hand;
     profile->measure.name = profile->measure.unit = profile_text(profile, "");
-    return importer->read(profile, source) &&
-           (is_first || profile->measure.name == earlier.name ||
-            complain("%s measures %s and %s measures %s, so they cannot be added up", source->name,
-                     in_words(profile->measure), profile->source, in_words(earlier)));
+    profile->is_wall_clock = profile->has_bare_counts = false;
+    if (!importer->read(profile, source))
+        return false;
+    profile->has_mixed_clocks |=
+        earlier_ns > 0 && profile->read_ns > earlier_ns &&
+        (profile->is_wall_clock != was_wall_clock || profile->has_bare_counts != had_counts);
+    profile->is_wall_clock |= was_wall_clock;
+    profile->has_bare_counts |= had_counts;
+    return is_first || profile->measure.name == earlier.name ||
+           complain("%s measures %s and %s measures %s, so they cannot be added up", source->name,
+                    in_words(profile->measure), profile->source, in_words(earlier));
 }
 
 static bool import_plain(struct profile *profile, const struct source *source)

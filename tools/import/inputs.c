@@ -125,6 +125,8 @@ static bool add_folder(struct inputs *inputs, const char *folder)
     text_array paths = {0};
     bool ok = folder_find_profiles(folder, &paths, &inputs->warnings, &inputs->texts);
 
+    if (inputs->wants_series)
+        folder_keep_series(&paths, &inputs->warnings, &inputs->texts);
     FOR_EACH (path, &paths)
         ok = ok && add_file(inputs, (struct input){*path, .is_from_folder = true});
     const bool may_have_copies = paths.count > 1 && inputs->mappings.count > mappings;

@@ -17,6 +17,7 @@ struct input {
 
 /* All zeros is an empty list. */
 struct inputs {
+    bool wants_series; /* a folder that holds a series then stands for that alone */
     ARRAY(struct input) files;
     struct packed_names names;
     text_array warnings;

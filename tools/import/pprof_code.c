@@ -1,5 +1,6 @@
 #include "import/pprof_code.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -59,7 +60,16 @@ void pprof_code_start(struct pprof_code *code)
     }
 }
 
-/* Namesakes that start in different files differ. With no start, it is a part of its namesake. */
+/* Whether code from the file may have been inlined into a function of another. */
+static bool is_header(const char *path)
+{
+    const char *dot = strrchr(text_base_name(path), '.');
+
+    return !dot || fnmatch(".@(h|hh|hpp|hxx|inc|inl|ipp|tcc|def)", dot, FNM_EXTMATCH) == 0;
+}
+
+/* Namesakes in different files differ. One with no start is a part of its namesake, if that has a
+ * start or if it is in a header. */
 static uint32_t function_from(struct pprof_code *code, const uint64_t *fields, const char *module)
 {
     struct pprof_file *file = code->file;
@@ -69,7 +79,8 @@ static uint32_t function_from(struct pprof_code *code, const uint64_t *fields, c
 
     if (!start.line && *start.file && namesake != NOT_FOUND)
         start = code->starts.items[namesake];
-    const struct pprof_function key = {start.name, module, start.line ? start.file : NULL,
+    const struct pprof_function key = {start.name, module,
+                                       start.line || !is_header(start.file) ? start.file : NULL,
                                        start.line, 0};
     const uint32_t index = table_intern(&code->functions, &key, line);
     struct pprof_function *known = &code->functions.items[index];

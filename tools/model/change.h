@@ -19,6 +19,11 @@ struct shift {
     double noise; /* the largest difference that chance would explain */
 };
 
+static inline double shift_on(struct shift shift, enum side side)
+{
+    return side == BEFORE ? shift.before : shift.after;
+}
+
 static inline double shift_change(struct shift shift)
 {
     return shift.after - shift.before;
@@ -37,10 +42,9 @@ static inline bool shift_is_real(struct shift shift)
 
 enum measure { MEASURE_TOTAL, MEASURE_SELF, MEASURES };
 
-/* Functions are matched by name alone, since a rebuild can change their file and their module. */
+/* One function, on either side or both. */
 struct change {
-    const char *name;
-    const struct function *function; /* one that has the name, in either profile */
+    const struct function *function; /* as it is after, if it is there */
     bool is_unmatched; /* the other side may have it by another name, so its noise covers all */
     struct shift shares[MEASURES];
     struct shift times[MEASURES];

@@ -1,22 +1,30 @@
 #include "model/comparison.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "model/shares.h"
 #include "model/timing.h"
 
-static const char *time_obstacle(const struct profile *before, const struct profile *after)
+/* CPU time leads unless its change is less than this much of elapsed time's. */
+static const double LEADING_PART = 0.5;
+
+/* A filter chooses samples, and elapsed time belongs to the run as a whole. */
+static struct basis basis_of(const struct diff *diff, enum ground ground)
 {
-    if (before->has_bare_counts != after->has_bare_counts)
-        return "one side has only counts, which do not say how much time they stand for";
-    if (before->is_wall_clock != after->is_wall_clock)
-        return "one side is on the wall clock, and the other has CPU time";
-    return NULL;
+    if (ground != ON_ALL)
+        return (struct basis){{ground == ON_CPU ? FIGURE_CPU : FIGURE_ELAPSED}, 1};
+    if (!diff->likeness.is_whole || diff->after->is_filtered)
+        return (struct basis){{FIGURE_SAMPLED}, 1};
+    return diff->after->is_wall_clock ? (struct basis){{FIGURE_ELAPSED}, 1}
+                                      : (struct basis){{FIGURE_SAMPLED, FIGURE_ELAPSED}, 2};
 }
 
+/* The whole run, if only the causes had changed. */
 static struct shift sum_causes(const struct diff *diff)
 {
-    struct shift sum = {diff->runs.whole.before, diff->runs.whole.before, 0};
+    const double before = diff->runs.figures[FIGURE_SAMPLED].before;
+    struct shift sum = {before, before, 0};
 
     FOR_EACH (cause, &diff->causes) {
         const struct shift time = diff->pairing.rows.items[cause->row].times[cause->measure];
@@ -28,23 +36,70 @@ static struct shift sum_causes(const struct diff *diff)
     return sum;
 }
 
-struct diff diff_of(const struct profile *before, const struct profile *after)
+static struct verdict judge(const struct diff *diff, enum figure figure)
+{
+    const struct shift whole = diff->runs.figures[figure], explained = sum_causes(diff);
+    const bool is_of_rows =
+        figure == FIGURE_SAMPLED || (figure == FIGURE_CPU && !diff->after->is_wall_clock);
+    const struct verdict verdict = {figure,
+                                    run_times_are_single(&diff->runs) ? VERDICT_MEASURED
+                                    : shift_is_real(whole)            ? VERDICT_REAL
+                                                                      : VERDICT_NONE,
+                                    shift_percent(whole),
+                                    shift_is_real(whole) ? ORDER(whole.after, whole.before) : 0};
+
+    if (verdict.certainty != VERDICT_NONE || !is_of_rows || !shift_is_real(explained) ||
+        fabs(shift_change(explained) - shift_change(whole)) > whole.noise)
+        return verdict;
+    return (struct verdict){figure, VERDICT_PROBABLE, shift_percent(explained),
+                            ORDER(explained.after, explained.before)};
+}
+
+static bool elapsed_leads(const struct diff *diff, struct verdict cpu, struct verdict elapsed)
+{
+    const struct shift cpu_time = diff->runs.figures[cpu.figure];
+    const struct shift elapsed_time = diff->runs.figures[elapsed.figure];
+
+    if (cpu.direction != elapsed.direction)
+        return elapsed.direction != 0;
+    if (cpu.direction == 0)
+        return cpu_time.before < LEADING_PART * elapsed_time.before;
+    return cpu.certainty == VERDICT_PROBABLE ||
+           fabs(shift_change(cpu_time)) < LEADING_PART * fabs(shift_change(elapsed_time));
+}
+
+void diff_obstruct(struct diff *diff, const char *obstacle)
+{
+    snprintf(diff->likeness.obstacle, sizeof diff->likeness.obstacle, "%s", obstacle);
+    diff->verdict = diff->second = (struct verdict){0};
+}
+
+struct diff diff_of(const struct profile *before, const struct profile *after,
+                    struct diff_options options)
 {
     struct diff diff = {.before = before,
                         .after = after,
                         .titles = {before->source, after->source},
-                        .time_obstacle = time_obstacle(before, after),
                         .pairing = pairing_of(before, after),
                         .drift = {.factor = 1}};
 
+    diff.likeness = likeness_of(diff.pairing.profiles, options.ignores_failure);
+    if (options.ground == ON_ELAPSED && !diff.likeness.is_whole && !diff_obstacle(&diff))
+        diff_obstruct(&diff, "elapsed time needs sampler's own profiles of whole runs");
+    const struct basis basis = basis_of(&diff, options.ground);
     shares_compare(&diff.pairing);
-    diff.runs = run_times_of(diff.pairing.profiles);
-    if (diff.time_obstacle)
+    diff.runs = run_times_of(diff.pairing.profiles, basis);
+    if (diff_obstacle(&diff))
         return diff;
     diff.drift = drift_of(&diff.pairing, &diff.runs);
     timing_compare(&diff.pairing, &diff.runs, diff.drift);
     diff.causes = causes_of(&diff.pairing, &diff.runs, diff.drift);
-    diff.explained = sum_causes(&diff);
+
+    const struct verdict first = judge(&diff, basis.figures[0]);
+    const struct verdict last = judge(&diff, basis.figures[basis.count - 1]);
+    const bool is_swapped = elapsed_leads(&diff, first, last);
+    diff.verdict = is_swapped ? last : first;
+    diff.second = is_swapped ? first : last;
     return diff;
 }
 
@@ -53,24 +108,6 @@ void diff_free(struct diff *diff)
     pairing_free(&diff->pairing);
     run_times_free(&diff->runs);
     array_free(&diff->causes);
-}
-
-enum verdict diff_verdict(const struct diff *diff, double *percent)
-{
-    const struct shift whole = diff->runs.whole;
-    const double change = shift_change(whole), explained = shift_change(diff->explained);
-
-    *percent = shift_percent(whole);
-    if (diff->time_obstacle)
-        return VERDICT_NONE;
-    if (run_times_are_single(&diff->runs))
-        return VERDICT_MEASURED;
-    if (shift_is_real(whole))
-        return VERDICT_REAL;
-    if (!shift_is_real(diff->explained) || fabs(explained - change) > whole.noise)
-        return VERDICT_NONE;
-    *percent = shift_percent(diff->explained);
-    return VERDICT_PROBABLE;
 }
 
 struct ranking {
@@ -88,7 +125,7 @@ static int larger_change_first(const void *a, const void *b, void *context)
         ORDER(fabs(shift_change(change_shift(second, ranking->quantity, ranking->measure))),
               fabs(shift_change(change_shift(first, ranking->quantity, ranking->measure))));
 
-    return order ? order : strcmp(first->name, second->name);
+    return order ? order : strcmp(first->function->name, second->function->name);
 }
 
 id_array diff_ranking(const struct diff *diff, enum quantity quantity, enum measure measure)

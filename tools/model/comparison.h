@@ -4,31 +4,56 @@
 #define MODEL_COMPARISON_H
 
 #include "model/causes.h"
+#include "model/likeness.h"
 
-struct diff {
-    const struct profile *before, *after;
-    const char *titles[SIDES]; /* the first files' names, unless the caller has better ones */
-    const char *time_obstacle; /* why their times cannot be compared; NULL if they can */
-    struct pairing pairing;    /* its rows are the changes */
-    struct run_times runs;
-    struct drift drift;
-    cause_array causes;
-    struct shift explained; /* the whole run, if only the causes had changed */
-};
-
-/* Both profiles must have KEEP_SLICES, and outlast the result. */
-struct diff diff_of(const struct profile *before, const struct profile *after);
-void diff_free(struct diff *diff);
-
-enum verdict {
+enum certainty {
     VERDICT_NONE,     /* no difference shows */
     VERDICT_MEASURED, /* with one run a side, which may all be drift */
     VERDICT_PROBABLE, /* the runs vary too much to tell, but some functions really changed */
     VERDICT_REAL,
 };
 
-/* Whether the time of a run changed, and by what percentage if it did. */
-enum verdict diff_verdict(const struct diff *diff, double *percent);
+/* Whether one figure of a run changed, and by what percentage. */
+struct verdict {
+    enum figure figure;
+    enum certainty certainty;
+    double percent;
+    int direction; /* 1 if it grew, -1 if it fell, and 0 if that is within the noise */
+};
+
+/* What the verdict is asked to rest on. */
+enum ground { ON_ALL, ON_CPU, ON_ELAPSED };
+
+struct diff_options {
+    enum ground ground;
+    bool ignores_failure;
+};
+
+struct diff {
+    const struct profile *before, *after;
+    const char *titles[SIDES]; /* the first files' names, unless the caller has better ones */
+    struct likeness likeness;
+    struct pairing pairing; /* its rows are the changes */
+    struct run_times runs;
+    struct drift drift;
+    cause_array causes;
+    struct verdict verdict; /* on the figure that leads */
+    struct verdict second;  /* on the other, if two are judged; else the same */
+};
+
+/* Both profiles must have KEEP_SLICES, and outlast the result. */
+struct diff diff_of(const struct profile *before, const struct profile *after,
+                    struct diff_options options);
+void diff_free(struct diff *diff);
+
+/* Why the times cannot be compared, or NULL if they can. */
+static inline const char *diff_obstacle(const struct diff *diff)
+{
+    return *diff->likeness.obstacle ? diff->likeness.obstacle : NULL;
+}
+
+/* Takes the verdict back, for this reason. */
+void diff_obstruct(struct diff *diff, const char *obstacle);
 
 enum quantity { BY_SHARE, BY_TIME };
 

@@ -66,6 +66,9 @@ static bool is_short_name(const struct function *function, const char *typed)
 static bool is_shown_name(const struct function *function, const char *typed)
 {
     return strcmp(function->shown_name, typed) == 0 ||
+           (text_starts_with(typed, function->short_name) &&
+            strcmp(typed + strlen(function->short_name),
+                   phrase_of(" (%s)", text_base_name(function->file)).text) == 0) ||
            (strpbrk(typed, "<(") &&
             (has_form(function, typed, WITH_TEMPLATE_ARGUMENTS) ||
              has_form(function, typed, WITH_PARAMETERS) ||

@@ -5,7 +5,7 @@
 /* The chance that two runs of one program show any real change at all. */
 static const double FALSE_ALARM_CHANCE = 0.01;
 
-static const double LEAST_FREEDOM = 2;
+static const double LEAST_FREEDOM = 2, MOST_IMBALANCE = 1.4;
 
 /* Slices that are less alike than this are taken to be independent. */
 static const double NOTABLE_CORRELATION = 0.3;
@@ -138,17 +138,47 @@ double noise_deviations_among(double figures)
     return noise_normal_quantile(FALSE_ALARM_CHANCE / fmax(1, figures));
 }
 
-/* Welch's test, with Peizer and Pratt's approximation to Student's quantile. */
+/* Peizer and Pratt's approximation, which holds from two degrees of freedom. */
+static double student_quantile(double freedom, double deviations)
+{
+    const double stretch = (freedom - 5.0 / 6) / pow(freedom - 2.0 / 3 + 0.1 / freedom, 2);
+
+    return sqrt(freedom * expm1(deviations * deviations * stretch));
+}
+
+/* With one degree it is Cauchy's distribution, and up to two it is interpolated. */
+static double student_quantile_of_few(double freedom, double chance)
+{
+    const double usual = student_quantile(fmax(2, freedom), noise_normal_quantile(chance));
+
+    return freedom >= 2 ? usual : usual * pow(tan(M_PI_2 * (1 - chance)) / usual, 2 / freedom - 1);
+}
+
+static double welch_freedom(struct estimate a, struct estimate b)
+{
+    return pow(a.variance + b.variance, 2) /
+           (a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom);
+}
+
 double noise_limit(struct estimate a, struct estimate b, double deviations)
+{
+    const double variance = a.variance + b.variance;
+
+    return variance == 0
+               ? 0
+               : sqrt(variance) *
+                     student_quantile(fmax(LEAST_FREEDOM, welch_freedom(a, b)), deviations);
+}
+
+/* Welch's test is too bold when one side has far fewer runs. Banerjee's never is. */
+double noise_limit_of_means(struct estimate a, struct estimate b, double chance)
 {
     const double variance = a.variance + b.variance;
 
     if (variance == 0)
         return 0;
-    const double freedom = fmax(LEAST_FREEDOM, variance * variance /
-                                                   (a.variance * a.variance / a.freedom +
-                                                    b.variance * b.variance / b.freedom));
-    const double stretch = (freedom - 5.0 / 6) / pow(freedom - 2.0 / 3 + 0.1 / freedom, 2);
-
-    return sqrt(variance * freedom * expm1(deviations * deviations * stretch));
+    if (fmax(a.freedom, b.freedom) <= MOST_IMBALANCE * fmin(a.freedom, b.freedom))
+        return sqrt(variance) * student_quantile_of_few(welch_freedom(a, b), chance);
+    return hypot(sqrt(a.variance) * student_quantile_of_few(a.freedom, chance),
+                 sqrt(b.variance) * student_quantile_of_few(b.freedom, chance));
 }

@@ -48,4 +48,7 @@ double noise_deviations_among(double figures);
 /* The difference between two estimates that is as unlikely as that many standard deviations. */
 double noise_limit(struct estimate a, struct estimate b, double deviations);
 
+/* The same for the means of a few runs, with this chance, whatever their numbers. */
+double noise_limit_of_means(struct estimate a, struct estimate b, double chance);
+
 #endif

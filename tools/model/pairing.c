@@ -3,19 +3,21 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/sink.h"
+#include "model/matching.h"
 
-static void add_rows(struct pairing *pairing, enum side side)
+static void add_rows(struct pairing *pairing, enum side side, const struct match *matches)
 {
     const struct profile *profile = pairing->profiles[side];
     uint32_t *rows = pairing->row_of_function[side] =
         allocate(profile->functions.count, sizeof *rows);
 
-    FOR_EACH (function, &profile->functions) {
-        const struct change row = {.name =
-                                       pool_intern(&pairing->names, bytes_of_text(function->name)),
-                                   .function = function};
-        *rows++ = table_intern(&pairing->rows, &row, name);
+    for (size_t id = 0; id < profile->functions.count; id++) {
+        const bool has_row = side == BEFORE && matches[id].partner != NOT_FOUND;
+        rows[id] = has_row ? pairing->row_of_function[AFTER][matches[id].partner]
+                           : (uint32_t)pairing->rows.count;
+        if (!has_row)
+            array_push(&pairing->rows, (struct change){.function = &profile->functions.items[id],
+                                                       .is_unmatched = matches[id].is_doubtful});
     }
 }
 
@@ -100,9 +102,13 @@ static void find_blind_spots(struct pairing *pairing, enum side side)
 struct pairing pairing_of(const struct profile *before, const struct profile *after)
 {
     struct pairing pairing = {.profiles = {before, after}};
+    struct match *matches[SIDES];
 
-    add_rows(&pairing, AFTER);
-    add_rows(&pairing, BEFORE);
+    match_functions(pairing.profiles, matches);
+    add_rows(&pairing, AFTER, matches[AFTER]);
+    add_rows(&pairing, BEFORE, matches[BEFORE]);
+    free(matches[BEFORE]);
+    free(matches[AFTER]);
     find_blind_spots(&pairing, BEFORE);
     find_blind_spots(&pairing, AFTER);
     return pairing;
@@ -112,9 +118,8 @@ void pairing_free(struct pairing *pairing)
 {
     free(pairing->row_of_function[BEFORE]);
     free(pairing->row_of_function[AFTER]);
-    table_free(&pairing->rows);
+    array_free(&pairing->rows);
     array_free(&pairing->blind_spots);
-    pool_free(&pairing->names);
 }
 
 struct history *pairing_histories(const struct pairing *pairing, enum side side,

@@ -1,4 +1,4 @@
-/* Gives the functions of two profiles one numbering: a row for each name. */
+/* Gives the functions of two profiles one numbering: a row for each function. */
 #ifndef MODEL_PAIRING_H
 #define MODEL_PAIRING_H
 
@@ -14,9 +14,8 @@ struct blind_spot {
 struct pairing {
     const struct profile *profiles[SIDES];
     uint32_t *row_of_function[SIDES];
-    TABLE(struct change) rows;
+    change_array rows;
     ARRAY(struct blind_spot) blind_spots;
-    struct text_pool names;
 };
 
 struct pairing pairing_of(const struct profile *before, const struct profile *after);

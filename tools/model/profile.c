@@ -39,7 +39,7 @@ static struct process blank_process(struct profile *profile)
 void profile_init(struct profile *profile)
 {
     *profile = (struct profile){.to_ns = UINT64_MAX, .slice_ns = NOMINAL_NS};
-    const char *blank = profile->source = profile_text(profile, "");
+    const char *blank = profile->source = profile->source_in_hand = profile_text(profile, "");
 
     profile->measure = (struct value_type){blank, blank};
     profile_module(profile, (struct module){0});
@@ -107,6 +107,7 @@ uint32_t profile_function(struct profile *profile, struct function function)
 {
     function.name = profile_text(profile, function.name);
     function.short_name = function.shown_name = function.name;
+    function.place = (uint32_t)strlen(function.name);
     function.module = profile_text(profile, function.module);
     function.file = profile_text(profile, function.file);
     function.symbol = profile_text(profile, function.symbol);
@@ -116,7 +117,8 @@ uint32_t profile_function(struct profile *profile, struct function function)
             function.flags = markers[i].flags;
         }
     }
-    return table_intern(&profile->functions, &function, file);
+    function.key_line = function.kind == FUNCTION_GENERATED ? function.line : 0;
+    return table_intern(&profile->functions, &function, key_line);
 }
 
 uint32_t profile_frame(struct profile *profile, struct frame frame)

@@ -84,6 +84,7 @@ struct function {
     const char *name;   /* demangled, and whole */
     const char *module; /* the last part of its binary's path */
     const char *file;   /* where it is defined */
+    uint32_t key_line;  /* `line` in generated code, where one file has many a <lambda>; else 0 */
     const char *symbol; /* as the linker knows it, if that is not `name` */
     uint32_t line;
     uint8_t kind;  /* enum function_kind */
@@ -92,6 +93,7 @@ struct function {
     /* Set by profile_finish; until then, `name`. */
     const char *short_name; /* without return type, template arguments and parameters */
     const char *shown_name; /* for views: the same, with what tells it from the other functions */
+    uint32_t place;         /* where in that " (util.c)" starts, or its end if it has no namesake */
 };
 
 /* A line of a function. In a function that is not the innermost, it is the line of the call. */
@@ -150,6 +152,7 @@ struct run {
     uint32_t recorded_id; /* as its processes have it, if `file` is 0 */
     uint32_t file;        /* the number of such a file, from 1 */
     uint64_t start_ns, end_ns;
+    const char *source; /* the name of its first file */
 };
 
 /* The sum of the samples that are alike. What `keep` does not ask for is 0. */
@@ -189,6 +192,7 @@ enum keep {
     KEEP_PROCESSES = 16,
     KEEP_PROGRAMS = 32,
     KEEP_HOSTS = 64,
+    KEEP_WAITERS = 128, /* the threads of the tallies that are waits */
 };
 
 /* The thread that tallies name, for all that are alike in what is kept. */
@@ -204,6 +208,7 @@ enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_BY_WALL + 1 };
 struct profile {
     /* Set by the owner, before anything is added. */
     unsigned keep;               /* enum keep */
+    bool splits_places;          /* reads the frame "load (job.py:10)" as load, in job.py */
     uint64_t from_ns, to_ns;     /* samples with a time outside these are dropped */
     const struct filter *filter; /* or NULL; see filter.h */
     const struct hiding *hiding; /* likewise */
@@ -230,11 +235,14 @@ struct profile {
 
     /* Set by importers, as far as they know. */
     const char *source; /* the first file's name */
+    const char *source_in_hand;
     size_t file_count;
     uint64_t start_ns, end_ns; /* see profile_cover */
     uint64_t interval_ns;      /* as asked; the longest, if files differ */
     uint32_t process_in_hand;  /* while a chunk of sampler's own is read; else 0 */
     bool is_wall_clock;
+    bool has_mixed_clocks; /* its files differ in is_wall_clock or has_bare_counts */
+    bool is_damaged;       /* part of a file is lost */
     bool has_wanted_value;
     bool has_bare_counts; /* some weights are multiples of NOMINAL_NS, and not real time */
     struct value_type measure;

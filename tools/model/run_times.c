@@ -2,25 +2,32 @@
 
 #include <sys/param.h>
 
+#include "model/likeness.h"
 #include "model/unsampled.h"
 
-/* An outlier is slower than the faster runs by both of these. */
-static const double OUTLIER_FACTOR = 1.25, OUTLIER_DEVIATIONS = 6;
+/* An outlier is slower than the faster runs by all three of these. */
+static const double OUTLIER_FACTOR = 1.25, OUTLIER_DEVIATIONS = 6, OUTLIER_NS = 20e6;
+
+/* A run this much slower than all the others is not put down to a busy neighbour. */
+static const double SPIKE_FACTOR = 1.5;
 
 /* Runs that follow each other are more alike than runs a minute apart, so between two series there
  * is drift that no number of runs averages out. Its variance, in those of one run. */
 static const double SERIES_DRIFT = 0.5;
 
-static const double Z_95 = 1.959964;
+/* The least noise in elapsed time, as a fraction of it; and with one run a side, which shows none.
+ */
+static const double ELAPSED_NOISE = 0.005, LONE_ELAPSED_NOISE = 0.03, LONE_ELAPSED_NOISE_NS = 5e6;
+
+static const double Z_95 = 1.959964, FALSE_VERDICT_CHANCE = 0.05;
 
 enum { RUNS_PER_OUTLIER = 5 };
-
-enum figure { WHOLE, UNSAMPLED, ELAPSED, FIGURES };
 
 struct timed_run {
     uint32_t id;
     double ns[FIGURES];
     struct amount sampled;
+    bool is_outlier;
 };
 
 typedef ARRAY(struct timed_run) run_array;
@@ -40,31 +47,30 @@ static bool counts_unsampled_time(const struct profile *const profiles[SIDES])
     return is_notable;
 }
 
-static int faster_first(const void *a, const void *b, void *unused)
-{
-    (void)unused;
-    return ORDER(((const struct timed_run *)a)->ns[WHOLE],
-                 ((const struct timed_run *)b)->ns[WHOLE]);
-}
-
 static run_array time_runs(const struct profile *profile, bool with_unsampled)
 {
+    struct root *roots = roots_of(profile);
     run_array runs = {0};
 
     FOR_EACH (run, &profile->runs) {
+        const struct root root = roots[runs.count];
         const double unsampled =
             with_unsampled ? unsampled_of_run(profile, run->recorded_id).ns : 0;
-        const double elapsed = run->start_ns ? (double)(run->end_ns - run->start_ns) : 0;
+        const uint64_t elapsed = root.first->start_ns ? root.last->end_ns - root.first->start_ns
+                                 : run->start_ns      ? run->end_ns - run->start_ns
+                                                      : 0;
         const struct timed_run timed = {.id = (uint32_t)runs.count,
-                                        .ns = {unsampled, unsampled, elapsed}};
+                                        .ns = {unsampled, unsampled, (double)elapsed, unsampled}};
         array_push(&runs, timed);
     }
     for (size_t i = 0; runs.items && i < profile->tallies.count; i++) {
         const struct tally *tally = &profile->tallies.items[i];
-        amount_add(&runs.items[tally->run].sampled, tally->amount);
-        runs.items[tally->run].ns[WHOLE] += tally->amount.ns;
+        struct timed_run *run = &runs.items[tally->run];
+        amount_add(&run->sampled, tally->amount);
+        run->ns[FIGURE_SAMPLED] += tally->amount.ns;
+        run->ns[FIGURE_CPU] += tally->amount.ns - tally->amount.waiting_ns;
     }
-    array_sort(&runs, faster_first, NULL);
+    free(roots);
     return runs;
 }
 
@@ -80,22 +86,69 @@ static struct estimate summarise(const run_array *runs, size_t count, enum figur
     return summary;
 }
 
-/* A neighbour can only slow a run down, so only the slowest are suspect. */
-static struct run_side drop_outliers(run_array *runs)
+static int faster_first(const void *a, const void *b, void *figure)
 {
-    struct run_side side = {.batch_of_run = allocate(runs->count, sizeof(int))};
-    const size_t trusted = runs->count - runs->count / RUNS_PER_OUTLIER;
-    const struct estimate usual = summarise(runs, trusted, WHOLE);
-    const double limit =
-        fmax(OUTLIER_FACTOR * usual.value, usual.value + OUTLIER_DEVIATIONS * sqrt(usual.variance));
+    return ORDER(((const struct timed_run *)a)->ns[*(enum figure *)figure],
+                 ((const struct timed_run *)b)->ns[*(enum figure *)figure]);
+}
 
-    FOR_EACH (run, runs) {
-        const bool is_outlier = run >= runs->items + trusted && run->ns[WHOLE] > limit && limit > 0;
-        side.batch_of_run[run->id] = is_outlier ? NO_BATCH : side.count++ % MAX_SLICES;
-        side.outliers += is_outlier;
+static int outliers_last(const void *a, const void *b, void *unused)
+{
+    const struct timed_run *first = a, *second = b;
+
+    (void)unused;
+    return first->is_outlier != second->is_outlier ? ORDER(first->is_outlier, second->is_outlier)
+                                                   : ORDER(first->id, second->id);
+}
+
+static size_t trusted_count(const run_array *runs)
+{
+    return runs->count - runs->count / RUNS_PER_OUTLIER;
+}
+
+/* A neighbour can only slow a run down, so only the slowest are suspect. Puts them last, and gives
+ * their number. */
+static size_t find_outliers(run_array *runs, struct basis basis)
+{
+    const size_t trusted = trusted_count(runs);
+    size_t count = 0;
+
+    for (enum figure *figure = basis.figures; figure < basis.figures + basis.count; figure++) {
+        array_sort(runs, faster_first, figure);
+        const struct estimate usual = summarise(runs, trusted, *figure);
+        const double limit =
+            fmax(OUTLIER_FACTOR * usual.value,
+                 usual.value + fmax(OUTLIER_NS, OUTLIER_DEVIATIONS * sqrt(usual.variance)));
+        for (size_t i = runs->count; i > trusted && count < runs->count - trusted; i--) {
+            struct timed_run *run = &runs->items[i - 1];
+            if (!run->is_outlier && run->ns[*figure] > limit) {
+                run->is_outlier = true;
+                count++;
+            }
+        }
     }
-    runs->count = (size_t)side.count;
-    return side;
+    array_sort(runs, outliers_last, NULL);
+    return count;
+}
+
+static void find_spike(struct spike *spike, const struct profile *after, run_array runs[SIDES],
+                       enum figure figure)
+{
+    if (runs[BEFORE].count == 0 || runs[AFTER].count < 2)
+        return;
+    array_sort(&runs[BEFORE], faster_first, &figure);
+    array_sort(&runs[AFTER], faster_first, &figure);
+    const struct timed_run *slowest = &runs[AFTER].items[runs[AFTER].count - 1];
+    const double usual = fmax(runs[BEFORE].items[runs[BEFORE].count - 1].ns[figure],
+                              runs[AFTER].items[(runs[AFTER].count - 1) / 2].ns[figure]);
+    const double factor = slowest->ns[figure] / fmax(1, usual);
+    const struct shift means = {summarise(&runs[BEFORE], runs[BEFORE].count, figure).value,
+                                summarise(&runs[AFTER], runs[AFTER].count, figure).value, 0};
+
+    if (factor > SPIKE_FACTOR && slowest->ns[figure] > usual + OUTLIER_NS &&
+        shift_percent(means) > spike->mean_percent)
+        *spike =
+            (struct spike){after->runs.items[slowest->id].source, factor, shift_percent(means)};
 }
 
 /* Of the mean time. The weights add up to the clock's time, so chance decides only which samples
@@ -106,58 +159,127 @@ static double sampling_variance(const struct profile *profile, const run_array *
     double variance = 0;
 
     FOR_EACH (run, runs) {
-        if (run->sampled.samples > 0)
-            variance += run->sampled.squares * (1 - passing + 1 / run->sampled.samples) /
-                        pow((double)runs->count, 2);
+        const double own = run->sampled.samples > 0
+                               ? run->sampled.squares * (1 - passing + 1 / run->sampled.samples)
+                               : pow((double)profile->interval_ns, 2);
+        variance += own / pow((double)runs->count, 2);
     }
     return variance;
 }
 
-/* From the variance of a run to that of a side's mean. A lone run is taken to vary as the other
- * side's do, in proportion. */
-static struct estimate mean_of(struct estimate own, struct estimate other, bool were_in_turn)
+/* From the variance of a run to that of a side's mean. */
+static double weight_of(struct estimate runs, bool were_in_turn)
 {
-    const double weight = 1 / (own.freedom + 1) + (were_in_turn ? 0 : SERIES_DRIFT / 2);
-
-    if (own.freedom > 0)
-        return (struct estimate){own.value, weight * own.variance, own.freedom};
-    if (other.freedom == 0 || other.value == 0)
-        return (struct estimate){own.value, 0, AMPLE_FREEDOM};
-    return (struct estimate){own.value, weight * other.variance * pow(own.value / other.value, 2),
-                             other.freedom};
+    return 1 / (runs.freedom + 1) + (were_in_turn ? 0 : SERIES_DRIFT / 2);
 }
 
 static struct shift compare_figure(const run_array runs[SIDES], enum figure figure,
-                                   bool were_in_turn)
+                                   bool were_in_turn, double chance)
 {
-    const struct estimate before = summarise(&runs[BEFORE], runs[BEFORE].count, figure);
-    const struct estimate after = summarise(&runs[AFTER], runs[AFTER].count, figure);
+    struct estimate before = summarise(&runs[BEFORE], runs[BEFORE].count, figure);
+    struct estimate after = summarise(&runs[AFTER], runs[AFTER].count, figure);
+    const double weights[SIDES] = {weight_of(before, were_in_turn), weight_of(after, were_in_turn)};
+    struct shift shift = {before.value, after.value, 0};
 
-    return (struct shift){before.value, after.value,
-                          noise_limit(mean_of(before, after, were_in_turn),
-                                      mean_of(after, before, were_in_turn), Z_95)};
+    if (before.freedom > 0 && after.freedom > 0) {
+        before.variance *= weights[BEFORE];
+        after.variance *= weights[AFTER];
+        shift.noise = noise_limit_of_means(before, after, chance);
+    } else if (before.freedom + after.freedom > 0) {
+        /* A lone run is taken to vary as the other side's do, and adds no degree of freedom. */
+        struct estimate both = before.freedom > 0 ? before : after;
+        both.variance *= weights[BEFORE] + weights[AFTER];
+        shift.noise =
+            noise_limit_of_means(both, (struct estimate){.freedom = both.freedom}, chance);
+    }
+    return shift;
 }
 
-struct run_times run_times_of(const struct profile *const profiles[SIDES])
+/* Two figures are two chances of a false verdict, or nearer to one as they move together. */
+static double count_chances(const run_array runs[SIDES], struct basis basis)
+{
+    double products = 0, squares[2] = {0}, freedom = 0;
+
+    for (enum side side = BEFORE; side < SIDES && basis.count == 2; side++) {
+        const struct estimate x = summarise(&runs[side], runs[side].count, basis.figures[0]);
+        const struct estimate y = summarise(&runs[side], runs[side].count, basis.figures[1]);
+        FOR_EACH (run, &runs[side])
+            products +=
+                (run->ns[basis.figures[0]] - x.value) * (run->ns[basis.figures[1]] - y.value);
+        squares[0] += x.variance * x.freedom;
+        squares[1] += y.variance * y.freedom;
+        freedom += x.freedom;
+    }
+    if (freedom < 2 || squares[0] * squares[1] == 0)
+        return basis.count;
+    const double unexplained = 1 - products * products / (squares[0] * squares[1]);
+    return 1 + sqrt(fmin(1, fmax(0, unexplained) * freedom / (freedom - 1)));
+}
+
+static void compare_figures(struct run_times *times, const struct profile *const profiles[SIDES],
+                            const run_array runs[SIDES], struct basis basis)
+{
+    const double chance = FALSE_VERDICT_CHANCE / count_chances(runs, basis);
+    const double sampling = Z_95 * sqrt(sampling_variance(profiles[BEFORE], &runs[BEFORE]) +
+                                        sampling_variance(profiles[AFTER], &runs[AFTER]));
+
+    for (enum figure figure = 0; figure < FIGURES; figure++) {
+        struct shift *shift = &times->figures[figure];
+        *shift = compare_figure(runs, figure, times->were_in_turn, chance);
+        if (figure != FIGURE_ELAPSED)
+            shift->noise = fmax(shift->noise, sampling);
+        else if (runs[BEFORE].count < 2 && runs[AFTER].count < 2)
+            shift->noise = fmax(LONE_ELAPSED_NOISE * shift->before, LONE_ELAPSED_NOISE_NS);
+        else
+            shift->noise = fmax(shift->noise, ELAPSED_NOISE * shift->before);
+    }
+}
+
+static bool has_grown(const struct run_times *times, struct basis basis)
+{
+    for (int i = 0; i < basis.count; i++) {
+        const struct shift shift = times->figures[basis.figures[i]];
+        if (shift_change(shift) > shift.noise)
+            return true;
+    }
+    return false;
+}
+
+static void keep_runs(struct run_side *side, run_array *runs, size_t outliers)
+{
+    runs->count = (size_t)(side->count + side->outliers) - outliers;
+    for (size_t i = 0; i < runs->count + outliers; i++)
+        side->batch_of_run[runs->items[i].id] = i < runs->count ? (int)(i % MAX_SLICES) : NO_BATCH;
+    side->count = (int)runs->count;
+    side->outliers = (int)outliers;
+}
+
+struct run_times run_times_of(const struct profile *const profiles[SIDES], struct basis basis)
 {
     const bool with_unsampled = counts_unsampled_time(profiles);
     struct run_times times = {.were_in_turn =
                                   profiles[BEFORE]->start_ns && profiles[AFTER]->start_ns &&
                                   MAX(profiles[BEFORE]->start_ns, profiles[AFTER]->start_ns) <
                                       MIN(profiles[BEFORE]->end_ns, profiles[AFTER]->end_ns)};
-    run_array runs[SIDES];
-    double sampling = 0;
+    run_array runs[SIDES] = {time_runs(profiles[BEFORE], with_unsampled),
+                             time_runs(profiles[AFTER], with_unsampled)};
 
+    for (int i = 0; i < basis.count; i++)
+        find_spike(&times.spike, profiles[AFTER], runs, basis.figures[i]);
     for (enum side side = BEFORE; side < SIDES; side++) {
-        runs[side] = time_runs(profiles[side], with_unsampled);
-        times.sides[side] = drop_outliers(&runs[side]);
-        sampling += sampling_variance(profiles[side], &runs[side]);
+        times.sides[side] = (struct run_side){(int)runs[side].count, 0,
+                                              allocate(runs[side].count + 1, sizeof(int))};
+        keep_runs(&times.sides[side], &runs[side], find_outliers(&runs[side], basis));
     }
-    times.whole = compare_figure(runs, WHOLE, times.were_in_turn);
-    times.whole.noise = fmax(times.whole.noise, Z_95 * sqrt(sampling));
-    times.unsampled = compare_figure(runs, UNSAMPLED, times.were_in_turn);
-    times.elapsed = compare_figure(runs, ELAPSED, times.were_in_turn);
-    times.spread = times.whole.noise / Z_95 / fmax(1, (times.whole.before + times.whole.after) / 2);
+    compare_figures(&times, profiles, runs, basis);
+    /* A slow run after may be the slowdown, so it is left out only if the rest show one too. */
+    if (times.sides[AFTER].outliers > 0 && !has_grown(&times, basis)) {
+        keep_runs(&times.sides[BEFORE], &runs[BEFORE], 0);
+        keep_runs(&times.sides[AFTER], &runs[AFTER], 0);
+        compare_figures(&times, profiles, runs, basis);
+    }
+    const struct shift sampled = times.figures[FIGURE_SAMPLED];
+    times.spread = sampled.noise / Z_95 / fmax(1, (sampled.before + sampled.after) / 2);
     array_free(&runs[BEFORE]);
     array_free(&runs[AFTER]);
     return times;

@@ -262,22 +262,35 @@ static void tell_names_apart(struct profile *const *profiles, size_t count)
     pool_free(&chooser.pool);
 }
 
-static void tell_namesakes_apart(struct profile *profile)
+static void add_namesake(struct chooser *chooser, const struct function *function)
+{
+    const char *label = joined(chooser, function->shown_name, "");
+
+    array_push(&chooser->entries,
+               (struct entry){.name = label, .function = function, .label = label});
+}
+
+/* With no `rows`, there is one profile, and a row for each of its functions. */
+static void tell_namesakes_apart(struct profile *const *profiles, size_t count,
+                                 uint32_t *const *rows)
 {
     struct chooser chooser = {0};
 
-    FOR_EACH (function, &profile->functions) {
-        const char *label = joined(&chooser, function->shown_name, "");
-        array_push(&chooser.entries,
-                   (struct entry){.name = label, .function = function, .label = label});
+    for (size_t i = count; i-- > 0;) {
+        for (size_t id = 0; id < profiles[i]->functions.count; id++) {
+            if (!rows || rows[i][id] == chooser.entries.count)
+                add_namesake(&chooser, &profiles[i]->functions.items[id]);
+        }
     }
     find_rivals(&chooser);
     for (unsigned place = 0; place < PLACES; place++)
         try_labels(&chooser, with_place, place);
     number_the_rest(&chooser);
-    for (size_t id = 0; id < chooser.entries.count; id++)
-        profile->functions.items[id].shown_name =
-            profile_text(profile, chooser.entries.items[id].label);
+    for (size_t i = 0; i < count && chooser.entries.items; i++) {
+        for (size_t id = 0; id < profiles[i]->functions.count; id++)
+            profiles[i]->functions.items[id].shown_name =
+                profile_text(profiles[i], chooser.entries.items[rows ? rows[i][id] : id].label);
+    }
     table_free(&chooser.entries);
     pool_free(&chooser.pool);
 }
@@ -287,10 +300,15 @@ void shown_names_choose(struct profile *profile)
     FOR_EACH (function, &profile->functions)
         function->short_name = function_shorten(profile, function);
     tell_names_apart(&profile, 1);
-    tell_namesakes_apart(profile);
+    FOR_EACH (function, &profile->functions)
+        function->place = (uint32_t)strlen(function->shown_name);
+    tell_namesakes_apart(&profile, 1, NULL);
 }
 
-void shown_names_share(struct profile *before, struct profile *after)
+void shown_names_share(struct profile *before, struct profile *after, uint32_t *const rows[2])
 {
-    tell_names_apart((struct profile *[]){before, after}, 2);
+    struct profile *const profiles[] = {before, after};
+
+    tell_names_apart(profiles, 2);
+    tell_namesakes_apart(profiles, 2, rows);
 }

@@ -7,7 +7,8 @@
 /* Sets each function's short_name and shown_name. */
 void shown_names_choose(struct profile *profile);
 
-/* Chooses shown names again for a diff, which knows the functions of both sides by name alone. */
-void shown_names_share(struct profile *before, struct profile *after);
+/* Chooses shown names again for a diff. `rows` numbers the functions of each side, the after side's
+ * first and in order. Those with one number get one name, which no other has. */
+void shown_names_share(struct profile *before, struct profile *after, uint32_t *const rows[2]);
 
 #endif

@@ -16,7 +16,8 @@ static void add_to_tally(struct profile *profile, struct tally tally, struct amo
 static uint32_t run_in_hand(struct profile *profile)
 {
     const struct run run = {.recorded_id = profile->processes.items[profile->process_in_hand].run,
-                            .file = profile->process_in_hand ? 0 : (uint32_t)profile->file_count};
+                            .file = profile->process_in_hand ? 0 : (uint32_t)profile->file_count,
+                            .source = profile->source_in_hand};
 
     return table_intern(&profile->runs, &run, file);
 }
@@ -58,11 +59,11 @@ static bool clip_to_window(const struct profile *profile, struct sample *sample,
     return true;
 }
 
-static uint32_t thread_to_keep(struct profile *profile, uint32_t thread)
+static uint32_t thread_to_keep(struct profile *profile, uint32_t thread, bool is_waiting)
 {
     const unsigned keep = profile->keep;
 
-    if (keep & KEEP_THREADS)
+    if (keep & KEEP_THREADS || (keep & KEEP_WAITERS && is_waiting))
         return thread;
     if (!(keep & (KEEP_PROCESSES | KEEP_PROGRAMS | KEEP_HOSTS)))
         return 0;
@@ -94,7 +95,7 @@ void profile_add(struct profile *profile, struct sample sample)
                                   sample.ns * sample.ns / sample.count};
     const struct tally tally = {
         .stack = sample.stack,
-        .thread = thread_to_keep(profile, sample.thread),
+        .thread = thread_to_keep(profile, sample.thread, is_waiting),
         .labels = profile->keep & KEEP_LABELS ? sample.labels : 0,
         .run = run,
         .slice = profile->keep & KEEP_SLICES ? next_slice(profile, sample.ns) : 0,

@@ -29,7 +29,7 @@ static void print_wrapped(enum style style, const char *text)
 static void print_side(const struct diff *diff, enum side side)
 {
     const struct profile *profile = diff->pairing.profiles[side];
-    const double elapsed = side == BEFORE ? diff->runs.elapsed.before : diff->runs.elapsed.after;
+    const double elapsed = shift_on(diff->runs.figures[FIGURE_ELAPSED], side);
     const struct phrase time = phrase_of(", %s elapsed%s", in_time_units(elapsed).text,
                                          profile->runs.count > 1 ? " each" : "");
     const struct phrase facts =
@@ -164,7 +164,7 @@ static void print_header(const struct diff *diff)
     struct arena arena = {0};
     text_array remarks = diff_remarks(diff, &arena);
 
-    print_wrapped(STYLE_BOLD, diff_headline(diff).text);
+    print_wrapped(STYLE_BOLD, diff_headline(diff, &arena));
     print_side(diff, BEFORE);
     print_side(diff, AFTER);
     if (remarks.count > 0)
@@ -177,23 +177,23 @@ static void print_header(const struct diff *diff)
 
 void print_diff(const struct diff *diff, enum quantity quantity, double least_percent)
 {
-    const double least_ns = least_percent / 100 * diff->runs.whole.before;
-    int real;
+    const double least_ns = least_percent / 100 * diff->runs.figures[FIGURE_SAMPLED].before;
+    int real = 0;
 
     print_header(diff);
-    if (quantity == BY_TIME && !diff->time_obstacle) {
+    if (quantity == BY_TIME && !diff_obstacle(diff)) {
         real = print_causes((struct table){diff, BY_TIME, "cause", least_ns});
         real +=
             print_ranking((struct table){diff, BY_TIME, "by self time", least_ns}, MEASURE_SELF);
-    } else {
+    } else if (diff->likeness.has_like_shares) {
         real = print_ranking((struct table){diff, BY_SHARE, "by total share", least_percent},
                              MEASURE_TOTAL);
         real += print_ranking((struct table){diff, BY_SHARE, "by self share", least_percent},
                               MEASURE_SELF);
     }
-    if (real == 0 && diff->pairing.blind_spots.count == 0) {
+    if (real == 0 && diff->pairing.blind_spots.count == 0 && !diff_obstacle(diff)) {
         putchar('\n');
-        print_wrapped(STYLE_PLAIN, quantity == BY_TIME && shift_is_real(diff->runs.whole)
+        print_wrapped(STYLE_PLAIN, quantity == BY_TIME && diff->verdict.direction
                                        ? "No function stands out from the rest."
                                        : "No change is more than noise.");
     }

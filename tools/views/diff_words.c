@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/summary.h"
+#include "model/waits.h"
 #include "views/terminal.h"
 
 static const double NOTABLE_PERCENT = 3, NOTABLE_ELAPSED_PERCENT = 20;
@@ -20,49 +21,8 @@ static struct phrase in_percent(double percent)
     return phrase_of("%.*f%%", fabs(percent) < 9.95, fabs(percent));
 }
 
-static struct phrase from_and_to(const struct diff *diff)
-{
-    const struct profile *profile = diff->after;
-
-    return phrase_of("%s %s %s %s", in_profile_units(profile, diff->runs.whole.before).text,
-                     glyph("→", "->"), in_profile_units(profile, diff->runs.whole.after).text,
-                     profile->has_bare_counts ? "counts"
-                     : profile->is_wall_clock ? "of thread time"
-                                              : "of CPU");
-}
-
-struct phrase diff_headline(const struct diff *diff)
-{
-    const struct shift whole = diff->runs.whole;
-    double percent;
-    const enum verdict verdict = diff_verdict(diff, &percent);
-    const char *way = percent > 0 ? "Slower" : "Faster";
-    const struct phrase times = from_and_to(diff);
-    const struct phrase margin =
-        phrase_of("%s%s", glyph("±", "+-"), in_percent(percent_of(whole.noise, whole.before)).text);
-    const struct phrase amount =
-        isinf(percent) ? phrase_of("from nothing") : phrase_of("by %s", in_percent(percent).text);
-
-    if (diff->time_obstacle)
-        return phrase_of("No verdict on time: %s.", diff->time_obstacle);
-    if (verdict == VERDICT_MEASURED && !shift_is_real(whole))
-        return phrase_of("No clear change, in one run a side: %s.", times.text);
-    if (verdict == VERDICT_MEASURED)
-        return phrase_of("%s %s in one run a side, so not sure: %s.", way, amount.text, times.text);
-    if (verdict == VERDICT_REAL)
-        return phrase_of("%s %s%s%s (95%% sure): %s a run.", way, amount.text,
-                         isinf(percent) ? "" : " ", isinf(percent) ? "" : margin.text, times.text);
-    if (verdict == VERDICT_PROBABLE)
-        return phrase_of("Probably %s, %s in the causes below: %s a run.",
-                         percent > 0 ? "slower" : "faster", amount.text, times.text);
-    if (isinf(percent))
-        return phrase_of("No clear change: %s a run.", times.text);
-    return phrase_of("No clear change (%c%s %s): %s a run.", percent < 0 ? '-' : '+',
-                     in_percent(percent).text, margin.text, times.text);
-}
-
-__attribute__((format(printf, 2, 3))) static void remark(struct remarks *remarks,
-                                                         const char *format, ...)
+__attribute__((format(printf, 2, 3))) static const char *sentence(struct arena *arena,
+                                                                  const char *format, ...)
 {
     char text[REMARK_BYTES];
     va_list arguments;
@@ -70,7 +30,82 @@ __attribute__((format(printf, 2, 3))) static void remark(struct remarks *remarks
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    array_push(&remarks->texts, arena_copy(remarks->arena, text, strlen(text)));
+    return arena_copy(arena, text, strlen(text));
+}
+
+#define remark(remarks, ...) array_push(&(remarks)->texts, sentence((remarks)->arena, __VA_ARGS__))
+
+static struct phrase from_and_to(const struct profile *profile, struct shift shift)
+{
+    return phrase_of("%s %s %s", in_profile_units(profile, shift.before).text, glyph("→", "->"),
+                     in_profile_units(profile, shift.after).text);
+}
+
+static struct phrase figure_in_words(const struct diff *diff, enum figure figure)
+{
+    const struct profile *profile = diff->after;
+
+    return phrase_of("%s %s", from_and_to(profile, diff->runs.figures[figure]).text,
+                     figure == FIGURE_ELAPSED                             ? "elapsed"
+                     : profile->has_bare_counts                           ? "counts"
+                     : profile->is_wall_clock && figure == FIGURE_SAMPLED ? "of thread time"
+                                                                          : "of CPU");
+}
+
+/* ", but 1.00 s → 2.00 s of CPU" */
+static struct phrase second_in_words(const struct diff *diff)
+{
+    if (diff->second.figure == diff->verdict.figure)
+        return (struct phrase){""};
+    return phrase_of(", %s %s",
+                     diff->second.direction * diff->verdict.direction < 0 ? "but" : "and",
+                     figure_in_words(diff, diff->second.figure).text);
+}
+
+const char *diff_spike_words(const struct diff *diff, struct arena *arena)
+{
+    return sentence(arena,
+                    "%s took %.1f times as long as the other runs, and only more runs can tell "
+                    "whether the program or the machine did that",
+                    diff->runs.spike.source, diff->runs.spike.factor);
+}
+
+static bool spike_is_headline(const struct diff *diff)
+{
+    return diff->runs.spike.source && diff->verdict.direction == 0;
+}
+
+const char *diff_headline(const struct diff *diff, struct arena *arena)
+{
+    const struct verdict verdict = diff->verdict;
+    const struct shift whole = diff->runs.figures[verdict.figure];
+    const bool is_new = isinf(verdict.percent), is_lone = verdict.certainty == VERDICT_MEASURED;
+    const char *way = verdict.direction > 0 ? "Slower" : "Faster";
+    const char *times = sentence(arena, "%s%s%s", figure_in_words(diff, verdict.figure).text,
+                                 is_lone ? "" : " a run", second_in_words(diff).text);
+    const struct phrase margin = phrase_of(" %s%s", glyph("±", "+-"),
+                                           in_percent(percent_of(whole.noise, whole.before)).text);
+    const struct phrase amount =
+        is_new ? phrase_of("from nothing") : phrase_of("by %s", in_percent(verdict.percent).text);
+
+    if (diff_obstacle(diff) || spike_is_headline(diff))
+        return sentence(arena, "No verdict on time: %s.",
+                        diff_obstacle(diff) ? diff_obstacle(diff) : diff_spike_words(diff, arena));
+    if (is_lone && verdict.direction == 0)
+        return sentence(arena, "No clear change, in one run a side: %s.", times);
+    if (is_lone)
+        return sentence(arena, "%s %s in one run a side, so not sure: %s.", way, amount.text,
+                        times);
+    if (verdict.certainty == VERDICT_REAL)
+        return sentence(arena, "%s %s%s (95%% sure): %s.", way, amount.text,
+                        is_new ? "" : margin.text, times);
+    if (verdict.certainty == VERDICT_PROBABLE)
+        return sentence(arena, "Probably %s, %s in the causes below: %s.",
+                        verdict.direction > 0 ? "slower" : "faster", amount.text, times);
+    if (is_new)
+        return sentence(arena, "No clear change: %s.", times);
+    return sentence(arena, "No clear change (%c%s%s): %s.", verdict.percent < 0 ? '-' : '+',
+                    in_percent(verdict.percent).text, margin.text, times);
 }
 
 static void remark_on_names(struct remarks *remarks, const struct diff *diff)
@@ -100,8 +135,8 @@ static void remark_on_drift(struct remarks *remarks, const struct diff *diff)
 {
     const double drift = 100 * (diff->drift.factor - 1);
     const char *way = drift > 0 ? "more" : "less";
-    double percent;
-    const enum verdict verdict = diff_verdict(diff, &percent);
+    const enum certainty verdict = diff->verdict.certainty;
+    const struct shift whole = diff->runs.figures[diff->verdict.figure];
 
     if (verdict == VERDICT_MEASURED)
         remark(
@@ -115,8 +150,7 @@ static void remark_on_drift(struct remarks *remarks, const struct diff *diff)
             remarks,
             "The runs differ too much for their times alone to show it (%+.1f%% %s%.1f%%), so that "
             "is with the rest of the program as the measure. More runs would settle it.",
-            shift_percent(diff->runs.whole), glyph("±", "+-"),
-            percent_of(diff->runs.whole.noise, diff->runs.whole.before));
+            shift_percent(whole), glyph("±", "+-"), percent_of(whole.noise, whole.before));
     else if (verdict == VERDICT_REAL && fabs(drift) >= NOTABLE_PERCENT && !diff->runs.were_in_turn)
         remark(remarks,
                "Most functions took %s %s time, which may be the machine's drift between the two "
@@ -124,38 +158,55 @@ static void remark_on_drift(struct remarks *remarks, const struct diff *diff)
                in_percent(drift).text, way);
 }
 
+static void remark_on_waits(struct remarks *remarks, const struct diff *diff)
+{
+    const double change = shift_change(diff->runs.figures[FIGURE_ELAPSED]);
+    wait_array waits = waits_of(&diff->pairing, &diff->runs, change);
+
+    FOR_EACH (wait, &waits) {
+        const struct change *rows = diff->pairing.rows.items;
+        const bool has_call = wait->call != wait->row;
+        remark(remarks, "A thread now waits %s in %s%s%s: %s.", change > 0 ? "longer" : "less",
+               rows[wait->row].function->shown_name, has_call ? ", for " : "",
+               has_call ? rows[wait->call].function->shown_name : "",
+               from_and_to(diff->after, wait->longest).text);
+    }
+    remark(remarks, "The rows add up the time of all threads, which is not elapsed time.");
+    array_free(&waits);
+}
+
 static void remark_on_other_times(struct remarks *remarks, const struct diff *diff)
 {
-    const struct shift elapsed = diff->runs.elapsed, unsampled = diff->runs.unsampled;
+    const struct shift *figures = diff->runs.figures;
+    const struct shift elapsed = figures[FIGURE_ELAPSED], unsampled = figures[FIGURE_UNSAMPLED];
+    const bool elapsed_leads = diff->verdict.figure == FIGURE_ELAPSED;
 
     if (unsampled.before + unsampled.after > 0)
+        remark(remarks, "The CPU time includes some in no sample, and so in no row: %s.",
+               from_and_to(diff->after, unsampled).text);
+    if (elapsed_leads && diff->verdict.direction && diff->after->is_wall_clock)
+        remark_on_waits(remarks, diff);
+    else if (elapsed_leads && diff->verdict.direction &&
+             shift_change(figures[FIGURE_CPU]) / shift_change(elapsed) < 0.5)
         remark(remarks,
-               "That includes CPU time in no sample, and so in no row: %s before, %s after.",
-               in_time_units(unsampled.before).text, in_time_units(unsampled.after).text);
-    if (elapsed.before * elapsed.after > 0 && !diff->after->is_filtered && shift_is_real(elapsed) &&
-        fabs(shift_percent(elapsed)) > NOTABLE_ELAPSED_PERCENT &&
-        fabs(shift_percent(elapsed) - shift_percent(diff->runs.whole)) > NOTABLE_ELAPSED_PERCENT)
-        remark(remarks, "Elapsed time %s by %s, which is not what the verdict is about. %s",
-               shift_change(elapsed) > 0 ? "grew" : "fell", in_percent(shift_percent(elapsed)).text,
-               diff->after->is_wall_clock ? "That adds up all threads; --thread picks one."
-                                          : "`--clock wall` counts waiting too.");
+               "The rows are of CPU time, which does not account for that: the program "
+               "waits %s, or does %s at once. `--clock wall` names what waits.",
+               diff->verdict.direction > 0 ? "longer" : "less",
+               diff->verdict.direction > 0 ? "less" : "more");
+    else if (!elapsed_leads && diff->second.figure != FIGURE_ELAPSED &&
+             elapsed.before * elapsed.after > 0 && !diff->after->is_filtered &&
+             shift_is_real(elapsed) && fabs(shift_percent(elapsed)) > NOTABLE_ELAPSED_PERCENT &&
+             fabs(shift_percent(elapsed) - diff->verdict.percent) > NOTABLE_ELAPSED_PERCENT)
+        remark(remarks, "Elapsed time %s by %s, which is not what the verdict is about.",
+               shift_change(elapsed) > 0 ? "grew" : "fell",
+               in_percent(shift_percent(elapsed)).text);
     if (diff->after->has_bare_counts)
         remark(remarks,
                "The files have counts and no times, so both are taken to be sampled at one rate.");
 }
 
-static bool is_stretch_of_a_service(const struct process *process)
-{
-    return process->state == PROCESS_RUNNING ||
-           (process->state == PROCESS_ENDED &&
-            (process->ending.how == ENDED_BY_ROTATION || process->ending.how == ENDED_BY_LEAVING));
-}
-
 static void remark_on_runs(struct remarks *remarks, const struct diff *diff)
 {
-    const struct process *before = summary_main_process(diff->before),
-                         *after = summary_main_process(diff->after);
-
     for (enum side side = BEFORE; side < SIDES; side++) {
         const struct run_side *runs = &diff->runs.sides[side];
         if (runs->outliers > 0)
@@ -163,14 +214,17 @@ static void remark_on_runs(struct remarks *remarks, const struct diff *diff)
                    "The times leave out %d of the %d runs %s, as far slower than the others.",
                    runs->outliers, runs->outliers + runs->count, side_name(side));
     }
-    if (is_stretch_of_a_service(before) || is_stretch_of_a_service(after))
+    if (diff->runs.spike.source && !spike_is_headline(diff))
+        remark(remarks, "The run in %s.", diff_spike_words(diff, remarks->arena));
+    if (diff->likeness.is_partial)
         remark(remarks, "A side is only part of a run, so its time depends on how long it was "
                         "watched; --shares does not.");
-    else if (process_is_dead(before) && process_is_dead(after) &&
-             (before->ending.how != after->ending.how || before->ending.code != after->ending.code))
+    if (diff->likeness.failure)
+        remark(remarks, "They may not have done the same work: a run ended with %s.",
+               summary_ending(diff->likeness.failure).text);
+    if (diff->likeness.commands_vary)
         remark(remarks,
-               "They may not have done the same work: before ended with %s, after with %s.",
-               summary_ending(before).text, summary_ending(after).text);
+               "The runs of a side had different commands, and are taken to do like work.");
 }
 
 text_array diff_remarks(const struct diff *diff, struct arena *arena)
@@ -178,9 +232,9 @@ text_array diff_remarks(const struct diff *diff, struct arena *arena)
     struct remarks remarks = {.arena = arena};
 
     remark_on_names(&remarks, diff);
-    if (!diff->time_obstacle) {
-        remark_on_drift(&remarks, diff);
+    if (!diff_obstacle(diff)) {
         remark_on_other_times(&remarks, diff);
+        remark_on_drift(&remarks, diff);
         remark_on_runs(&remarks, diff);
     }
     return remarks.texts;

@@ -43,6 +43,12 @@ static void put_time(struct json_writer *json, const char *key, struct shift shi
     json_close(json, '}');
 }
 
+static void put_run_time(struct json_writer *json, const char *key, const struct diff *diff,
+                         struct shift shift)
+{
+    put_time(json, key, shift, shift_is_real(shift) && !run_times_are_single(&diff->runs));
+}
+
 static void put_whole(struct json_writer *json, const struct diff *diff)
 {
     static const char *const verdicts[] = {[VERDICT_NONE] = "none",
@@ -51,15 +57,21 @@ static void put_whole(struct json_writer *json, const struct diff *diff)
                                            [VERDICT_REAL] = "real"};
     struct arena arena = {0};
     text_array remarks = diff_remarks(diff, &arena);
-    double percent;
-    const enum verdict verdict = diff_verdict(diff, &percent);
+    const struct verdict verdict = diff->verdict;
+    const struct shift *figures = diff->runs.figures;
 
-    json_put_text(json, "verdict", verdicts[verdict]);
-    if (!diff->time_obstacle) {
-        if (isfinite(percent))
-            json_put_number(json, "change_percent", percent);
+    json_put_text(json, "verdict", verdicts[verdict.certainty]);
+    if (diff_obstacle(diff)) {
+        json_put_text(json, "obstacle", diff_obstacle(diff));
+    } else {
+        json_put_text(json, "verdict_on", verdict.figure == FIGURE_ELAPSED ? "elapsed" : "time");
+        if (isfinite(verdict.percent))
+            json_put_number(json, "change_percent", verdict.percent);
         json_put_number(json, "drift_percent", 100 * (diff->drift.factor - 1));
-        put_time(json, "time", diff->runs.whole, verdict == VERDICT_REAL);
+        put_run_time(json, "time", diff,
+                     figures[verdict.figure == FIGURE_CPU ? FIGURE_CPU : FIGURE_SAMPLED]);
+        if (diff->likeness.is_whole)
+            put_run_time(json, "elapsed", diff, figures[FIGURE_ELAPSED]);
     }
     json_open(json, "remarks", '[');
     FOR_EACH (remark, &remarks)
@@ -75,12 +87,14 @@ static void put_function(struct json_writer *json, const struct diff *diff, unsi
     const struct change *change = &diff->pairing.rows.items[row];
 
     json_open(json, NULL, '{');
-    json_put_text(json, "name", change->name);
+    json_put_text(json, "name", change->function->name);
+    json_put_text(json, "file", change->function->file);
+    json_put_text(json, "module", change->function->module);
     json_put_bool(json, "cause", is_cause);
     json_put_bool(json, "matched", !change->is_unmatched);
     put_share(json, "total", change->shares[MEASURE_TOTAL]);
     put_share(json, "self", change->shares[MEASURE_SELF]);
-    for (int measure = 0; measure < MEASURES && !diff->time_obstacle; measure++)
+    for (int measure = 0; measure < MEASURES && !diff_obstacle(diff); measure++)
         put_time(json, measure == MEASURE_TOTAL ? "time" : "self_time", change->times[measure],
                  shift_is_real(change->times[measure]));
     json_close(json, '}');

@@ -16,7 +16,7 @@ enum trait { TRAIT_LIBRARY = 1, TRAIT_STATE = 2 };
 
 struct page_function {
     const char *name;
-    uintptr_t identity; /* its address; 0 in a diff */
+    uintptr_t identity; /* its address; 0 in a diff, whose sides share their shown names */
     const struct function *function;
     uint32_t binary;
     bool is_library;
@@ -80,7 +80,7 @@ static struct page_function key_of(struct page_code *code, const struct function
 {
     const bool is_known_by_name = code->is_diff || function->kind == FUNCTION_MARKER;
 
-    return (struct page_function){pooled(code, function->name),
+    return (struct page_function){pooled(code, function->shown_name),
                                   is_known_by_name ? 0 : (uintptr_t)function, .function = function};
 }
 

@@ -39,7 +39,7 @@ static struct phrase when_recorded(const struct profile *profile)
 static void put_side(struct json_writer *json, const struct diff *diff, enum side side)
 {
     const struct profile *profile = diff->pairing.profiles[side];
-    const double elapsed = side == BEFORE ? diff->runs.elapsed.before : diff->runs.elapsed.after;
+    const double elapsed = shift_on(diff->runs.figures[FIGURE_ELAPSED], side);
 
     json_open(json, NULL, '{');
     json_put_text(json, "name", diff->titles[side]);
@@ -61,12 +61,10 @@ static void put_words(struct json_writer *json, const struct diff *diff)
 {
     struct arena arena = {0};
     text_array remarks = diff_remarks(diff, &arena);
-    double percent;
-    const enum verdict verdict = diff_verdict(diff, &percent);
-    const bool is_shown = verdict == VERDICT_REAL || verdict == VERDICT_PROBABLE;
 
-    json_put_text(json, "headline", diff_headline(diff).text);
-    json_put_number(json, "direction", is_shown ? copysign(1, percent) : 0);
+    json_put_text(json, "headline", diff_headline(diff, &arena));
+    json_put_number(json, "direction",
+                    diff->verdict.certainty == VERDICT_MEASURED ? 0 : diff->verdict.direction);
     json_open(json, "remarks", '[');
     FOR_EACH (remark, &remarks)
         json_put_text(json, NULL, *remark);
@@ -80,8 +78,8 @@ static void put_quantities(struct json_writer *json, const struct diff *diff, en
     static const char *const names[] = {[BY_SHARE] = "share", [BY_TIME] = "time"};
 
     json_open(json, "quantities", '[');
-    json_put_text(json, NULL, names[diff->time_obstacle ? BY_SHARE : first]);
-    if (!diff->time_obstacle)
+    json_put_text(json, NULL, names[diff_obstacle(diff) ? BY_SHARE : first]);
+    if (!diff_obstacle(diff))
         json_put_text(json, NULL, names[first == BY_TIME ? BY_SHARE : BY_TIME]);
     json_close(json, ']');
 }

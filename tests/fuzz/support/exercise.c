@@ -46,7 +46,7 @@ static void show(struct profile *profile)
         cpuprofile_exporter.write(profile, stdout);
     write_page(stdout, &(struct page){.profile = profile});
     if (profile->total.ns > 0) {
-        struct diff diff = diff_of(profile, profile);
+        struct diff diff = diff_of(profile, profile, (struct diff_options){0});
         print_diff(&diff, BY_TIME, 0);
         print_json_diff(&diff, BY_TIME);
         write_page(stdout, &(struct page){.diff = &diff});
@@ -64,6 +64,7 @@ void exercise(const struct importer *importer, struct bytes file)
                                   false};
     profile_init(&profile);
     profile.keep = KEEP_THREADS | KEEP_LABELS | KEEP_SLICES | KEEP_SAMPLES;
+    profile.splits_places = file.size % 2;
     if (importer->read(&profile, &source))
         show(&profile);
     profile_free(&profile);

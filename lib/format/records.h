@@ -110,10 +110,11 @@ struct span_record {
 struct module_record {
     uint64_t id;
     uint64_t load_bias;
-    uint64_t file_size; /* with modified_s, tells a changed file that has no build id; else 0 */
-    uint64_t modified_s;
-    struct bytes path; /* absolute, or "[vdso]" */
+    uint64_t file_size;  /* with the checksum, stands in for a missing build id; else 0 */
+    uint64_t modified_s; /* in place of a checksum that could not be taken */
+    struct bytes path;   /* absolute, or "[vdso]" */
     struct bytes build_id;
+    uint64_t checksum; /* see checksum.h */
 };
 
 struct thread_record {

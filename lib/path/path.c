@@ -39,6 +39,12 @@ static long enter_by_name(struct path_walk *walk, const char *name, int flags)
                  CALL(walk, openat, walk->folder, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags));
 }
 
+/* `qemu-user -L DIR` opens DIR for "/", though not for a whole path that DIR lacks. */
+static long enter_root(struct path_walk *walk)
+{
+    return enter_by_name(walk, "/proc/thread-self/root", 0) == 0 ? 0 : enter_by_name(walk, "/", 0);
+}
+
 /* Puts the link's target in the place of its name, which ends at `end`. */
 static long substitute(struct path_walk *walk, long link, char *end)
 {
@@ -83,7 +89,7 @@ static char *end_of_name(char *name)
 static long walk_names(struct path_walk *walk, enum path_ending ending)
 {
     for (int links = 0; links <= MAX_LINKS;) {
-        long found = *walk->name == '/' ? enter_by_name(walk, "/", 0) : 0;
+        long found = *walk->name == '/' ? enter_root(walk) : 0;
         while (*walk->name == '/')
             walk->name++;
         char *end = end_of_name(walk->name);

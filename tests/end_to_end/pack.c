@@ -47,7 +47,8 @@ START_TEST(every_view_is_the_same_without_the_binaries)
 {
     shell_output(RECORD " && %s", subjects[_i].setup);
     write_views(subjects[_i].operand, "before");
-    shell_output("sampler pack -o packed %s && sampler pack -o a.prof a.prof && rm -rf program "
+    shell_output("sampler pack -o packed %s && sampler pack -o a.pack a.prof && mv a.pack a.prof "
+                 "&& rm -rf program "
                  "runs && mv packed %s",
                  subjects[_i].operand, subjects[_i].operand);
     write_views(subjects[_i].operand, "after");
@@ -113,13 +114,14 @@ END_TEST
 
 START_TEST(failed_pack_leaves_the_old_file)
 {
-    shell_output("seq 5000 | sed 's/.*/main;f& 1/' >a.folded && cp a.folded copy");
+    shell_output("seq 5000 | sed 's/.*/main;f& 1/' >a.folded && "
+                 "sampler pack -o a.pack a.folded && rm a.folded && cp a.pack copy");
     const struct outcome outcome =
-        shell("trap '' XFSZ; ulimit -f 4; sampler pack -o a.folded a.folded");
+        shell("trap '' XFSZ; ulimit -f 4; sampler pack -o a.pack a.pack");
 
     assert_contains(outcome.err, "cannot write");
     ck_assert_int_eq(outcome.status, 1);
-    ck_assert_str_eq(shell_output("cmp a.folded copy && ls"), "a.folded\ncopy\n");
+    ck_assert_str_eq(shell_output("cmp a.pack copy && ls -A"), "a.pack\ncopy\n");
 }
 END_TEST
 

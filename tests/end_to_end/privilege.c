@@ -117,7 +117,7 @@ START_TEST(a_users_own_links_and_roots_are_followed)
                  "../real//file own; ln -s folder/page page; ln -s loop loop; for run in 1 2; do "
                  "$STAGE/sampler record -o own -- " BRIEF
                  "; done; $STAGE/sampler html -o page own; "
-                 "$STAGE/sampler pack -o own own'",
+                 "$STAGE/sampler pack -o page own'",
                  user);
     ck_assert_str_eq(shell_output("ls real; test -L own"), "file\nfile.old\npage\n");
     shell_output("sampler report real/file && sampler report real/file.old");

@@ -61,19 +61,25 @@ START_TEST(names_outlive_a_rebuild)
 }
 END_TEST
 
-/* The profile has the second that both builds were made in, and the size that both have. */
-START_TEST(rebuild_within_the_second_is_told_apart)
+#define PADDED " -Wl,--format=binary,padding,--format=default,-z,noexecstack"
+
+/* In the second, some sections are too long to be read whole. */
+static const char *const paddings[] = {"1", "20M"};
+
+START_TEST(binary_with_no_build_id_is_known_by_its_contents)
 {
-    shell_output(CC NO_ID " -o old && " CC NO_ID " -DNAME=new_name -o new && "
-                          "[ $(stat -c %%s old) = $(stat -c %%s new) ]");
-    shell_output("for try in {1..50}; do cp old program && " RECORD " && sleep 0.02 && "
-                 "first=$(stat -c %%Y program) && cp new program && "
-                 "[ $first = $(stat -c %%Y program) ] && exit; done; false");
-    shell_output("sampler record -o b.prof -- ./program");
-    assert_has_old_names();
-    shell_output("rm program");
+    shell_output("head -c %s /dev/zero >padding && " CC NO_ID PADDED " -o old && " CC NO_ID PADDED
+                 " -DNAME=new_name -o new && touch -d @1 old new && "
+                 "[ $(stat -c %%s old) = $(stat -c %%s new) ]",
+                 paddings[_i]);
+    shell_output("cp -p old program && " RECORD " && cp -p new program && "
+                 "sampler record -o b.prof -- ./program");
     assert_has_old_names();
     assert_contains(shell_output("sampler export --format folded b.prof"), "new_name");
+    setenv("SAMPLER_STORE", "off", 1);
+    assert_has_no_names();
+    shell_output("cp old program");
+    assert_has_old_names();
 }
 END_TEST
 
@@ -200,6 +206,43 @@ START_TEST(least_recently_used_goes_first)
 }
 END_TEST
 
+START_TEST(interrupted_copies_are_cleared_and_those_under_way_are_not)
+{
+    shell_output(CC "-o program && " RECORD " && echo part >" OWN_FOLDER ".drafts/.abcdef");
+    ck_assert_int_eq(count_lines(shell_output("flock -s " OWN_FOLDER ".drafts " RECORD
+                                              " && find store -type f -name '.*'")),
+                     1);
+    ck_assert_str_eq(shell_output(RECORD " && find store -type f -name '.*'"), "");
+}
+END_TEST
+
+static const char *on_small_disk(const char *commands)
+{
+    return shell_output("mkdir disk && SAMPLER_STORE=disk/store unshare -rm bash -ec "
+                        "'mount -t tmpfs -o size=40m none disk; %s'",
+                        commands);
+}
+
+START_TEST(a_disk_that_is_full_for_a_moment_evicts_nothing)
+{
+    SKIP_UNLESS(shell("unshare -rm true").status == 0, "there are no user namespaces");
+    shell_output(CC "-o program && " CC "-DNAME=new_name -o other");
+    assert_contains(on_small_disk(RECORD
+                                  "; rm program; fallocate -l 39M disk/filler; "
+                                  "sampler record -o b.prof -- ./other; sampler report b.prof; "
+                                  "rm disk/filler; sampler export --format folded a.prof"),
+                    "old_name");
+}
+END_TEST
+
+START_TEST(the_program_keeps_its_room_on_the_disk)
+{
+    SKIP_UNLESS(shell("unshare -rm true").status == 0, "there are no user namespaces");
+    shell_output("cp $(which fallocate) program && truncate -s 15M program");
+    on_small_disk(RECORD " -l 35M disk/result");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("store");
@@ -207,7 +250,8 @@ Suite *make_suite(void)
 
     tcase_add_checked_fixture(tests, use_store, NULL);
     tcase_add_loop_test(tests, names_outlive_a_rebuild, 0, COUNT(builds));
-    tcase_add_test(tests, rebuild_within_the_second_is_told_apart);
+    tcase_add_loop_test(tests, binary_with_no_build_id_is_known_by_its_contents, 0,
+                        COUNT(paddings));
     tcase_add_loop_test(tests, record_keeps_the_programs_own_libraries, 0, COUNT(searches));
     tcase_add_test(tests, reading_fills_the_store);
     tcase_add_loop_test(tests, copy_that_cannot_be_trusted_is_not_used, 0, COUNT(spoilings));
@@ -215,5 +259,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, store_that_cannot_be_written_fails_nothing, 0, COUNT(obstacles));
     tcase_add_test(tests, many_can_fill_it_at_once);
     tcase_add_test(tests, least_recently_used_goes_first);
+    tcase_add_test(tests, interrupted_copies_are_cleared_and_those_under_way_are_not);
+    tcase_add_test(tests, a_disk_that_is_full_for_a_moment_evicts_nothing);
+    tcase_add_test(tests, the_program_keeps_its_room_on_the_disk);
     return suite;
 }

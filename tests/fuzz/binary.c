@@ -55,8 +55,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (second)
         save(package.text, (struct bytes){second, size - first_size});
     libraries_start(&libraries, path.text);
-    if (libraries_next(&libraries))
+    if (libraries_next(&libraries)) {
+        elf_file_checksum(libraries.file);
         name_its_code(path.text, libraries.file.elf);
+    }
     while (libraries_next(&libraries))
         continue;
     libraries_free(&libraries);

@@ -27,15 +27,16 @@ static const struct exporter *choose_exporter(const char *format, const char *pa
     return exporter;
 }
 
-static bool write_to(const char *path, const struct exporter *exporter,
-                     const struct profile *profile)
-{
-    FILE *out = output_open(path);
+struct exporting {
+    const struct exporter *exporter;
+    const struct profile *profile;
+};
 
-    if (!out)
-        return false;
-    const bool is_written = exporter->write(profile, out);
-    return output_close(out, path) && is_written;
+static bool write_export(FILE *out, const void *subject)
+{
+    const struct exporting *exporting = subject;
+
+    return exporting->exporter->write(exporting->profile, out);
 }
 
 static int run(const struct arguments *arguments)
@@ -43,11 +44,13 @@ static int run(const struct arguments *arguments)
     const char *path = option_value(arguments, "output");
     const struct exporter *exporter = choose_exporter(option_value(arguments, "format"), path);
     struct profile profile;
+    const struct output output = {path, .write = write_export,
+                                  .subject = &(struct exporting){exporter, &profile}};
 
     if (!exporter)
         return STATUS_WRONG_USAGE;
     int status = read_profiles(&profile, arguments, exporter->keep);
-    if (status == STATUS_DONE && !write_to(path, exporter, &profile))
+    if (status == STATUS_DONE && !output_write(&output))
         status = STATUS_FAILED;
     profile_free(&profile);
     return status;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/gzip.h"
+#include "base/input.h"
 #include "base/message.h"
 #include "base/pack_schema.h"
 #include "base/text.h"
@@ -83,9 +84,12 @@ static bool is_pack(FILE *file)
 static bool add_file(struct inputs *inputs, struct input input)
 {
     FILE *file = fopen(input.path, "rbe");
+    const bool is_packed = file && is_pack(file);
     bool ok = true;
 
-    if (file && is_pack(file))
+    if (file)
+        input_note(fileno(file), is_packed ? INPUT_PACK : INPUT_PROFILE);
+    if (is_packed)
         ok = add_pack(inputs, input, file);
     else
         array_push(&inputs->files, input);
@@ -157,6 +161,7 @@ static bool add_pipe(struct inputs *inputs, const char *name, FILE *pipe)
 
     if (!spool)
         return cannot_read(name);
+    input_note(fileno(pipe), INPUT_PROFILE);
     while ((size = fread(block, 1, sizeof block, pipe)) > 0 && !ferror(spool))
         fwrite(block, 1, size, spool);
     const bool ok = !ferror(pipe) && fflush(spool) == 0 && !ferror(spool)

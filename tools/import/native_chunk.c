@@ -38,6 +38,7 @@ static uint32_t read_module(struct profile *profile, const struct module_record 
     return profile_module(profile, (struct module){.path = profile_bytes(profile, record->path),
                                                    .build_id = build_id.text,
                                                    .file_size = record->file_size,
+                                                   .checksum = record->checksum,
                                                    .modified_s = record->modified_s,
                                                    .load_bias = record->load_bias});
 }

@@ -45,6 +45,7 @@ static void add_module(struct reader *reader, const uint64_t *fields)
     const struct module module = {.path = text_at(reader, fields[PACK_MODULE_PATH]),
                                   .build_id = text_at(reader, fields[PACK_MODULE_BUILD_ID]),
                                   .file_size = fields[PACK_MODULE_FILE_SIZE],
+                                  .checksum = fields[PACK_MODULE_CHECKSUM],
                                   .modified_s = fields[PACK_MODULE_MODIFIED_S],
                                   .has_file_offsets = fields[PACK_MODULE_HAS_FILE_OFFSETS] != 0};
 

@@ -24,7 +24,7 @@ static void add_rows(struct pairing *pairing, enum side side, const struct match
 static bool is_same_build(const struct module *a, const struct module *b)
 {
     return strcmp(a->build_id, b->build_id) == 0 && a->file_size == b->file_size &&
-           a->modified_s == b->modified_s;
+           a->checksum == b->checksum && a->modified_s == b->modified_s;
 }
 
 static bool has_other_build(const struct profile *profile, const struct module *module)

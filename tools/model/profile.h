@@ -56,7 +56,8 @@ enum {
 struct module {
     const char *path;
     const char *build_id; /* in hexadecimal */
-    uint64_t file_size;   /* with modified_s, stands in for a missing build id; else 0 */
+    uint64_t file_size;   /* with one of the next two, stands in for a missing build id; else 0 */
+    uint64_t checksum;
     uint64_t modified_s;
     bool has_file_offsets; /* in place of addresses, until its locations are named */
     uint64_t load_bias;    /* in the first process that had it */

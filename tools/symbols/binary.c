@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/input.h"
 #include "settings/duration.h"
 #include "symbols/debuginfod.h"
 
@@ -37,16 +38,18 @@ static bool is_same_build(struct elf_file file, const struct module *module)
         return strcmp(elf_build_id(file.elf).text, module->build_id) == 0;
     return module->file_size == 0 ||
            (fstat(file.descriptor, &status) == 0 && (uint64_t)status.st_size == module->file_size &&
-            (uint64_t)status.st_mtime == module->modified_s);
+            (module->checksum ? elf_file_checksum(file) == module->checksum
+                              : (uint64_t)status.st_mtime == module->modified_s));
 }
 
-/* A profile has a binary's date only to the second, and a rebuild can come within it. */
+/* A profile with no checksum has a binary's date only to the second, and a rebuild can come within
+ * it. */
 static bool is_later_build(struct elf_file file, const struct module *module, uint64_t end_ns)
 {
     struct stat status;
 
-    return !*module->build_id && module->modified_s == end_ns / NS_PER_S && file.elf &&
-           fstat(file.descriptor, &status) == 0 &&
+    return !*module->build_id && !module->checksum && module->modified_s == end_ns / NS_PER_S &&
+           file.elf && fstat(file.descriptor, &status) == 0 &&
            (uint64_t)status.st_mtim.tv_nsec > end_ns % NS_PER_S;
 }
 
@@ -59,6 +62,7 @@ static void keep(struct binary *binary, struct elf_file file)
     if (elf_is_cut_short(file.elf))
         note_file(binary, file, "is cut short");
     array_push(&binary->files, file);
+    input_note(file.descriptor, INPUT_BINARY);
     if (!binary->code && (elf_section(file.elf, ".text", &header) || !elf_nextscn(file.elf, NULL)))
         binary->code = file.elf;
     if (!binary->debug && (elf_section(file.elf, ".debug_info", &header) ||
@@ -95,7 +99,9 @@ static void try_own_path(struct binary *binary, const struct binary_finder *find
         binary->problem = phrase_of("cannot be read (%s)", strerror(errno));
     else
         binary->problem = phrase_of("was rebuilt after this profile was taken (%s differs)",
-                                    *module->build_id ? "build id" : "size or date");
+                                    *module->build_id  ? "build id"
+                                    : module->checksum ? "checksum"
+                                                       : "size or date");
     if (is_later_build(file, module, finder->end_ns))
         elf_file_close(file);
     else

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/checksum.h"
+
 struct elf_file elf_file_adopt(int descriptor)
 {
     if (descriptor < 0)
@@ -153,6 +155,16 @@ struct phrase elf_build_id(Elf *elf)
     const ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
 
     return size > 0 ? in_hexadecimal(id, (size_t)size) : supplement_of(elf, true).build_id;
+}
+
+uint64_t elf_file_checksum(struct elf_file file)
+{
+    struct checksum_reader reader = {.pread = pread, .file = file.descriptor};
+    struct stat status = {0};
+
+    fstat(file.descriptor, &status);
+    reader.file_size = (uint64_t)status.st_size;
+    return checksum_of_binary(&reader);
 }
 
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)

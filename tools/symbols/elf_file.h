@@ -48,6 +48,9 @@ bool elf_is_cut_short(Elf *elf);
 /* In hexadecimal; empty if it has none. */
 struct phrase elf_build_id(Elf *elf);
 
+/* What stands in for a missing build id: see format/checksum.h. */
+uint64_t elf_file_checksum(struct elf_file file);
+
 /* Names the file to which dwz has moved what several debug files had in common. */
 struct shared_link {
     const char *path; /* NULL if there is none */

@@ -13,7 +13,7 @@ static struct module module_of(const char *path, struct elf_file file, const str
 
     if (!*id->text && fstat(file.descriptor, &status) == 0) {
         module.file_size = (uint64_t)status.st_size;
-        module.modified_s = (uint64_t)status.st_mtime;
+        module.checksum = elf_file_checksum(file);
     }
     return module;
 }

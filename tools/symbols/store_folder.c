@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@
 
 #include "base/file.h"
 #include "symbols/store_limit.h"
+
+#define DRAFTS ".drafts"
 
 enum { LONGEST_BUILD_ID = 128, PRIVATE_FOLDER = 0700 };
 
@@ -73,13 +76,39 @@ static void open_own_folder(struct store *store)
         close(store->descriptor);
 }
 
+/* Copies are made in this folder, under a shared lock. So whoever gets the lock alone finds only
+ * those that were interrupted. Gives a descriptor that holds the lock, or -1. */
+static int lock_drafts(const struct store *store, int operation)
+{
+    const int drafts =
+        open(path_in(store->folder, DRAFTS).text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (drafts < 0 || flock(drafts, operation) == 0 || errno != EWOULDBLOCK)
+        return drafts;
+    close(drafts);
+    return -1;
+}
+
+static void clear_drafts(const struct store *store)
+{
+    const int lock = lock_drafts(store, LOCK_EX | LOCK_NB);
+
+    if (lock < 0)
+        return;
+    store_empty_folder(path_in(store->folder, DRAFTS).text);
+    close(lock);
+}
+
 /* Empty if there is no store, or nothing to know the module by. */
 static struct path folder_of(struct store *store, const struct module *module)
 {
     const char *id = module->build_id;
 
-    if (!store->was_opened)
+    if (!store->was_opened) {
         open_own_folder(store);
+        if (store->folder)
+            clear_drafts(store);
+    }
     store->was_opened = true;
 
     /* The id comes from a profile, and might be any text. */
@@ -88,6 +117,9 @@ static struct path folder_of(struct store *store, const struct module *module)
         return path_in(store->folder, id);
     if (!store->folder || *id || module->file_size == 0)
         return (struct path){""};
+    if (module->checksum)
+        return path_in(store->folder,
+                       phrase_of("%" PRIx64 "-%" PRIu64, module->checksum, module->file_size).text);
     const uLong path = crc32_z(0, (const Bytef *)module->path, strlen(module->path));
     return path_in(
         store->folder,
@@ -95,13 +127,14 @@ static struct path folder_of(struct store *store, const struct module *module)
 }
 
 /* The size tells a binary from its stripped self and its debug file, and shows a copy that is cut
- * short. With no build id, two builds of one second share a folder, and their dates order them. */
+ * short. Known only by their date, two builds of one second share a folder, and their dates order
+ * them. */
 static struct path copy_in(const char *folder, const struct module *module,
                            const struct stat *original)
 {
     const intmax_t size = original->st_size;
 
-    return path_in(folder, *module->build_id
+    return path_in(folder, *module->build_id || module->checksum
                                ? phrase_of("%jd", size).text
                                : phrase_of("%09ld-%jd", original->st_mtim.tv_nsec, size).text);
 }
@@ -146,28 +179,35 @@ static bool copy_contents(int to, int from, const struct stat *before)
            futimens(to, (struct timespec[]){{.tv_nsec = UTIME_NOW}, before->st_mtim}) == 0;
 }
 
-/* Others see the whole copy or none. */
-static bool add_copy(struct store *store, const char *folder, struct path path, int original,
-                     const struct stat *status)
+static bool move_into_place(const char *draft, struct path path)
 {
-    struct path draft = path_in(folder, ".XXXXXX");
-
-    store->was_asked_to_grow = true;
-    if (!*path.text || !store_has_room(store->folder, (uint64_t)status->st_size))
-        return false;
     struct path parent = path;
     const int made = file_make_folder(dirname(parent.text), PRIVATE_FOLDER);
-    if (made < 0)
+
+    return made >= 0 && close(made) == 0 && rename(draft, path.text) == 0;
+}
+
+/* Others see the whole copy or none. */
+static bool add_copy(struct store *store, struct path path, int original, const struct stat *status)
+{
+    struct path draft = path_in(store->folder, DRAFTS "/.XXXXXX");
+    const uint64_t size = (uint64_t)status->st_size;
+
+    if (!*path.text || !store_has_room(store->folder, store->bytes_added, size))
         return false;
-    close(made);
+    mkdir(path_in(store->folder, DRAFTS).text, PRIVATE_FOLDER);
+    const int lock = lock_drafts(store, LOCK_SH);
+    if (lock < 0)
+        return false;
     const int copy = mkostemp(draft.text, O_CLOEXEC);
-    if (copy < 0)
-        return false;
-    const bool is_copied = copy_contents(copy, original, status);
-    if (close(copy) == 0 && is_copied && rename(draft.text, path.text) == 0)
-        return true;
-    unlink(draft.text);
-    return false;
+    const bool is_copied = copy >= 0 && copy_contents(copy, original, status);
+    const bool is_added =
+        copy >= 0 && close(copy) == 0 && is_copied && move_into_place(draft.text, path);
+    if (!is_added)
+        unlink(draft.text);
+    close(lock);
+    store->bytes_added += is_added ? size : 0;
+    return is_added;
 }
 
 bool store_keep(struct store *store, const struct module *module, struct elf_file file)
@@ -179,8 +219,7 @@ bool store_keep(struct store *store, const struct module *module, struct elf_fil
         return false;
     utimensat(AT_FDCWD, folder.text, NULL, 0);
     return !store_has(store, module, file) && fstat(file.descriptor, &status) == 0 &&
-           add_copy(store, folder.text, copy_in(folder.text, module, &status), file.descriptor,
-                    &status);
+           add_copy(store, copy_in(folder.text, module, &status), file.descriptor, &status);
 }
 
 void store_keep_beside(struct store *store, const struct module *module, struct elf_file file,
@@ -190,7 +229,7 @@ void store_keep_beside(struct store *store, const struct module *module, struct 
     struct stat status;
 
     if (*folder.text && fstat(file.descriptor, &status) == 0)
-        add_copy(store, folder.text, path_in(folder.text, name), file.descriptor, &status);
+        add_copy(store, path_in(folder.text, name), file.descriptor, &status);
 }
 
 struct elf_file store_open_beside(struct store *store, const struct module *module,
@@ -220,7 +259,7 @@ elf_file_array store_files(struct store *store, const struct module *module)
 
 void store_close(struct store *store)
 {
-    if (store->was_asked_to_grow)
+    if (store->bytes_added > 0)
         store_trim(store->folder);
     if (store->folder)
         close(store->descriptor);

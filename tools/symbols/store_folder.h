@@ -10,7 +10,7 @@
 /* All zeros is one that will be opened when it is first needed. */
 struct store {
     bool was_opened;
-    bool was_asked_to_grow;
+    uint64_t bytes_added;
     char *folder;   /* the user's own, or NULL if there is no store */
     int descriptor; /* which that name leads through */
 };

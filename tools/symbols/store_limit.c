@@ -1,5 +1,6 @@
 #include "symbols/store_limit.h"
 
+#include <fnmatch.h>
 #include <fts.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -14,19 +15,18 @@ static const uint64_t MOST_BYTES = UINT64_C(4) << 30;
 /* A build counts as at least this, which bounds their number and so the time to weigh them. */
 static const uint64_t LEAST_BUILD_BYTES = 1 << 20;
 
-static uint64_t free_bytes(const char *folder)
+/* The rest is for the program and its profile: one part in this many, of the disk for the whole
+ * store, and of the free space for one command. */
+enum { DISK_SHARE = 10 };
+
+/* Both sides of a diff have to fit, and SIGXFSZ is fatal. */
+bool store_has_room(const char *folder, uint64_t added, uint64_t size)
 {
     struct statvfs disk;
-
-    return statvfs(folder, &disk) == 0 ? disk.f_bavail * disk.f_frsize : 0;
-}
-
-/* Both sides of a diff have to fit, the profile needs the disk too, and SIGXFSZ is fatal. */
-bool store_has_room(const char *folder, uint64_t size)
-{
     struct rlimit limit;
 
-    return size <= MIN(MOST_BYTES, free_bytes(folder)) / 2 &&
+    return size <= MOST_BYTES / 2 && statvfs(folder, &disk) == 0 &&
+           added + size <= (disk.f_bavail * disk.f_frsize + added) / DISK_SHARE &&
            getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
@@ -46,12 +46,12 @@ static int last_used_first(const void *a, const void *b, void *unused)
                : ORDER(second->used.tv_nsec, first->used.tv_nsec);
 }
 
-static void remove_build(const char *folder)
+void store_empty_folder(const char *folder)
 {
     FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 
     for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (entry->fts_info != FTS_D)
+        if (entry->fts_info != FTS_D && entry->fts_level > 0)
             remove(entry->fts_path);
     }
     if (walk)
@@ -62,14 +62,22 @@ void store_trim(const char *folder)
 {
     FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     ARRAY(struct build) builds = {0};
-    uint64_t size = 0, room = free_bytes(folder), weight = 0;
+    uint64_t size = 0, weight = 0;
+    struct statvfs disk;
+    const uint64_t share =
+        statvfs(folder, &disk) == 0 ? disk.f_blocks * disk.f_frsize / DISK_SHARE : MOST_BYTES;
 
-    for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
-        size += entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0;
-        if (entry->fts_level == 1 && entry->fts_info == FTS_DP) {
+    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+        if (entry->fts_level == 1 && entry->fts_name[0] == '.') {
+            fts_set(walk, entry, FTS_SKIP);
+        } else if (entry->fts_info == FTS_F && entry->fts_level == 2 &&
+                   fnmatch(".??????", entry->fts_name, 0) == 0) {
+            remove(entry->fts_path); /* an interrupted copy of version 0.1's */
+        } else if (entry->fts_info == FTS_F) {
+            size += (uint64_t)entry->fts_statp->st_size;
+        } else if (entry->fts_level == 1 && entry->fts_info == FTS_DP) {
             array_push(&builds, (struct build){copy_of(entry->fts_path, entry->fts_pathlen),
                                                entry->fts_statp->st_mtim, size});
-            room += size;
             size = 0;
         }
     }
@@ -78,8 +86,11 @@ void store_trim(const char *folder)
     array_sort(&builds, last_used_first, NULL);
     FOR_EACH (build, &builds) {
         weight += MAX(build->size, LEAST_BUILD_BYTES);
-        if (weight > MIN(MOST_BYTES, room / 2))
-            remove_build(build->folder);
+        size += build->size;
+        if (weight > MOST_BYTES || size > share) {
+            store_empty_folder(build->folder);
+            remove(build->folder);
+        }
         free(build->folder);
     }
     array_free(&builds);

@@ -1,15 +1,20 @@
-/* Bounds the store: by a fixed size, and by half of the room that its disk has for it. */
+/* Bounds the store. The disk's free space decides only whether it grows, and never what is evicted:
+ * a disk may be full for a moment. */
 #ifndef SYMBOLS_STORE_LIMIT_H
 #define SYMBOLS_STORE_LIMIT_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether a file of this size may be copied into the store's folder. */
-bool store_has_room(const char *folder, uint64_t size);
+/* Whether a command that has added so many bytes to the store's folder may add a file of this size.
+ */
+bool store_has_room(const char *folder, uint64_t added, uint64_t size);
 
 /* Removes the builds that were used longest ago, until the rest are within the limit. A build is a
  * folder, and the folder's date is that of its last use. */
 void store_trim(const char *folder);
+
+/* Removes all that is in a folder. */
+void store_empty_folder(const char *folder);
 
 #endif

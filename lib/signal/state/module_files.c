@@ -27,6 +27,7 @@ struct module_record module_files_describe(uint32_t id)
         .load_bias = file->bias,
         .file_size = file->file_size,
         .modified_s = file->modified_s,
+        .checksum = file->checksum,
         .path = bytes_of_text(file->path),
         .build_id = {file->build_id, file->build_id_size},
     };

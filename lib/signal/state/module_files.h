@@ -13,6 +13,7 @@ struct module_file {
     uint64_t bias;
     uint64_t file_size;
     uint64_t modified_s;
+    uint64_t checksum;
     struct bytes exports; /* see kept_exports.h; most have none */
     size_t build_id_size;
     uint8_t build_id[MAX_BUILD_ID_BYTES];

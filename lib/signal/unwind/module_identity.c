@@ -4,6 +4,8 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "format/checksum.h"
+#include "signal/base/descriptor.h"
 #include "signal/base/intern.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
@@ -90,8 +92,33 @@ static bool is_temporary(const char *path)
            is_in(path, "/run/");
 }
 
-static void note_size_and_date(struct module_file *file, bool is_deleted)
+static ssize_t read_at(int file, void *buffer, size_t size, off_t offset)
 {
+    return sys(pread64, file, buffer, size, offset);
+}
+
+struct checksum_job {
+    struct module_file *file;
+    struct checksum_reader reader;
+};
+
+static void take_checksum(void *argument)
+{
+    struct checksum_job *job = argument;
+
+    job->reader.file =
+        (int)sys(openat, AT_FDCWD, job->file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (job->reader.file < 0)
+        return;
+    job->file->checksum = checksum_of_binary(&job->reader);
+    sys(close, job->reader.file);
+}
+
+/* Not inlined, since few binaries need its large frame. */
+static __attribute__((noinline)) void identify_by_contents(struct module_file *file,
+                                                           bool is_deleted)
+{
+    struct checksum_job job = {file, {.pread = read_at}};
     struct stat status = {0};
 
     if (is_deleted) {
@@ -99,8 +126,9 @@ static void note_size_and_date(struct module_file *file, bool is_deleted)
         file->file_size = 1;
         file->modified_s = (uint32_t)intern_hash(0, file->exports);
     } else if (sys(newfstatat, AT_FDCWD, file->path, &status, 0) == 0) {
-        file->file_size = (uint64_t)status.st_size;
-        file->modified_s = (uint64_t)status.st_mtime;
+        file->file_size = job.reader.file_size = (uint64_t)status.st_size;
+        descriptor_run_privately(take_checksum, &job);
+        file->modified_s = file->checksum ? 0 : (uint64_t)status.st_mtime;
     }
 }
 
@@ -134,6 +162,6 @@ __attribute__((noinline)) uint32_t module_new_id(const struct module *module, co
         file.exports = module_keep_exports(
             module, is_deleted || is_temporary(file.path) ? SIZE_MAX : FEW_NAME_BYTES);
     if (build_id.size == 0)
-        note_size_and_date(&file, is_deleted);
+        identify_by_contents(&file, is_deleted);
     return module_files_add(fingerprint_of(module, name), &file);
 }

@@ -11,6 +11,9 @@ WALKER_SOURCES := $(filter-out %/modules.c %/module_identity.c,$(wildcard lib/si
                   $(addprefix lib/signal/base/,footprint.c intern.c libc.c sys.c text.c) \
                   lib/signal/state/notes.c \
                   $(addprefix lib/lifecycle/,file_name.c libunwind_loader.c private_library.c)
+# It also writes its profile as the library does.
+WALKER_SOURCES += lib/signal/base/descriptor.c \
+                  $(addprefix lib/signal/record/,claim.c file_locks.c files.c)
 TOOL_OBJECTS := $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(WALKER_SOURCES))
 
 build/obj/tool/%.o: %.c

@@ -32,7 +32,7 @@ static void end_with_slash(struct sink *path)
         sink_byte(path, '/');
 }
 
-void file_name_resolve(const char *pattern, struct sink *resolved)
+bool file_name_resolve(const char *pattern, struct sink *resolved)
 {
     struct stat status;
     char folder[PATH_MAX];
@@ -40,7 +40,8 @@ void file_name_resolve(const char *pattern, struct sink *resolved)
     if ((!pattern || pattern[0] != '/') && getcwd(folder, sizeof folder))
         add_literally(resolved, folder);
     end_with_slash(resolved);
-    if (pattern && !(stat(pattern, &status) == 0 && S_ISDIR(status.st_mode))) {
+    const bool is_default = !pattern || (stat(pattern, &status) == 0 && S_ISDIR(status.st_mode));
+    if (!is_default) {
         text_add(resolved, pattern);
     } else {
         add_literally(resolved, pattern && strcmp(pattern, ".") != 0 ? pattern : "");
@@ -48,6 +49,7 @@ void file_name_resolve(const char *pattern, struct sink *resolved)
         text_add(resolved, "sampler-%n-%p.prof");
     }
     text_finish(resolved);
+    return is_default;
 }
 
 void file_name_expand(const char *pattern, const struct process_record *process, uint64_t start_s,

@@ -9,8 +9,9 @@
 /* Whether the user's pattern, which may be NULL, asks for a file for each process. */
 bool file_name_is_per_process(const char *pattern);
 
-/* Makes the user's pattern absolute, with the default name in a folder or for NULL. */
-void file_name_resolve(const char *pattern, struct sink *resolved);
+/* Makes the user's pattern absolute, with the default name in a folder or for NULL. Returns whether
+ * it is the default. */
+bool file_name_resolve(const char *pattern, struct sink *resolved);
 
 /* Signal-safe. */
 void file_name_expand(const char *pattern, const struct process_record *process, uint64_t start_s,

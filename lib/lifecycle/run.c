@@ -12,7 +12,7 @@
 #include "signal/base/intern.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
-#include "signal/record/files.h"
+#include "signal/record/claim.h"
 #include "signal/record/output.h"
 
 #define VARIABLE "SAMPLER_RUN"
@@ -156,45 +156,51 @@ static int find_inherited_descriptor(const struct stat *file)
     return -1;
 }
 
-/* Renames what is at the plan's path. Behind a link, it is the file that moves, and only if it has
- * contents. */
-static int clear_the_way(int *inherited)
+static int open_first_file(struct sink *path, bool is_default_name)
 {
-    struct stat file, name;
+    const struct process_record process = identity_of_process();
+    struct claim claim = {&process, is_default_name, plan.run};
+    struct stat file;
+    const int inherited = !plan.rotate_ns && stat(plan.path, &file) == 0 && S_ISREG(file.st_mode)
+                              ? find_inherited_descriptor(&file)
+                              : -1;
 
-    if (plan.rotate_ns || files_look_up(plan.path, &file) != 0 || !S_ISREG(file.st_mode) ||
-        lstat(plan.path, &name) != 0 || (*inherited = find_inherited_descriptor(&file)) >= 0)
-        return 0;
-    if (S_ISLNK(name.st_mode) && file.st_size == 0)
-        return 0;
-    const int error = (int)-files_set_aside(plan.path, PATH_FOLLOW_LAST_LINK);
-    return file.st_size == 0 && file.st_uid == geteuid() ? 0 : error;
+    if (plan.rotate_ns || inherited >= 0) {
+        output_set_plan(&plan, inherited);
+        return open_current_file();
+    }
+
+    const long opened = claim_open(&claim, path);
+    numbers[RUN_ID] = plan.run = claim.run;
+    output_set_plan(&plan, -1);
+    const int error = output_adopt(opened);
+    if (!error)
+        claim_finish(&claim, output_descriptor());
+    return error;
 }
 
 int run_begin(const struct settings *settings, bool announce)
 {
     const bool per_process = file_name_is_per_process(settings->output);
     struct sink pattern = TEXT_IN(place), path = TEXT_IN(own_path);
-    int inherited = -1;
 
     numbers[LEADER] = (uint64_t)getpid();
     numbers[START_NS] = sys_time(CLOCK_REALTIME);
     numbers[OUTPUT_HASH] = hash_of_output_setting();
     numbers[RUN_ID] = (uint32_t)intern_hash(0, (struct bytes){numbers, sizeof numbers});
     fill_in_plan(settings, announce && !per_process);
-    file_name_resolve(settings->output, &pattern);
+    const bool is_default_name = file_name_resolve(settings->output, &pattern);
     name_own_file(&path);
 
-    int error = pattern.failed || path.failed ? ENAMETOOLONG : clear_the_way(&inherited);
-    output_set_plan(&plan, inherited);
-    if (!error)
-        error = open_current_file();
+    output_set_plan(&plan, -1);
+    const int error =
+        pattern.failed || path.failed ? ENAMETOOLONG : open_first_file(&path, is_default_name);
 
     numbers[DESCRIPTOR] = error || per_process ? 0 : (uint64_t)output_descriptor();
     if (error)
         place[0] = '\0';
     else if (!per_process)
-        memcpy(place, plan.path, path.size + 1);
+        memcpy(place, plan.path, strlen(plan.path) + 1);
     if (announce)
         announce_run();
     return error;

@@ -5,7 +5,7 @@ BENCHES := capture handler slowdown peers startup footprint accuracy first_repor
 BENCH_TOOLS := $(addprefix build/tests/bench/,capture cpu_time synthesize floor.so empty.so)
 
 build/tests/bench/capture: tests/bench/capture.c build/obj/library/parts.a
-	$(BUILD_PROGRAM) -lunwind
+	$(BUILD_PROGRAM) -lunwind -lz
 build/tests/bench/cpu_time: tests/bench/cpu_time.c
 	$(BUILD_PROGRAM)
 build/tests/bench/synthesize: build/obj/test/tests/bench/synthesize.o build/obj/test/support.a

@@ -93,7 +93,7 @@ static const struct {
 } changes[] = {
     {"", "true", "program is gone"},
     {"", BUILD " -O1", "was rebuilt after this profile was taken (build id differs)"},
-    {"-Wl,--build-id=none", BUILD " -O0 -Wl,--build-id=none", "(checksum differs)"},
+    {"-Wl,--build-id=none", BUILD " -O0 -Wl,--build-id=none", "(size or date differs)"},
     {"", "mkfifo program", "cannot be read"},
 };
 

@@ -59,6 +59,76 @@ START_TEST(a_run_whose_file_was_set_aside_follows_it)
         total_percent(shell_json("sampler report --json test.prof.old"), "burn_before_exit"), 80);
 }
 
+static const char *const recorders[] = {"sampler record", "sampler record --outside"};
+
+#define NEEDS_RECORDER SKIP_UNLESS(_i == 0 || perf_is_allowed(0), "perf events are denied")
+
+/* Each waits at the gate, so that they surely overlap. $1 is a shell, under any name. */
+#define START_ALL(names)                                                                           \
+    "mkfifo gate; exec 5<>gate; for name in " names "; do ln -sf /bin/sh $name; "                  \
+    "%s -o job.prof -- ./$name -c 'echo >>ready; read line <&5; " BRIEF "; true' & done; "         \
+    "until [ \"$(wc -l <ready)\" = 6 ]; do sleep 0.01; done; seq 6 >&5; wait"
+
+static int count_workers(const char *files)
+{
+    return count_lines(shell_output("for file in %s; do sampler report --json $file | "
+                                    "grep -o '\"name\": *\"split\"'; done",
+                                    files));
+}
+
+START_TEST(a_default_name_replaces_no_file)
+{
+    NEEDS_RECORDER;
+    SKIP_UNLESS(shell("unshare -rpf --mount-proc true").status == 0,
+                "there are no user namespaces");
+    shell_output("for run in 1 2 3 4; do unshare -rpf --mount-proc %s -- " BRIEF " & done; wait",
+                 recorders[_i]);
+    ck_assert_int_eq(count_lines(shell_output("ls sampler-split-*.prof")), 4);
+    ck_assert_int_eq(count_workers("*"), 4);
+}
+
+START_TEST(runs_of_a_program_that_start_at_once_share_the_file)
+{
+    NEEDS_RECORDER;
+    shell_output("echo precious >job.prof; " START_ALL("a a a a a a"), recorders[_i]);
+    ck_assert_int_eq(count_workers("job.prof"), 6);
+    ck_assert_str_eq(shell_output("cat job.prof.*"), "precious\n");
+}
+
+START_TEST(a_file_that_is_being_written_is_never_replaced)
+{
+    NEEDS_RECORDER;
+    shell_output(START_ALL("a b c d e f"), recorders[_i]);
+    ck_assert_int_eq(count_workers("job.prof*"), 6);
+}
+
+START_TEST(a_daemon_that_was_left_behind_draws_in_no_later_run)
+{
+    shell_output("mkfifo gate; exec 5<>gate; for run in 1 2; do sampler record -o job.prof -- "
+                 "sh -c '" BRIEF "; read line <&5 &' >/dev/null 2>&1; done; seq 2 >&5");
+    ck_assert_int_eq(count_workers("job.prof"), 1);
+    ck_assert_int_eq(count_workers("job.prof.old"), 1);
+}
+
+START_TEST(runs_that_rotate_at_once_lose_nothing)
+{
+    shell_output("for run in 1 2 3 4; do sampler record --rotate 1m -o job.prof -- " BRIEF
+                 " & done; wait");
+    ck_assert_int_eq(count_workers("."), 4);
+}
+
+START_TEST(the_closing_line_follows_the_file)
+{
+    const char *run =
+        "mkdir -p out; script -qec '%s -o out/a.prof -- sh -c \"%s; true\"' /dev/null";
+
+    NEEDS_RECORDER;
+    assert_contains(shell_output(run, recorders[_i], "mv out moved"), "/moved/a.prof");
+    const char *line = shell_output(run, recorders[_i], "rm -r out");
+    assert_contains(line, "a.prof was removed");
+    assert_lacks(line, "sampler report");
+}
+
 START_TEST(a_wrong_setting_gets_one_line_for_the_whole_run)
 {
     static const char *const settings[][2] = {
@@ -135,6 +205,13 @@ Suite *make_suite(void)
     tcase_add_test(tests, percent_p_gives_each_process_a_file);
     tcase_add_test(tests, an_earlier_file_is_kept_as_old);
     tcase_add_test(tests, a_run_whose_file_was_set_aside_follows_it);
+    tcase_add_loop_test(tests, a_default_name_replaces_no_file, 0, COUNT(recorders));
+    tcase_add_loop_test(tests, runs_of_a_program_that_start_at_once_share_the_file, 0,
+                        COUNT(recorders));
+    tcase_add_loop_test(tests, a_file_that_is_being_written_is_never_replaced, 0, COUNT(recorders));
+    tcase_add_loop_test(tests, the_closing_line_follows_the_file, 0, COUNT(recorders));
+    tcase_add_test(tests, a_daemon_that_was_left_behind_draws_in_no_later_run);
+    tcase_add_test(tests, runs_that_rotate_at_once_lose_nothing);
     tcase_add_loop_test(tests, a_wrong_setting_gets_one_line_for_the_whole_run, 0, 6);
     tcase_add_loop_test(tests, a_file_that_cannot_be_written_gets_one_line, 0, 4);
     tcase_add_test(tests, a_file_size_limit_cuts_the_profile_and_not_the_program);

@@ -3,4 +3,4 @@ TEST_PROGRAMS += $(PROGRAMS)/stacks/stepper
 endif
 
 $(PROGRAMS)/stacks/stepper: tests/programs/stacks/stepper.c build/obj/library/parts.a
-	$(BUILD_PROGRAM)
+	$(BUILD_PROGRAM) -lz

@@ -53,6 +53,7 @@ build/obj/library/parts.a: $(filter-out %/load.o %/string_functions.o \
 	rm -f $@ && $(AR) qcs $@ $^
 
 $(PROGRAMS)/parts/against_backtrace: build/obj/library/parts.a
+$(PROGRAMS)/parts/against_backtrace: private OWN_LIBS := -lz
 $(PROGRAMS)/parts/controlled: build/$(SONAME)
 $(PROGRAMS)/parts/controlled: private OWN_LIBS := -Lbuild -lsampler -Wl,-z,now -Wl,-rpath,'$$ORIGIN/..'
 $(PROGRAMS)/parts/static_program: private OWN_FLAGS := -static

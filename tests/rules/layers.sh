@@ -16,7 +16,7 @@ declare -A may_know=(
     [tools/symbols]="format settings base model"
     [tools/views]="format settings base model"
     [tools/export]="format settings base model"
-    [tools/outside]="format settings arch signal/unwind lifecycle base launch symbols"
+    [tools/outside]="format settings arch signal/base signal/record signal/unwind lifecycle base launch symbols"
     [tools/commands]="format settings base model launch outside import symbols views export"
     [tools]="base commands"
 )

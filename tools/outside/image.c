@@ -18,7 +18,7 @@ struct image *image_begin(struct image_context *context, uint32_t pid, uint32_t 
     image->context = context;
     image->pid = image->space.pid = image->jit_map.pid = pid;
     image->parent_pid = parent_pid;
-    image->header.image = ++context->file.images;
+    image->header.image = profile_file_new_image(&context->file);
     image->span.start_ns = time_ns;
     image->jit_map.not_before_s = time_ns / NS_PER_S - 1; /* a file's time is coarser */
     return image;

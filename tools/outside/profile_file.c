@@ -13,21 +13,39 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "lifecycle/file_name.h"
+#include "signal/base/text.h"
+#include "signal/record/claim.h"
 
-/* As the library does: the last profile by that name may be the baseline. */
-static void set_aside(const char *path)
+static uint64_t random_number(void)
 {
-    struct path_walk found;
-    struct stat status;
-    char old[NAME_MAX + sizeof ".old"];
+    uint64_t number;
 
-    if (file_find(&found, path, PATH_KEEP_LAST_LINK) != 0)
-        return;
-    snprintf(old, sizeof old, "%s.old", found.name);
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
-        !found.is_in_proc)
-        renameat(found.folder, found.name, found.folder, old);
-    close(found.folder);
+    return getrandom(&number, sizeof number, GRND_NONBLOCK) == sizeof number
+               ? number
+               : (uint64_t)getpid() << 32 ^ (uint64_t)time(NULL);
+}
+
+uint64_t profile_file_new_image(struct profile_file *file)
+{
+    if (!file->last_image) /* other recorders may share the run */
+        file->last_image = random_number();
+    return ++file->last_image;
+}
+
+/* A pipe is written to patiently, and must break when its reader goes. */
+static int open_claimed(struct claim *claim, struct sink *path)
+{
+    struct stat status;
+
+    if (!claim->is_default_name && stat((const char *)path->data, &status) == 0 &&
+        !S_ISREG(status.st_mode))
+        return file_open((const char *)path->data, O_WRONLY | O_APPEND, 0);
+    const int file = (int)claim_open(claim, path);
+    if (file < 0)
+        errno = -file;
+    else
+        claim_finish(claim, file);
+    return file;
 }
 
 bool profile_file_open(struct profile_file *file, const char *pattern,
@@ -36,17 +54,15 @@ bool profile_file_open(struct profile_file *file, const char *pattern,
     char place[PATH_MAX];
     struct sink resolved = sink_over(place, sizeof place);
     struct sink path = sink_over(file->path, sizeof file->path);
+    struct claim claim = {process, file_name_resolve(pattern, &resolved),
+                          (uint32_t)random_number()};
 
-    file_name_resolve(pattern, &resolved);
     file_name_expand(place, process, (uint64_t)time(NULL), &path);
     if (resolved.failed || path.failed)
         return complain("cannot write %s: %s", file->path, strerror(ENAMETOOLONG));
-    set_aside(file->path);
-    file->descriptor = file_open(file->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    if (file->descriptor < 0)
+    if ((file->descriptor = open_claimed(&claim, &path)) < 0)
         return complain("cannot write %s: %s", file->path, file_error(errno));
-    if (getrandom(&file->run, sizeof file->run, GRND_NONBLOCK) != sizeof file->run)
-        file->run = (uint32_t)getpid();
+    file->run = claim.run;
     file->packer = allocate(1, sizeof *file->packer);
     return true;
 }
@@ -67,6 +83,16 @@ bool profile_file_append(struct profile_file *file, struct chunk_header header,
     file->samples += ok ? header.samples : 0;
     free(packed);
     return ok;
+}
+
+void profile_file_announce(const struct profile_file *file)
+{
+    char buffer[PATH_MAX + 128];
+    struct sink line = TEXT_IN(buffer);
+
+    claim_describe_outcome(file->descriptor, file->path, file->samples, &line);
+    if (isatty(STDERR_FILENO))
+        complain("%s", text_finish(&line));
 }
 
 void profile_file_close(struct profile_file *file)

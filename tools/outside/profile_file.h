@@ -11,7 +11,7 @@ struct profile_file {
     char path[PATH_MAX];
     int descriptor;
     uint32_t run;
-    uint64_t images, samples; /* so far */
+    uint64_t last_image, samples;
     bool has_failed;
     struct chunk_packer *packer;
 };
@@ -24,6 +24,11 @@ bool profile_file_open(struct profile_file *file, const char *pattern,
 /* Complains of the first failure. */
 bool profile_file_append(struct profile_file *file, struct chunk_header header,
                          struct bytes contents);
+
+uint64_t profile_file_new_image(struct profile_file *file);
+
+/* Prints the closing line, on a terminal. */
+void profile_file_announce(const struct profile_file *file);
 
 void profile_file_close(struct profile_file *file);
 

@@ -5,6 +5,7 @@
 #include "signal/base/text.h"
 #include "signal/clock/wall.h"
 #include "signal/host/actions.h"
+#include "signal/record/claim.h"
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
 #include "signal/record/perf_map_file.h"
@@ -14,18 +15,15 @@ static atomic_bool is_dying;
 
 static void print_closing_line(void)
 {
-    char count[24], command_path[PATH_MAX];
-    struct sink text = TEXT_IN(count), quoted = TEXT_IN(command_path);
+    char buffer[PATH_MAX + 128];
+    struct sink line = TEXT_IN(buffer);
 
     drain_secure_output();
     const uint64_t samples = output_count_samples();
-    const char *path = output_path();
     if (samples == OUTPUT_UNCOUNTED)
         return;
-    text_add_number(&text, samples, 10, 0);
-    text_add_shell_word(&quoted, path);
-    message(text_finish(&text), samples == 1 ? " sample" : " samples",
-            " written; read them with: sampler report ", text_finish(&quoted));
+    claim_describe_outcome(output_descriptor(), output_path(), samples, &line);
+    message(text_finish(&line));
 }
 
 static void flush_last(void *argument)

@@ -5,6 +5,7 @@
 #include "signal/base/descriptor.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
+#include "signal/record/file_locks.h"
 
 static long call(long number, long first, long second, long third, long fourth)
 {
@@ -59,17 +60,51 @@ long files_look_up(const char *path, struct stat *status)
     return run_errand((struct errand){path, PATH_FOLLOW_LAST_LINK, look_up, .argument = status});
 }
 
+void files_add_old_suffix(struct sink *name, unsigned number)
+{
+    text_add(name, ".old");
+    if (number > 1) {
+        text_add(name, ".");
+        text_add_number(name, number, 10, 0);
+    }
+}
+
+enum occupant { NOTHING, FINISHED, BEING_WRITTEN };
+
+static enum occupant occupant_of(int folder, const char *name)
+{
+    struct stat status = {0};
+
+    if (sys(newfstatat, folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+        return NOTHING;
+    if (!S_ISREG(status.st_mode))
+        return FINISHED;
+    const long file = sys(openat, folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return FINISHED;
+    const bool has_writer = file_lock_find_writer((int)file, &(uint32_t){0});
+    sys(close, file);
+    return has_writer ? BEING_WRITTEN : FINISHED;
+}
+
 static long set_aside(const struct path_walk *found, void *unused)
 {
-    char buffer[NAME_MAX + 8];
-    struct sink old = TEXT_IN(buffer);
+    char buffer[NAME_MAX + 16];
 
     (void)unused;
     if (found->is_in_proc)
-        return 0;
-    text_add(&old, found->name);
-    text_add(&old, ".old");
-    return sys(renameat, found->folder, found->name, found->folder, text_finish(&old));
+        return -FILES_IMMOVABLE;
+    const bool is_finished = occupant_of(found->folder, found->name) != BEING_WRITTEN;
+    for (unsigned number = 1;; number++) {
+        struct sink old = TEXT_IN(buffer);
+        text_add(&old, found->name);
+        files_add_old_suffix(&old, number);
+        const enum occupant occupant = occupant_of(found->folder, text_finish(&old));
+        if (old.failed)
+            return -ENAMETOOLONG;
+        if (occupant == NOTHING || (occupant == FINISHED && is_finished && number == 1))
+            return sys(renameat, found->folder, found->name, found->folder, buffer);
+    }
 }
 
 long files_set_aside(const char *path, enum path_ending ending)

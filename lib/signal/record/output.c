@@ -200,6 +200,11 @@ static int move_high_and_hold(long number, uint64_t period)
     return 0;
 }
 
+int output_adopt(long opened)
+{
+    return move_high_and_hold(opened, 0);
+}
+
 static int claim_file(uint64_t period)
 {
     struct sink name = TEXT_IN(path);

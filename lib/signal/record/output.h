@@ -10,8 +10,10 @@
 /* Closes any earlier file. `inherited` is a descriptor that a parent left for this plan, or -1. */
 void output_set_plan(const struct output_plan *plan, int inherited);
 
-/* Makes sure that the period's file is open. A file of that name from another run is first renamed
- * to NAME.old. These return 0 or an error number. */
+/* Takes over the first file as claim_open gave it. These return 0 or an error number. */
+int output_adopt(long opened);
+
+/* Makes sure that the period's file is open. */
 int output_open(uint64_t period);
 int output_append(uint64_t period, struct bytes chunk);
 

@@ -5,6 +5,7 @@
 #include "signal/base/descriptor.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
+#include "signal/record/file_locks.h"
 #include "signal/record/files.h"
 
 uint64_t rotation_period_start(const struct output_plan *plan, uint64_t period)
@@ -51,7 +52,8 @@ uint64_t rotation_count_samples(int number)
 enum file_owner {
     OWNED_BY_NOBODY, /* missing, empty, unreadable or not a regular file */
     OWNED_BY_THIS_RUN,
-    OWNED_BY_OTHER_RUN, /* or not a profile at all */
+    OWNED_BY_OTHER_RUN, /* of this user's */
+    OWNED_BY_STRANGER,  /* another user's, or not a profile at all */
 };
 
 struct inquiry {
@@ -68,9 +70,9 @@ static void look_inside(void *argument)
 
     if (number < 0)
         return;
-    inquiry->owner = rotation_read_header((int)number, 0, &header) && header.run == inquiry->run
-                         ? OWNED_BY_THIS_RUN
-                         : OWNED_BY_OTHER_RUN;
+    inquiry->owner = !rotation_read_header((int)number, 0, &header) ? OWNED_BY_STRANGER
+                     : header.run == inquiry->run                   ? OWNED_BY_THIS_RUN
+                                                                    : OWNED_BY_OTHER_RUN;
     sys(close, number);
 }
 
@@ -82,7 +84,25 @@ static enum file_owner owner_of(const char *path, uint32_t run)
     if (sys(newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
         S_ISREG(status.st_mode) && status.st_size > 0)
         descriptor_run_surely(-1, look_inside, &inquiry);
-    return inquiry.owner;
+    return inquiry.owner == OWNED_BY_OTHER_RUN && status.st_uid != (uid_t)sys(geteuid)
+               ? OWNED_BY_STRANGER
+               : inquiry.owner;
+}
+
+/* Adds the suffix under which a later run has set this one's file aside, if one has. */
+static bool follow_aside(uint32_t run, struct sink *name)
+{
+    const size_t size = strlen((const char *)name->data);
+    enum file_owner owner = OWNED_BY_OTHER_RUN;
+
+    for (unsigned number = 1; owner != OWNED_BY_NOBODY && !name->failed; number++) {
+        files_add_old_suffix(name, number);
+        if ((owner = owner_of(text_finish(name), run)) == OWNED_BY_THIS_RUN)
+            return true;
+        name->size = size;
+    }
+    text_finish(name);
+    return false;
 }
 
 int rotation_claim(const struct output_plan *plan, uint64_t period, struct sink *name)
@@ -90,26 +110,27 @@ int rotation_claim(const struct output_plan *plan, uint64_t period, struct sink 
     const char *path = (const char *)name->data;
 
     rotation_name(plan, period, name);
-    if (owner_of(path, plan->run) != OWNED_BY_OTHER_RUN)
+    const enum file_owner owner = owner_of(path, plan->run);
+    /* Runs that rotate to the same name in the same second share the file. */
+    if (owner == OWNED_BY_NOBODY || owner == OWNED_BY_THIS_RUN ||
+        (plan->rotate_ns ? owner == OWNED_BY_OTHER_RUN : follow_aside(plan->run, name)))
         return 0;
-    if (plan->rotate_ns || !plan->handed_down)
-        return (int)-files_set_aside(path, PATH_KEEP_LAST_LINK);
-    /* This run had the name from its start, so it is a later one that has moved ours. */
-    name->size = strlen(path);
-    text_add(name, ".old");
-    return owner_of(text_finish(name), plan->run) == OWNED_BY_THIS_RUN ? 0 : ESTALE;
+    return plan->rotate_ns || !plan->handed_down ? (int)-files_set_aside(path, PATH_KEEP_LAST_LINK)
+                                                 : ESTALE;
 }
 
 /* The names of a rotation are easy to foresee, and what waits at one must not stop it. */
 long rotation_open(const struct output_plan *plan, const char *path)
 {
     const int flags = O_RDWR | O_CREAT | O_APPEND;
-    const long number = files_open(path, flags);
+    long number = files_open(path, flags);
 
-    return number == -PATH_PLANTED && plan->rotate_ns &&
-                   files_set_aside(path, PATH_KEEP_LAST_LINK) == 0
-               ? files_open(path, flags)
-               : number;
+    if (number == -PATH_PLANTED && plan->rotate_ns &&
+        files_set_aside(path, PATH_KEEP_LAST_LINK) == 0)
+        number = files_open(path, flags);
+    if (number >= 0)
+        file_lock_mark_writer((int)number, plan->run);
+    return number;
 }
 
 void rotation_prune(const struct output_plan *plan, uint64_t period)

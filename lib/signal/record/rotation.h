@@ -22,7 +22,8 @@ uint64_t rotation_period_start(const struct output_plan *plan, uint64_t period);
 /* The plan's path; with rotation, the period's start comes before its ".prof". */
 void rotation_name(const struct output_plan *plan, uint64_t period, struct sink *name);
 
-/* Names the period's file, and moves another run's out of its way. Returns 0 or an error number. */
+/* Names the period's file, and moves what must not be added to out of its way. Returns 0 or an
+ * error number. */
 int rotation_claim(const struct output_plan *plan, uint64_t period, struct sink *name);
 
 /* Opens what was claimed, at the lowest number. Gives that, or minus an error number. */

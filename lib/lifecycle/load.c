@@ -25,7 +25,7 @@
 #include "signal/clock/itimer.h"
 #include "signal/host/ending.h"
 #include "signal/language/language.h"
-#include "signal/record/perf_map.h"
+#include "signal/record/own_maps.h"
 #include "signal/sample/sampling.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
@@ -129,7 +129,7 @@ static void load(void)
     identity_init();
     language_init();
     locked_memory_init();
-    perf_map_follow();
+    own_maps_follow();
     if (!libunwind_load(file_holding(file_holding), file_holding(gnu_get_libc_version)))
         note_raise(NOTE_NO_LIBUNWIND);
 

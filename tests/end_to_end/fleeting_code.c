@@ -2,6 +2,7 @@
  */
 #include <unistd.h>
 
+#include "format/decoder.h"
 #include "support/profiled.h"
 #include "support/synthetic.h"
 
@@ -23,6 +24,39 @@ START_TEST(code_that_runs_before_its_line_is_written_gets_the_name)
 {
     shell_output("%s $STAGE/parts/named_code late", preloaded(0));
     ck_assert_str_eq(shell_output(NAMES_IN_TURN), "1234567c");
+}
+
+static int count_code_records(const char *path)
+{
+    static uint8_t file[1 << 20], contents[CHUNK_MAX_CONTENTS];
+    FILE *in = fopen(path, "rb");
+    struct chunk_header header;
+    struct record record;
+    int count = 0;
+
+    ck_assert_ptr_nonnull(in);
+    struct cursor rest = cursor_over((struct bytes){file, fread(file, 1, sizeof file, in)});
+    fclose(in);
+    for (; rest.left > 0; cursor_take(&rest, CHUNK_HEADER_BYTES + header.stored_size)) {
+        const struct bytes chunk = {rest.at, rest.left};
+        ck_assert(chunk_read_header(chunk, &header) == CHUNK_WHOLE &&
+                  chunk_unpack(chunk, &header, contents) == CHUNK_WHOLE);
+        for (struct decoder decoder = decoder_over((struct bytes){contents, header.contents_size});
+             decoder_next(&decoder, &record);) {
+            ck_assert(record.type != RECORD_CODE ||
+                      !memmem(record.code.name.data, record.code.name.size, "never", 5));
+            count += record.type == RECORD_CODE;
+        }
+    }
+    return count;
+}
+
+START_TEST(a_profile_holds_only_the_names_that_its_samples_use)
+{
+    SKIP_UNLESS(_i == 0 || perf_is_allowed(0), "perf events are denied");
+    shell_output("sampler record %s -o test.prof -- $STAGE/parts/named_code reused",
+                 _i ? "--outside" : "");
+    ck_assert_int_ge(count_code_records("test.prof"), 6);
 }
 
 START_TEST(another_users_perf_map_is_ignored)
@@ -101,6 +135,7 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, generated_code_has_the_name_that_it_had_when_it_ran, 0, COUNT(jits));
     tcase_add_test(tests, code_that_runs_before_its_line_is_written_gets_the_name);
+    tcase_add_loop_test(tests, a_profile_holds_only_the_names_that_its_samples_use, 0, 2);
     tcase_add_test(tests, another_users_perf_map_is_ignored);
     tcase_add_test(tests, one_chunk_can_give_an_address_several_names);
     tcase_add_loop_test(tests, plugin_with_no_file_keeps_its_exported_names, 0, COUNT(plugins));

@@ -2,48 +2,61 @@
  * after a form feed is added to the map, and one after a vertical tab takes its place. */
 #include "signal/record/perf_map.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "fuzz/support/exercise.h"
 #include "import/code_map.h"
 #include "settings/duration.h"
+#include "signal/record/code_table.h"
 
-static void take_news(struct code_map *map, struct profile *profile, uint64_t time_ns)
+struct naming {
+    struct code_table table;
+    struct code_map map;
+    struct profile profile;
+    uint64_t time_ns;
+};
+
+static void sample_at(struct naming *naming, uint64_t address)
 {
-    struct code_record code = {.since_ns = time_ns};
+    struct code_record code = {.since_ns = naming->time_ns};
 
-    while (perf_map_next(&code)) {
-        code_map_locate(map, profile, frame_address(code.address));
-        code_map_add(map, &code);
-        code_map_catch_up(map, profile);
-        code_map_advance(map, time_ns);
-        code_map_locate(map, profile, frame_address(code.address + code.size - 1));
-    }
+    if (code_table_use(&naming->table, frame_address(address), &code))
+        code_map_add(&naming->map, &code);
+    code_map_catch_up(&naming->map, &naming->profile);
+    code_map_advance(&naming->map, naming->time_ns);
+    code_map_locate(&naming->map, &naming->profile, frame_address(address));
+}
+
+static void take_line(void *owner, struct code_record *line)
+{
+    struct naming *naming = owner;
+
+    sample_at(naming, line->address);
+    if (code_table_add(&naming->table, line))
+        code_map_add(&naming->map, line);
+    sample_at(naming, line->address + line->size - 1);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static bool is_followed;
-    const struct phrase path = phrase_of("/tmp/perf-%d.map", getpid());
-    struct code_map map = {0};
-    struct profile profile;
+    struct perf_map map = {AT_FDCWD, .user = PERF_MAP_OWN_USER};
+    const char *path = perf_map_file_path((uint64_t)getpid(), map.path);
+    struct naming naming = {0};
 
-    if (!is_followed)
-        perf_map_follow();
-    is_followed = true;
-    perf_map_rewind();
-    profile_init(&profile);
+    profile_init(&naming.profile);
     for (size_t start = 0, end = 0; start < size; start = ++end) {
         while (end < size && data[end] != '\f' && data[end] != '\v')
             end++;
-        FILE *file = fopen(path.text, start > 0 && data[start - 1] == '\f' ? "a" : "w");
+        FILE *file = fopen(path, start > 0 && data[start - 1] == '\f' ? "a" : "w");
         if (!file || fwrite(data + start, 1, end - start, file) != end - start || fclose(file))
             abort();
-        take_news(&map, &profile, start * NS_PER_US);
+        naming.time_ns = start * NS_PER_US;
+        perf_map_read(&map, take_line, &naming);
     }
-    unlink(path.text);
-    code_map_free(&map);
-    profile_free(&profile);
+    unlink(path);
+    code_table_free(&naming.table);
+    code_map_free(&naming.map);
+    profile_free(&naming.profile);
     return 0;
 }

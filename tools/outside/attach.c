@@ -77,7 +77,7 @@ static int attach_process(struct family *family, struct lineage process, uint64_
     struct image *image = image_begin(&family->context, process.pid, process.parent_pid, time_ns);
     family_member(family, process.pid)->image = image;
     snprintf(image->names.name, sizeof image->names.name, "%.15s", proc_name(process.pid).text);
-    image->jit_map.not_before_s = (uint64_t)proc_start_s(process.pid) - 1;
+    image->perf_map.not_before_s = (uint64_t)proc_start_s(process.pid) - 1;
     image_learn_command(image);
     list_mappings(family, process.pid, witness);
     return error;

@@ -23,6 +23,7 @@ struct known_file {
     struct go_table go;
     bool is_in_memory, is_mapped, is_released;
     bool is_used, is_stored;
+    uint64_t checksum; /* 0 until it is needed */
 };
 
 static struct known_file identity_of(const struct stat *status)
@@ -187,7 +188,8 @@ struct module_record binaries_describe(struct binaries *binaries, uint32_t id)
         record.build_id.size = (size_t)size;
     } else {
         record.file_size = known->size;
-        record.modified_s = known->modified_s;
+        record.checksum =
+            known->checksum ? known->checksum : (known->checksum = elf_file_checksum(known->file));
     }
     return record;
 }

@@ -185,7 +185,7 @@ static void charge_losses(struct family *family)
     struct image *head = family->lost ? family_head(family) : NULL;
 
     if (head) {
-        head->span.dropped += family->lost;
+        head->chunks.span.dropped += family->lost;
         family->lost = 0;
     }
 }

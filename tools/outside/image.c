@@ -1,7 +1,9 @@
 #include "outside/image.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
-#include <sys/param.h>
+#include <unistd.h>
 
 #include "base/proc.h"
 #include "format/sink.h"
@@ -9,20 +11,6 @@
 #include "settings/duration.h"
 
 #define MAP_PERIOD_NS (10 * NS_PER_MS)
-
-struct image *image_begin(struct image_context *context, uint32_t pid, uint32_t parent_pid,
-                          uint64_t time_ns)
-{
-    struct image *image = allocate(1, sizeof *image);
-
-    image->context = context;
-    image->pid = image->space.pid = image->jit_map.pid = pid;
-    image->parent_pid = parent_pid;
-    image->header.image = profile_file_new_image(&context->file);
-    image->span.start_ns = time_ns;
-    image->jit_map.not_before_s = time_ns / NS_PER_S - 1; /* a file's time is coarser */
-    return image;
-}
 
 void image_learn_command(struct image *image)
 {
@@ -49,66 +37,109 @@ struct process_record image_describe(const struct image *image)
         .interval_ns = image->context->interval_ns,
         .host = bytes_of_text(image->context->host),
         .program = bytes_of_text(is_longer_name ? word : names->name),
-        .command = {names->command, image->header.sequence == 0 ? names->command_size : 0},
+        .command = {names->command, names->command_size},
     };
 }
 
-void image_flush(struct image *image, uint64_t time_ns)
+static void write_chunk(struct image *image, uint64_t time_ns)
 {
-    if (!image->encoder)
+    if (!image->chunks.encoder)
         return;
     image_learn_command(image);
-    time_ns = MAX(time_ns, image->span.start_ns);
-    image->span.duration_ns = time_ns - image->span.start_ns;
-    image->header.samples = image->encoder->sample_count;
-    encoder_add(image->encoder, &(struct record){RECORD_PROCESS, .process = image_describe(image)});
-    encoder_add(image->encoder, &(struct record){RECORD_SPAN, .span = image->span});
-    if (profile_file_append(&image->context->file, image->header, encoder_finish(image->encoder))) {
-        image->header.sequence++;
-        image->span = (struct span_record){.start_ns = time_ns};
-    } else {
-        image->span.unwritten += image->header.samples;
-    }
-    free(image->encoder);
-    image->encoder = NULL;
+    chunk_writer_flush(&image->chunks, image_describe(image), time_ns);
+    free(image->chunks.encoder);
+    image->chunks.encoder = NULL;
     space_forget_code(&image->space);
 }
 
-static struct encoder *encoder_with_room(struct image *image, uint64_t time_ns)
+static void make_room(void *owner, uint64_t time_ns)
 {
-    if (image->encoder && !encoder_has_room(image->encoder))
-        image_flush(image, time_ns);
-    return image->encoder ? image->encoder : (image->encoder = allocate(1, sizeof *image->encoder));
+    struct image *image = owner;
+
+    write_chunk(image, time_ns);
+    image->chunks.encoder = allocate(1, sizeof *image->chunks.encoder);
 }
 
-static void add_code_names(struct image *image, uint64_t time_ns)
+static struct record describe_module(void *owner, enum record_type type, uint32_t id)
 {
-    struct record record = {.type = RECORD_CODE};
-
-    image->map_read_ns = time_ns;
-    for (jit_map_refresh(&image->jit_map); jit_map_next(&image->jit_map, &record.code);)
-        encoder_add(encoder_with_room(image, time_ns), &record);
-}
-
-static void define_module(struct image *image, uint32_t id)
-{
+    const struct image *image = owner;
     struct module_record module = binaries_describe(&image->context->binaries, id);
 
     FOR_EACH (region, &image->space.regions) {
         if (region->copy && region->copy->module.id == id)
             module.load_bias = region->copy->module.bias - region->shift;
     }
-    encoder_add(image->encoder, &(struct record){RECORD_MODULE, .module = module});
+    return (struct record){type, .module = module};
 }
 
-static void define_frames(struct image *image, const uint64_t *frames, size_t count)
+static int append(void *image, struct chunk_header header, struct bytes contents)
 {
-    for (const uint64_t *frame = frames; frame < frames + count; frame++) {
-        const uint32_t module = frame_module(*frame);
-        if (module != MODULE_NONE && module < MODULE_MANAGED &&
-            encoder_first_mention(image->encoder, RECORD_MODULE, module))
-            define_module(image, module);
+    return profile_file_append(&((struct image *)image)->context->file, header, contents) ? 0 : EIO;
+}
+
+struct image *image_begin(struct image_context *context, uint32_t pid, uint32_t parent_pid,
+                          uint64_t time_ns)
+{
+    static const struct chunk_source source = {make_room, describe_module, append};
+    struct image *image = allocate(1, sizeof *image);
+
+    image->context = context;
+    image->pid = image->space.pid = pid;
+    image->parent_pid = parent_pid;
+    image->chunks = (struct chunk_writer){&source, image, .code = &image->code,
+                                          .header.image = profile_file_new_image(&context->file),
+                                          .span.start_ns = time_ns};
+    image->perf_map.folder = -1;
+    image->perf_map.not_before_s = time_ns / NS_PER_S - 1; /* a file's time is coarser */
+    return image;
+}
+
+/* The process names it by the pid, and puts it in the /tmp, of its own namespaces. That is held
+ * open, for the lines that it writes as it ends. */
+static void find_perf_map(struct image *image)
+{
+    struct perf_map *map = &image->perf_map;
+
+    map->folder =
+        open(phrase_of("/proc/%u/root/tmp", image->pid).text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    map->user = proc_status(image->pid, "Uid:", 0);
+    snprintf(map->path, sizeof map->path, "perf-%u.map",
+             proc_status(image->pid, "NStgid:", image->pid));
+}
+
+static void add_code(void *owner, struct code_record *line)
+{
+    struct image *image = owner;
+
+    chunk_writer_add_code(&image->chunks, *line, image->map_checked_ns);
+}
+
+static void read_perf_map(struct image *image, uint64_t time_ns)
+{
+    image->map_checked_ns = time_ns;
+    image->map_news_ns = 0;
+    while (image->perf_map.folder >= 0 && !perf_map_read(&image->perf_map, add_code, image))
+        continue;
+}
+
+/* Samples are taken in some time after they happened, so news waits for the first that is later. */
+static void follow_perf_map(struct image *image, uint64_t time_ns)
+{
+    if (!image->map_news_ns && time_ns - image->map_checked_ns > MAP_PERIOD_NS) {
+        if (image->perf_map.folder < 0)
+            find_perf_map(image);
+        image->map_checked_ns = time_ns;
+        image->map_news_ns = perf_map_news_ns(&image->perf_map);
     }
+    if (image->map_news_ns && image->map_news_ns <= time_ns)
+        read_perf_map(image, time_ns);
+}
+
+void image_flush(struct image *image, uint64_t time_ns)
+{
+    if (image->map_news_ns)
+        read_perf_map(image, image->map_checked_ns);
+    write_chunk(image, time_ns);
 }
 
 static bool has_generated_code(struct walked_stack stack)
@@ -125,37 +156,34 @@ void image_add_sample(struct image *image, const struct event *event, const char
     struct walked_stack stack = walk_stack(&image->space, &event->sample);
 
     go_root_system_stack(&image->context->binaries, &stack);
-    const struct thread_record thread = {event->tid, bytes_of_text(thread_name)};
     const struct sample_record sample = {.time_ns = event->time_ns,
                                          .weight_ns = image->context->period_ns,
                                          .tid = event->tid,
                                          .flags = stack.flags,
                                          .clock = CLOCKED_BY_PERF};
 
-    if (has_generated_code(stack) && event->time_ns - image->map_read_ns > MAP_PERIOD_NS)
-        add_code_names(image, event->time_ns);
-    struct encoder *encoder = encoder_with_room(image, event->time_ns);
-    if (encoder_first_mention(encoder, RECORD_THREAD,
-                              crc32_z(thread.tid, thread.name.data, thread.name.size)))
-        encoder_add(encoder, &(struct record){RECORD_THREAD, .thread = thread});
-    define_frames(image, stack.frames,
-                  encoder_add_sample(encoder, &sample, stack.frames, stack.depth));
-    image->span.cpu_ns += sample.weight_ns;
+    if (has_generated_code(stack))
+        follow_perf_map(image, event->time_ns);
+    chunk_writer_add_sample(&image->chunks, &sample, bytes_of_text(thread_name), stack.frames,
+                            stack.depth);
+    image->chunks.span.cpu_ns += sample.weight_ns;
 }
 
 void image_add_note(struct image *image, enum note_kind kind, const char *text)
 {
-    encoder_add(encoder_with_room(image, image->span.start_ns),
-                &(struct record){RECORD_NOTE, .note = {bytes_of_text(text), kind}});
+    chunk_writer_add(&image->chunks,
+                     &(struct record){RECORD_NOTE, .note = {bytes_of_text(text), kind}},
+                     image->chunks.span.start_ns);
 }
 
 void image_end(struct image *image, struct end_record end, uint64_t time_ns)
 {
-    if (image->map_read_ns)
-        add_code_names(image, time_ns);
-    encoder_add(encoder_with_room(image, time_ns), &(struct record){RECORD_END, .end = end});
-    image_flush(image, time_ns);
+    read_perf_map(image, time_ns);
+    chunk_writer_add(&image->chunks, &(struct record){RECORD_END, .end = end}, time_ns);
+    write_chunk(image, time_ns);
     space_free(&image->space);
-    jit_map_close(&image->jit_map);
+    code_table_free(&image->code);
+    if (image->perf_map.folder >= 0)
+        close(image->perf_map.folder);
     free(image);
 }

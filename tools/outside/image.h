@@ -2,11 +2,11 @@
 #ifndef OUTSIDE_IMAGE_H
 #define OUTSIDE_IMAGE_H
 
-#include "format/encoder.h"
 #include "outside/binaries.h"
-#include "outside/jit_map.h"
 #include "outside/profile_file.h"
 #include "outside/space.h"
+#include "signal/record/chunk_writer.h"
+#include "signal/record/perf_map.h"
 
 struct program_names {
     char name[16]; /* the kernel's */
@@ -27,11 +27,10 @@ struct image {
     uint32_t pid, parent_pid;
     struct program_names names;
     struct address_space space;
-    struct jit_map jit_map;
-    struct chunk_header header;
-    struct span_record span; /* of the chunk in hand */
-    struct encoder *encoder; /* NULL while that is empty */
-    uint64_t map_read_ns;
+    struct chunk_writer chunks;
+    struct code_table code;
+    struct perf_map perf_map; /* with no path until a sample has generated code */
+    uint64_t map_checked_ns, map_news_ns;
 };
 
 /* The caller fills in the names and the regions. */

@@ -147,7 +147,7 @@ static void settle(struct family *family)
     if (!head)
         return;
     if (counted_ns > family->accounted_ns) {
-        head->span.cpu_ns += counted_ns - family->accounted_ns;
+        head->chunks.span.cpu_ns += counted_ns - family->accounted_ns;
         family->accounted_ns = counted_ns;
     }
     add_notes(family, head);
@@ -176,9 +176,8 @@ void recorder_finish(struct recorder *recorder)
     perf_clocks_stop(&family->clocks);
     settle(family);
     family_end(family, end_ns);
-    if (file->images > 0 && isatty(STDERR_FILENO))
-        complain("%s written; read them with: sampler report %s",
-                 counted((double)file->samples, "sample").text, file->path);
+    if (file->last_image)
+        profile_file_announce(file);
 }
 
 void recorder_free(struct recorder *recorder)

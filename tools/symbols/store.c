@@ -46,14 +46,9 @@ void store_keep_program(const char *path)
 void store_keep_open_file(const char *path, struct elf_file file)
 {
     const struct phrase id = elf_build_id(file.elf);
-    struct module module = module_of(path, file, &id);
+    const struct module module = module_of(path, file, &id);
     struct store store = {0};
-    struct stat status;
 
-    if (module.checksum && fstat(file.descriptor, &status) == 0) { /* as the recorder has it */
-        module.checksum = 0;
-        module.modified_s = (uint64_t)status.st_mtime;
-    }
     store_keep(&store, &module, file);
     store_close(&store);
 }

@@ -3,6 +3,7 @@
 #include "signal/base/footprint.h"
 #include "signal/base/lock.h"
 #include "signal/record/output.h"
+#include "signal/record/own_maps.h"
 #include "signal/record/ring.h"
 #include "signal/record/writer.h"
 #include "signal/state/notes.h"
@@ -56,7 +57,8 @@ bool drain_allocate(void)
 static void empty_buffers(void)
 {
     /* An emulator may take the advice and do nothing. */
-    if (used && (sys(madvise, rings[0].memory, mapping_size(), MADV_DONTNEED) < 0 || writer->image))
+    if (used &&
+        (sys(madvise, rings[0].memory, mapping_size(), MADV_DONTNEED) < 0 || writer->chunks.source))
         memset(rings[0].memory, 0, mapping_size());
     used = true;
     dropped = 0;
@@ -92,22 +94,6 @@ static bool push(struct bytes message)
     return false;
 }
 
-HOT void drain_queue(const struct sample *sample)
-{
-    const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
-
-    if (!push((struct bytes){sample, (size_t)(end - (const char *)sample)}))
-        dropped++;
-    queued_ns += sample->record.weight_ns;
-    /* A JIT uses addresses again, so its map is read while the code that it names is there. */
-    if (sample->trace.has_generated_code && lock_try(&lock)) {
-        writer->needs_code_names = true;
-        if (!closed && !output_is_out_of_reach(writer->period))
-            writer_add_code_names(writer, sample->record.time_ns);
-        lock_release(&lock);
-    }
-}
-
 /* How far each ring had been filled at some moment. */
 struct goal {
     uint64_t heads[RING_COUNT];
@@ -127,7 +113,6 @@ static bool encode_up_to(struct goal goal)
 {
     bool is_reached = true;
 
-    writer_add_code_names(writer, vdso_time(CLOCK_REALTIME));
     for (size_t i = 0; i < RING_COUNT; i++) {
         struct ring *const ring = &rings[i];
         for (const struct sample *sample;
@@ -139,7 +124,30 @@ static bool encode_up_to(struct goal goal)
         is_reached = is_reached && ring->tail >= goal.heads[i];
     }
     writer_count_dropped(writer, atomic_exchange(&dropped, 0));
+    writer_read_perf_map(writer);
     return is_reached;
+}
+
+/* A JIT uses addresses again, so its map is read while the code that it names is there. */
+static void follow_perf_map(void)
+{
+    if (!lock_try(&lock))
+        return;
+    writer->has_generated_code = true;
+    if (!closed && own_maps_have_news() && !output_is_out_of_reach(writer->period))
+        encode_up_to(goal_now());
+    lock_release(&lock);
+}
+
+HOT void drain_queue(const struct sample *sample)
+{
+    const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
+
+    if (sample->trace.has_generated_code)
+        follow_perf_map();
+    if (!push((struct bytes){sample, (size_t)(end - (const char *)sample)}))
+        dropped++;
+    queued_ns += sample->record.weight_ns;
 }
 
 static size_t bytes_queued(void)

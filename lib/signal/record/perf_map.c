@@ -4,65 +4,36 @@
 
 #include "signal/base/descriptor.h"
 #include "signal/base/footprint.h"
-#include "signal/base/fork.h"
 #include "signal/base/intern.h"
+#include "signal/base/sys.h"
 #include "signal/base/text.h"
-#include "signal/record/perf_map_file.h"
+#include "signal/record/code_table.h"
 
-enum { MAX_GENERATIONS = 4, MAX_NAME_BYTES = 1024, BUFFER_BYTES = 64 << 10 };
+enum { BUFFER_BYTES = 64 << 10, MOST_BLOCKS_AT_ONCE = 64 };
 
 /* So much of what was read last is read again, to see that the map has only been added to. */
 enum { OVERLAP_BYTES = 4096 };
 
-struct map {
-    uint64_t pid;
-    uint64_t offset;                   /* of the first line that has not been read */
-    uint64_t overlap;                  /* the hash of the bytes before that */
-    uint64_t inode, size, modified_ns; /* as of the last read */
-};
-
-/* Oldest first, so that this process's own lines come last and win. */
-static struct map maps[MAX_GENERATIONS];
-static unsigned map_count, current;
-static time_t loaded_s;
-
-static char path[PERF_MAP_PATH_BYTES];
 static char *buffer;
 static size_t filled, consumed;
 
-void perf_map_rewind(void)
+static bool has_news(const struct perf_map *map, const struct stat *status)
 {
-    for (unsigned i = 0; i < map_count; i++)
-        maps[i] = (struct map){.pid = maps[i].pid};
-    current = 0;
-    filled = consumed = 0;
+    return S_ISREG(status->st_mode) && (uint64_t)status->st_mtime >= map->not_before_s &&
+           ((uint64_t)status->st_size != map->offset ||
+            ns_of(status->st_mtim) != map->modified_ns || status->st_ino != map->inode) &&
+           (status->st_uid == 0 ||
+            status->st_uid == (map->user == PERF_MAP_OWN_USER ? (uid_t)sys(geteuid) : map->user));
 }
 
-void perf_map_follow(void)
+uint64_t perf_map_news_ns(const struct perf_map *map)
 {
-    if (map_count == 0)
-        loaded_s = timespec_of(sys_time(CLOCK_REALTIME_COARSE)).tv_sec;
-    if (map_count == MAX_GENERATIONS)
-        memmove(maps, maps + 1, --map_count * sizeof *maps);
-    maps[map_count++].pid = (uint64_t)sys(getpid);
-    perf_map_rewind();
-}
+    struct stat status = {0};
 
-/* A child also runs the code that its parent named. */
-AFTER_FORK(perf_map_follow);
-
-static uint64_t modified_ns(const struct stat *status)
-{
-    return (uint64_t)status->st_mtim.tv_sec * NS_PER_S + (uint64_t)status->st_mtim.tv_nsec;
-}
-
-/* Anyone can write to /tmp, and a pid's earlier owner may have left a map there. */
-static bool has_news(const struct map *map, const struct stat *status)
-{
-    return S_ISREG(status->st_mode) && status->st_mtime >= loaded_s &&
-           ((uint64_t)status->st_size != map->offset || modified_ns(status) != map->modified_ns ||
-            status->st_ino != map->inode) &&
-           status->st_uid == (uid_t)sys(geteuid);
+    return sys(newfstatat, map->folder, map->path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                   has_news(map, &status)
+               ? ns_of(status.st_mtim)
+               : 0;
 }
 
 static size_t overlap_of(uint64_t offset)
@@ -71,7 +42,7 @@ static size_t overlap_of(uint64_t offset)
 }
 
 /* Of the bytes before `end` in the buffer, which are those before the map's offset. */
-static uint64_t hash_overlap(const struct map *map, size_t end)
+static uint64_t hash_overlap(const struct perf_map *map, size_t end)
 {
     const size_t size = overlap_of(map->offset);
 
@@ -79,7 +50,7 @@ static uint64_t hash_overlap(const struct map *map, size_t end)
 }
 
 /* Returns whether the file still has what was read before. */
-static bool read_on(const struct map *map, long file)
+static bool read_on(const struct perf_map *map, long file)
 {
     const size_t overlap = overlap_of(map->offset);
     const long size = sys(pread64, file, buffer, BUFFER_BYTES, map->offset - overlap);
@@ -93,8 +64,9 @@ static bool read_on(const struct map *map, long file)
  */
 static void read_block(void *argument)
 {
-    const long file = sys(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    struct map *const map = argument;
+    struct perf_map *const map = argument;
+    const long file =
+        sys(openat, map->folder, map->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     struct stat status = {0};
 
     if (file < 0)
@@ -102,29 +74,29 @@ static void read_block(void *argument)
     if (sys(fstat, file, &status) == 0 && has_news(map, &status)) {
         const bool may_be_same =
             status.st_ino == map->inode &&
-            ((uint64_t)status.st_size > map->size || modified_ns(&status) == map->modified_ns);
+            ((uint64_t)status.st_size > map->size || ns_of(status.st_mtim) == map->modified_ns);
         if (!may_be_same || !read_on(map, file)) {
             map->offset = 0;
             read_on(map, file);
         }
         map->inode = status.st_ino;
         map->size = (uint64_t)status.st_size;
-        map->modified_ns = modified_ns(&status);
+        map->modified_ns = ns_of(status.st_mtim);
     }
     sys(close, file);
 }
 
 /* Leaves whole lines in the buffer. The runtime may be in the middle of writing the last. */
-static bool refill(struct map *map)
+static bool refill(struct perf_map *map)
 {
-    struct stat status = {0};
-
-    perf_map_file_path(map->pid, path);
     filled = consumed = 0;
-    if (sys(newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-        has_news(map, &status) &&
-        (buffer || (buffer = footprint_take(BUFFER_BYTES, FOOTPRINT_GROWTH))))
+    if (!perf_map_news_ns(map) ||
+        !(buffer || (buffer = footprint_take(BUFFER_BYTES, FOOTPRINT_GROWTH))))
+        return false;
+    if (map->folder == AT_FDCWD)
         descriptor_run_privately(read_block, map);
+    else
+        read_block(map);
 
     const bool is_full = filled == BUFFER_BYTES;
     while (filled > consumed && buffer[filled - 1] != '\n')
@@ -156,21 +128,21 @@ static bool parse_line(const char *line, const char *end, struct code_record *co
     if (!take_number(&line, &code->address) || !take_number(&line, &code->size))
         return false;
     const size_t size = (size_t)(end - line) - (end > line && end[-1] == '\r');
-    code->name = (struct bytes){line, size < MAX_NAME_BYTES ? size : MAX_NAME_BYTES};
+    code->name = (struct bytes){line, size < CODE_MAX_NAME_BYTES ? size : CODE_MAX_NAME_BYTES};
     return size > 0 && code->size > 0;
 }
 
-bool perf_map_next(struct code_record *code)
+bool perf_map_read(struct perf_map *map, perf_map_visit *visit, void *owner)
 {
-    for (;;) {
-        while (consumed == filled && !refill(&maps[current])) {
-            if (current + 1 >= map_count)
-                return false;
-            current++;
-        }
-        const char *line = buffer + consumed, *end = memchr(line, '\n', filled - consumed);
-        consumed = (size_t)(end + 1 - buffer);
-        if (parse_line(line, end, code))
+    for (int blocks = 0; blocks < MOST_BLOCKS_AT_ONCE; blocks++) {
+        if (!refill(map))
             return true;
+        for (const char *line = buffer + consumed, *end; line < buffer + filled; line = end + 1) {
+            struct code_record code = {0};
+            end = memchr(line, '\n', (size_t)(buffer + filled - line));
+            if (parse_line(line, end, &code))
+                visit(owner, &code);
+        }
     }
+    return false;
 }

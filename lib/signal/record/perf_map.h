@@ -1,18 +1,34 @@
-/* Follows /tmp/perf-PID.map, where Node.js and other runtimes name the code that they
- * generate, so that the names can go into the profile. Signal-safe; one caller at a time. */
+/* Follows a /tmp/perf-PID.map, where Node.js and other runtimes name the code that they generate.
+ * For the library and the recorder alike. Signal-safe; one caller at a time, for all maps. */
 #ifndef RECORD_PERF_MAP_H
 #define RECORD_PERF_MAP_H
 
+#include <sys/types.h>
+
 #include "format/records.h"
+#include "signal/record/perf_map_file.h"
 
-/* As the library loads. */
-void perf_map_follow(void);
+#define PERF_MAP_OWN_USER ((uid_t)-1) /* whichever the process has at the time */
 
-/* Reads on from the start again. */
-void perf_map_rewind(void);
+/* The caller sets the first four. Anyone can write to /tmp, and a pid's earlier owner may have left
+ * a map there, so a file that is older, or neither that user's nor root's, is ignored. */
+struct perf_map {
+    int folder; /* or AT_FDCWD */
+    char path[PERF_MAP_PATH_BYTES];
+    uid_t user; /* or PERF_MAP_OWN_USER */
+    uint64_t not_before_s;
 
-/* The next line that is new, which lasts until the next call; or false for now. All the lines of a
- * map that was rewritten are new. */
-bool perf_map_next(struct code_record *code);
+    uint64_t offset;                   /* of the first line that has not been read */
+    uint64_t overlap;                  /* the hash of the bytes before that */
+    uint64_t inode, size, modified_ns; /* as of the last read */
+};
+
+/* When the file was last written, if it has anything that is yet to be read; else 0. */
+uint64_t perf_map_news_ns(const struct perf_map *map);
+
+/* Visits the lines that are new, as all those of a rewritten map are. Returns false if it has left
+ * some for later, after some tens of milliseconds. */
+typedef void perf_map_visit(void *owner, struct code_record *line);
+bool perf_map_read(struct perf_map *map, perf_map_visit *visit, void *owner);
 
 #endif

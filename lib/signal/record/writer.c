@@ -6,15 +6,15 @@
 #include "signal/record/children.h"
 #include "signal/record/labels.h"
 #include "signal/record/output.h"
-#include "signal/record/perf_map.h"
+#include "signal/record/own_maps.h"
 #include "signal/record/title.h"
 #include "signal/state/kept_exports.h"
 #include "signal/state/module_files.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
-/* Some tens of milliseconds of work. */
-enum { MAX_CODE_NAMES_AT_ONCE = 50000 };
+/* Apart from the writer, which a fork wipes. */
+static struct code_table code_table;
 
 static struct method_record (*_Atomic describe_method)(uint32_t method);
 
@@ -23,21 +23,9 @@ void writer_describe_methods_with(struct method_record (*describe)(uint32_t meth
     describe_method = describe;
 }
 
-void writer_begin_image(struct writer *writer, const struct process_record *process)
-{
-    writer->process = *process;
-    writer->span_start = sys_time(CLOCK_REALTIME);
-    writer->image = intern_hash(intern_hash(writer->span_start, process->host),
-                                (struct bytes){&process->pid, sizeof process->pid});
-    writer->period = output_period_at(writer->span_start);
-    writer->cpu_seen = WRITER_CPU_UNCOUNTED;
-    note_mark_all_unwritten();
-    perf_map_rewind();
-}
-
 void writer_count_dropped(struct writer *writer, uint64_t samples)
 {
-    writer->dropped += samples;
+    writer->chunks.span.dropped += samples;
 }
 
 void writer_count_cpu(struct writer *writer, bool counted)
@@ -60,64 +48,45 @@ static void take_cpu_used(struct writer *writer, struct span_record *span, bool 
         span->children_cpu_ns = children - atomic_exchange(&writer->children_cpu_seen, children);
 }
 
-static void add_summary(struct writer *writer, const struct end_record *end, uint64_t until)
+/* These are written once to a file, and hold for its later chunks. */
+static void mark_all_unwritten(struct writer *writer)
 {
-    struct record process = {RECORD_PROCESS, .process = writer->process};
-    struct span_record span = {
-        .start_ns = writer->span_start,
-        .duration_ns = until > writer->span_start ? until - writer->span_start : 0,
-        .dropped = writer->dropped,
-        .unwritten = writer->unwritten,
-    };
+    note_mark_all_unwritten();
+    memset(writer->has_exports, 0, sizeof writer->has_exports);
+}
 
-    take_cpu_used(writer, &span, end && end->how == ENDED_BY_ROTATION);
-    if (!end && (span.children_cpu_ns > 0 || children_exist()))
+static int append(void *owner, struct chunk_header header, struct bytes contents)
+{
+    struct writer *const writer = owner;
+    const struct bytes chunk = chunk_pack(&writer->packer, header, contents, writer->packed);
+    const int error = chunk.size ? output_append(writer->period, chunk) : ENOMEM;
+
+    if (!error) {
+        writer->process.cpu_at_start_ns = 0;
+        return 0;
+    }
+    note_raise(error == EFBIG ? NOTE_FILE_SIZE_LIMIT : NOTE_WRITE_FAILED);
+    mark_all_unwritten(writer);
+    return error;
+}
+
+/* Returns 0 or an error number. */
+static int write_chunk(struct writer *writer, const struct end_record *end, uint64_t until)
+{
+    struct span_record *const span = &writer->chunks.span;
+
+    take_cpu_used(writer, span, end && end->how == ENDED_BY_ROTATION);
+    if (!end && (span->children_cpu_ns > 0 || children_exist()))
         children_look_for_unnoted();
-    process.process.parent_pid = (uint64_t)sys(getppid);
-    process.process.title = title_now();
-    if (writer->sequence > 0)
-        process.process.command.size = 0;
-    encoder_add(&writer->encoder, &process);
-    encoder_add(&writer->encoder, &(struct record){RECORD_SPAN, .span = span});
     for (struct record note = {.type = RECORD_NOTE}; note_take_unwritten(&note.note);)
         encoder_add(&writer->encoder, &note);
     for (struct record child = {.type = RECORD_CHILD}; children_take(&child.child);)
         encoder_add(&writer->encoder, &child);
     if (end)
         encoder_add(&writer->encoder, &(struct record){RECORD_END, .end = *end});
-    writer->span_start = until;
-}
-
-/* Returns 0 or an error number. What a failed chunk held is counted in the next. */
-static int write_chunk(struct writer *writer, const struct end_record *end, uint64_t until)
-{
-    const struct chunk_header header = {
-        .run = output_run(),
-        .image = writer->image,
-        .sequence = writer->sequence,
-        .samples = writer->encoder.sample_count,
-    };
-
-    add_summary(writer, end, until);
-    const struct bytes chunk =
-        chunk_pack(&writer->packer, header, encoder_finish(&writer->encoder), writer->packed);
-    const int error = chunk.size ? output_append(writer->period, chunk) : ENOMEM;
-    if (error) {
-        writer->unwritten += header.samples;
-        note_raise(error == EFBIG ? NOTE_FILE_SIZE_LIMIT : NOTE_WRITE_FAILED);
-        note_mark_all_unwritten();
-    } else {
-        writer->sequence++;
-        writer->dropped = writer->unwritten = writer->process.cpu_at_start_ns = 0;
-    }
-    return error;
-}
-
-/* Names are written once to a file, and hold for its later chunks. */
-static void forget_written_names(struct writer *writer)
-{
-    perf_map_rewind();
-    memset(writer->has_exports, 0, sizeof writer->has_exports);
+    writer->process.parent_pid = (uint64_t)sys(getppid);
+    writer->process.title = title_now();
+    return chunk_writer_flush(&writer->chunks, writer->process, until);
 }
 
 static int write_or_report(struct writer *writer, const struct end_record *end, uint64_t until)
@@ -132,23 +101,53 @@ static int write_or_report(struct writer *writer, const struct end_record *end, 
         writer->has_complained =
             message("cannot write ", output_path(), ": ", message_for_error(error),
                     "; the profile will lack these samples");
-    if (!error && writer->is_failing) /* names may have been lost with the samples */
-        forget_written_names(writer);
     writer->is_failing = error != 0;
     return error;
 }
 
-void writer_add_code_names(struct writer *writer, uint64_t since_ns)
+static void make_room(void *writer, uint64_t time_ns)
 {
-    struct record record = {RECORD_CODE, .code.since_ns = since_ns};
+    write_or_report(writer, NULL, time_ns);
+}
 
-    for (int count = 0;
-         writer->needs_code_names && count < MAX_CODE_NAMES_AT_ONCE && perf_map_next(&record.code);
-         count++) {
-        if (!encoder_has_room(&writer->encoder))
-            write_or_report(writer, NULL, sys_time(CLOCK_REALTIME));
-        encoder_add(&writer->encoder, &record);
-    }
+static struct record describe(void *writer, enum record_type type, uint32_t id)
+{
+    (void)writer;
+    return type == RECORD_MODULE   ? (struct record){type, .module = module_files_describe(id)}
+           : type == RECORD_METHOD ? (struct record){type, .method = describe_method(id)}
+                                   : (struct record){type, .labels = labels_describe(id)};
+}
+
+void writer_begin_image(struct writer *writer, const struct process_record *process)
+{
+    static const struct chunk_source source = {make_room, describe, append};
+    const uint64_t now = sys_time(CLOCK_REALTIME);
+    const uint64_t image = intern_hash(intern_hash(now, process->host),
+                                       (struct bytes){&process->pid, sizeof process->pid});
+
+    writer->process = *process;
+    writer->chunks = (struct chunk_writer){&source,
+                                           writer,
+                                           &writer->encoder,
+                                           &code_table,
+                                           .header = {.run = output_run(), .image = image},
+                                           .span.start_ns = now};
+    writer->period = output_period_at(now);
+    writer->cpu_seen = WRITER_CPU_UNCOUNTED;
+    note_mark_all_unwritten();
+    code_table_free(&code_table);
+    own_maps_rewind();
+}
+
+static void add_code(void *chunks, struct code_record *line)
+{
+    chunk_writer_add_code(chunks, *line, vdso_time(CLOCK_REALTIME));
+}
+
+void writer_read_perf_map(struct writer *writer)
+{
+    if (writer->has_generated_code)
+        own_maps_read(add_code, &writer->chunks);
 }
 
 static void rotate_if_due(struct writer *writer, uint64_t time)
@@ -157,29 +156,14 @@ static void rotate_if_due(struct writer *writer, uint64_t time)
 
     if (period <= writer->period)
         return;
-    if (writer->sequence > 0 || writer->encoder.sample_count > 0)
+    if (writer->chunks.header.sequence > 0 || writer->encoder.sample_count > 0)
         write_or_report(writer, &(struct end_record){.how = ENDED_BY_ROTATION},
                         output_period_start(writer->period + 1));
     writer->period = period;
-    writer->sequence = 0;
-    writer->span_start = output_period_start(period);
-    note_mark_all_unwritten();
-    forget_written_names(writer);
-    writer_add_code_names(writer, 0);
-}
-
-static void define_frame(struct encoder *encoder, uint64_t frame)
-{
-    const uint32_t module = frame_module(frame);
-
-    if (module != MODULE_NONE && module <= INTERN_MAX_ENTRIES &&
-        encoder_first_mention(encoder, RECORD_MODULE, module))
-        encoder_add(encoder,
-                    &(struct record){RECORD_MODULE, .module = module_files_describe(module)});
-    if (module == MODULE_MANAGED &&
-        encoder_first_mention(encoder, RECORD_METHOD, frame_method(frame)))
-        encoder_add(encoder, &(struct record){RECORD_METHOD,
-                                              .method = describe_method(frame_method(frame))});
+    writer->chunks.header.sequence = 0;
+    writer->chunks.span.start_ns = output_period_start(period);
+    mark_all_unwritten(writer);
+    code_table_mark_all_unwritten(&code_table);
 }
 
 static void add_exports_once(struct writer *writer, uint32_t module, uint64_t time)
@@ -192,45 +176,20 @@ static void add_exports_once(struct writer *writer, uint32_t module, uint64_t ti
     struct cursor exports = module_files_exports(module);
     struct record record = {RECORD_SYMBOL, .symbol.module = module};
     while (kept_exports_next(&exports, &record.symbol)) {
-        if (!encoder_has_room(&writer->encoder))
-            write_or_report(writer, NULL, time);
-        define_frame(&writer->encoder, frame_at(module, 0));
-        encoder_add(&writer->encoder, &record);
+        chunk_writer_add(&writer->chunks, &record, time);
         writer->has_exports[module / 8] |= bit;
     }
 }
 
-static void define_thread(struct encoder *encoder, const struct sample *sample)
-{
-    const struct thread_record thread = {
-        .tid = sample->record.tid,
-        .name = {sample->thread_name, strnlen(sample->thread_name, sizeof sample->thread_name)},
-    };
-
-    if (encoder_first_mention(encoder, RECORD_THREAD, intern_hash(thread.tid, thread.name)))
-        encoder_add(encoder, &(struct record){RECORD_THREAD, .thread = thread});
-}
-
 void writer_add(struct writer *writer, const struct sample *sample)
 {
-    struct encoder *const encoder = &writer->encoder;
-    const uint32_t labels = sample->record.labels;
+    const struct bytes thread_name = {sample->thread_name,
+                                      strnlen(sample->thread_name, sizeof sample->thread_name)};
 
     rotate_if_due(writer, sample->record.time_ns);
-    if (sample->trace.has_generated_code && !writer->needs_code_names) {
-        writer->needs_code_names = true;
-        writer_add_code_names(writer, 0);
-    }
-    if (!encoder_has_room(encoder))
-        write_or_report(writer, NULL, sample->record.time_ns);
-
-    define_thread(encoder, sample);
-    if (labels && encoder_first_mention(encoder, RECORD_LABELS, labels))
-        encoder_add(encoder, &(struct record){RECORD_LABELS, .labels = labels_describe(labels)});
-    const size_t new_frames =
-        encoder_add_sample(encoder, &sample->record, sample->trace.frames, sample->trace.depth);
-    for (size_t i = 0; i < new_frames; i++)
-        define_frame(encoder, sample->trace.frames[i]);
+    writer->has_generated_code |= sample->trace.has_generated_code;
+    const size_t new_frames = chunk_writer_add_sample(&writer->chunks, &sample->record, thread_name,
+                                                      sample->trace.frames, sample->trace.depth);
     /* These come last, since they may end the chunk. */
     for (size_t i = 0; i < new_frames; i++)
         add_exports_once(writer, frame_module(sample->trace.frames[i]), sample->record.time_ns);

@@ -1,28 +1,23 @@
-/* Gathers samples into a chunk that stands alone, with every record that they need, and appends it
- * to the file. Signal-safe; the drainer is its only caller. */
+/* The library's side of chunk_writer.h: what its chunks say of the process, and which file each
+ * goes to. Signal-safe; the drainer is its only caller. */
 #ifndef RECORD_WRITER_H
 #define RECORD_WRITER_H
 
-#include "format/chunk.h"
-#include "format/encoder.h"
 #include "signal/base/intern.h"
+#include "signal/record/chunk_writer.h"
 #include "signal/state/sample.h"
 
 #define WRITER_CPU_UNCOUNTED UINT64_MAX
 
 struct writer {
     struct process_record process;
-    uint64_t image;
+    struct chunk_writer chunks;
     uint64_t period; /* of rotation */
-    uint32_t sequence;
-    uint64_t span_start;
     _Atomic uint64_t cpu_seen;
     _Atomic uint64_t children_cpu_seen;
-    uint64_t dropped;
-    uint64_t unwritten;
     bool is_failing;
     bool has_complained;
-    bool needs_code_names;                           /* a sample has had generated code */
+    bool has_generated_code;                         /* in any sample so far */
     uint8_t has_exports[INTERN_MAX_ENTRIES / 8 + 1]; /* a bit for each module: the file has them */
     struct encoder encoder;
     struct chunk_packer packer;
@@ -40,8 +35,8 @@ void writer_count_cpu(struct writer *writer, bool counted);
 
 void writer_count_dropped(struct writer *writer, uint64_t samples);
 
-/* Adds what the program's perf map has gained, for the samples from that time on. */
-void writer_add_code_names(struct writer *writer, uint64_t since_ns);
+/* Takes in what the program's perf map has gained. The earlier samples must have been added. */
+void writer_read_perf_map(struct writer *writer);
 
 /* May write a chunk first, to make room or because the sample belongs in the next file. */
 void writer_add(struct writer *writer, const struct sample *sample);

@@ -43,8 +43,8 @@ static void write_map(int number)
 
     CHECK(map && (!is("foreign") || fchown(fileno(map), 12345, 12345) == 0));
     for (int i = number; i >= (is("reordered") ? 1 : number); i--)
-        fprintf(map, "not a line\n%lx %zx generated %d\n", (uintptr_t)address_of(i),
-                sizeof count_down, i);
+        fprintf(map, "not a line\n1000 10 never run\n%lx %zx generated %d\n",
+                (uintptr_t)address_of(i), sizeof count_down, i);
     CHECK(fclose(map) == 0 && (!is("replaced") || rename(draft, path) == 0));
 }
 

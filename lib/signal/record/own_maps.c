@@ -1,0 +1,47 @@
+#include "signal/record/own_maps.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "signal/base/fork.h"
+
+enum { MAX_GENERATIONS = 4 };
+
+/* Oldest first, so that this process's own lines come last and win. */
+static uint64_t pids[MAX_GENERATIONS];
+static unsigned count, current;
+static struct perf_map map;
+
+static void turn_to(unsigned generation)
+{
+    current = generation;
+    map = (struct perf_map){AT_FDCWD, .user = PERF_MAP_OWN_USER, .not_before_s = map.not_before_s};
+    perf_map_file_path(pids[current], map.path);
+}
+
+void own_maps_rewind(void)
+{
+    turn_to(0);
+}
+
+void own_maps_follow(void)
+{
+    if (count == 0)
+        map.not_before_s = sys_time(CLOCK_REALTIME_COARSE) / NS_PER_S;
+    if (count == MAX_GENERATIONS)
+        memmove(pids, pids + 1, --count * sizeof *pids);
+    pids[count++] = (uint64_t)sys(getpid);
+}
+
+AFTER_FORK(own_maps_follow);
+
+bool own_maps_have_news(void)
+{
+    return current + 1 < count || perf_map_news_ns(&map);
+}
+
+void own_maps_read(perf_map_visit *visit, void *owner)
+{
+    while (perf_map_read(&map, visit, owner) && current + 1 < count)
+        turn_to(current + 1);
+}

@@ -20,7 +20,7 @@ enum { FACCESSAT2 = 439 }; /* which older headers lack */
 static bool can_be_opened_again(void)
 {
     const int saved_errno = errno;
-    const bool can = !output_is_with_keeper() &&
+    const bool can = !held_file()->is_socket &&
                      sandbox_verdict(SYSTEM_CALL(openat, AT_FDCWD, 0, O_RDWR)) == CALL_ALLOWED &&
                      sandbox_verdict(SYSTEM_CALL(faccessat, AT_FDCWD)) != CALL_HARMS &&
                      sandbox_verdict(&(struct system_call){FACCESSAT2, {AT_FDCWD}}) != CALL_HARMS &&
@@ -34,17 +34,17 @@ static bool can_be_opened_again(void)
  * has it closed here, since the program's call may block. */
 static int spare_or_close(unsigned first, unsigned last, bool may_close)
 {
-    if (!output_may_be_among(first, last))
+    if (!held_file_may_be_among(first, last))
         return NOT_AMONG;
     if (!can_be_opened_again())
-        return output_descriptor();
-    return may_close && session_is_ours() && output_close() ? CLOSED : NOT_AMONG;
+        return held_file_number();
+    return may_close && session_is_ours() && held_file_close() ? CLOSED : NOT_AMONG;
 }
 
 static int replace(int (*call)(int, int, int), int from, int to, int flags)
 {
-    return output_may_be_among((unsigned)to, (unsigned)to) && session_is_ours()
-               ? output_let_replace(call, from, to, flags)
+    return held_file_may_be_among((unsigned)to, (unsigned)to) && session_is_ours()
+               ? held_file_let_replace(call, from, to, flags)
                : call(from, to, flags);
 }
 

@@ -56,10 +56,10 @@ static bool leaves_sampling(const struct sock_fprog *program)
 
 static bool leaves_output(const struct sock_fprog *program)
 {
-    const long file = output_descriptor(), somewhere = (long)&program;
+    const long file = held_file_number(), somewhere = (long)&program;
 
-    if (output_is_with_keeper() && !(allows(program, SYSTEM_CALL(sendmsg, file, somewhere)) &&
-                                     allows(program, SYSTEM_CALL(recvfrom, file, somewhere))))
+    if (held_file()->is_socket && !(allows(program, SYSTEM_CALL(sendmsg, file, somewhere)) &&
+                                    allows(program, SYSTEM_CALL(recvfrom, file, somewhere))))
         return false;
     return allows(program, SYSTEM_CALL(fstat, file, somewhere)) &&
            allows(program, SYSTEM_CALL(write, file, somewhere, PAGE_BYTES)) &&

@@ -70,8 +70,8 @@ static void begin_session(struct settings settings, uint64_t loading_ns)
 
 static struct settings as_last_toggled(struct settings settings)
 {
-    const enum output_mark mark =
-        settings.toggle_signal ? output_mark_of(output_descriptor()) : MARK_NONE;
+    const enum held_file_mark mark =
+        settings.toggle_signal ? held_file_mark_of(held_file_number()) : MARK_NONE;
 
     if (mark == MARK_TOGGLED_ON || mark == MARK_TOGGLED_OFF) {
         settings.starts_paused = mark == MARK_TOGGLED_OFF;

@@ -8,12 +8,12 @@
 #include "signal/clock/itimer.h"
 #include "signal/host/ending.h"
 #include "signal/host/sigprof.h"
-#include "signal/record/output.h"
+#include "signal/record/held_file.h"
 #include "signal/sample/sampling.h"
 
 static int withhold_descriptor(char *const *variables)
 {
-    const int number = environment_preloads_us(variables) ? -1 : output_descriptor();
+    const int number = environment_preloads_us(variables) ? -1 : held_file_number();
 
     if (number < 0 || sys(fcntl, number, F_GETFD) != 0)
         return -1;

@@ -115,7 +115,7 @@ static bool is_our_file(int number)
 {
     struct chunk_header header;
 
-    return output_mark_of(number) != MARK_NONE &&
+    return held_file_mark_of(number) != MARK_NONE &&
            (!rotation_read_header(number, 0, &header) || header.run == plan.run);
 }
 
@@ -146,7 +146,7 @@ static int find_inherited_descriptor(const struct stat *file)
     const int candidates[] = {DESCRIPTOR_LIMIT - 1, (int)limit.rlim_cur, (int)limit.rlim_cur - 1};
     for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
         const struct descriptor same = {candidates[i], file->st_dev, file->st_ino};
-        if (descriptor_is_intact(&same, &status) && output_mark_of(same.number) != MARK_NONE &&
+        if (descriptor_is_intact(&same, &status) && held_file_mark_of(same.number) != MARK_NONE &&
             rotation_read_header(same.number, 0, &header)) {
             numbers[RUN_ID] = plan.run = header.run;
             numbers[LEADER] = 0;
@@ -175,7 +175,7 @@ static int open_first_file(struct sink *path, bool is_default_name)
     output_set_plan(&plan, -1);
     const int error = output_adopt(opened);
     if (!error)
-        claim_finish(&claim, output_descriptor());
+        claim_finish(&claim, held_file_number());
     return error;
 }
 
@@ -196,7 +196,7 @@ int run_begin(const struct settings *settings, bool announce)
     const int error =
         pattern.failed || path.failed ? ENAMETOOLONG : open_first_file(&path, is_default_name);
 
-    numbers[DESCRIPTOR] = error || per_process ? 0 : (uint64_t)output_descriptor();
+    numbers[DESCRIPTOR] = error || per_process ? 0 : (uint64_t)held_file_number();
     if (error)
         place[0] = '\0';
     else if (!per_process)

@@ -19,10 +19,10 @@ static void print_closing_line(void)
     struct sink line = TEXT_IN(buffer);
 
     drain_secure_output();
-    const uint64_t samples = output_count_samples();
+    const uint64_t samples = rotation_count_samples(held_file_number());
     if (samples == OUTPUT_UNCOUNTED)
         return;
-    claim_describe_outcome(output_descriptor(), output_path(), samples, &line);
+    claim_describe_outcome(held_file_number(), output_path(), samples, &line);
     message(text_finish(&line));
 }
 

@@ -1,7 +1,5 @@
 #include "signal/record/code_table.h"
 
-#include <stdatomic.h>
-
 #include "format/sink.h"
 #include "signal/base/footprint.h"
 
@@ -109,7 +107,7 @@ static struct code_memory *with_room(struct code_table *table)
         return old;
     }
     make_empty(memory, size);
-    table->memory = memory;
+    table->memory = memory; /* before the old goes, in case another thread forks */
     if (old) {
         FOR_EACH_RANGE (range, old)
             insert(memory, *range, name_of(range));
@@ -211,8 +209,9 @@ void code_table_mark_all_unwritten(struct code_table *table)
 
 void code_table_free(struct code_table *table)
 {
-    struct code_memory *const memory = atomic_exchange(&table->memory, NULL);
+    struct code_memory *const memory = table->memory;
 
+    table->memory = NULL;
     if (memory)
         footprint_give_back(memory, memory->size, FOOTPRINT_GROWTH);
 }

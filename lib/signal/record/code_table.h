@@ -11,7 +11,7 @@ enum { CODE_MAX_NAME_BYTES = 1024 };
 /* All zeros is an empty one. Its memory follows the code that is there now, not all that ever was.
  */
 struct code_table {
-    struct code_memory *_Atomic memory;
+    struct code_memory *memory;
 };
 
 /* Takes the range from whatever had it. Returns whether a sample has been waiting for this name,

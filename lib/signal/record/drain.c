@@ -4,15 +4,10 @@
 #include "signal/base/lock.h"
 #include "signal/record/output.h"
 #include "signal/record/own_maps.h"
-#include "signal/record/ring.h"
+#include "signal/record/queue.h"
 #include "signal/record/writer.h"
-#include "signal/state/notes.h"
 
-enum { RING_COUNT = 3, BATCH_BYTES = 32 << 10 };
-
-/* A sample goes to the first with room, and each is mapped when it is first needed. The last is
- * enough to go on while the drainer, or a writer, is off the processor for half a second. */
-static const size_t ring_bytes[RING_COUNT] = {64 << 10, 512 << 10, 4 << 20};
+enum { BATCH_BYTES = 32 << 10 };
 
 /* The first writes come sooner, for short programs that leave by a raw system call, as Go's do, or
  * that go idle where no wrapper sees it. */
@@ -23,9 +18,11 @@ static const size_t ring_bytes[RING_COUNT] = {64 << 10, 512 << 10, 4 << 20};
 static const struct timespec drainer_patience = {.tv_sec = 5};
 #define PUSHER_PATIENCE_NS (500 * NS_PER_MS)
 
-static HOT_DATA struct ring rings[RING_COUNT];
-static _Atomic uint64_t dropped;
 static HOT_DATA _Atomic uint64_t queued_ns, written_ns;
+static struct buffers {
+    _Alignas(8) uint8_t first_ring[QUEUE_FIRST_BYTES];
+    struct writer writer;
+} * buffers;
 static struct writer *writer;
 static struct lock lock;
 static HOT_DATA _Atomic uint64_t next_write;
@@ -33,46 +30,24 @@ static uint64_t period_ns;
 static bool used;
 static atomic_bool closed = true;
 
-/* The first ring and the writer share a mapping. */
-static size_t mapping_size(void)
-{
-    return ring_bytes[0] + sizeof *writer;
-}
-
 bool drain_allocate(void)
 {
-    if (writer)
-        return true;
-    uint8_t *const memory = footprint_take(mapping_size(), FOOTPRINT_BASE);
-    if (!memory)
-        return false;
+    if (buffers || !(buffers = footprint_take(sizeof *buffers, FOOTPRINT_BASE)))
+        return buffers;
     /* Otherwise each fork would make the parent copy these pages on its next write. */
-    sys(madvise, memory, mapping_size(), MADV_WIPEONFORK);
-    rings[0].memory = memory;
-    writer = (struct writer *)(memory + ring_bytes[0]);
+    sys(madvise, buffers, sizeof *buffers, MADV_WIPEONFORK);
+    writer = &buffers->writer;
     return true;
-}
-
-/* After a fork, any of this may have been in the middle of a change. */
-static void empty_buffers(void)
-{
-    /* An emulator may take the advice and do nothing. */
-    if (used &&
-        (sys(madvise, rings[0].memory, mapping_size(), MADV_DONTNEED) < 0 || writer->chunks.source))
-        memset(rings[0].memory, 0, mapping_size());
-    used = true;
-    dropped = 0;
-    for (size_t i = 0; i < RING_COUNT; i++) {
-        if (i > 0 && rings[i].memory)
-            footprint_give_back(rings[i].memory, ring_bytes[i], FOOTPRINT_GROWTH);
-        rings[i] =
-            (struct ring){.memory = i > 0 ? NULL : rings[0].memory, .capacity = ring_bytes[i]};
-    }
 }
 
 void drain_begin_image(const struct process_record *process)
 {
-    empty_buffers();
+    /* An emulator may take the advice and do nothing. */
+    if (used &&
+        (sys(madvise, buffers, sizeof *buffers, MADV_DONTNEED) < 0 || writer->chunks.source))
+        memset(buffers, 0, sizeof *buffers);
+    used = true;
+    queue_reset(buffers->first_ring);
     queued_ns = written_ns = 0;
     period_ns = FIRST_PERIOD_NS;
     next_write = sys_time(CLOCK_MONOTONIC) + period_ns;
@@ -81,49 +56,16 @@ void drain_begin_image(const struct process_record *process)
     lock_release(&lock);
 }
 
-static bool push(struct bytes message)
+static void encode(const struct sample *sample)
 {
-    for (struct ring *ring = rings; ring < rings + RING_COUNT; ring++) {
-        if (!footprint_take_once(&ring->memory, ring->capacity)) {
-            note_raise(NOTE_SMALL_RING);
-            break;
-        }
-        if (ring_push(ring, message))
-            return true;
-    }
-    return false;
+    writer_add(writer, sample);
 }
 
-/* How far each ring had been filled at some moment. */
-struct goal {
-    uint64_t heads[RING_COUNT];
-};
-
-static struct goal goal_now(void)
+static bool encode_up_to(struct queue_mark mark)
 {
-    struct goal goal;
+    const bool is_reached = queue_pop_up_to(mark, encode);
 
-    for (size_t i = 0; i < RING_COUNT; i++)
-        goal.heads[i] = rings[i].head;
-    return goal;
-}
-
-/* Stops at `goal`, so that busy producers cannot keep one thread here for ever. */
-static bool encode_up_to(struct goal goal)
-{
-    bool is_reached = true;
-
-    for (size_t i = 0; i < RING_COUNT; i++) {
-        struct ring *const ring = &rings[i];
-        for (const struct sample *sample;
-             ring->tail < goal.heads[i] && (sample = ring_peek(ring));) {
-            writer_add(writer, sample);
-            ring_pop(ring);
-        }
-        ring_rewind(ring);
-        is_reached = is_reached && ring->tail >= goal.heads[i];
-    }
-    writer_count_dropped(writer, atomic_exchange(&dropped, 0));
+    writer->chunks.span.dropped += queue_take_dropped();
     writer_read_perf_map(writer);
     return is_reached;
 }
@@ -135,35 +77,23 @@ static void follow_perf_map(void)
         return;
     writer->has_generated_code = true;
     if (!closed && own_maps_have_news() && !output_is_out_of_reach(writer->period))
-        encode_up_to(goal_now());
+        encode_up_to(queue_mark_now());
     lock_release(&lock);
 }
 
 HOT void drain_queue(const struct sample *sample)
 {
-    const char *end = (const char *)&sample->trace.frames[sample->trace.depth];
-
     if (sample->trace.has_generated_code)
         follow_perf_map();
-    if (!push((struct bytes){sample, (size_t)(end - (const char *)sample)}))
-        dropped++;
+    queue_push(sample);
     queued_ns += sample->record.weight_ns;
-}
-
-static size_t bytes_queued(void)
-{
-    size_t total = 0;
-
-    for (size_t i = 0; i < RING_COUNT; i++)
-        total += ring_used(&rings[i]);
-    return total;
 }
 
 static void drain(uint64_t now)
 {
     const uint64_t covered_ns = queued_ns;
 
-    encode_up_to(goal_now());
+    encode_up_to(queue_mark_now());
     if (now < next_write)
         return;
     period_ns += period_ns / 4;
@@ -176,7 +106,7 @@ static void drain(uint64_t now)
 
 HOT void drain_if_due(uint64_t now)
 {
-    if ((now < next_write && bytes_queued() < BATCH_BYTES) || !lock_try(&lock))
+    if ((now < next_write && queue_bytes_used() < BATCH_BYTES) || !lock_try(&lock))
         return;
     if (!output_is_out_of_reach(writer->period))
         drain(now);
@@ -189,7 +119,7 @@ void drain_unless_busy(void)
         return;
     written_ns = queued_ns;
     if (!closed) {
-        encode_up_to(goal_now());
+        encode_up_to(queue_mark_now());
         writer_flush(writer, NULL);
     }
     lock_release(&lock);
@@ -216,9 +146,9 @@ int drain_flush(const struct end_record *end)
     if (!take_turn())
         return closed ? EINVAL : EBUSY;
     written_ns = queued_ns;
-    const struct goal goal = goal_now();
+    const struct queue_mark mark = queue_mark_now();
     const uint64_t start = sys_time(CLOCK_MONOTONIC);
-    while (!encode_up_to(goal) && sys_time(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)
+    while (!encode_up_to(mark) && sys_time(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)
         sys_sleep(100 * NS_PER_US);
     const int error = writer_flush(writer, end);
     /* A chunk from another thread, in the moment before the end, would take the news back. */
@@ -231,7 +161,7 @@ void drain_close(void)
 {
     lock_take(&lock);
     closed = true;
-    output_close();
+    held_file_close();
     lock_release(&lock);
 }
 
@@ -243,7 +173,7 @@ void drain_count_cpu(bool counted)
 void drain_use_own_descriptors(void)
 {
     lock_take(&lock);
-    output_unshare_table();
+    held_file_unshare_table();
     lock_release(&lock);
 }
 

@@ -23,11 +23,6 @@ void writer_describe_methods_with(struct method_record (*describe)(uint32_t meth
     describe_method = describe;
 }
 
-void writer_count_dropped(struct writer *writer, uint64_t samples)
-{
-    writer->chunks.span.dropped += samples;
-}
-
 void writer_count_cpu(struct writer *writer, bool counted)
 {
     if (counted)

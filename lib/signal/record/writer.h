@@ -33,8 +33,6 @@ void writer_begin_image(struct writer *writer, const struct process_record *proc
 /* Says whether the CPU time used from now on is meant to be covered by samples. */
 void writer_count_cpu(struct writer *writer, bool counted);
 
-void writer_count_dropped(struct writer *writer, uint64_t samples);
-
 /* Takes in what the program's perf map has gained. The earlier samples must have been added. */
 void writer_read_perf_map(struct writer *writer);
 

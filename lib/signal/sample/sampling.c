@@ -5,7 +5,7 @@
 #include "signal/clock/wall.h"
 #include "signal/host/sigprof.h"
 #include "signal/record/drain.h"
-#include "signal/record/output.h"
+#include "signal/record/held_file.h"
 #include "signal/sample/handler.h"
 
 void sampling_restart(struct thread *thread)
@@ -81,7 +81,7 @@ void sampling_toggle(void)
         sampling_resume();
     else
         sampling_pause();
-    output_set_mark(session->state == SESSION_PAUSED ? MARK_TOGGLED_OFF : MARK_TOGGLED_ON);
+    held_file_set_mark(session->state == SESSION_PAUSED ? MARK_TOGGLED_OFF : MARK_TOGGLED_ON);
 }
 
 static void flush(void *error)

@@ -12,7 +12,7 @@ WALKER_SOURCES := $(filter-out %/modules.c %/module_identity.c,$(wildcard lib/si
                   lib/signal/state/notes.c \
                   $(addprefix lib/lifecycle/,file_name.c libunwind_loader.c private_library.c)
 # It also writes its profile as the library does.
-WALKER_SOURCES += lib/signal/base/descriptor.c \
+WALKER_SOURCES += $(addprefix lib/signal/base/,bpf.c descriptor.c sandbox.c) \
                   $(addprefix lib/signal/record/,chunk_writer.c claim.c code_table.c file_locks.c \
                                                  files.c perf_map.c)
 TOOL_OBJECTS := $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(WALKER_SOURCES))

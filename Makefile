@@ -42,7 +42,8 @@ TEST_PACKAGES := check libjansson-dev pkg-config g++ perl-base bsdutils mount ut
 # Each suite of tests/wide may add its own.
 WIDE_PACKAGES += clang lld golang-go=go libjemalloc2 sqlite3 python3 lua5.4 perl xz-utils zstd \
                  default-jdk-headless=javac libdebuginfod1
-SOAK_PACKAGES := redis-server redis-tools nginx-light curl git libpython3.11-testsuite postgresql
+SOAK_PACKAGES := redis-server redis-tools nginx-light curl git libpython3.11-testsuite postgresql \
+                 stress-ng
 BENCH_PACKAGES := redis-server redis-tools google-perftools linux-perf=perf time
 LINT_PACKAGES := clang-format clang-tidy shellcheck libclang-rt-dev
 

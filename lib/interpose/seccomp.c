@@ -6,6 +6,7 @@
 
 #include "lifecycle/confinement.h"
 #include "lifecycle/next.h"
+#include "signal/clock/perf.h"
 
 /* Older headers lack these. */
 enum { SET_SYSCALL_USER_DISPATCH = 59, NEW_LISTENER = 1 << 3 };
@@ -19,12 +20,25 @@ bool seccomp_call_confines(long number, long first)
     const int option = (int)first;
 
     return number == SYS_seccomp ||
-           (number == SYS_prctl && (option == PR_SET_SECCOMP || option == PR_SET_TSC ||
-                                    option == SET_SYSCALL_USER_DISPATCH));
+           (number == SYS_prctl &&
+            (option == PR_SET_SECCOMP || option == PR_SET_TSC ||
+             option == PR_TASK_PERF_EVENTS_DISABLE || option == SET_SYSCALL_USER_DISPATCH));
+}
+
+/* The call would silence the thread's event. A later tick opens another. */
+static void drop_perf_event(void)
+{
+    if (!current_thread || !session_is_ours())
+        return;
+    const uint64_t mask = lock_take_unsignalled(&threads_lock);
+    perf_clock.stop(current_thread);
+    lock_release_and_restore(&threads_lock, mask);
 }
 
 static struct confinement before_prctl(int option, long mode, long program)
 {
+    if (option == PR_TASK_PERF_EVENTS_DISABLE)
+        drop_perf_event();
     if (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV)
         sys_avoid_vdso();
     if (option == PR_SET_SECCOMP && mode == SECCOMP_MODE_FILTER)

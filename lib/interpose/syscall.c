@@ -1,10 +1,15 @@
-/* The waits, execs and seccomp filters that a program makes through syscall(). */
+/* What a program does through syscall() that another wrapper would have seen. */
 #include <linux/futex.h>
 
 #include "interpose/cut_transfer.h"
 #include "interpose/repeat.h"
 #include "interpose/seccomp.h"
+#include "lifecycle/handlers.h"
 #include "lifecycle/handover.h"
+#include "signal/base/memory.h"
+#include "signal/host/actions.h"
+#include "signal/host/ending.h"
+#include "signal/state/session.h"
 
 enum { ARGUMENTS = 6 };
 
@@ -182,10 +187,38 @@ static long exec_by(long number, long a, long b, long c, long d, long e, long f)
     return result;
 }
 
+static long exit_by(long number, long status, long b, long c, long d, long e, long f)
+{
+    ending_announce_exit((int)status);
+    return NEXT_OF(make_call)(number, status, b, c, d, e, f);
+}
+
+static bool makes_signal_fatal(int number, const struct kernel_action *action)
+{
+    return number > 0 && number < NSIG && !(SIGNAL_BIT(number) & UNBLOCKABLE_SIGNALS) &&
+           host_action_default_is_fatal(number) && memory_is_readable((uintptr_t)action) &&
+           (uintptr_t)action->handler == (uintptr_t)SIG_DFL;
+}
+
+/* A launcher that resets every signal in this way would die of the next tick. */
+static long set_action_by(long number, long which, long action, long old, long size, long e, long f)
+{
+    if (!host_actions_are_fronted() || !session_is_ours() ||
+        !makes_signal_fatal((int)which, (const struct kernel_action *)action))
+        return NEXT_OF(make_call)(number, which, action, old, size, e, f);
+    if (NEXT_OF(make_call)(number, which, 0, old, size, e, f) != 0)
+        return -1;
+    return handlers_change((int)which, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
 static __typeof__(make_call) *maker_of(long number, long first, long second)
 {
     if (seccomp_call_confines(number, first))
         return seccomp_make_call;
+    if (number == SYS_exit_group)
+        return exit_by;
+    if (number == SYS_rt_sigaction)
+        return set_action_by;
     if (shape_of(number, second).waits)
         return wait_in;
     if (transfer_kind_of(number) != NO_TRANSFER)

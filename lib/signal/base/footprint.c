@@ -57,13 +57,33 @@ void footprint_disown(struct address_range range)
     relist(range.low, 0, 0);
 }
 
+/* The kernel fills the address space from the libraries down. An address that is taken, or that the
+ * processor lacks, only leaves the choice to the kernel. */
+uintptr_t footprint_place_for(size_t size)
+{
+    const uintptr_t distance = UINT64_C(64) << 30, window = UINT64_C(4) << 30;
+    static _Atomic uintptr_t used;
+
+    return (uintptr_t)__ehdr_start - distance + atomic_fetch_add(&used, page_end(size)) % window;
+}
+
+/* The other kinds are taken inside a call of the program's, where it expects libc to map memory. */
+static void *map(size_t size, enum footprint_kind kind)
+{
+    if (kind != FOOTPRINT_GROWTH)
+        return sys_allocate(size);
+    const long address = sys(mmap, footprint_place_for(size), size, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    return address < 0 ? NULL : (void *)address;
+}
+
 void *footprint_take(size_t size, enum footprint_kind kind)
 {
     const size_t growth = kind == FOOTPRINT_BASE ? 0 : page_end(size);
     const size_t total = atomic_fetch_add(&grown[kind], growth) + growth;
     const bool is_refused = growth && total > FREE_GROWTH_BYTES &&
                             (exceeds_share(RLIMIT_AS, total) || exceeds_share(RLIMIT_DATA, total));
-    void *memory = is_refused ? NULL : sys_allocate(size);
+    void *memory = is_refused ? NULL : map(size, kind);
 
     if (!memory) {
         grown[kind] -= growth;

@@ -16,6 +16,10 @@ enum footprint_kind {
 void *footprint_take(size_t size, enum footprint_kind kind);
 void footprint_give_back(void *memory, size_t size, enum footprint_kind kind);
 
+/* Where a handler should ask for a mapping: far from the program's, since it may have just unmapped
+ * a range that it means to map again with MAP_FIXED. */
+uintptr_t footprint_place_for(size_t size);
+
 /* Gives what `place` points to, having taken it as growth if nobody has yet. May be NULL. */
 void *footprint_take_once(void *_Atomic *place, size_t size);
 

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "signal/base/descriptor.h"
+#include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/seccomp.h"
 #include "signal/state/notes.h"
@@ -58,7 +59,8 @@ static void open_event(void *argument)
         return;
     }
     opening->number = (int)number;
-    opening->page = sys(mmap, NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, number, 0);
+    opening->page =
+        sys(mmap, footprint_place_for(PAGE_BYTES), PAGE_BYTES, PROT_READ, MAP_SHARED, number, 0);
     if (opening->page < 0) {
         opening->page = -ENOMEM;
     } else {

@@ -133,7 +133,7 @@ static void label_without_system_calls(void)
                        (long)&(struct sock_fprog){COUNT(rules), rules}, 0, 0, 0) == 0);
     for (int i = 0; i < 1000; i++)
         failures += sampler_label("route", i % 2 ? "/a" : "/b") != 0;
-    syscall(SYS_exit_group, failures);
+    arch_syscall(SYS_exit_group, failures, 0, 0, 0, 0, 0);
 }
 
 static void be_toggled(void)

@@ -102,6 +102,12 @@ START_TEST(a_file_that_is_being_written_is_never_replaced)
     ck_assert_int_eq(count_workers("job.prof*"), 6);
 }
 
+START_TEST(runs_that_hold_no_descriptor_keep_their_files_too)
+{
+    shell_output("ulimit -n 64; " START_ALL("a b c d e f"), recorders[0]);
+    ck_assert_int_eq(count_workers("job.prof*"), 6);
+}
+
 START_TEST(a_daemon_that_was_left_behind_draws_in_no_later_run)
 {
     shell_output("mkfifo gate; exec 5<>gate; for run in 1 2; do sampler record -o job.prof -- "
@@ -129,13 +135,14 @@ START_TEST(the_closing_line_follows_the_file)
     assert_lacks(line, "sampler report");
 }
 
+static const char *const settings[][2] = {
+    {"SAMPLER_INTERVAL=10", "ambiguous"},    {"SAMPLER_INTERVAL=1us", "between"},
+    {"SAMPLER_CLOCK=$'\\e[2J'", "\"?[2J\""}, {"SAMPLER_START=later", "starting now"},
+    {"SAMPLER_TOGGLE=KILL", "another job"},  {"SAMPLER_KEEP=3", "SAMPLER_ROTATE"},
+};
+
 START_TEST(a_wrong_setting_gets_one_line_for_the_whole_run)
 {
-    static const char *const settings[][2] = {
-        {"SAMPLER_INTERVAL=10", "ambiguous"},    {"SAMPLER_INTERVAL=1us", "between"},
-        {"SAMPLER_CLOCK=$'\\e[2J'", "\"?[2J\""}, {"SAMPLER_START=later", "starting now"},
-        {"SAMPLER_TOGGLE=KILL", "another job"},  {"SAMPLER_KEEP=3", "SAMPLER_ROTATE"},
-    };
     const struct outcome run =
         shell("%s %s sh -c '" BRIEF "; true'", preloaded(0), settings[_i][0]);
 
@@ -143,14 +150,15 @@ START_TEST(a_wrong_setting_gets_one_line_for_the_whole_run)
     ck_assert_double_eq(number_at(report_of(""), "interval_ns"), 1e6);
 }
 
+static const char *const paths[][2] = {
+    {"no/such/folder.prof", "No such file"},
+    {"/proc/self/status/x", "Not a directory"},
+    {"/sampler-test.prof", "denied"},
+    {"/dev/full", "No space"},
+};
+
 START_TEST(a_file_that_cannot_be_written_gets_one_line)
 {
-    static const char *const paths[][2] = {
-        {"no/such/folder.prof", "No such file"},
-        {"/proc/self/status/x", "Not a directory"},
-        {"/sampler-test.prof", "denied"},
-        {"/dev/full", "No space"},
-    };
     const struct outcome run =
         shell("%s SAMPLER_OUTPUT=%s sh -c '" BRIEF "; true'", preloaded(AS_USER), paths[_i][0]);
 
@@ -210,10 +218,11 @@ Suite *make_suite(void)
                         COUNT(recorders));
     tcase_add_loop_test(tests, a_file_that_is_being_written_is_never_replaced, 0, COUNT(recorders));
     tcase_add_loop_test(tests, the_closing_line_follows_the_file, 0, COUNT(recorders));
+    tcase_add_test(tests, runs_that_hold_no_descriptor_keep_their_files_too);
     tcase_add_test(tests, a_daemon_that_was_left_behind_draws_in_no_later_run);
     tcase_add_test(tests, runs_that_rotate_at_once_lose_nothing);
-    tcase_add_loop_test(tests, a_wrong_setting_gets_one_line_for_the_whole_run, 0, 6);
-    tcase_add_loop_test(tests, a_file_that_cannot_be_written_gets_one_line, 0, 4);
+    tcase_add_loop_test(tests, a_wrong_setting_gets_one_line_for_the_whole_run, 0, COUNT(settings));
+    tcase_add_loop_test(tests, a_file_that_cannot_be_written_gets_one_line, 0, COUNT(paths));
     tcase_add_test(tests, a_file_size_limit_cuts_the_profile_and_not_the_program);
     tcase_add_test(tests, a_closed_pipe_on_stderr_raises_no_sigpipe);
     tcase_add_test(tests, a_terminal_gets_one_closing_line_with_the_whole_count);

@@ -31,6 +31,17 @@ START_TEST(no_command_writes_over_its_input)
     ck_assert_str_eq(shell_output("cksum *"), before);
 }
 
+START_TEST(record_leaves_its_commands_files_alone)
+{
+    static const char *const commands[] = {"sh job", "./job", "job", "sh <job"};
+
+    shell_output("echo true >job; chmod +x job");
+    for (int i = 0; i < COUNT(commands); i++)
+        assert_contains(shell("PATH=$PATH:$PWD sampler record -o job -- %s", commands[i]).err,
+                        "is an input");
+    ck_assert_str_eq(shell_output("cat *"), "true\n");
+}
+
 START_TEST(output_is_no_more_readable_than_the_profile)
 {
     static const char *const modes[][2] = {{"600", "600\n"}, {"640", "640\n"}, {"666", "644\n"}};
@@ -62,5 +73,6 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, no_command_writes_over_its_input, 0, COUNT(writers));
     tcase_add_loop_test(tests, output_is_no_more_readable_than_the_profile, 0, COUNT(writers));
     tcase_add_test(tests, a_default_name_replaces_no_file);
+    tcase_add_test(tests, record_leaves_its_commands_files_alone);
     return suite;
 }

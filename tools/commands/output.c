@@ -10,6 +10,7 @@
 #include "base/input.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "format/chunk.h"
 
 enum { LONGEST_STEM = 128 };
 
@@ -150,6 +151,38 @@ bool output_write(const struct output *output)
     const bool may_show = !output->suffix || (output->path && !output->is_pack);
     return may_show || !isatty(STDOUT_FILENO) ? write_to_stdout(output)
                                               : write_under_new_name(output);
+}
+
+static bool holds_profile(const char *path)
+{
+    char magic[CHUNK_MAGIC_BYTES];
+    FILE *file = fopen(path, "re");
+    const bool does = file && fread(magic, sizeof magic, 1, file) == 1 &&
+                      memcmp(magic, CHUNK_MAGIC, sizeof magic) == 0;
+
+    if (file)
+        fclose(file);
+    return does;
+}
+
+static bool leads_to(const char *path, const struct stat *file)
+{
+    struct stat named;
+
+    return stat(path, &named) == 0 && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
+}
+
+bool output_spares_command(const char *path, const char *program, const text_array *words)
+{
+    struct stat old;
+
+    if (!path || stat(path, &old) != 0 || !S_ISREG(old.st_mode) || !old.st_size ||
+        holds_profile(path))
+        return true;
+    bool is_input = leads_to(program, &old) || leads_to("/dev/stdin", &old);
+    FOR_EACH (word, words)
+        is_input = is_input || leads_to(*word, &old);
+    return !is_input || is_an_input(path);
 }
 
 int output_finish(int status)

@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "commands/options.h"
+#include "commands/output.h"
 #include "launch/child.h"
 #include "launch/filters.h"
 #include "launch/library.h"
@@ -111,6 +112,8 @@ int recording_run(const text_array *words, struct way way)
 {
     const struct outside_request request = way_request(way);
 
+    if (!output_spares_command(request.output, program_find(words->items[0]).path, words))
+        return STATUS_WRONG_USAGE;
     store_programs(words);
     return way.is_outside ? child_pass_on(outside_record_command(&request, words, become_watched))
                           : become_preloaded(words);

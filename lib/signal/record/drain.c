@@ -161,7 +161,7 @@ void drain_close(void)
 {
     lock_take(&lock);
     closed = true;
-    held_file_close();
+    output_close();
     lock_release(&lock);
 }
 

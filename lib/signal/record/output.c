@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "format/chunk.h"
+#include "signal/base/footprint.h"
 #include "signal/base/libc.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
@@ -18,6 +19,9 @@ enum { FEW_DESCRIPTORS = 256 };
 static struct output_plan plan;
 static char path[PATH_MAX + 32];
 static bool numbers_are_scarce;
+
+/* A page of the file, which keeps the run's lock on it when the descriptor is closed. */
+static struct address_range anchor;
 
 uint32_t output_run(void)
 {
@@ -71,9 +75,19 @@ static void name_file(uint64_t period)
     rotation_name(&plan, period, &name);
 }
 
-void output_set_plan(const struct output_plan *new_plan, int inherited)
+void output_close(void)
 {
     held_file_close();
+    if (anchor.high) {
+        footprint_disown(anchor);
+        sys(munmap, anchor.low, anchor.high - anchor.low);
+        anchor.high = 0;
+    }
+}
+
+void output_set_plan(const struct output_plan *new_plan, int inherited)
+{
+    output_close();
     plan = *new_plan;
     numbers_are_scarce = false;
     held_file_set(inherited, plan.rotate_ns ? UINT64_MAX : 0);
@@ -82,7 +96,15 @@ void output_set_plan(const struct output_plan *new_plan, int inherited)
 
 int output_adopt(long opened)
 {
-    return held_file_replace(opened, 0, plan.handed_down);
+    const int error = held_file_replace(opened, 0, plan.handed_down);
+    const long page =
+        error ? -1 : sys(mmap, NULL, 1, PROT_NONE, MAP_PRIVATE, held_file_number(), 0);
+
+    if (page >= 0) {
+        anchor = (struct address_range){(uintptr_t)page, page_end((uintptr_t)page + 1)};
+        footprint_adopt(anchor);
+    }
+    return error;
 }
 
 static int claim_file(uint64_t period)

@@ -6,6 +6,9 @@
 #include "signal/record/held_file.h"
 #include "signal/record/rotation.h"
 
+/* Lets the file go for good. */
+void output_close(void);
+
 /* Closes any earlier file. `inherited` is a descriptor that a parent left for this plan, or -1. */
 void output_set_plan(const struct output_plan *plan, int inherited);
 

@@ -22,7 +22,7 @@ build/obj/tool/%.o: %.c
 	$(COMPILE) $(TOOL_FLAGS) $(if $(filter $<,$(WALKER_SOURCES)),-ffunction-sections) -c $< -o $@
 
 # page.c embeds these, which the compiler's own list of dependencies leaves out.
-$(foreach kind,tool asan fuzz,build/obj/$(kind)/tools/views/page.o): $(wildcard tools/views/page/*)
+$(foreach kind,tool asan fuzz,build/obj/$(kind)/tools/html/page.o): $(wildcard tools/html/*.html tools/html/*/*)
 
 # The library looks for this symbol, so as not to profile the tool by accident.
 build/sampler: $(TOOL_OBJECTS)

@@ -1,7 +1,7 @@
 // On profiles of real programs, the page gives the answers of the command line.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import {
   allRowsOf,
@@ -35,7 +35,7 @@ const QUESTIONS = {
     "hide=libc",
     "hide=std::*&hide=spin&from=20ms",
     "hide=area&hide=shop::o?[a-e]&to=-10ms",
-    "hide=shop&hide=/*/libstdc++*",
+    "hide=shop&hide=libstdc++",
     "hide=*",
   ],
   "wall.prof": ["from=-100ms", "own-code&hide=[waiting]&from=10ms&to=-10ms", "hide=shop&hide=lib*"],
@@ -52,6 +52,35 @@ for (const [file, questions] of Object.entries(QUESTIONS)) {
     }
   });
 }
+
+test("each way to name a function hides what it does on the command line", async () => {
+  const symbols = ["_ZN4shop5Shape4areaEv", "_ZN4shop4areaEi.cold", "_D4shop5Shape4areaFZi"];
+  const names = [...symbols, "_Z4findIiEvT_", "_Z4findIlEvT_", "Shape.area", "area2", "a b"];
+  const patterns = ["area", "shop", "Shape", "Shape.area", "shop::area", "find", "find<int>", "a"];
+  const file = join(dirname(pageFile), "names.folded");
+
+  writeFileSync(file, names.map((name, index) => `main;${name} ${2 ** index}\n`).join(""));
+  await open("html", file);
+  for (const typed of [...patterns, "a b", "area*", "*::area", "*<long>*", "?ind", "*(int)*"]) {
+    await visit(`#hide=${encodeURIComponent(typed)}`);
+    await assertTableIs("--hide", typed, file);
+  }
+});
+
+test("a heap profile is in bytes, as in report", async () => {
+  const file = join(dirname(pageFile), "heap.pb");
+  const texts = ["", "inuse_space", "bytes", "grow"].map(
+    (text) => `\x32${String.fromCharCode(text.length)}${text}`,
+  );
+  const sample = "\x12\x07\x08\x01\x10\x80\x80\xc0\x01"; // 3 MiB
+  const code = "\x22\x06\x08\x01\x22\x02\x08\x01\x2a\x04\x08\x01\x10\x03";
+
+  writeFileSync(file, `\x0a\x04\x08\x01\x10\x02${sample}${code}${texts.join("")}`, "latin1");
+  await open("html", file);
+  await assertTableIs(file);
+  assert.match(await page.innerText("#facts"), /3\.00 MiB of inuse_space/);
+  assert.equal((await allRowsOf("#functions"))[0].Bytes, "3.00 MiB");
+});
 
 test("the controls hide and show, and refuse what the command line does", async () => {
   await open("html", "cpu.prof");

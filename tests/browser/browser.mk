@@ -26,7 +26,7 @@ check-javascript: have-browser-deps
 	$(NPM_PROGRAMS)/tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2022 --types node \
 	    --module nodenext --typeRoots tests/browser/node_modules/@types demo/split.js \
 	    tests/programs/node/scenes.js
-	$(NPM_PROGRAMS)/prettier --check --print-width 100 tools/views/page/*.js tools/views/page/*.css \
+	$(NPM_PROGRAMS)/prettier --check --print-width 100 tools/html/scripts/*.js tools/html/styles/*.css \
 	    tests/browser/*.js
 
 build/tests/browser/write_profile: build/obj/test/tests/browser/write_profile.o \

@@ -99,8 +99,48 @@ START_TEST(a_heap_profile_has_its_own_unit_and_offers_its_other_values)
         "sampler export --format pprof --value alloc_space heap | sampler report --json -");
     ck_assert_str_eq(text_at(again, "value"), "alloc_space");
     ck_assert_str_eq(text_at(again, "unit"), "bytes");
-    ck_assert_double_eq(number_at(again, "samples"), 3 << 20);
+    ck_assert_double_eq(number_at(again, "total"), 3 << 20);
+    ck_assert_double_eq(number_at(again, "samples"), 1);
+    ck_assert_double_eq(number_at(again, "seconds"), 0);
     ck_assert_double_eq(self_percent(again, "grow(int)"), 100);
+}
+END_TEST
+
+static const struct {
+    const char *command, *words;
+} heap_views[] = {
+    {"report --by module heap", "3.00 MiB  "},
+    {"samples heap", "3.00 MiB"},
+    {"export --format folded heap", "grow(int) 3145728\n"},
+    {"diff heap <(cat heap)", "3.00 MiB of alloc_space"},
+    {"diff heap more", "Larger by 100%"},
+};
+
+START_TEST(each_view_gives_a_value_in_its_unit)
+{
+    write_heap();
+    shell_output("{ cat heap; tail -c +13 heap | head -c 11; } >more");
+    assert_contains(shell_output("sampler %s --value alloc_space", heap_views[_i].command),
+                    heap_views[_i].words);
+}
+END_TEST
+
+START_TEST(an_export_carries_no_advice_on_values_that_it_lacks)
+{
+    write_heap();
+    assert_lacks(shell("sampler export --format pprof heap 2>&- | sampler report -").err,
+                 "others: alloc_space");
+}
+END_TEST
+
+START_TEST(counts_weigh_a_millisecond_beside_times_in_either_order)
+{
+    write_service();
+    shell_output("echo 'other 1000' >counts");
+    ck_assert_double_eq_tol(
+        self_percent(shell_json("sampler report --json counts service.prof"), "other"), 50, 1e-6);
+    ck_assert_double_eq_tol(
+        self_percent(shell_json("sampler report --json service.prof counts"), "other"), 50, 1e-6);
 }
 END_TEST
 
@@ -151,6 +191,9 @@ Suite *make_suite(void)
 
     tests = add_case(suite, "import");
     tcase_add_test(tests, a_heap_profile_has_its_own_unit_and_offers_its_other_values);
+    tcase_add_loop_test(tests, each_view_gives_a_value_in_its_unit, 0, COUNT(heap_views));
+    tcase_add_test(tests, an_export_carries_no_advice_on_values_that_it_lacks);
+    tcase_add_test(tests, counts_weigh_a_millisecond_beside_times_in_either_order);
     tcase_add_test(tests, a_value_that_is_missing_or_of_another_kind_is_named);
     tcase_add_loop_test(tests, a_spoiled_file_is_refused_with_the_cause, 0, COUNT(spoiled));
     return suite;

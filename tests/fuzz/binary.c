@@ -24,7 +24,7 @@ static void name_its_code(const char *path, Elf *elf)
     GElf_Phdr segment;
 
     profile_init(&profile);
-    profile.end_ns = UINT64_MAX; /* or the file would be a later build */
+    profile.recording.end_ns = UINT64_MAX; /* or the file would be a later build */
     const uint32_t module = profile_module(&profile, (struct module){.path = path});
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
         for (uint64_t n = 0; segment.p_flags & PF_X && n < ADDRESSES_IN_SEGMENT; n++) {

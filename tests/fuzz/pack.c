@@ -10,7 +10,7 @@ static bool recognises_anything(struct bytes head)
     return true;
 }
 
-static void sample_every_place(struct profile *profile, struct packed_names *names)
+static void sample_every_place(struct profile *profile, struct packed_symbols *names)
 {
     struct packed_namer namer = {.profile = profile};
     id_array locations = {0};
@@ -20,12 +20,12 @@ static void sample_every_place(struct profile *profile, struct packed_names *nam
         const uint32_t location = profile_location(
             profile, (struct location){.address = place->address, .module = module});
         const uint32_t stack = profile_stack(profile, 0, location);
-        profile_add(profile, (struct sample){.ns = NOMINAL_NS, .count = 1, .stack = stack});
+        profile_add(profile, (struct sample){.value = 1e6, .count = 1, .stack = stack});
         array_push(&locations, location);
     }
-    profile->packed_names = names;
+    profile->packed_symbols = names;
     packed_name_locations(&namer, locations.items, locations.count);
-    profile->packed_names = NULL;
+    profile->packed_symbols = NULL;
     packed_namer_free(&namer);
     array_free(&locations);
 }
@@ -34,15 +34,15 @@ static bool read_pack(struct profile *profile, const struct source *source)
 {
     void *data = allocate(source->size, 1);
     const struct bytes file = {data, fread(data, 1, source->size, source->file)};
-    struct packed_names names = {0};
+    struct packed_symbols names = {0};
     pack_member_array members = {0};
     const bool ok = pack_recognises(file) ? pack_open(file, source->name, &members, &names)
-                                          : pack_read_names(file, &names);
+                                          : pack_read_symbols(file, &names);
 
     if (ok)
         sample_every_place(profile, &names);
     array_free(&members);
-    packed_names_free(&names);
+    packed_symbols_free(&names);
     free(data);
     return ok;
 }

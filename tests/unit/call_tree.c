@@ -1,5 +1,5 @@
 /* Leaving small calls out of a tree changes none of those that are kept. */
-#include "model/call_tree.h"
+#include "analysis/call_tree.h"
 
 #include "support/suite.h"
 
@@ -22,17 +22,17 @@ static uint32_t random_location(struct profile *profile, uint64_t *seed)
 }
 
 static void assert_same_calls(const call_tree *whole, uint32_t id, const call_tree *pruned,
-                              uint32_t pruned_id, double least_ns)
+                              uint32_t pruned_id, double least)
 {
     const struct call *call = &whole->items[id], *other = &pruned->items[pruned_id];
 
     ck_assert_uint_eq(other->function, call->function);
-    ck_assert_double_eq(other->total.ns, call->total.ns);
-    ck_assert_double_eq(other->self.ns, call->self.ns);
+    ck_assert_double_eq(other->total.value, call->total.value);
+    ck_assert_double_eq(other->self.value, call->self.value);
     pruned_id = other->first_child;
-    for (id = call->first_child; id && whole->items[id].total.ns >= least_ns;
+    for (id = call->first_child; id && whole->items[id].total.value >= least;
          id = whole->items[id].next_sibling) {
-        assert_same_calls(whole, id, pruned, pruned_id, least_ns);
+        assert_same_calls(whole, id, pruned, pruned_id, least);
         pruned_id = pruned->items[pruned_id].next_sibling;
     }
 }
@@ -45,17 +45,17 @@ START_TEST(large_calls_are_the_same_without_the_small)
 
     profile_init(&profile);
     for (int i = 0; i < STACKS; i++) {
-        struct sample sample = {.ns = (double)(1 + random_below(&seed, 10)), .count = 1};
+        struct sample sample = {.value = (double)(1 + random_below(&seed, 10)), .count = 1};
         for (uint64_t depth = 1 + random_below(&seed, DEPTH); depth > 0; depth--)
             sample.stack = profile_stack(&profile, sample.stack, random_location(&profile, &seed));
         profile_add(&profile, sample);
     }
     call_tree whole = call_tree_of(&profile, all_tallies(&profile), shape);
-    shape.least_ns = 15;
+    shape.least = 15;
     call_tree pruned = call_tree_of(&profile, all_tallies(&profile), shape);
 
     ck_assert_uint_lt(pruned.count, whole.count);
-    assert_same_calls(&whole, 0, &pruned, 0, shape.least_ns);
+    assert_same_calls(&whole, 0, &pruned, 0, shape.least);
     table_free(&whole);
     table_free(&pruned);
     profile_free(&profile);

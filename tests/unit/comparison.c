@@ -1,10 +1,10 @@
 /* The verdicts of diff, on simulated runs of the demo. The dice are seeded. */
-#include "model/comparison.h"
+#include "compare/comparison.h"
 
 #include <math.h>
 
+#include "compare/noise.h"
 #include "model/filter.h"
-#include "model/noise.h"
 #include "support/suite.h"
 
 enum { TRIALS = 400 };
@@ -26,7 +26,7 @@ static void simulate(struct profile *profile, struct demo demo, uint64_t *seed)
     uint32_t method = 0, clock = 0;
 
     profile_init(profile);
-    profile->keep = KEEP_SLICES;
+    profile->query.keep = KEEP_SLICES;
     for (int ms = 0; ms < demo.run_ms; ms += 4) {
         if (ms % demo.slice_ms == 0) {
             const uint64_t roll = random_below(seed, 100);
@@ -36,7 +36,7 @@ static void simulate(struct profile *profile, struct demo demo, uint64_t *seed)
             clock = call(profile, method, "clock");
         }
         profile_add(profile, (struct sample){.time_ns = 1,
-                                             .ns = 4e6,
+                                             .value = 4e6,
                                              .count = 1,
                                              .stack = random_below(seed, 10) ? clock : method});
     }
@@ -98,17 +98,17 @@ static double normal(uint64_t *seed)
 static void simulate_runs(struct profile *profile, int runs, double waits, uint64_t *seed)
 {
     profile_init(profile);
-    profile->keep = KEEP_SLICES;
+    profile->query.keep = KEEP_SLICES;
     for (uint32_t run = 1; run <= (uint32_t)runs; run++) {
         const double cpu_ns = 1e9 * (1 + 0.03 * normal(seed));
-        const uint32_t id = profile->process_in_hand = profile_process(profile, run, run);
+        const uint32_t id = profile->intake.process = profile_process(profile, run, run);
         struct process *process = &profile->processes.items[id];
         process->state = PROCESS_ENDED;
         process->start_ns = 1;
         process->end_ns = (uint64_t)(cpu_ns + waits * 1e10 * (1 + 0.03 * normal(seed)));
         profile_cover(profile, process->start_ns, process->end_ns);
         profile_add(profile, (struct sample){.time_ns = 1,
-                                             .ns = cpu_ns,
+                                             .value = cpu_ns,
                                              .count = 1e5,
                                              .stack = call(profile, 0, "main")});
     }
@@ -164,12 +164,12 @@ START_TEST(margins_cover_the_truth_with_unequal_weights)
     for (int run = 0; run < RUNS; run++) {
         struct amount heavy = {0}, whole = {0};
         for (int i = 0; i < SAMPLES; i++) {
-            const double ns = random_below(&seed, 5) ? 1 : 4;
-            const struct amount one = {.ns = ns, .samples = 1, .squares = ns * ns};
+            const double value = random_below(&seed, 5) ? 1 : 4;
+            const struct amount one = {.value = value, .samples = 1, .squares = value * value};
             amount_add(&whole, one);
-            amount_add(&heavy, ns > 1 ? one : (struct amount){0});
+            amount_add(&heavy, value > 1 ? one : (struct amount){0});
         }
-        covered += fabs(percent_of(heavy.ns, whole.ns) - 50) <= amount_margin(heavy, whole);
+        covered += fabs(percent_of(heavy.value, whole.value) - 50) <= amount_margin(heavy, whole);
     }
     ck_assert_double_eq_tol(percent_of(covered, RUNS), 95, 1.6);
 }

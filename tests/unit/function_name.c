@@ -136,7 +136,7 @@ END_TEST
 static const struct {
     struct function function;
     const char *shown;
-} rivals[] = {
+} collisions[] = {
     {{.name = "ui::alone(int)"}, "ui::alone"},
     {{.name = "ui::draw(int)"}, "ui::draw(int)"},
     {{.name = "ui::draw(long)", .file = "/a.cc"}, "ui::draw(long) (a.cc)"},
@@ -156,18 +156,18 @@ static const struct {
     {{.name = "twin #1"}, "twin #1"},
 };
 
-START_TEST(rivals_show_what_tells_them_apart_and_are_found_by_it)
+START_TEST(collisions_show_what_tells_them_apart_and_are_found_by_it)
 {
-    bool flags[1 + COUNT(rivals)] = {0};
+    bool flags[1 + COUNT(collisions)] = {0};
     struct profile profile;
 
     profile_init(&profile);
-    for (int i = 0; i < COUNT(rivals); i++)
-        profile_function(&profile, rivals[i].function);
+    for (int i = 0; i < COUNT(collisions); i++)
+        profile_function(&profile, collisions[i].function);
     shown_names_choose(&profile);
-    ck_assert_str_eq(profile.functions.items[1 + _i].shown_name, rivals[_i].shown);
-    ck_assert(function_find(&profile, rivals[_i].shown, flags));
-    for (int i = 0; i < COUNT(rivals); i++)
+    ck_assert_str_eq(profile.functions.items[1 + _i].shown_name, collisions[_i].shown);
+    ck_assert(function_find(&profile, collisions[_i].shown, flags));
+    for (int i = 0; i < COUNT(collisions); i++)
         ck_assert_int_eq(flags[1 + i], i == _i);
     profile_free(&profile);
 }
@@ -209,8 +209,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_name_is_kept_whatever_follows_it, 0, COUNT(endings));
     tcase_add_test(tests, a_symbol_that_doubles_and_doubles_is_left_mangled);
     tcase_add_test(tests, a_d_symbol_that_doubles_is_left_mangled);
-    tcase_add_loop_test(tests, rivals_show_what_tells_them_apart_and_are_found_by_it, 0,
-                        COUNT(rivals));
+    tcase_add_loop_test(tests, collisions_show_what_tells_them_apart_and_are_found_by_it, 0,
+                        COUNT(collisions));
     tcase_add_loop_test(tests, the_strictest_match_wins, 0, COUNT(searches));
     return suite;
 }

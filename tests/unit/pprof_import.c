@@ -61,7 +61,7 @@ static const char *import(void)
 
     ck_assert(freopen("complaint", "w", stderr));
     profile_init(&profile);
-    profile.keep = KEEP_LABELS;
+    profile.query.keep = KEEP_LABELS;
     const bool ok = import_source(&profile, &source) && profile_finish(&profile);
     fclose(source.file);
     fflush(stderr);
@@ -85,7 +85,7 @@ START_TEST(unpacked_fields_sparse_ids_and_other_units_are_read)
     put_numbers(&file, PPROF_SAMPLE, NAMELESS, 10);
     put_cpu_profile();
     ck_assert_str_eq(import(), "");
-    ck_assert_double_eq(profile.total.ns, 40e6);
+    ck_assert_double_eq(profile.totals.all.value, 40e6);
     ck_assert_str_eq(leaf_name(1), "libx.so+0x2123");
 
     profile_frames(&profile, profile.tallies.items[0].stack, &frames);
@@ -110,8 +110,8 @@ START_TEST(the_default_column_wins_and_counts_are_scaled_by_the_period)
     protobuf_put_inner(&file, PPROF_SAMPLE, &inner);
 
     ck_assert_str_eq(import(), "");
-    ck_assert_double_eq(profile.total.samples, 3);
-    ck_assert_double_eq(profile.total.ns, 30e6);
+    ck_assert_double_eq(profile.totals.all.samples, 3);
+    ck_assert_double_eq(profile.totals.all.value, 30e6);
     ck_assert_str_eq(leaf_name(0), NAME_UNKNOWN);
     ck_assert_str_eq(profile_label(&profile, profile.tallies.items[0].labels, "size"), "4096");
 }
@@ -123,7 +123,7 @@ START_TEST(values_below_zero_are_left_out_with_a_warning)
     put_numbers(&file, PPROF_SAMPLE, NAMED, 5);
     put_numbers(&file, PPROF_SAMPLE, NAMELESS, (uint64_t)-2);
     ck_assert_str_eq(import(), "");
-    ck_assert_double_eq(profile.total.ns, 5e6);
+    ck_assert_double_eq(profile.totals.all.value, 5e6);
     ck_assert_uint_eq(profile.warnings.count, 1);
     assert_contains(profile.warnings.items[0].text, "1 value below zero");
 }

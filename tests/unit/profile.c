@@ -15,7 +15,7 @@ static void fill(struct profile *profile)
         for (int i = 0; i < SAMPLES_EACH; i++) {
             const uint32_t leaf = profile_named_location(profile, in_digits(i % STACKS).text);
             profile_add(profile, (struct sample){.time_ns = 1,
-                                                 .ns = 1e6,
+                                                 .value = 1e6,
                                                  .count = 1,
                                                  .stack = profile_stack(profile, 0, leaf),
                                                  .thread = profile_thread(profile, process, pid)});
@@ -45,13 +45,13 @@ START_TEST(only_what_is_asked_for_takes_room)
     struct profile profile;
 
     profile_init(&profile);
-    profile.keep = cases[_i].keep;
+    profile.query.keep = cases[_i].keep;
     filter_attach(&profile, &filter);
     fill(&profile);
     ck_assert_uint_le(profile.tallies.count, STACKS * cases[_i].most_tallies);
     ck_assert_uint_eq(profile.samples.count, 0);
     ck_assert(profile_finish(&profile));
-    ck_assert_double_eq(profile.total.samples, cases[_i].samples);
+    ck_assert_double_eq(profile.totals.all.samples, cases[_i].samples);
     profile_free(&profile);
 }
 END_TEST

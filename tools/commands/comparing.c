@@ -68,7 +68,8 @@ static int read_sides(struct sides *sides, const struct arguments *arguments)
         struct profile *profile = &sides->profiles[side];
         const int status =
             read_some_profiles(profile, arguments, side, 1, KEEP_SLICES | KEEP_WAITERS);
-        sides->lacks_focus[side] = status == STATUS_WRONG_USAGE && profile->file_count > 0;
+        sides->lacks_focus[side] =
+            status == STATUS_WRONG_USAGE && profile->recording.file_count > 0;
         if (status != STATUS_DONE && !sides->lacks_focus[side])
             return status;
     }
@@ -91,10 +92,10 @@ static bool has_enough(const struct diff *diff, const struct sides *sides,
 
     for (enum side side = BEFORE; side < SIDES; side++) {
         const struct profile *profile = &sides->profiles[side];
-        const bool may_be_empty = profile->is_filtered
-                                      ? sides->lacks_focus[side] && profile->read_ns > 0
-                                      : diff->likeness.is_whole || diff_obstacle(diff);
-        if (profile->total.ns == 0 && (needs_shares || !may_be_empty))
+        const bool may_be_empty = profile->totals.is_filtered
+                                      ? sides->lacks_focus[side] && profile->totals.unfiltered > 0
+                                      : diff->likeness.is_complete || diff_obstacle(diff);
+        if (profile->totals.all.value == 0 && (needs_shares || !may_be_empty))
             return complain("%s has no samples to compare", request->titles[side]);
     }
     return true;

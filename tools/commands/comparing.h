@@ -3,7 +3,7 @@
 #define COMMANDS_COMPARING_H
 
 #include "commands/command.h"
-#include "model/comparison.h"
+#include "compare/comparison.h"
 
 extern const struct option comparing_options[];
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "commands/command.h"
 #include "model/function_name.h"
+#include "symbols/elf_file.h"
 #include "views/diff_words.h"
 
 static int cannot_judge(const char *gate, const char *obstacle)
@@ -40,7 +41,7 @@ int gate_on_shares(const struct diff *diff, double most_points)
         return cannot_judge("--fail-above", diff_obstacle(diff));
     FOR_EACH (change, &diff->pairing.rows) {
         may_hide_growth |= change->is_unmatched &&
-                           strcmp(change->function->module, "[vdso]") != 0 &&
+                           strcmp(change->function->module, VDSO_PATH) != 0 &&
                            change->shares[MEASURE_TOTAL].after > most_points;
         for (const struct shift *shift = change->shares; shift < change->shares + MEASURES;
              shift++) {
@@ -54,8 +55,8 @@ int gate_on_shares(const struct diff *diff, double most_points)
         return lacks_names(diff, "--fail-above");
     if (!culprit)
         return STATUS_DONE;
-    complain("%s grew from %.1f%% to %.1f%%, by more than --fail-above %g",
-             function_short_name(culprit).text, worst.before, worst.after, most_points);
+    complain("%s grew from %.1f%% to %.1f%%, by more than --fail-above %g", culprit->shown_name,
+             worst.before, worst.after, most_points);
     return STATUS_TRIPPED;
 }
 
@@ -71,7 +72,9 @@ static struct verdict worst_of(const struct diff *diff)
 int gate_on_time(const struct diff *diff, double most_percent, bool needs_lost_names)
 {
     const struct verdict worst = worst_of(diff);
-    const char *figure = worst.figure == FIGURE_ELAPSED ? "elapsed time" : "time";
+    const char *figure = worst.figure == FIGURE_ELAPSED         ? "elapsed time"
+                         : metric_is_time(&diff->after->metric) ? "time"
+                                                                : diff->after->metric.name;
     const struct phrase growth =
         isinf(worst.percent) ? phrase_of("from nothing") : phrase_of("by %.1f%%", worst.percent);
 

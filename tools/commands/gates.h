@@ -2,7 +2,7 @@
 #ifndef COMMANDS_GATES_H
 #define COMMANDS_GATES_H
 
-#include "model/comparison.h"
+#include "compare/comparison.h"
 
 int gate_on_shares(const struct diff *diff, double most_points);
 

@@ -51,7 +51,7 @@ static bool write_pack(FILE *out, const void *subject)
         if (input->contents.size > 0)
             pack_write_profile(out, input->path, input->contents);
     }
-    return pack_write_names(out, &packing->profile, packing->as_read);
+    return pack_write_symbols(out, &packing->profile, packing->as_read);
 }
 
 static int pack(struct packing *packing, const struct arguments *arguments)
@@ -65,7 +65,7 @@ static int pack(struct packing *packing, const struct arguments *arguments)
     if (!find_names(packing, &arguments->operands))
         return STATUS_FAILED;
     const struct output output = {.path = option_value(arguments, "output"),
-                                  .source = packing->profile.source,
+                                  .source = packing->profile.recording.source,
                                   .suffix = PACK_SUFFIX,
                                   .is_pack = true,
                                   .write = write_pack,

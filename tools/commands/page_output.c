@@ -14,12 +14,12 @@ bool output_page(const struct arguments *arguments, struct page page)
     text_array folders = option_values(arguments, "source");
 
     page.folders = option_value(arguments, "no-source") ? NULL : &folders;
-    const bool ok =
-        output_write(&(struct output){.path = option_value(arguments, "output"),
-                                      .source = page.diff ? "sampler-diff" : page.profile->source,
-                                      .suffix = ".html",
-                                      .write = write_html,
-                                      .subject = &page});
+    const bool ok = output_write(
+        &(struct output){.path = option_value(arguments, "output"),
+                         .source = page.diff ? "sampler-diff" : page.profile->recording.source,
+                         .suffix = ".html",
+                         .write = write_html,
+                         .subject = &page});
     array_free(&folders);
     return ok;
 }

@@ -3,7 +3,7 @@
 #define COMMANDS_PAGE_OUTPUT_H
 
 #include "commands/command.h"
-#include "views/page.h"
+#include "html/page.h"
 
 /* Writes to --output, as output.h takes it, with the source that --source and --no-source ask for.
  * With no path and a terminal on stdout, it writes a file in the working folder, named after the

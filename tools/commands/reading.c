@@ -5,11 +5,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "analysis/summary.h"
 #include "base/message.h"
 #include "commands/options.h"
 #include "import/inputs.h"
 #include "model/filter.h"
-#include "model/summary.h"
 #include "settings/duration.h"
 #include "symbols/symbols.h"
 
@@ -66,7 +66,7 @@ static bool parse_reading(struct reading *reading, const struct arguments *argum
     reading->filter.hiding =
         (struct hiding){.patterns = option_values(arguments, "hide"),
                         .hides_libraries = option_value(arguments, "own-code") != NULL,
-                        .shows_plumbing = option_value(arguments, "interpreter") != NULL,
+                        .shows_interpreter = option_value(arguments, "interpreter") != NULL,
                         .spared = reading->subject};
     reading->symbols = (struct symbol_options){option_values(arguments, "symbols"),
                                                option_value(arguments, "debuginfod") != NULL};
@@ -90,8 +90,8 @@ static bool parse_reading(struct reading *reading, const struct arguments *argum
 
 static uint64_t time_of(struct moment moment, const struct profile *extent)
 {
-    return moment.is_from_end ? extent->end_ns - MIN(moment.ns, extent->end_ns)
-                              : extent->start_ns + moment.ns;
+    return moment.is_from_end ? extent->recording.end_ns - MIN(moment.ns, extent->recording.end_ns)
+                              : extent->recording.start_ns + moment.ns;
 }
 
 /* The start and the end are known only once all is read, so this takes a pass of its own. */
@@ -102,15 +102,15 @@ static bool set_window(struct profile *profile, struct reading *reading)
     if (!reading->from.is_given && !reading->to.is_given)
         return true;
     profile_init(&extent);
-    extent.from_ns = UINT64_MAX;
+    extent.query.from_ns = UINT64_MAX;
     const bool ok = inputs_read(&reading->inputs, &extent) &&
-                    (!extent.has_untimed_samples ||
+                    (!extent.recording.has_untimed_samples ||
                      complain("--from and --to need the time of each sample, which only sampler's "
                               "own profiles have"));
     if (reading->from.is_given)
-        profile->from_ns = time_of(reading->from, &extent);
+        profile->query.from_ns = time_of(reading->from, &extent);
     if (reading->to.is_given)
-        profile->to_ns = time_of(reading->to, &extent);
+        profile->query.to_ns = time_of(reading->to, &extent);
     profile_free(&extent);
     return ok;
 }
@@ -138,9 +138,9 @@ int read_profiles_about(const char *function, struct profile *profile,
 
     profile_init(profile);
     if (parse_reading(&reading, arguments)) {
-        profile->keep = keep;
-        reading.inputs.wants_series = profile->splits_places = keep & KEEP_SLICES;
-        profile->wanted_value = option_value(arguments, "value");
+        profile->query.keep = keep;
+        reading.inputs.wants_series = profile->query.splits_places = keep & KEEP_SLICES;
+        profile->query.wanted_value = option_value(arguments, "value");
         filter_attach(profile, &reading.filter);
         status = inputs_find(&reading.inputs, arguments->operands.items + first, count)
                      ? load(profile, &reading)

@@ -224,7 +224,7 @@ static bool store_binaries(const struct run_series *series)
     struct profile profile;
 
     profile_init(&profile);
-    profile.from_ns = UINT64_MAX; /* the samples are not needed */
+    profile.query.from_ns = UINT64_MAX; /* the samples are not needed */
     const bool ok = files.count > 0 && inputs_find(&inputs, files.items, files.count) &&
                     inputs_read(&inputs, &profile);
     FOR_EACH (module, &profile.modules)

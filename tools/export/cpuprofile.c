@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "export/export.h"
+#include "settings/duration.h"
 
 /* Beyond this many pieces (see cut_into_pieces), they get longer instead. */
 static const double MOST_PIECES = 1e6;
@@ -30,28 +31,28 @@ struct piece {
     double us;
 };
 
-struct recording {
+struct timeline {
     const struct profile *profile;
     TABLE(struct node) nodes;
     ARRAY(struct piece) pieces;
     double us;
 };
 
-static uint32_t node_of(struct recording *recording, uint32_t stack)
+static uint32_t node_of(struct timeline *timeline, uint32_t stack)
 {
     id_array frames = {0};
     uint32_t id = ROOT;
 
-    profile_frames(recording->profile, stack, &frames);
+    profile_frames(timeline->profile, stack, &frames);
     while (frames.count > 0) {
         const struct node node = {
             .parent = id,
-            .function = recording->profile->frames.items[frames.items[--frames.count]].function,
-            .next_sibling = recording->nodes.items[id].first_child};
-        const size_t known = recording->nodes.count;
-        id = table_intern(&recording->nodes, &node, function);
+            .function = timeline->profile->frames.items[frames.items[--frames.count]].function,
+            .next_sibling = timeline->nodes.items[id].first_child};
+        const size_t known = timeline->nodes.count;
+        id = table_intern(&timeline->nodes, &node, function);
         if (id == known)
-            recording->nodes.items[node.parent].first_child = id;
+            timeline->nodes.items[node.parent].first_child = id;
     }
     array_free(&frames);
     return id;
@@ -68,11 +69,13 @@ static int by_thread_then_time(const void *a, const void *b, void *samples)
 
 /* Some tools add up the times and others count the samples. So that they agree, a heavy sample
  * becomes several, of about one interval each. */
-static void cut_into_pieces(struct recording *recording)
+static void cut_into_pieces(struct timeline *timeline)
 {
-    const struct profile *profile = recording->profile;
-    const double piece_ns = fmax(profile->interval_ns ? (double)profile->interval_ns : NOMINAL_NS,
-                                 profile->total.ns / MOST_PIECES);
+    const struct profile *profile = timeline->profile;
+    const double scale = metric_ns_per_unit(&profile->metric);
+    const double piece_ns =
+        fmax(profile->metric.period > 0 ? profile->metric.period * scale : NS_PER_MS,
+             profile->totals.all.value * scale / MOST_PIECES);
     uint32_t *node_of_stack = allocate(profile->stacks.count, sizeof *node_of_stack);
     id_array order = {0};
     double ns = 0;
@@ -82,26 +85,26 @@ static void cut_into_pieces(struct recording *recording)
     array_sort(&order, by_thread_then_time, profile->samples.items);
     FOR_EACH (index, &order) {
         const struct sample *sample = &profile->samples.items[*index];
-        const unsigned pieces = (unsigned)fmax(1, round(sample->ns / piece_ns));
+        const unsigned pieces = (unsigned)fmax(1, round(sample->value * scale / piece_ns));
         uint32_t *node = &node_of_stack[sample->stack];
         if (*node == ROOT)
-            *node = node_of(recording, sample->stack);
-        recording->nodes.items[*node].hits += pieces;
+            *node = node_of(timeline, sample->stack);
+        timeline->nodes.items[*node].hits += pieces;
         for (unsigned i = 0; i < pieces; i++) {
-            ns += sample->ns / pieces;
+            ns += sample->value * scale / pieces;
             const double end_us = GRAIN_US * round(ns / 1e3 / GRAIN_US);
-            array_push(&recording->pieces, (struct piece){*node, end_us - recording->us});
-            recording->us = end_us;
+            array_push(&timeline->pieces, (struct piece){*node, end_us - timeline->us});
+            timeline->us = end_us;
         }
     }
     array_free(&order);
     free(node_of_stack);
 }
 
-static void put_node(struct json_writer *json, const struct recording *recording, uint32_t id)
+static void put_node(struct json_writer *json, const struct timeline *timeline, uint32_t id)
 {
-    const struct node *nodes = recording->nodes.items;
-    const struct function *function = &recording->profile->functions.items[nodes[id].function];
+    const struct node *nodes = timeline->nodes.items;
+    const struct function *function = &timeline->profile->functions.items[nodes[id].function];
 
     json_open(json, NULL, '{');
     json_put_number(json, "id", id + 1);
@@ -122,41 +125,41 @@ static void put_node(struct json_writer *json, const struct recording *recording
 }
 
 /* An idle sample at the end gives the last real one its length. */
-static void put_samples(struct json_writer *json, const struct recording *recording)
+static void put_samples(struct json_writer *json, const struct timeline *timeline)
 {
     json_put_number(json, "startTime", START_US);
-    json_put_number(json, "endTime", START_US + recording->us);
+    json_put_number(json, "endTime", START_US + timeline->us);
     json_open(json, "samples", '[');
-    FOR_EACH (piece, &recording->pieces)
+    FOR_EACH (piece, &timeline->pieces)
         json_put_number(json, NULL, piece->node + 1);
     json_put_number(json, NULL, IDLE + 1);
     json_close(json, ']');
     json_open(json, "timeDeltas", '[');
     json_put_number(json, NULL, 0);
-    FOR_EACH (piece, &recording->pieces)
+    FOR_EACH (piece, &timeline->pieces)
         json_put_number(json, NULL, piece->us);
     json_close(json, ']');
 }
 
 static bool write_cpuprofile(const struct profile *profile, FILE *out)
 {
-    struct recording recording = {.profile = profile};
+    struct timeline timeline = {.profile = profile};
     struct json_writer json = {.out = out};
 
-    array_push(&recording.nodes, (struct node){.first_child = IDLE});
-    array_push(&recording.nodes, (struct node){.hits = 1});
-    cut_into_pieces(&recording);
+    array_push(&timeline.nodes, (struct node){.first_child = IDLE});
+    array_push(&timeline.nodes, (struct node){.hits = 1});
+    cut_into_pieces(&timeline);
 
     json_open(&json, NULL, '{');
     json_open(&json, "nodes", '[');
-    for (uint32_t id = 0; id < recording.nodes.count; id++)
-        put_node(&json, &recording, id);
+    for (uint32_t id = 0; id < timeline.nodes.count; id++)
+        put_node(&json, &timeline, id);
     json_close(&json, ']');
-    put_samples(&json, &recording);
+    put_samples(&json, &timeline);
     json_close(&json, '}');
 
-    table_free(&recording.nodes);
-    array_free(&recording.pieces);
+    table_free(&timeline.nodes);
+    array_free(&timeline.pieces);
     return true;
 }
 

@@ -1,9 +1,10 @@
 /* Folded stacks, as flamegraph.pl reads them: "main;work;leaf 12". */
 #include <math.h>
 
+#include "analysis/call_tree.h"
 #include "base/text.h"
 #include "export/export.h"
-#include "model/call_tree.h"
+#include "settings/duration.h"
 
 /* The format has no quoting, so a separator in a name has to become something else. */
 static void put_name(FILE *out, const char *name)
@@ -44,15 +45,17 @@ static bool *find_namesakes(const struct profile *profile)
 
 static bool write_folded(const struct profile *profile, FILE *out)
 {
-    const double interval_ns = profile->interval_ns ? (double)profile->interval_ns : NOMINAL_NS;
+    const struct metric *metric = &profile->metric;
+    const bool is_rounded = metric->unit == UNIT_NANOSECONDS;
+    const double one = !is_rounded ? 1 : metric->period > 0 ? metric->period : NS_PER_MS;
     call_tree tree = call_tree_of(profile, all_tallies(profile), (struct tree_shape){0});
     bool *has_namesake = find_namesakes(profile);
     id_array path = {0};
     double owed = 0; /* what rounding has left over, so that the counts still add up to the time */
 
     for (uint32_t id = 1; id < tree.count; id++) {
-        const double exact = tree.items[id].self.ns / interval_ns;
-        const double count = profile->has_bare_counts ? exact : floor(exact + owed + 0.5);
+        const double exact = tree.items[id].self.value / one;
+        const double count = is_rounded ? floor(exact + owed + 0.5) : exact;
         owed += exact - count;
         if (count <= 0)
             continue;

@@ -164,7 +164,7 @@ static bool write_compressed(FILE *out, const protobuf *names)
     return is_compressed && is_whole;
 }
 
-bool pack_write_names(FILE *out, const struct profile *profile, const struct location *as_read)
+bool pack_write_symbols(FILE *out, const struct profile *profile, const struct location *as_read)
 {
     struct writer writer = {.profile = profile,
                             .modules = allocate(profile->modules.count, sizeof(uint32_t)),

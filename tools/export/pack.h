@@ -10,6 +10,6 @@
 void pack_write_profile(FILE *out, const char *name, struct bytes contents);
 
 /* Ends the pack. `profile` has its names, and `as_read` is its locations before it had them. */
-bool pack_write_names(FILE *out, const struct profile *profile, const struct location *as_read);
+bool pack_write_symbols(FILE *out, const struct profile *profile, const struct location *as_read);
 
 #endif

@@ -4,13 +4,13 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/summary.h"
 #include "base/gzip.h"
 #include "base/pprof_schema.h"
 #include "base/protobuf.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "format/sink.h"
-#include "model/summary.h"
 
 /* In these tables, the id in the file is the index plus one. */
 struct written_text {
@@ -32,6 +32,7 @@ struct mapping {
 
 struct writer {
     const struct profile *profile;
+    struct metric metric;
     protobuf file;
     struct text_pool pool;
     TABLE(struct written_text) texts;
@@ -197,9 +198,11 @@ static uint64_t whole_number(double value)
     return (uint64_t)fmin(round(value), 0x1p63 - 1024); /* pprof's values are signed */
 }
 
-static void put_sample(struct writer *writer, const struct tally *tally, bool has_time)
+static void put_sample(struct writer *writer, const struct tally *tally)
 {
     const struct stack *stacks = writer->profile->stacks.items;
+    const double scale =
+        metric_ns_per_unit(&writer->profile->metric) / metric_ns_per_unit(&writer->metric);
     protobuf sample = {0}, pack = {0};
 
     for (uint32_t stack = tally->stack; stack; stack = stacks[stack].caller) {
@@ -211,8 +214,8 @@ static void put_sample(struct writer *writer, const struct tally *tally, bool ha
     }
     protobuf_put_inner(&sample, PPROF_SAMPLE_LOCATIONS, &pack);
     protobuf_pack(&pack, whole_number(tally->amount.samples));
-    if (has_time)
-        protobuf_pack(&pack, whole_number(tally->amount.ns));
+    if (writer->metric.kind != METRIC_SAMPLES)
+        protobuf_pack(&pack, whole_number(tally->amount.value * scale));
     protobuf_put_inner(&sample, PPROF_SAMPLE_VALUES, &pack);
     put_labels(writer, &sample, tally);
     protobuf_put_inner(&writer->file, PPROF_SAMPLE, &sample);
@@ -237,52 +240,50 @@ static void put_comment(struct writer *writer, const char *start, const char *te
     free(comment);
 }
 
-static void put_description(struct writer *writer, bool has_time)
+static void put_description(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
-    const struct value_type measure = profile->measure;
-    const char *clock = *measure.name ? measure.name : profile->is_wall_clock ? "wall" : "cpu";
-    const uint64_t start_ns = MAX(profile->start_ns, profile->from_ns);
-    const uint64_t end_ns = MAX(start_ns, MIN(profile->end_ns, profile->to_ns));
+    const struct metric *metric = &writer->metric;
+    const uint64_t start_ns = MAX(profile->recording.start_ns, profile->query.from_ns);
+    const uint64_t end_ns = MAX(start_ns, MIN(profile->recording.end_ns, profile->query.to_ns));
 
-    if (*measure.name && !has_time)
-        put_type(writer, PPROF_SAMPLE_TYPE, measure.name, measure.unit);
-    else
-        put_type(writer, PPROF_SAMPLE_TYPE, "samples", "count");
-    if (has_time) {
-        put_type(writer, PPROF_SAMPLE_TYPE, clock, "nanoseconds");
-        put_type(writer, PPROF_PERIOD_TYPE, clock, "nanoseconds");
-        protobuf_put_number(&writer->file, PPROF_PERIOD, profile->interval_ns);
+    put_type(writer, PPROF_SAMPLE_TYPE, "samples", "count");
+    if (metric->kind != METRIC_SAMPLES) {
+        put_type(writer, PPROF_SAMPLE_TYPE, metric->name, metric->unit_name);
+        put_type(writer, PPROF_PERIOD_TYPE, metric->name, metric->unit_name);
+        protobuf_put_number(&writer->file, PPROF_PERIOD, whole_number(metric->period));
     }
     protobuf_put_number(&writer->file, PPROF_TIME_NS, start_ns);
     protobuf_put_number(&writer->file, PPROF_DURATION_NS, end_ns - start_ns);
-    FOR_EACH (warning, &profile->warnings)
-        put_comment(writer, PPROF_WARNING, warning->text);
+    FOR_EACH (warning, &profile->warnings) {
+        if (!warning->is_advice)
+            put_comment(writer, PPROF_WARNING, warning->text);
+    }
     FOR_EACH (note, &profile->notes)
         put_comment(writer, PPROF_NOTE, note->text);
 }
 
-/* Values are whole numbers, so only a column of nominal time can keep fractional counts. */
-static bool needs_time(const struct profile *profile)
+/* Values are whole numbers, so only a column of time can keep fractional counts. */
+static struct metric metric_to_write(const struct profile *profile)
 {
     FOR_EACH (tally, &profile->tallies) {
-        if (!*profile->measure.name &&
-            tally->amount.ns != round(tally->amount.samples) * NOMINAL_NS)
-            return true;
+        if (profile->metric.kind == METRIC_SAMPLES &&
+            tally->amount.value != round(tally->amount.samples))
+            return metric_of(METRIC_CPU, 0);
     }
-    return !profile->has_bare_counts;
+    return profile->metric;
 }
 
 static bool write_pprof(const struct profile *profile, FILE *out)
 {
     struct writer writer = {.profile = profile,
+                            .metric = metric_to_write(profile),
                             .has_location = allocate(profile->locations.count, sizeof(bool))};
-    const bool has_time = needs_time(profile);
 
     text_index(&writer, ""); /* the format wants it first */
-    put_description(&writer, has_time);
+    put_description(&writer);
     FOR_EACH (tally, &profile->tallies)
-        put_sample(&writer, tally, has_time);
+        put_sample(&writer, tally);
     put_mappings(&writer);
     const bool ok = gzip_write(out, (struct bytes){writer.file.items, writer.file.count});
 

@@ -166,26 +166,26 @@ uint32_t code_map_locate(struct code_map *map, struct profile *profile, uint64_t
         return range->location;
 
     /* This location is not shared with other processes, since its frame may yet change. */
-    const struct nameless_code code = {address, (uint32_t)profile->locations.count};
-    const size_t known = map->nameless.count;
-    const uint32_t id = table_intern(&map->nameless, &code, address);
+    const struct unsymbolized_code code = {address, (uint32_t)profile->locations.count};
+    const size_t known = map->unsymbolized.count;
+    const uint32_t id = table_intern(&map->unsymbolized, &code, address);
     if (id == known) {
         const uint32_t frame = frame_named(profile, NAME_GENERATED);
         array_push(&profile->locations, (struct location){.address = address, .frame = frame});
     }
-    return map->nameless.items[id].location;
+    return map->unsymbolized.items[id].location;
 }
 
 void code_map_catch_up(struct code_map *map, struct profile *profile)
 {
     if (!map->has_news)
         return;
-    FOR_EACH (code, &map->nameless) {
+    FOR_EACH (code, &map->unsymbolized) {
         const struct code_range *range = range_at(map, code->address);
         if (range)
             profile->locations.items[code->location].frame = frame_named(profile, range->name);
     }
-    table_free(&map->nameless);
+    table_free(&map->unsymbolized);
     map->has_news = false;
 }
 
@@ -193,6 +193,6 @@ void code_map_free(struct code_map *map)
 {
     array_free(&map->ranges);
     table_free(&map->buckets);
-    table_free(&map->nameless);
+    table_free(&map->unsymbolized);
     arena_free(&map->names);
 }

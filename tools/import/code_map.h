@@ -19,7 +19,7 @@ struct code_bucket {
     uint32_t newest;
 };
 
-struct nameless_code {
+struct unsymbolized_code {
     uint64_t address;
     uint32_t location;
 };
@@ -27,7 +27,7 @@ struct nameless_code {
 struct code_map {
     ARRAY(struct code_range) ranges;
     TABLE(struct code_bucket) buckets;
-    TABLE(struct nameless_code) nameless;
+    TABLE(struct unsymbolized_code) unsymbolized;
     struct arena names;
     size_t in_force; /* how many of the ranges, at the time in hand */
     bool has_news;

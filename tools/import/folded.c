@@ -137,7 +137,7 @@ static bool add_stack(struct reader *reader, struct span names, double count)
             return past_limit(reader, MAX_STACK_DEPTH, "frames in a stack");
         stack = profile_stack(profile, stack, location_of(reader, name));
     }
-    profile_add(profile, (struct sample){.ns = count * NOMINAL_NS, .count = count, .stack = stack});
+    profile_add(profile, (struct sample){.value = count, .count = count, .stack = stack});
     reader->good_lines++;
     return profile->stacks.count <= MAX_STACKS || past_limit(reader, MAX_STACKS, "distinct stacks");
 }
@@ -229,7 +229,7 @@ static bool read_folded(struct profile *profile, const struct source *source)
         .profile = profile, .source = source, .lines = text_lines_of(source->file)};
     bool ok = true;
 
-    profile->has_bare_counts = true;
+    profile_measure(profile, metric_of(METRIC_SAMPLES, 1));
     while (ok && text_lines_next(&reader.lines)) {
         ok = read_line(&reader);
         if (reader.lines.number % LINES_BETWEEN_PROGRESS == 0)

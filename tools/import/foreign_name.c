@@ -50,7 +50,7 @@ static uint32_t add_demangled(struct profile *profile, struct function function,
 
 uint32_t foreign_function(struct profile *profile, struct function function)
 {
-    if (profile->splits_places)
+    if (profile->query.splits_places)
         function = frame_place_split(profile, function);
     for (const char *word = function.name; word; word = next_word(word)) {
         const uint32_t id = *word == '_' ? add_demangled(profile, function, word) : NOT_FOUND;

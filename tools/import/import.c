@@ -15,34 +15,24 @@ static const struct importer *const importers[] = {
     NULL,
 };
 
-static const char *in_words(struct value_type measure)
+static const char *in_words(const struct metric *metric)
 {
-    return *measure.name ? measure.name : "time";
+    return metric->kind == METRIC_OTHER ? metric->name : "time";
 }
 
 static bool read_with(const struct importer *importer, struct profile *profile,
                       const struct source *source)
 {
-    const struct value_type earlier = profile->measure;
-    const bool was_wall_clock = profile->is_wall_clock, had_counts = profile->has_bare_counts;
-    const double earlier_ns = profile->read_ns;
-    const bool is_first = profile->file_count++ == 0;
+    const struct metric earlier = profile->intake.metric, *own = &profile->intake.metric;
 
-    profile->source_in_hand = profile_text(profile, source->name);
-    if (is_first)
-        profile->source = profile->source_in_hand;
-    profile->measure.name = profile->measure.unit = profile_text(profile, "");
-    profile->is_wall_clock = profile->has_bare_counts = false;
-    if (!importer->read(profile, source))
-        return false;
-    profile->has_mixed_clocks |=
-        earlier_ns > 0 && profile->read_ns > earlier_ns &&
-        (profile->is_wall_clock != was_wall_clock || profile->has_bare_counts != had_counts);
-    profile->is_wall_clock |= was_wall_clock;
-    profile->has_bare_counts |= had_counts;
-    return is_first || profile->measure.name == earlier.name ||
-           complain("%s measures %s and %s measures %s, so they cannot be added up", source->name,
-                    in_words(profile->measure), profile->source, in_words(earlier));
+    profile->intake.source = profile_text(profile, source->name);
+    if (profile->recording.file_count++ == 0)
+        profile->recording.source = profile->intake.source;
+    return importer->read(profile, source) &&
+           (!earlier.name || metrics_are_equal(&earlier, own) ||
+            (earlier.kind != METRIC_OTHER && own->kind != METRIC_OTHER) ||
+            complain("%s measures %s and %s measures %s, so they cannot be added up", source->name,
+                     in_words(own), profile->recording.source, in_words(&earlier)));
 }
 
 static bool import_plain(struct profile *profile, const struct source *source)

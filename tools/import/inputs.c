@@ -228,7 +228,7 @@ static bool read_input(const struct input *input, bool is_one_of_many, struct pr
 }
 
 /* Only the machine that a process ran on can see that it is gone. */
-static void recall_vanished(const struct packed_names *names, struct profile *profile)
+static void recall_vanished(const struct packed_symbols *names, struct profile *profile)
 {
     FOR_EACH (process, &profile->processes) {
         const struct packed_process key = {process->image, process->run};
@@ -248,10 +248,11 @@ bool inputs_read(struct inputs *inputs, struct profile *profile)
         if (!read_input(input, inputs->files.count > 1, profile))
             return false;
     }
-    profile->packed_names = &inputs->names;
+    profile->packed_symbols = &inputs->names;
     recall_vanished(&inputs->names, profile);
     process_link_execs(profile);
-    return profile->file_count > 0 || complain("%s is empty", inputs->files.items[0].path);
+    return profile->recording.file_count > 0 ||
+           complain("%s is empty", inputs->files.items[0].path);
 }
 
 void inputs_free(struct inputs *inputs)
@@ -261,6 +262,6 @@ void inputs_free(struct inputs *inputs)
     array_free(&inputs->mappings);
     array_free(&inputs->files);
     array_free(&inputs->warnings);
-    packed_names_free(&inputs->names);
+    packed_symbols_free(&inputs->names);
     arena_free(&inputs->texts);
 }

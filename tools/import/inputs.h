@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "model/packed_names.h"
+#include "model/packed_symbols.h"
 
 struct input {
     const char *path;
@@ -19,7 +19,7 @@ struct input {
 struct inputs {
     bool wants_series; /* a folder that holds a series then stands for that alone */
     ARRAY(struct input) files;
-    struct packed_names names;
+    struct packed_symbols names;
     text_array warnings;
     ARRAY(struct bytes) mappings;
     struct arena texts;

@@ -142,8 +142,9 @@ static bool account_for_flaws(const struct native_reader *reader, const struct c
         return complain("%s is %s: it has no whole chunk to read", name,
                         stream->damaged_bytes ? "damaged" : "cut short");
 
-    reader->profile->is_damaged |= stream->damaged_bytes > 0 || reader->missing_chunks > 0 ||
-                                   (stream->cut_bytes > 0 && !is_growing);
+    reader->profile->recording.is_damaged |= stream->damaged_bytes > 0 ||
+                                             reader->missing_chunks > 0 ||
+                                             (stream->cut_bytes > 0 && !is_growing);
     if (stream->damaged_bytes > 0 || stream->cut_bytes > 0)
         blame_the_file_for_missing_ends(reader);
     if (stream->damaged_bytes > 0)

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/unsymbolized.h"
 #include "base/text.h"
 #include "format/decoder.h"
-#include "model/nameless_code.h"
 
 static struct process *process_of(const struct native_reader *reader)
 {
@@ -136,9 +136,10 @@ static uint32_t stack_of(struct native_reader *reader, uint32_t node_id, uint8_t
     uint32_t *stack = &node->stacks[is_cut + 2 * is_unwalked];
 
     if (node_id == 0)
-        return mark_if(profile, is_unwalked, mark_if(profile, is_cut, 0, NAME_CUT), NAME_UNWALKED);
-    if (node->naming != reader->naming) {
-        node->naming = reader->naming;
+        return mark_if(profile, is_unwalked, mark_if(profile, is_cut, 0, NAME_TRUNCATED),
+                       NAME_UNWALKED);
+    if (node->code_version != reader->code_version) {
+        node->code_version = reader->code_version;
         memset(node->stacks, 0, sizeof node->stacks);
     }
     if (*stack == 0) {
@@ -166,24 +167,25 @@ static void read_sample(struct native_reader *reader, const struct sample_record
     struct profile *profile = reader->profile;
     const bool is_waiting = record->flags & SAMPLE_WAITING;
     struct sample sample = {
-        .time_ns = record->time_ns, .ns = (double)record->weight_ns, .count = 1};
+        .time_ns = record->time_ns, .value = (double)record->weight_ns, .count = 1};
 
-    reader->naming += code_map_advance(&reader->image->code, record->time_ns);
+    reader->code_version += code_map_advance(&reader->image->code, record->time_ns);
     code_map_catch_up(&reader->image->code, profile);
     if (record->clock < CLOCK_KINDS)
-        profile->samples_by_clock[record->clock]++;
+        profile->recording.samples_by_clock[record->clock]++;
     /* Stacks that no sample in the window has need no names. */
-    if (record->time_ns >= profile->from_ns && (record->time_ns <= profile->to_ns || is_waiting)) {
+    if (record->time_ns >= profile->query.from_ns &&
+        (record->time_ns <= profile->query.to_ns || is_waiting)) {
         sample.stack =
             with_state(profile, stack_of(reader, record->node, record->flags), record->flags);
         sample.thread = profile_thread(profile, reader->image->process, record->tid);
         sample.labels = meaning_of(reader, RECORD_LABELS, record->labels);
     }
     if (is_waiting && reader->chunk.record.interval_ns > 0)
-        sample.count = fmax(1, round(sample.ns / (double)reader->chunk.record.interval_ns));
-    reader->chunk.sampled_ns += sample.ns;
+        sample.count = fmax(1, round(sample.value / (double)reader->chunk.record.interval_ns));
+    reader->chunk.sampled_ns += sample.value;
     if (reader->nodes.items[record->node].has_generated_code)
-        process_of(reader)->generated_ns += sample.ns;
+        process_of(reader)->generated_ns += sample.value;
     profile_add(profile, sample);
 }
 
@@ -222,7 +224,7 @@ static void read_record(struct native_reader *reader, const struct record *recor
         define(reader, RECORD_MODULE, record->module.id, read_module(profile, &record->module));
         if (process_of(reader)->runtime == RUNTIME_OTHER)
             process_of(reader)->runtime =
-                nameless_code_runtime(profile_bytes(profile, record->module.path));
+                unsymbolized_runtime(profile_bytes(profile, record->module.path));
         break;
     case RECORD_THREAD:
         read_thread(reader, &record->thread);
@@ -278,12 +280,12 @@ void native_read_chunk(struct native_reader *reader, const struct chunk_header *
     reader->nodes.count = 0;
     array_push(&reader->nodes, (struct chunk_node){0});
 
-    reader->profile->process_in_hand = image->process;
+    reader->profile->intake.process = image->process;
     for (struct record record; decoder_next(&decoder, &record);)
         read_record(reader, &record);
     code_map_catch_up(&image->code, reader->profile);
     native_process_end_chunk(&reader->chunk);
-    reader->profile->process_in_hand = 0;
+    reader->profile->intake.process = 0;
 }
 
 void native_reader_free(struct native_reader *reader)

@@ -28,7 +28,7 @@ enum { STACK_ROOTS = 4 };
 struct chunk_node {
     uint64_t frame;
     uint32_t parent;
-    uint32_t naming;              /* that the stacks are of */
+    uint32_t code_version;        /* that the stacks are of */
     bool has_generated_code;      /* here or in a caller */
     uint32_t stacks[STACK_ROOTS]; /* 0 until then */
 };
@@ -43,7 +43,7 @@ struct native_reader {
     /* Of the chunk in hand. */
     struct image *image;
     ARRAY(struct chunk_node) nodes;
-    uint32_t naming; /* counts the changes in the names of generated code */
+    uint32_t code_version; /* counts the changes in the names of generated code */
     struct native_process chunk;
 };
 

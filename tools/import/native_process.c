@@ -32,8 +32,8 @@ void native_process_describe(struct native_process *chunk, const struct process_
     process->program = profile_bytes(profile, record->program);
     if (record->command.size > 0)
         process->command = command_line(profile, record->command);
-    profile->interval_ns = MAX(profile->interval_ns, record->interval_ns);
-    profile->is_wall_clock |= record->mode == MODE_WALL;
+    profile_measure(profile, metric_of(record->mode == MODE_WALL ? METRIC_WALL : METRIC_CPU,
+                                       (double)record->interval_ns));
 }
 
 void native_process_add_child(const struct native_process *chunk, const struct child_record *record)
@@ -92,7 +92,7 @@ void native_process_end_chunk(const struct native_process *chunk)
     add_cpu_time(chunk);
     choose_title(chunk);
     profile_cover(profile, span->start_ns, end_ns);
-    if (end_ns >= profile->from_ns && span->start_ns <= profile->to_ns)
+    if (end_ns >= profile->query.from_ns && span->start_ns <= profile->query.to_ns)
         process->lost_samples += (double)span->dropped + (double)span->unwritten;
     if (!process->start_ns || span->start_ns < process->start_ns) {
         process->start_ns = span->start_ns;

@@ -12,7 +12,7 @@ bool pack_recognises(struct bytes head)
     return head.size >= PACK_MAGIC_BYTES && memcmp(head.data, PACK_MAGIC, PACK_MAGIC_BYTES) == 0;
 }
 
-static bool read_names(struct bytes stored, const char *path, struct packed_names *names)
+static bool read_names(struct bytes stored, const char *path, struct packed_symbols *names)
 {
     FILE *file = fmemopen((void *)stored.data, stored.size, "rb");
     FILE *plain = file ? gzip_inflate(file, path, MAX_INFLATED_BYTES) : NULL;
@@ -25,14 +25,15 @@ static bool read_names(struct bytes stored, const char *path, struct packed_name
     const size_t size = (size_t)ftello(plain);
     void *message = allocate(size + 1, 1);
     rewind(plain);
-    const bool ok = pack_read_names((struct bytes){message, fread(message, 1, size, plain)}, names);
+    const bool ok =
+        pack_read_symbols((struct bytes){message, fread(message, 1, size, plain)}, names);
     free(message);
     fclose(plain);
     return ok || complain("%s is a damaged pack: its names are malformed", path);
 }
 
 bool pack_open(struct bytes pack, const char *path, pack_member_array *members,
-               struct packed_names *names)
+               struct packed_symbols *names)
 {
     struct cursor cursor = cursor_over(pack);
     uint64_t kind = 0;

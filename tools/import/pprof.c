@@ -1,5 +1,6 @@
 /* pprof's profile.proto, from any writer. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 #include <zlib.h>
@@ -38,9 +39,7 @@ static void read_description(struct pprof_file *file)
     FOR_EACH (pack, &file->comments) {
         for (struct cursor indexes = cursor_over(*pack); indexes.left > 0;) {
             const char *comment = pprof_text(file, cursor_varint(&indexes));
-            /* An export has one value, so the others that its original offered are gone. */
-            if (text_starts_with(comment, PPROF_WARNING) &&
-                !(*file->profile->measure.name && strstr(comment, PPROF_NOT_CPU)))
+            if (text_starts_with(comment, PPROF_WARNING))
                 profile_warn(file->profile, "%s", comment + strlen(PPROF_WARNING));
             if (text_starts_with(comment, PPROF_NOTE))
                 profile_note(file->profile, comment + strlen(PPROF_NOTE));
@@ -114,9 +113,11 @@ static void read_values(const struct reader *reader, struct cursor values, long 
     for (; values.left > 0; ++*column) {
         const double value = (double)(int64_t)cursor_varint(&values);
         if (*column == reader->values.weight_column)
-            sample->ns = value * reader->values.ns_per_unit;
-        if (*column == reader->values.count_column)
-            sample->count = value;
+            sample->value = value * reader->values.scale;
+        if (*column == reader->values.count_column && value > 0)
+            sample->count = MIN(sample->count, value);
+        if (*column == reader->values.period_column)
+            sample->count = MIN(sample->count, MAX(1, value / reader->values.period));
     }
 }
 
@@ -124,17 +125,16 @@ static void add_sample(struct reader *reader, struct sample sample, const struct
 {
     struct profile *profile = reader->file.profile;
 
-    reader->negative_samples += sample.ns < 0;
-    if (sample.ns <= 0)
+    reader->negative_samples += sample.value < 0;
+    if (sample.value <= 0)
         return;
-    if (sample.count <= 0)
-        sample.count =
-            reader->values.ns_per_sample > 0 ? MAX(1, sample.ns / reader->values.ns_per_sample) : 1;
+    if (isinf(sample.count))
+        sample.count = 1;
     while (reader->calls.count > 0) {
         const struct call call = reader->calls.items[--reader->calls.count];
         const size_t known = profile->stacks.count;
         sample.stack = profile_stack(profile, sample.stack, call.location);
-        profile->inlined_stacks += (profile->stacks.count - known) * (call.frames - 1);
+        profile->intake.inlined_stacks += (profile->stacks.count - known) * (call.frames - 1);
     }
     sample.labels = origin->labels;
     sample.thread = thread_of(profile, origin);
@@ -147,7 +147,7 @@ static void read_sample(struct reader *reader, struct bytes message)
     struct cursor cursor = cursor_over(message);
     const char *blank = profile_text(file->profile, "");
     struct origin origin = {blank, blank, blank, 0, 0, 0};
-    struct sample sample = {0};
+    struct sample sample = {.count = INFINITY};
     size_t depth = 0, labels = 0;
     long columns = 0;
 
@@ -166,7 +166,7 @@ static void read_sample(struct reader *reader, struct bytes message)
         pprof_damaged(file, "a sample is malformed, or has not one value for each sample type");
     if (!file->has_failed)
         add_sample(reader, sample, &origin);
-    if (MAX(file->profile->stacks.count + file->profile->inlined_stacks,
+    if (MAX(file->profile->stacks.count + file->profile->intake.inlined_stacks,
             file->profile->labels.count) > MAX_STACKS)
         pprof_past_limit(file, MAX_STACKS,
                          "distinct stacks (with inlined frames) or sets of labels");

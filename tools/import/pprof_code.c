@@ -118,7 +118,8 @@ static uint32_t frame_from(struct pprof_code *code, struct bytes message, const 
 }
 
 /* A binary that can be told by its build id is asked for the names, later. */
-static void leave_nameless(struct profile *profile, struct location *location, const char *module)
+static void leave_unsymbolized(struct profile *profile, struct location *location,
+                               const char *module)
 {
     struct module binary = profile->modules.items[location->module];
 
@@ -160,7 +161,7 @@ static uint32_t location_from(struct pprof_code *code, struct bytes message)
     for (size_t i = code->lines.count; i > 0; i--)
         location.frame = frame_from(code, code->lines.items[i - 1], module, location.frame);
     if (!location.frame)
-        leave_nameless(profile, &location, module);
+        leave_unsymbolized(profile, &location, module);
     return profile_location(profile, location);
 }
 

@@ -4,13 +4,13 @@
 
 #include "import/pprof_file.h"
 
-/* Marks the warning that a file is not of CPU time. */
-#define PPROF_NOT_CPU ", not CPU time, and the figures are of that"
-
 struct pprof_values {
-    long weight_column, count_column; /* the second is -1 if there is none */
-    double ns_per_unit;
-    double ns_per_sample; /* for a file with no column of counts; 0 if not known */
+    long weight_column;
+    double scale; /* from that column to the metric's unit */
+
+    /* How many observations a sample stands for: no more than either column says, and else one. */
+    long count_column, period_column; /* -1 if there is none */
+    double period;                    /* in the unit of that column */
 };
 
 /* Also tells the profile what it measures. Fails the file if it lacks the value that is wanted. */

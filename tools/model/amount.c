@@ -6,22 +6,23 @@ static const double Z_95 = 1.959964;
 
 double amount_variance(struct amount part, struct amount whole)
 {
-    if (whole.ns <= 0)
+    if (whole.value <= 0)
         return 0;
-    const double share = part.ns / whole.ns, rest = 1 - share;
+    const double share = part.value / whole.value, rest = 1 - share;
     const double rest_squares = fmax(whole.squares - part.squares, 0);
 
-    return (rest * rest * part.squares + share * share * rest_squares) / (whole.ns * whole.ns);
+    return (rest * rest * part.squares + share * share * rest_squares) /
+           (whole.value * whole.value);
 }
 
 /* The distance to the farther end of Wilson's interval, which stays honest near 0% and 100%. */
 double amount_margin(struct amount part, struct amount whole)
 {
-    if (whole.ns <= 0)
+    if (whole.value <= 0)
         return 0;
-    const double pull = Z_95 * Z_95 * whole.squares / (whole.ns * whole.ns);
+    const double pull = Z_95 * Z_95 * whole.squares / (whole.value * whole.value);
     const double half_width = sqrt(Z_95 * Z_95 * amount_variance(part, whole) + pull * pull / 4);
-    const double shift = pull * fabs(0.5 - part.ns / whole.ns);
+    const double shift = pull * fabs(0.5 - part.value / whole.value);
 
     return 100 * (half_width + shift) / (1 + pull);
 }

@@ -4,16 +4,16 @@
 #define MODEL_AMOUNT_H
 
 struct amount {
-    double ns;
-    double waiting_ns; /* the part of `ns` in which the thread did not run */
+    double value;   /* in the unit of the profile's metric */
+    double waiting; /* the part of `value` in which the thread did not run */
     double samples;
-    double squares; /* the sum of the square of each sample's ns */
+    double squares; /* the sum of the square of each sample's value */
 };
 
 static inline void amount_add(struct amount *sum, struct amount more)
 {
-    sum->ns += more.ns;
-    sum->waiting_ns += more.waiting_ns;
+    sum->value += more.value;
+    sum->waiting += more.waiting;
     sum->samples += more.samples;
     sum->squares += more.squares;
 }
@@ -27,7 +27,7 @@ static inline double percent_of(double part, double whole)
 /* The variance of the share (0 to 1) that `part` has of `whole`, if samples are independent. */
 double amount_variance(struct amount part, struct amount whole);
 
-/* The 95% margin of that share, in percentage points. */
+/* Half the 95% confidence interval of that share, in percentage points. */
 double amount_margin(struct amount part, struct amount whole);
 
 #endif

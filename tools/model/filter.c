@@ -30,15 +30,15 @@ static bool drops_samples(const struct filter *filter)
 
 void filter_attach(struct profile *profile, const struct filter *filter)
 {
-    profile->hiding = &filter->hiding;
+    profile->query.hiding = &filter->hiding;
     if (drops_samples(filter))
-        profile->filter = filter;
+        profile->query.filter = filter;
     /* A process's title is not known until all is read. */
     if (filter->processes.count > 0)
-        profile->keep |= KEEP_PROCESSES;
+        profile->query.keep |= KEEP_PROCESSES;
     /* The threads' own amounts will have to be summed again. */
     if (is_by_function(filter))
-        profile->keep |= KEEP_THREADS;
+        profile->query.keep |= KEEP_THREADS;
 }
 
 static bool is_meant(const char *typed, uint32_t number, const char *name)
@@ -77,7 +77,7 @@ static bool has_wanted_value(const struct profile *profile, uint32_t labels, con
 
 bool filter_admits(struct profile *profile, const struct sample *sample)
 {
-    const struct filter *filter = profile->filter;
+    const struct filter *filter = profile->query.filter;
     struct thread *thread = &profile->threads.items[sample->thread];
 
     if (thread->judged_name != thread->name) {
@@ -180,7 +180,7 @@ static void keep_chosen(struct profile *profile, const bool *stacks)
 
 static void recount_threads(struct profile *profile)
 {
-    const bool tallies_know = is_by_function(profile->filter);
+    const bool tallies_know = is_by_function(profile->query.filter);
 
     for (uint32_t id = 0; id < profile->threads.count; id++) {
         if (tallies_know || !is_in_chosen_process(profile, id))
@@ -194,7 +194,7 @@ static void recount_threads(struct profile *profile)
 
 static bool finish_filtering(struct profile *profile)
 {
-    const struct filter *filter = profile->filter;
+    const struct filter *filter = profile->query.filter;
     bool found = true;
 
     FOR_EACH (typed, &filter->processes)
@@ -217,18 +217,18 @@ static void sum_up(struct profile *profile)
 {
     FOR_EACH (tally, &profile->tallies) {
         const uint8_t flags = profile->stacks.items[tally->stack].flags;
-        amount_add(&profile->total, tally->amount);
+        amount_add(&profile->totals.all, tally->amount);
         if (flags & SAMPLE_KERNEL)
-            amount_add(&profile->in_kernel, tally->amount);
+            amount_add(&profile->totals.in_kernel, tally->amount);
         if (flags & SAMPLE_CUT)
-            amount_add(&profile->cut, tally->amount);
+            amount_add(&profile->totals.truncated, tally->amount);
         if (flags & SAMPLE_UNWALKED)
-            amount_add(&profile->unwalked, tally->amount);
+            amount_add(&profile->totals.unwalked, tally->amount);
     }
     FOR_EACH (thread, &profile->threads)
         amount_add(&profile->processes.items[thread->process].amount, thread->amount);
     FOR_EACH (process, &profile->processes)
-        profile->lost_samples += process->is_filtered_out ? 0 : process->lost_samples;
+        profile->totals.lost_samples += process->is_filtered_out ? 0 : process->lost_samples;
 }
 
 static int earlier_first(const void *a, const void *b, void *unused)
@@ -242,18 +242,19 @@ static int earlier_first(const void *a, const void *b, void *unused)
 
 bool profile_finish(struct profile *profile)
 {
-    const struct filter *filter = profile->filter;
-    const struct hiding *hiding = profile->hiding;
+    const struct filter *filter = profile->query.filter;
+    const struct hiding *hiding = profile->query.hiding;
 
     shown_names_choose(profile);
     bool ok = !filter || finish_filtering(profile);
-    profile->is_filtered = filter || profile->from_ns > 0 || profile->to_ns < UINT64_MAX;
-    profile->filter = NULL;
-    profile->hiding = NULL;
+    profile->totals.is_filtered =
+        filter || profile->query.from_ns > 0 || profile->query.to_ns < UINT64_MAX;
+    profile->query.filter = NULL;
+    profile->query.hiding = NULL;
     sum_up(profile);
     array_sort(&profile->samples, earlier_first, NULL);
     if (hiding)
-        hide_plumbing(profile, hiding);
+        hide_interpreter(profile, hiding);
     if (hiding && hiding_is_wanted(hiding))
         ok &= hide_frames(profile, hiding);
     return ok;

@@ -47,14 +47,17 @@ static bool has_form(const struct function *function, const char *typed, unsigne
            memcmp(text, typed, out.size) == 0;
 }
 
-/* Whether `typed` is at `start`, with nothing after it but a clone's suffix or a remark. The whole
- * name is needed to tell the dot in "fetch.actor" from that in Java's "Shape.area". */
+bool function_may_have_suffix(const struct function *function)
+{
+    return function->short_name != function->name && !text_starts_with(function->symbol, "_D");
+}
+
+/* Whether `typed` is at `start`, with nothing after it but such a suffix. */
 static bool is_rest(const struct function *function, const char *start, const char *typed)
 {
     const char *rest = text_starts_with(start, typed) ? start + strlen(typed) : NULL;
 
-    return rest && (!*rest || (function->short_name != function->name && strchr(". ", *rest) &&
-                               !text_starts_with(function->symbol, "_D")));
+    return rest && (!*rest || (strchr(". ", *rest) && function_may_have_suffix(function)));
 }
 
 static bool is_short_name(const struct function *function, const char *typed)

@@ -8,14 +8,9 @@
  * "void std::vector<int>::push_back(int const&)" gives "std::vector::push_back". */
 const char *function_shorten(struct profile *profile, const struct function *function);
 
-struct short_name {
-    const char *text;
-};
-
-static inline struct short_name function_short_name(const struct function *function)
-{
-    return (struct short_name){function->shown_name};
-}
+/* Whether a dot or a space in its short name may start a clone's suffix or a remark, as in
+ * "fetch.actor" and unlike in Java's or D's "Shape.area". */
+bool function_may_have_suffix(const struct function *function);
 
 /* Sets the flag, in an array with one for each function, of those that `typed` means: the first of
  * these to match anything is the whole name or the symbol, the short name, the shown name, the

@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "model/function_name.h"
+#include "model/interpreter_frames.h"
 #include "model/own_code.h"
-#include "model/plumbing.h"
 
 /* "libc", "libc.so" and "libc.so.6" all mean the last. */
 static bool is_module_meant(const char *typed, const char *module)
@@ -150,13 +150,13 @@ static void hide_functions(struct profile *profile, const bool *hidden, const bo
     free(locations);
 }
 
-void hide_plumbing(struct profile *profile, const struct hiding *hiding)
+void hide_interpreter(struct profile *profile, const struct hiding *hiding)
 {
-    bool *stacks = hiding->shows_plumbing ? NULL : stacks_with_python(profile);
+    bool *stacks = hiding->shows_interpreter ? NULL : stacks_with_python(profile);
 
     if (!stacks)
         return;
-    bool *hidden = plumbing_functions(profile);
+    bool *hidden = interpreter_functions(profile);
     bool *spared = allocate(profile->functions.count, sizeof *spared);
     if (hiding->spared)
         function_match(profile, hiding->spared, spared);

@@ -5,10 +5,10 @@
 #include "model/profile.h"
 
 struct hiding {
-    text_array patterns;  /* functions (see function_match) or modules */
-    bool hides_libraries; /* see own_code.h */
-    bool shows_plumbing;  /* see plumbing.h */
-    const char *spared;   /* a function that stays all the same, or NULL */
+    text_array patterns;    /* functions (see function_match) or modules */
+    bool hides_libraries;   /* see own_code.h */
+    bool shows_interpreter; /* see interpreter_frames.h */
+    const char *spared;     /* a function that stays all the same, or NULL */
 };
 
 static inline bool hiding_is_wanted(const struct hiding *hiding)
@@ -19,7 +19,7 @@ static inline bool hiding_is_wanted(const struct hiding *hiding)
 /* Replaces the profile's stacks, once it has names. Fails only if it lacks the spared function. */
 bool hide_frames(struct profile *profile, const struct hiding *hiding);
 
-/* The same for the plumbing, unless it is to be shown. */
-void hide_plumbing(struct profile *profile, const struct hiding *hiding);
+/* The same for the interpreter's frames, unless they are to be shown. */
+void hide_interpreter(struct profile *profile, const struct hiding *hiding);
 
 #endif

@@ -18,7 +18,7 @@ static const struct marker {
     {NAME_RUNNABLE, SAMPLE_WAITING | SAMPLE_RUNNABLE},
     {NAME_STOPPED, SAMPLE_WAITING | SAMPLE_STOPPED},
     {NAME_GIL, SAMPLE_WAITING | SAMPLE_GIL},
-    {NAME_CUT, SAMPLE_CUT},
+    {NAME_TRUNCATED, SAMPLE_CUT},
     {NAME_GAP, 0},
     {NAME_COROUTINE, 0},
     {NAME_GOROUTINE, 0},
@@ -38,10 +38,10 @@ static struct process blank_process(struct profile *profile)
 
 void profile_init(struct profile *profile)
 {
-    *profile = (struct profile){.to_ns = UINT64_MAX, .slice_ns = NOMINAL_NS};
-    const char *blank = profile->source = profile->source_in_hand = profile_text(profile, "");
+    *profile = (struct profile){.query.to_ns = UINT64_MAX, .metric = metric_of(METRIC_CPU, 0)};
+    const char *blank = profile->recording.source = profile->intake.source =
+        profile_text(profile, "");
 
-    profile->measure = (struct value_type){blank, blank};
     profile_module(profile, (struct module){0});
     array_push(&profile->exports, (struct export){.symbol = blank});
     profile_function(profile, (struct function){0});
@@ -72,7 +72,7 @@ void profile_free(struct profile *profile)
     table_free(&profile->warnings);
     table_free(&profile->notes);
     table_free(&profile->known_sources);
-    table_free(&profile->stand_ins);
+    table_free(&profile->intake.stand_ins);
 }
 
 const char *profile_text(struct profile *profile, const char *text)
@@ -117,6 +117,7 @@ uint32_t profile_function(struct profile *profile, struct function function)
             function.flags = markers[i].flags;
         }
     }
+    function.is_whole_binary = function.kind == FUNCTION_UNNAMED && function.name[0] == '[';
     function.key_line = function.kind == FUNCTION_GENERATED ? function.line : 0;
     return table_intern(&profile->functions, &function, key_line);
 }
@@ -193,7 +194,7 @@ uint32_t profile_with_label(struct profile *profile, uint32_t labels, const char
     return table_intern(&profile->labels, &head, next);
 }
 
-void profile_warn(struct profile *profile, const char *format, ...)
+uint32_t profile_warn(struct profile *profile, const char *format, ...)
 {
     char text[WARNING_BYTES];
     va_list arguments;
@@ -202,8 +203,8 @@ void profile_warn(struct profile *profile, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    const struct warning warning = {profile_text(profile, text)};
-    table_intern(&profile->warnings, &warning, text);
+    const struct warning warning = {profile_text(profile, text), false};
+    return table_intern(&profile->warnings, &warning, text);
 }
 
 void profile_note(struct profile *profile, const char *text)

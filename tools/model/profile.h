@@ -14,6 +14,7 @@
 #include "base/table.h"
 #include "format/records.h"
 #include "model/amount.h"
+#include "model/metric.h"
 #include "model/process.h"
 
 /* Importers refuse what passes these. */
@@ -25,9 +26,6 @@ enum {
     MAX_INFLATED_BYTES = 1 << 28, /* of a file that has to be read whole */
 };
 
-/* What one count weighs in a file that has counts but no times, such as folded stacks. */
-#define NOMINAL_NS 1e6
-
 /* Frames that are not code. They are known by name, so they survive an export and an import. */
 #define NAME_KERNEL "[kernel]"
 #define NAME_PAGE_FAULT "[page fault]"
@@ -35,7 +33,7 @@ enum {
 #define NAME_RUNNABLE "[runnable]"
 #define NAME_STOPPED "[stopped]"
 #define NAME_GIL "[waiting for the GIL]"
-#define NAME_CUT "[stack cut]"
+#define NAME_TRUNCATED "[stack cut]"
 #define NAME_GAP "[frames left out]"
 #define NAME_COROUTINE "[coroutine]"
 #define NAME_GOROUTINE "[goroutine]"
@@ -88,8 +86,9 @@ struct function {
     uint32_t key_line;  /* `line` in generated code, where one file has many a <lambda>; else 0 */
     const char *symbol; /* as the linker knows it, if that is not `name` */
     uint32_t line;
-    uint8_t kind;  /* enum function_kind */
-    uint8_t flags; /* the enum sample_flag that a marker stands for */
+    uint8_t kind;         /* enum function_kind */
+    uint8_t flags;        /* the enum sample_flag that a marker stands for */
+    bool is_whole_binary; /* unnamed code that cannot even be cut into functions: [lua5.4] */
 
     /* Set by profile_finish; until then, `name`. */
     const char *short_name; /* without return type, template arguments and parameters */
@@ -139,8 +138,8 @@ struct label {
 };
 
 struct sample {
-    uint64_t time_ns; /* since the epoch, or 0 if not known; `ns` is the time that led up to it */
-    double ns;
+    uint64_t time_ns; /* since the epoch, or 0 if not known; a wait ends then */
+    double value;
     double count; /* how many samples it stands for */
     uint32_t stack;
     uint32_t thread;
@@ -166,13 +165,9 @@ struct tally {
     struct amount amount;
 };
 
-/* What a pprof file counts, if that is not CPU or wall time: inuse_space, in bytes. */
-struct value_type {
-    const char *name, *unit;
-};
-
 struct warning {
     const char *text;
+    bool is_advice; /* on how to read this file, and so not for an export to carry */
 };
 
 struct note {
@@ -206,14 +201,53 @@ struct stand_in {
 
 enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_BY_WALL + 1 };
 
-struct profile {
-    /* Set by the owner, before anything is added. */
+/* What is wanted of the files. The owner sets it before anything is added. */
+struct query {
     unsigned keep;               /* enum keep */
     bool splits_places;          /* reads the frame "load (job.py:10)" as load, in job.py */
     uint64_t from_ns, to_ns;     /* samples with a time outside these are dropped */
     const struct filter *filter; /* or NULL; see filter.h */
     const struct hiding *hiding; /* likewise */
-    const char *wanted_value;    /* of those in a pprof file; or NULL */
+    const char *wanted_value;    /* the name of a metric; or NULL */
+};
+
+/* How the files were recorded, as far as their importers know. */
+struct recording {
+    const char *source; /* the first file's name */
+    size_t file_count;
+    uint64_t start_ns, end_ns; /* see profile_cover */
+    double samples_by_clock[CLOCK_KINDS];
+    bool has_mixed_clocks; /* the files' metrics differ, and were merged */
+    bool has_untimed_samples;
+    bool is_damaged; /* part of a file is lost */
+};
+
+/* Where reading has got to. Only importers and profile_add use it. */
+struct intake {
+    const char *source;
+    struct metric metric; /* of the samples that come now; no name until there is one */
+    uint32_t process;     /* while a chunk of sampler's own is read; else 0 */
+    bool has_wanted_value;
+    size_t inlined_stacks; /* that pprof files' inlined frames will add to a view's tree */
+    double sliced, slice;
+    TABLE(struct stand_in) stand_ins;
+};
+
+/* Complete after profile_finish. */
+struct totals {
+    double unfiltered; /* the value of all that was added */
+    struct amount all;
+    struct amount in_kernel, truncated, unwalked; /* parts of it */
+    double lost_samples;
+    bool is_filtered;
+};
+
+struct profile {
+    struct query query;
+    struct metric metric;
+    struct recording recording;
+    struct intake intake;
+    struct totals totals;
 
     struct text_pool texts;
     TABLE(struct module) modules;
@@ -233,35 +267,7 @@ struct profile {
     TABLE(struct note) notes;       /* no blank */
 
     TABLE(struct known_source) known_sources; /* set by symbols/; no blank */
-
-    /* Set by importers, as far as they know. */
-    const char *source; /* the first file's name */
-    const char *source_in_hand;
-    size_t file_count;
-    uint64_t start_ns, end_ns; /* see profile_cover */
-    uint64_t interval_ns;      /* as asked; the longest, if files differ */
-    uint32_t process_in_hand;  /* while a chunk of sampler's own is read; else 0 */
-    bool is_wall_clock;
-    bool has_mixed_clocks; /* its files differ in is_wall_clock or has_bare_counts */
-    bool is_damaged;       /* part of a file is lost */
-    bool has_wanted_value;
-    bool has_bare_counts; /* some weights are multiples of NOMINAL_NS, and not real time */
-    struct value_type measure;
-    size_t inlined_stacks; /* that pprof files' inlined frames will add to a view's tree */
-    double samples_by_clock[CLOCK_KINDS];
-    struct packed_names *packed_names; /* or NULL; borrowed from the inputs, for symbols/ */
-
-    /* Kept by profile_add. */
-    TABLE(struct stand_in) stand_ins;
-    bool has_untimed_samples;
-    double read_ns; /* all that was added, before any filter */
-    double sliced_ns, slice_ns;
-
-    /* Set by profile_finish. */
-    bool is_filtered;
-    struct amount total;
-    struct amount in_kernel, cut, unwalked; /* parts of the total */
-    double lost_samples;
+    struct packed_symbols *packed_symbols;    /* or NULL; borrowed from the inputs, for symbols/ */
 };
 
 void profile_init(struct profile *profile);
@@ -289,15 +295,19 @@ uint32_t profile_named_location(struct profile *profile, const char *name);
 uint32_t profile_with_label(struct profile *profile, uint32_t labels, const char *key,
                             const char *value);
 
-/* Counts a sample that passes the filter, or the part of it that lies between from_ns and to_ns.
+/* Says what the samples that follow measure. Its texts must last as long as the profile. */
+void profile_measure(struct profile *profile, struct metric metric);
+
+/* Counts a sample that passes the filter, or the part of it that lies between the query's times.
  * Its thread and its process must have their names by now. */
 void profile_add(struct profile *profile, struct sample sample);
 
 /* Widens the stretch of time that the profile accounts for. */
 void profile_cover(struct profile *profile, uint64_t start_ns, uint64_t end_ns);
 
-/* Records a way in which the profile is less than true or complete, for the user to be told. */
-void profile_warn(struct profile *profile, const char *format, ...)
+/* Records a way in which the profile is less than true or complete, for the user to be told.
+ * Gives the id of the warning. */
+uint32_t profile_warn(struct profile *profile, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Records a fact about how the profile was taken, for its header. */

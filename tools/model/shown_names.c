@@ -14,7 +14,7 @@ struct entry {
     const char *name;
     const struct function *function;
     const char *label;
-    bool has_rival; /* some other entry began with the same label */
+    bool collides; /* some other entry began with the same label */
     bool is_settled;
 };
 
@@ -51,27 +51,27 @@ static unsigned *count_of(uses *table, const char *label)
     return &table->items[id].count;
 }
 
-static void find_rivals(struct chooser *chooser)
+static void find_collisions(struct chooser *chooser)
 {
     uses labels = {0};
 
     FOR_EACH (entry, &chooser->entries)
         ++*count_of(&labels, entry->label);
     FOR_EACH (entry, &chooser->entries) {
-        entry->has_rival = *count_of(&labels, entry->label) > 1;
-        entry->is_settled = !entry->has_rival;
+        entry->collides = *count_of(&labels, entry->label) > 1;
+        entry->is_settled = !entry->collides;
     }
     table_free(&labels);
 }
 
-/* Settles each entry whose longer label would fit none of its rivals. */
+/* Settles each entry whose longer label would fit none that it collides with. */
 static void try_labels(struct chooser *chooser, lengthener *lengthen, unsigned way)
 {
     const char **longer = allocate(chooser->entries.count + 1, sizeof *longer);
     uses labels = {0};
 
     for (size_t id = 0; id < chooser->entries.count; id++) {
-        if (chooser->entries.items[id].has_rival)
+        if (chooser->entries.items[id].collides)
             longer[id] = lengthen(chooser, &chooser->entries.items[id], way);
         ++*count_of(&labels, longer[id]);
     }
@@ -155,17 +155,17 @@ static struct phrase hint_of(struct phrase hints, struct bytes word)
 }
 
 /* Adds to each label the words at which its whole name parts from the others, which are sorted. */
-static void add_hints(struct chooser *chooser, const unsigned *rivals, size_t count,
+static void add_hints(struct chooser *chooser, const unsigned *collisions, size_t count,
                       struct phrase hints, int left)
 {
     struct entry *entries = chooser->entries.items;
-    const char *first = entries[rivals[0]].name, *last = entries[rivals[count - 1]].name;
+    const char *first = entries[collisions[0]].name, *last = entries[collisions[count - 1]].name;
     size_t alike = 0;
 
     if (count == 1 || left == 0) {
         for (size_t i = 0; i < count && *hints.text; i++)
-            entries[rivals[i]].label =
-                joined(chooser, entries[rivals[i]].label, phrase_of(" [%.150s]", hints.text).text);
+            entries[collisions[i]].label = joined(chooser, entries[collisions[i]].label,
+                                                  phrase_of(" [%.150s]", hints.text).text);
         return;
     }
     while (first[alike] && first[alike] == last[alike])
@@ -174,13 +174,13 @@ static void add_hints(struct chooser *chooser, const unsigned *rivals, size_t co
            (is_in_word(first[alike]) || is_in_word(last[alike])))
         alike--;
     for (size_t start = 0, end = 1; start < count; start = end++) {
-        const char *rest = entries[rivals[start]].name + alike;
+        const char *rest = entries[collisions[start]].name + alike;
         const struct bytes word = next_word(rest);
         /* With one more character, "int" is not taken for the start of "int8". */
         const size_t size = (size_t)((const char *)word.data - rest) + word.size + 1;
-        while (end < count && strncmp(rest, entries[rivals[end]].name + alike, size) == 0)
+        while (end < count && strncmp(rest, entries[collisions[end]].name + alike, size) == 0)
             end++;
-        add_hints(chooser, rivals + start, end - start, hint_of(hints, word), left - 1);
+        add_hints(chooser, collisions + start, end - start, hint_of(hints, word), left - 1);
     }
 }
 
@@ -217,12 +217,12 @@ static void number_the_rest(struct chooser *chooser)
 {
     uses numbers = {0}, taken = {0};
 
-    find_rivals(chooser);
+    find_collisions(chooser);
     FOR_EACH (entry, &chooser->entries)
         *count_of(&taken, entry->label) = 1;
     FOR_EACH (entry, &chooser->entries) {
         const char *label = entry->label;
-        while (entry->has_rival && (*count_of(&taken, entry->label))++ > 0)
+        while (entry->collides && (*count_of(&taken, entry->label))++ > 0)
             entry->label =
                 joined(chooser, label, phrase_of(" #%u", ++*count_of(&numbers, label)).text);
     }
@@ -248,7 +248,7 @@ static void tell_names_apart(struct profile *const *profiles, size_t count)
         FOR_EACH (function, &profiles[i]->functions)
             entry_of_name(&chooser, function);
     }
-    find_rivals(&chooser);
+    find_collisions(&chooser);
     for (unsigned parts = 1; parts <= (WITH_TEMPLATE_ARGUMENTS | WITH_PARAMETERS); parts++)
         try_labels(&chooser, with_parts, parts);
     hint_at_differences(&chooser);
@@ -282,7 +282,7 @@ static void tell_namesakes_apart(struct profile *const *profiles, size_t count,
                 add_namesake(&chooser, &profiles[i]->functions.items[id]);
         }
     }
-    find_rivals(&chooser);
+    find_collisions(&chooser);
     for (unsigned place = 0; place < PLACES; place++)
         try_labels(&chooser, with_place, place);
     number_the_rest(&chooser);

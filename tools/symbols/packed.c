@@ -4,7 +4,7 @@
 
 const struct packed_place *packed_find(const struct packed_namer *namer, uint32_t location)
 {
-    struct packed_names *names = namer->profile->packed_names;
+    struct packed_symbols *names = namer->profile->packed_symbols;
     const struct location *wanted = &namer->profile->locations.items[location];
     struct module module = namer->profile->modules.items[wanted->module];
 
@@ -21,7 +21,7 @@ const struct packed_place *packed_find(const struct packed_namer *namer, uint32_
 
 bool packed_is_unnamed(const struct packed_namer *namer, const struct packed_place *place)
 {
-    const struct packed_names *names = namer->profile->packed_names;
+    const struct packed_symbols *names = namer->profile->packed_symbols;
 
     return names->functions.items[names->frames.items[place->frame].function].kind ==
            FUNCTION_UNNAMED;
@@ -31,13 +31,13 @@ static uint32_t copy_function(struct packed_namer *namer, uint32_t id)
 {
     if (!namer->functions[id])
         namer->functions[id] =
-            profile_function(namer->profile, namer->profile->packed_names->functions.items[id]);
+            profile_function(namer->profile, namer->profile->packed_symbols->functions.items[id]);
     return namer->functions[id];
 }
 
 static uint32_t copy_frame(struct packed_namer *namer, uint32_t id)
 {
-    struct frame frame = namer->profile->packed_names->frames.items[id];
+    struct frame frame = namer->profile->packed_symbols->frames.items[id];
 
     if (id && !namer->frames[id]) {
         frame.function = copy_function(namer, frame.function);
@@ -49,7 +49,7 @@ static uint32_t copy_frame(struct packed_namer *namer, uint32_t id)
 
 void packed_name_locations(struct packed_namer *namer, const unsigned *locations, size_t count)
 {
-    const struct packed_names *names = namer->profile->packed_names;
+    const struct packed_symbols *names = namer->profile->packed_symbols;
 
     if (!names)
         return;

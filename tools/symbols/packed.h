@@ -2,7 +2,7 @@
 #ifndef SYMBOLS_PACKED_H
 #define SYMBOLS_PACKED_H
 
-#include "model/packed_names.h"
+#include "model/packed_symbols.h"
 
 /* Set `profile` and leave the rest zero. It need not have come in a pack. */
 struct packed_namer {

@@ -97,7 +97,7 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 {
     const struct location *locations = profile->locations.items;
     struct resolver resolver = {.profile = profile,
-                                .finder = {.options = options, .end_ns = profile->end_ns},
+                                .finder = {.options = options, .end_ns = profile->recording.end_ns},
                                 .packed = {.profile = profile}};
     id_array nameless = {0};
 
@@ -124,7 +124,7 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
     if (resolver.flawed > MOST_WARNINGS)
         profile_warn(profile, "%d more binaries have debug information that cannot be read",
                      resolver.flawed - MOST_WARNINGS);
-    profile->packed_names = NULL;
+    profile->packed_symbols = NULL;
     packed_namer_free(&resolver.packed);
     binary_finder_free(&resolver.finder);
     array_free(&nameless);

@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
+#include "analysis/line_totals.h"
 #include "base/message.h"
-#include "model/line_totals.h"
 #include "settings/duration.h"
 #include "views/source_file.h"
 #include "views/terminal.h"
@@ -18,7 +18,7 @@ struct section {
     const struct line_total *items;
     size_t count;
     bool is_chosen; /* or else inlined into one that is */
-    double ns;
+    double value;
 };
 
 typedef ARRAY(struct section) section_array;
@@ -46,16 +46,16 @@ static void print_source(enum style style, const char *text, int columns)
 
 static void print_line(struct listing *listing, uint32_t number, const struct line_total *line)
 {
-    const struct amount whole = listing->profile->total;
+    const struct amount whole = listing->profile->totals.all;
     const int figures = SHARE_COLUMNS + PERCENT_COLUMNS + text_width(waiting_heading(whole));
-    const bool is_hot = line && percent_of(line->total.ns, whole.ns) >= HOT_PERCENT;
+    const bool is_hot = line && percent_of(line->total.value, whole.value) >= HOT_PERCENT;
     const text_array *texts = &listing->source.lines;
 
     if (listing->next_line && number > listing->next_line)
         printf("%*s\n", figures + NUMBER_COLUMNS, "...");
     if (line) {
         print_share(line->total, whole);
-        print_percent(line->self.ns, whole.ns);
+        print_percent(line->self.value, whole.value);
         print_waiting(line->total, whole);
     } else {
         printf("%*s", figures, "");
@@ -104,7 +104,7 @@ static void print_lines(struct listing *listing, struct section section, uint32_
 
 static void warn_of_source(const struct listing *listing, const char *path, bool is_found)
 {
-    const uint64_t start_s = listing->profile->start_ns / NS_PER_S;
+    const uint64_t start_s = listing->profile->recording.start_ns / NS_PER_S;
 
     fflush(stdout);
     if (*path && !is_found)
@@ -133,7 +133,7 @@ static bool print_section(const struct profile *profile, struct section section,
     putchar('\n');
     print_styled(STYLE_BOLD,
                  phrase_of("%-*s   self%s%*s", SHARE_COLUMNS, "  total",
-                           waiting_heading(profile->total), NUMBER_COLUMNS, "line")
+                           waiting_heading(profile->totals.all), NUMBER_COLUMNS, "line")
                      .text,
                  ANY_WIDTH);
     putchar('\n');
@@ -166,8 +166,8 @@ static int chosen_then_hotter_first(const void *a, const void *b, void *unused)
     (void)unused;
     if (first->is_chosen != second->is_chosen)
         return ORDER(second->is_chosen, first->is_chosen);
-    return first->ns != second->ns ? ORDER(second->ns, first->ns)
-                                   : ORDER(first->items, second->items);
+    return first->value != second->value ? ORDER(second->value, first->value)
+                                         : ORDER(first->items, second->items);
 }
 
 static section_array sections_of(const line_totals *lines, const bool *chosen)
@@ -179,7 +179,7 @@ static section_array sections_of(const line_totals *lines, const bool *chosen)
             line->file != line[-1].file)
             array_push(&sections, (struct section){line, .is_chosen = chosen[line->function]});
         sections.items[sections.count - 1].count++;
-        sections.items[sections.count - 1].ns += line->total.ns;
+        sections.items[sections.count - 1].value += line->total.value;
     }
     array_sort(&sections, chosen_then_hotter_first, NULL);
     return sections;
@@ -193,8 +193,9 @@ bool print_annotated(const struct profile *profile, const bool *chosen, const te
     int inlined = 0;
 
     FOR_EACH (section, &sections) {
-        const bool is_minor = inlined == MOST_INLINED ||
-                              percent_of(section->ns, profile->total.ns) < LEAST_INLINED_PERCENT;
+        const bool is_minor =
+            inlined == MOST_INLINED ||
+            percent_of(section->value, profile->totals.all.value) < LEAST_INLINED_PERCENT;
         if (!ok || (!section->is_chosen && is_minor))
             break;
         if (print_section(profile, *section, section == sections.items, folders))

@@ -32,9 +32,9 @@ static void print_side(const struct diff *diff, enum side side)
     const double elapsed = shift_on(diff->runs.figures[FIGURE_ELAPSED], side);
     const struct phrase time = phrase_of(", %s elapsed%s", in_time_units(elapsed).text,
                                          profile->runs.count > 1 ? " each" : "");
-    const struct phrase facts =
-        phrase_of(": %s, %s%s", counted((double)profile->runs.count, "run").text,
-                  counted(profile->total.samples, "sample").text, elapsed > 0 ? time.text : "");
+    const struct phrase facts = phrase_of(
+        ": %s, %s%s", counted((double)profile->runs.count, "run").text,
+        counted(profile->totals.all.samples, "sample").text, elapsed > 0 ? time.text : "");
     int columns = terminal()->columns -
                   print_styled(STYLE_BOLD, phrase_of("%-8s", side_name(side)).text, ANY_WIDTH);
     const int room = columns - text_width(facts.text);
@@ -87,7 +87,7 @@ static struct phrase figure(const struct table *table, const char *sign, double 
     if (table->quantity == BY_SHARE)
         return phrase_of("%s%.1f%s", sign, value, *sign ? "" : "%");
     return phrase_of("%s%s", sign,
-                     value > 0 ? in_profile_units(table->diff->after, value).text : "0");
+                     value > 0 ? metric_format(&table->diff->after->metric, value).text : "0");
 }
 
 static void print_row(struct table *table, const struct change *change, enum measure measure,
@@ -177,14 +177,20 @@ static void print_header(const struct diff *diff)
 
 void print_diff(const struct diff *diff, enum quantity quantity, double least_percent)
 {
-    const double least_ns = least_percent / 100 * diff->runs.figures[FIGURE_SAMPLED].before;
+    const double least = least_percent / 100 * diff->runs.figures[FIGURE_SAMPLED].before;
+    const struct metric *metric = &diff->after->metric;
     int real = 0;
 
     print_header(diff);
     if (quantity == BY_TIME && !diff_obstacle(diff)) {
-        real = print_causes((struct table){diff, BY_TIME, "cause", least_ns});
-        real +=
-            print_ranking((struct table){diff, BY_TIME, "by self time", least_ns}, MEASURE_SELF);
+        real = print_causes((struct table){diff, BY_TIME, "cause", least});
+        real += print_ranking(
+            (struct table){
+                diff, BY_TIME,
+                phrase_of("by self %s", metric_is_time(metric) ? "time" : metric_heading(metric))
+                    .text,
+                least},
+            MEASURE_SELF);
     } else if (diff->likeness.has_like_shares) {
         real = print_ranking((struct table){diff, BY_SHARE, "by total share", least_percent},
                              MEASURE_TOTAL);

@@ -1,10 +1,11 @@
 #include "views/diff_words.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
-#include "model/summary.h"
-#include "model/waits.h"
+#include "analysis/summary.h"
+#include "compare/waits.h"
 #include "views/terminal.h"
 
 static const double NOTABLE_PERCENT = 3, NOTABLE_ELAPSED_PERCENT = 20;
@@ -37,19 +38,16 @@ __attribute__((format(printf, 2, 3))) static const char *sentence(struct arena *
 
 static struct phrase from_and_to(const struct profile *profile, struct shift shift)
 {
-    return phrase_of("%s %s %s", in_profile_units(profile, shift.before).text, glyph("→", "->"),
-                     in_profile_units(profile, shift.after).text);
+    return phrase_of("%s %s %s", metric_format(&profile->metric, shift.before).text,
+                     glyph("→", "->"), metric_format(&profile->metric, shift.after).text);
 }
 
 static struct phrase figure_in_words(const struct diff *diff, enum figure figure)
 {
-    const struct profile *profile = diff->after;
-
-    return phrase_of("%s %s", from_and_to(profile, diff->runs.figures[figure]).text,
-                     figure == FIGURE_ELAPSED                             ? "elapsed"
-                     : profile->has_bare_counts                           ? "counts"
-                     : profile->is_wall_clock && figure == FIGURE_SAMPLED ? "of thread time"
-                                                                          : "of CPU");
+    return phrase_of("%s %s", from_and_to(diff->after, diff->runs.figures[figure]).text,
+                     figure == FIGURE_ELAPSED ? "elapsed"
+                     : figure == FIGURE_CPU   ? "of CPU"
+                                              : metric_suffix(&diff->after->metric).text);
 }
 
 /* ", but 1.00 s → 2.00 s of CPU" */
@@ -80,7 +78,9 @@ const char *diff_headline(const struct diff *diff, struct arena *arena)
     const struct verdict verdict = diff->verdict;
     const struct shift whole = diff->runs.figures[verdict.figure];
     const bool is_new = isinf(verdict.percent), is_lone = verdict.certainty == VERDICT_MEASURED;
-    const char *way = verdict.direction > 0 ? "Slower" : "Faster";
+    const char *way = metric_is_time(&diff->after->metric)
+                          ? (verdict.direction > 0 ? "Slower" : "Faster")
+                          : (verdict.direction > 0 ? "Larger" : "Smaller");
     const char *times = sentence(arena, "%s%s%s", figure_in_words(diff, verdict.figure).text,
                                  is_lone ? "" : " a run", second_in_words(diff).text);
     const struct phrase margin = phrase_of(" %s%s", glyph("±", "+-"),
@@ -100,8 +100,8 @@ const char *diff_headline(const struct diff *diff, struct arena *arena)
         return sentence(arena, "%s %s%s (95%% sure): %s.", way, amount.text,
                         is_new ? "" : margin.text, times);
     if (verdict.certainty == VERDICT_PROBABLE)
-        return sentence(arena, "Probably %s, %s in the causes below: %s.",
-                        verdict.direction > 0 ? "slower" : "faster", amount.text, times);
+        return sentence(arena, "Probably %c%s, %s in the causes below: %s.", tolower(*way), way + 1,
+                        amount.text, times);
     if (is_new)
         return sentence(arena, "No clear change: %s.", times);
     return sentence(arena, "No clear change (%c%s%s): %s.", verdict.percent < 0 ? '-' : '+',
@@ -184,7 +184,7 @@ static void remark_on_other_times(struct remarks *remarks, const struct diff *di
     if (unsampled.before + unsampled.after > 0)
         remark(remarks, "The CPU time includes some in no sample, and so in no row: %s.",
                from_and_to(diff->after, unsampled).text);
-    if (elapsed_leads && diff->verdict.direction && diff->after->is_wall_clock)
+    if (elapsed_leads && diff->verdict.direction && diff->after->metric.kind == METRIC_WALL)
         remark_on_waits(remarks, diff);
     else if (elapsed_leads && diff->verdict.direction &&
              shift_change(figures[FIGURE_CPU]) / shift_change(elapsed) < 0.5)
@@ -194,13 +194,13 @@ static void remark_on_other_times(struct remarks *remarks, const struct diff *di
                diff->verdict.direction > 0 ? "longer" : "less",
                diff->verdict.direction > 0 ? "less" : "more");
     else if (!elapsed_leads && diff->second.figure != FIGURE_ELAPSED &&
-             elapsed.before * elapsed.after > 0 && !diff->after->is_filtered &&
+             elapsed.before * elapsed.after > 0 && !diff->after->totals.is_filtered &&
              shift_is_real(elapsed) && fabs(shift_percent(elapsed)) > NOTABLE_ELAPSED_PERCENT &&
              fabs(shift_percent(elapsed) - diff->verdict.percent) > NOTABLE_ELAPSED_PERCENT)
         remark(remarks, "Elapsed time %s by %s, which is not what the verdict is about.",
                shift_change(elapsed) > 0 ? "grew" : "fell",
                in_percent(shift_percent(elapsed)).text);
-    if (diff->after->has_bare_counts)
+    if (diff->after->metric.kind == METRIC_SAMPLES)
         remark(remarks,
                "The files have counts and no times, so both are taken to be sampled at one rate.");
 }
@@ -232,10 +232,11 @@ text_array diff_remarks(const struct diff *diff, struct arena *arena)
     struct remarks remarks = {.arena = arena};
 
     remark_on_names(&remarks, diff);
-    if (!diff_obstacle(diff)) {
+    if (!diff_obstacle(diff) && metric_is_time(&diff->after->metric)) {
         remark_on_other_times(&remarks, diff);
         remark_on_drift(&remarks, diff);
-        remark_on_runs(&remarks, diff);
     }
+    if (!diff_obstacle(diff))
+        remark_on_runs(&remarks, diff);
     return remarks.texts;
 }

@@ -3,7 +3,7 @@
 #define VIEWS_DIFF_WORDS_H
 
 #include "base/text.h"
-#include "model/comparison.h"
+#include "compare/comparison.h"
 
 /* Is it faster, by how much, and how sure is that? The text is in `arena`. */
 const char *diff_headline(const struct diff *diff, struct arena *arena);

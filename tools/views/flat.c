@@ -41,7 +41,7 @@ void print_flat(const struct profile *profile, struct tallies tallies, struct am
         widest = MAX(widest, name_width(profile, row->function));
     FOR_EACH (row, &rows) {
         const struct function *function = &profile->functions.items[row->function];
-        if (percent_of(row->total.ns, whole.ns) < least_percent)
+        if (percent_of(row->total.value, whole.value) < least_percent)
             continue;
         print_share(row->self, whole);
         print_share(row->total, whole);
@@ -61,7 +61,7 @@ void print_hottest(const struct profile *profile, struct tallies tallies, struct
 
     spots.count = MIN(spots.count, (size_t)most_rows);
     while (spots.count > 1 &&
-           percent_of(spots.items[spots.count - 1].amount.ns, whole.ns) < least_percent)
+           percent_of(spots.items[spots.count - 1].amount.value, whole.value) < least_percent)
         spots.count--;
     FOR_EACH (spot, &spots)
         widest = MAX(widest, name_width(profile, spot->function) +

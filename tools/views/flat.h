@@ -2,7 +2,7 @@
 #ifndef VIEWS_FLAT_H
 #define VIEWS_FLAT_H
 
-#include "model/call_tree.h"
+#include "analysis/call_tree.h"
 
 /* Every function whose total is at least `least_percent`, by self time. */
 void print_flat(const struct profile *profile, struct tallies tallies, struct amount whole,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/summary.h"
 #include "base/message.h"
-#include "model/summary.h"
 
 #define LABEL_PREFIX "label:"
 
@@ -115,8 +115,8 @@ static int larger_group_first(const void *a, const void *b, void *unused)
     const struct group *first = a, *second = b;
 
     (void)unused;
-    if (first->amount.ns != second->amount.ns)
-        return ORDER(second->amount.ns, first->amount.ns);
+    if (first->amount.value != second->amount.value)
+        return ORDER(second->amount.value, first->amount.value);
     return first->number != second->number ? ORDER(first->number, second->number)
                                            : strcmp(first->name, second->name);
 }

@@ -2,7 +2,7 @@
 #ifndef VIEWS_GROUPS_H
 #define VIEWS_GROUPS_H
 
-#include "model/call_tree.h"
+#include "analysis/call_tree.h"
 
 struct group {
     const char *name; /* a thread's, a program's, a file's and so on */

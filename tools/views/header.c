@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "model/summary.h"
-#include "model/unsampled.h"
+#include "analysis/summary.h"
+#include "analysis/unsampled.h"
 #include "views/terminal.h"
 
 enum { MOST_KINDS_OF_ENDING = 6, TITLE_COLUMNS = 48 };
@@ -43,21 +43,21 @@ static double time_marked(const struct profile *profile, uint8_t flag)
     double ns = 0;
 
     FOR_EACH (tally, &profile->tallies)
-        ns += profile->stacks.items[tally->stack].flags & flag ? tally->amount.ns : 0;
+        ns += profile->stacks.items[tally->stack].flags & flag ? tally->amount.value : 0;
     return ns;
 }
 
 static void print_thread_time(const struct profile *profile, struct lines *lines)
 {
-    const struct amount total = profile->total;
+    const struct amount total = profile->totals.all;
     const double runnable_ns = time_marked(profile, SAMPLE_RUNNABLE);
     const double stopped_ns = time_marked(profile, SAMPLE_STOPPED);
     const double gil_ns = time_marked(profile, SAMPLE_GIL);
     const struct phrase runnable = phrase_of("%s of it runnable", in_time_units(runnable_ns).text);
     const struct phrase stopped = phrase_of("%s of it stopped", in_time_units(stopped_ns).text);
     struct phrase parts[5] = {
-        phrase_of("(%s running", in_time_units(total.ns - total.waiting_ns).text),
-        phrase_of("%s waiting", in_time_units(total.waiting_ns).text)};
+        phrase_of("(%s running", in_time_units(total.value - total.waiting).text),
+        phrase_of("%s waiting", in_time_units(total.waiting).text)};
     size_t count = 2;
 
     if (gil_ns > 0)
@@ -66,34 +66,32 @@ static void print_thread_time(const struct profile *profile, struct lines *lines
         parts[count++] = runnable;
     if (stopped_ns > 0)
         parts[count++] = stopped;
-    print_fact(lines, ":", phrase_of("%s of thread time", in_time_units(total.ns).text));
+    print_fact(lines, ":", phrase_of("%s of thread time", in_time_units(total.value).text));
     for (size_t i = 0; i < count; i++)
         print_fact(lines, i ? "," : "", phrase_of("%s%s", parts[i].text, i + 1 < count ? "" : ")"));
 }
 
 static void print_extent(const struct profile *profile, struct lines *lines)
 {
-    const struct phrase measured = summary_measured(profile);
-    const bool is_timed =
-        !profile->has_bare_counts && !*measured.text && profile->total.samples > 0;
-    const struct phrase samples = counted(profile->total.samples, "sample");
+    const bool is_timed = metric_is_clock(&profile->metric) && profile->totals.all.samples > 0;
+    const struct phrase samples = counted(profile->totals.all.samples, "sample");
     const struct phrase elapsed = summary_elapsed(profile);
-    const char *clock = summary_clock(profile);
+    const enum clock clock = summary_clock(profile);
 
-    if (!is_timed)
-        print_fact(lines, ":", *measured.text ? measured : samples);
-    else if (profile->is_wall_clock || profile->total.waiting_ns > 0)
+    if (is_timed && (clock == CLOCK_WALL || profile->totals.all.waiting > 0))
         print_thread_time(profile, lines);
     else
-        print_fact(lines, ":", phrase_of("%s of CPU", in_time_units(profile->total.ns).text));
+        print_fact(lines, ":",
+                   is_timed || !metric_is_clock(&profile->metric) ? summary_total(profile)
+                                                                  : samples);
     if (is_timed)
         print_fact(lines, ",",
                    phrase_of("%s (one every %s)", samples.text,
                              in_time_units(summary_achieved_interval_ns(profile)).text));
     if (*elapsed.text)
         print_fact(lines, ",", elapsed);
-    if (is_timed && strcmp(clock, "unknown") != 0)
-        print_fact(lines, ",", phrase_of("%s clock", clock));
+    if (is_timed && clock != CLOCK_UNKNOWN)
+        print_fact(lines, ",", phrase_of("%s clock", clock_name(clock)));
 }
 
 static void print_population(const struct profile *profile, struct lines *lines)
@@ -108,19 +106,20 @@ static void print_population(const struct profile *profile, struct lines *lines)
         print_fact(lines, ",", counted(threads, "thread"));
     if (processes > 1)
         print_fact(lines, ",", counted(processes, "process"));
-    if (profile->file_count > 1)
-        print_fact(lines, ",", counted((double)profile->file_count, "file"));
+    if (profile->recording.file_count > 1)
+        print_fact(lines, ",", counted((double)profile->recording.file_count, "file"));
 }
 
 struct ending_count {
     struct phrase words;
     double processes;
+    bool is_running;
 };
 
 static void print_endings(const struct profile *profile, struct lines *lines)
 {
     struct ending_count kinds[MOST_KINDS_OF_ENDING + 1] = {
-        [MOST_KINDS_OF_ENDING] = {{"other (see --by process)"}, 0}};
+        [MOST_KINDS_OF_ENDING] = {{"other (see --by process)"}, 0, false}};
     double total = 0;
 
     FOR_EACH (process, &profile->processes) {
@@ -133,16 +132,16 @@ static void print_endings(const struct profile *profile, struct lines *lines)
             kind++;
         if (kind < kinds + MOST_KINDS_OF_ENDING)
             kind->words = words;
+        kind->is_running = process->state == PROCESS_RUNNING;
         kind->processes++;
         total++;
     }
     for (size_t i = 0; i < LENGTH(kinds) && kinds[i].processes > 0; i++) {
-        const bool is_over = strcmp(kinds[0].words.text, "still running") != 0;
         const struct phrase count =
             phrase_of(" %s%s", glyph("×", "x"), in_digits(kinds[i].processes).text);
         print_fact(lines, i == 0 ? ";" : ",",
-                   phrase_of("%s%s%s", i == 0 && is_over ? "ended: " : "", kinds[i].words.text,
-                             total > 1 ? count.text : ""));
+                   phrase_of("%s%s%s", i == 0 && !kinds[0].is_running ? "ended: " : "",
+                             kinds[i].words.text, total > 1 ? count.text : ""));
     }
 }
 
@@ -152,7 +151,7 @@ static void print_flaw(const struct profile *profile, struct lines *lines, struc
     if (amount.samples > 0)
         print_fact(lines, ";",
                    phrase_of("%s %s (%.1f%%)", counted(amount.samples, thing).text, flaw,
-                             percent_of(amount.ns, profile->total.ns)));
+                             percent_of(amount.value, profile->totals.all.value)));
 }
 
 /* A command that is too long loses its folder first. */
@@ -184,21 +183,21 @@ int print_header(const struct profile *profile)
     print_population(profile, &lines);
     end_line(&lines);
 
-    if (profile->file_count == 1 && summary_title(profile) != profile->source)
-        print_fact(&lines, "", phrase_of("%s", profile->source));
+    if (profile->recording.file_count == 1 && summary_title(profile) != profile->recording.source)
+        print_fact(&lines, "", phrase_of("%s", profile->recording.source));
     print_endings(profile, &lines);
     if (unsampled_is_notable(&unsampled))
         print_fact(&lines, ";",
                    phrase_of("%s of CPU in no sample", in_time_units(unsampled.ns).text));
-    if (profile->lost_samples > 0)
+    if (profile->totals.lost_samples > 0)
         print_fact(&lines, ";",
-                   phrase_of("%s lost", counted(profile->lost_samples, "sample").text));
-    print_flaw(profile, &lines, profile->cut, "stack", "cut");
-    print_flaw(profile, &lines, profile->unwalked, "sample", "not walked by the VM");
-    if (profile->is_filtered)
+                   phrase_of("%s lost", counted(profile->totals.lost_samples, "sample").text));
+    print_flaw(profile, &lines, profile->totals.truncated, "stack", "cut");
+    print_flaw(profile, &lines, profile->totals.unwalked, "sample", "not walked by the VM");
+    if (profile->totals.is_filtered)
         print_fact(&lines, ";",
                    phrase_of("shares are of the %.1f%% that passes the filters",
-                             percent_of(profile->total.ns, profile->read_ns)));
+                             percent_of(profile->totals.all.value, profile->totals.unfiltered)));
     end_line(&lines);
 
     FOR_EACH (note, &profile->notes)

@@ -7,8 +7,9 @@ static int larger_first(const void *a, const void *b, void *unused)
     const struct hot_spot *first = a, *second = b;
 
     (void)unused;
-    return first->amount.ns != second->amount.ns ? ORDER(second->amount.ns, first->amount.ns)
-                                                 : ORDER(first->function, second->function);
+    return first->amount.value != second->amount.value
+               ? ORDER(second->amount.value, first->amount.value)
+               : ORDER(first->function, second->function);
 }
 
 hot_spots hot_spots_of(const struct profile *profile, struct tallies tallies)

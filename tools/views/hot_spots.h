@@ -3,7 +3,7 @@
 #ifndef VIEWS_HOT_SPOTS_H
 #define VIEWS_HOT_SPOTS_H
 
-#include "model/call_tree.h"
+#include "analysis/call_tree.h"
 
 struct hot_spot {
     uint32_t function;

@@ -1,5 +1,5 @@
+#include "analysis/summary.h"
 #include "base/json.h"
-#include "model/summary.h"
 #include "views/diff.h"
 #include "views/diff_words.h"
 
@@ -9,8 +9,9 @@ static void put_side(struct json_writer *json, const struct diff *diff, enum sid
 
     json_open(json, side_name(side), '{');
     json_put_text(json, "command", summary_title(profile));
-    json_put_number(json, "samples", profile->total.samples);
-    json_put_number(json, "seconds", profile->total.ns / 1e9);
+    json_put_number(json, "samples", profile->totals.all.samples);
+    json_put_number(json, "seconds", metric_seconds(&profile->metric, profile->totals.all.value));
+    json_put_text(json, "unit", profile->metric.unit_name);
     json_put_number(json, "runs", (double)profile->runs.count);
     json_put_number(json, "outliers", diff->runs.sides[side].outliers);
     json_open(json, "lost_names", '[');
@@ -33,12 +34,16 @@ static void put_share(struct json_writer *json, const char *key, struct shift sh
     json_close(json, '}');
 }
 
-static void put_time(struct json_writer *json, const char *key, struct shift shift, bool is_real)
+static void put_value(struct json_writer *json, const char *key, const struct diff *diff,
+                      struct shift shift, bool is_real)
 {
     json_open(json, key, '{');
-    json_put_number(json, "before_seconds", shift.before / 1e9);
-    json_put_number(json, "after_seconds", shift.after / 1e9);
-    json_put_number(json, "noise_seconds", shift.noise / 1e9);
+    json_put_number(json, "before", shift.before);
+    json_put_number(json, "after", shift.after);
+    json_put_number(json, "noise", shift.noise);
+    json_put_number(json, "before_seconds", metric_seconds(&diff->after->metric, shift.before));
+    json_put_number(json, "after_seconds", metric_seconds(&diff->after->metric, shift.after));
+    json_put_number(json, "noise_seconds", metric_seconds(&diff->after->metric, shift.noise));
     json_put_bool(json, "real", is_real);
     json_close(json, '}');
 }
@@ -46,7 +51,7 @@ static void put_time(struct json_writer *json, const char *key, struct shift shi
 static void put_run_time(struct json_writer *json, const char *key, const struct diff *diff,
                          struct shift shift)
 {
-    put_time(json, key, shift, shift_is_real(shift) && !run_times_are_single(&diff->runs));
+    put_value(json, key, diff, shift, shift_is_real(shift) && !run_times_are_single(&diff->runs));
 }
 
 static void put_whole(struct json_writer *json, const struct diff *diff)
@@ -70,7 +75,7 @@ static void put_whole(struct json_writer *json, const struct diff *diff)
         json_put_number(json, "drift_percent", 100 * (diff->drift.factor - 1));
         put_run_time(json, "time", diff,
                      figures[verdict.figure == FIGURE_CPU ? FIGURE_CPU : FIGURE_SAMPLED]);
-        if (diff->likeness.is_whole)
+        if (diff->likeness.is_complete && metric_is_clock(&diff->after->metric))
             put_run_time(json, "elapsed", diff, figures[FIGURE_ELAPSED]);
     }
     json_open(json, "remarks", '[');
@@ -95,8 +100,8 @@ static void put_function(struct json_writer *json, const struct diff *diff, unsi
     put_share(json, "total", change->shares[MEASURE_TOTAL]);
     put_share(json, "self", change->shares[MEASURE_SELF]);
     for (int measure = 0; measure < MEASURES && !diff_obstacle(diff); measure++)
-        put_time(json, measure == MEASURE_TOTAL ? "time" : "self_time", change->times[measure],
-                 shift_is_real(change->times[measure]));
+        put_value(json, measure == MEASURE_TOTAL ? "time" : "self_time", diff,
+                  change->times[measure], shift_is_real(change->times[measure]));
     json_close(json, '}');
 }
 

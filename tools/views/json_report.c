@@ -1,35 +1,41 @@
 /* docs/reading.md describes each field. */
 #include <math.h>
 
+#include "analysis/summary.h"
+#include "analysis/unsampled.h"
 #include "base/json.h"
-#include "model/summary.h"
-#include "model/unsampled.h"
 #include "views/groups.h"
 #include "views/report.h"
 
 enum { ONE_ROW_A_LINE = 2 };
 
-static void put_time(struct json_writer *json, struct amount amount)
+static void put_amount(struct json_writer *json, const struct profile *profile,
+                       struct amount amount)
 {
     json_put_number(json, "samples", amount.samples);
-    json_put_number(json, "seconds", amount.ns / 1e9);
-    json_put_number(json, "waiting_seconds", amount.waiting_ns / 1e9);
+    json_put_number(json, "total", amount.value);
+    json_put_number(json, "seconds", metric_seconds(&profile->metric, amount.value));
+    json_put_number(json, "waiting_seconds", metric_seconds(&profile->metric, amount.waiting));
 }
 
 static void put_summary(struct json_writer *json, const struct profile *profile)
 {
-    put_time(json, profile->total);
-    json_put_text(json, "value", profile->measure.name);
-    json_put_text(json, "unit", profile->measure.unit);
+    const struct metric *metric = &profile->metric;
+
+    put_amount(json, profile, profile->totals.all);
+    json_put_text(json, "value", metric->kind == METRIC_OTHER ? metric->name : "");
+    json_put_text(json, "unit", metric->unit_name);
     json_put_number(json, "unsampled_seconds", unsampled_of(profile).ns / 1e9);
-    json_put_number(json, "lost_samples", profile->lost_samples);
-    json_put_number(json, "complete_stacks", profile->total.samples - profile->cut.samples);
-    json_put_number(json, "unwalked_samples", profile->unwalked.samples);
-    json_put_text(json, "clock", summary_clock(profile));
-    json_put_number(json, "interval_ns", (double)profile->interval_ns);
+    json_put_number(json, "lost_samples", profile->totals.lost_samples);
+    json_put_number(json, "complete_stacks",
+                    profile->totals.all.samples - profile->totals.truncated.samples);
+    json_put_number(json, "unwalked_samples", profile->totals.unwalked.samples);
+    json_put_text(json, "clock", clock_name(summary_clock(profile)));
+    json_put_number(json, "interval_ns", metric->unit == UNIT_NANOSECONDS ? metric->period : 0);
     json_put_number(json, "achieved_interval_ns", round(summary_achieved_interval_ns(profile)));
-    json_put_number(json, "start_time", (double)profile->start_ns / 1e9);
-    json_put_number(json, "duration_seconds", (double)(profile->end_ns - profile->start_ns) / 1e9);
+    json_put_number(json, "start_time", (double)profile->recording.start_ns / 1e9);
+    json_put_number(json, "duration_seconds",
+                    (double)(profile->recording.end_ns - profile->recording.start_ns) / 1e9);
     json_put_number(json, "elapsed_seconds", summary_elapsed_ns(profile) / 1e9);
 
     json_open(json, "notes", '[');
@@ -64,7 +70,7 @@ static void put_process(struct json_writer *json, const struct profile *profile,
     json_put_text(json, "command", command_of(last));
     json_put_text(json, "title", last->title);
     json_put_text(json, "ended", summary_ending(last).text);
-    put_time(json, amount);
+    put_amount(json, profile, amount);
     json_open(json, "earlier_commands", '[');
     for (; first != last; first = &all[first->after_exec])
         json_put_text(json, NULL, command_of(first));
@@ -89,7 +95,7 @@ static void put_processes_and_threads(struct json_writer *json, const struct pro
         json_put_number(json, "tid", thread->tid);
         json_put_number(json, "pid", profile->processes.items[thread->process].pid);
         json_put_text(json, "name", thread->name);
-        put_time(json, thread->amount);
+        put_amount(json, profile, thread->amount);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -100,11 +106,11 @@ static void put_shares(struct json_writer *json, const struct function *function
 {
     json_put_text(json, "name", function->name);
     json_put_text(json, "module", function->module);
-    json_put_number(json, "self_percent", percent_of(self.ns, whole.ns));
-    json_put_number(json, "total_percent", percent_of(total.ns, whole.ns));
+    json_put_number(json, "self_percent", percent_of(self.value, whole.value));
+    json_put_number(json, "total_percent", percent_of(total.value, whole.value));
     json_put_number(json, "margin_percent", amount_margin(total, whole));
     json_put_number(json, "self_margin_percent", amount_margin(self, whole));
-    json_put_number(json, "waiting_percent", percent_of(total.waiting_ns, whole.ns));
+    json_put_number(json, "waiting_percent", percent_of(total.waiting, whole.value));
 }
 
 static void put_functions(struct json_writer *json, const struct profile *profile,
@@ -160,9 +166,10 @@ static void put_groups(struct json_writer *json, const struct profile *profile,
         json_put_text(json, "name", group->name);
         if (number_name)
             json_put_number(json, number_name, group->number);
-        json_put_number(json, "percent", percent_of(group->amount.ns, profile->total.ns));
-        json_put_number(json, "margin_percent", amount_margin(group->amount, profile->total));
-        put_time(json, group->amount);
+        json_put_number(json, "percent",
+                        percent_of(group->amount.value, profile->totals.all.value));
+        json_put_number(json, "margin_percent", amount_margin(group->amount, profile->totals.all));
+        put_amount(json, profile, group->amount);
         put_functions(json, profile, group_tallies(group), group->amount);
         put_calls(json, profile, report, group_tallies(group), group->amount);
         json_close(json, '}');
@@ -178,8 +185,8 @@ void print_json_report(const struct profile *profile, const struct report *repor
     json_open(&json, NULL, '{');
     put_summary(&json, profile);
     put_processes_and_threads(&json, profile);
-    put_functions(&json, profile, all_tallies(profile), profile->total);
-    put_calls(&json, profile, report, all_tallies(profile), profile->total);
+    put_functions(&json, profile, all_tallies(profile), profile->totals.all);
+    put_calls(&json, profile, report, all_tallies(profile), profile->totals.all);
     if (report->by)
         put_groups(&json, profile, report);
     json_close(&json, '}');

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/summary.h"
 #include "model/own_code.h"
-#include "model/summary.h"
 #include "views/flat.h"
 #include "views/groups.h"
 #include "views/header.h"
@@ -26,13 +26,14 @@ static int print_if_too_few(const struct profile *profile, double samples)
 {
     const int columns = terminal()->columns;
 
-    if (samples >= ENOUGH_SAMPLES)
+    if (samples >= ENOUGH_SAMPLES ||
+        (!metric_is_time(&profile->metric) && profile->metric.period == 0))
         return 0;
     const struct phrase fact =
         phrase_of("Too few samples for a tree to mean much: %s.", in_digits(samples).text);
     const char *advice = " Record longer, or lower --interval.";
     const int used = print_styled(STYLE_BOLD, fact.text, columns);
-    if (!profile->has_bare_counts && used + text_width(advice) <= columns)
+    if (metric_is_clock(&profile->metric) && used + text_width(advice) <= columns)
         fputs(advice, stdout);
     putchar('\n');
     return 1;
@@ -52,14 +53,14 @@ static void print_calls(const struct profile *profile, const struct report *repo
     struct tree_shape shape = report_tree_shape(report);
     struct tree_view view = {.title = titles[report->view],
                              .whole = whole,
-                             .least_ns = whole.ns * MAX(report->least_percent, 0) / 100,
+                             .least = whole.value * MAX(report->least_percent, 0) / 100,
                              .libraries = libraries,
                              .is_inverted = shape.is_inverted};
 
     if (is_fitted && report->view == VIEW_OVERVIEW)
-        view.least_ns = whole.ns * OVERVIEW_LEAST_PERCENT / 100;
+        view.least = whole.value * OVERVIEW_LEAST_PERCENT / 100;
     shape.libraries = libraries;
-    shape.least_ns = report->by ? 0 : view.least_ns;
+    shape.least = report->by ? 0 : view.least;
     call_tree tree = call_tree_of(profile, tallies, shape);
     rows -= print_if_too_few(profile, shape.roots ? tree.items[0].total.samples : whole.samples);
     view.most_rows = is_fitted ? rows : 0;
@@ -118,7 +119,7 @@ static void print_group_detail(const struct profile *profile, const struct repor
     else if (spots.count > 0 && print_hot_spot(profile, spots.items, columns - 7) > 0)
         print_styled(
             STYLE_FAINT,
-            phrase_of(" (%.0f%%)", percent_of(spots.items->amount.ns, group->amount.ns)).text,
+            phrase_of(" (%.0f%%)", percent_of(spots.items->amount.value, group->amount.value)).text,
             ANY_WIDTH);
     table_free(&spots);
 }
@@ -126,9 +127,9 @@ static void print_group_detail(const struct profile *profile, const struct repor
 static void print_group_table(const struct profile *profile, const struct report *report,
                               const group_table *groups)
 {
-    const struct phrase figures = phrase_of(
-        "%-*s%s%*s  ", SHARE_COLUMNS, "  share", waiting_heading(profile->total), TIME_COLUMNS,
-        profile->has_bare_counts ? phrase_of("%ss", summary_count_word(profile)).text : "time");
+    const struct phrase figures =
+        phrase_of("%-*s%s%*s  ", SHARE_COLUMNS, "  share", waiting_heading(profile->totals.all),
+                  TIME_COLUMNS, metric_heading(&profile->metric));
     const int columns = terminal()->columns - print_styled(STYLE_BOLD, figures.text, ANY_WIDTH);
     const char *detail = is_by(report, "process") ? "ended"
                          : is_by(report, "line")  ? "function"
@@ -143,9 +144,9 @@ static void print_group_table(const struct profile *profile, const struct report
     print_styled(STYLE_BOLD, detail, columns - widest - 2);
     putchar('\n');
     FOR_EACH (group, groups) {
-        print_share(group->amount, profile->total);
-        print_waiting(group->amount, profile->total);
-        printf("%*s  ", TIME_COLUMNS, in_profile_units(profile, group->amount.ns).text);
+        print_share(group->amount, profile->totals.all);
+        print_waiting(group->amount, profile->totals.all);
+        printf("%*s  ", TIME_COLUMNS, metric_format(&profile->metric, group->amount.value).text);
         const int used = print_styled(STYLE_PLAIN, group_title(report, group).text, widest);
         printf("%*s", widest + 2 - used, "");
         print_group_detail(profile, report, group, columns - widest - 2);
@@ -158,8 +159,8 @@ static void print_groups(const struct profile *profile, const struct report *rep
     group_table groups = groups_of(profile, report->by);
     group_table shown = groups;
 
-    while (shown.count > 0 && percent_of(shown.items[shown.count - 1].amount.ns,
-                                         profile->total.ns) < report->least_percent)
+    while (shown.count > 0 && percent_of(shown.items[shown.count - 1].amount.value,
+                                         profile->totals.all.value) < report->least_percent)
         shown.count--;
     print_group_table(profile, report, &shown);
     FOR_EACH (group, &shown) {
@@ -167,7 +168,7 @@ static void print_groups(const struct profile *profile, const struct report *rep
             continue;
         const struct phrase title =
             phrase_of("%s: shares of its %s", group_title(report, group).text,
-                      in_profile_units(profile, group->amount.ns).text);
+                      metric_format(&profile->metric, group->amount.value).text);
         putchar('\n');
         print_styled(STYLE_BOLD, title.text, terminal()->columns);
         putchar('\n');
@@ -180,7 +181,7 @@ void print_report(const struct profile *profile, const struct report *report)
 {
     const int header_rows = print_header(profile);
 
-    if (profile->total.samples == 0 && !(report->by && is_by(report, "process")))
+    if (profile->totals.all.samples == 0 && !(report->by && is_by(report, "process")))
         return;
     const bool may_fold =
         report->view == VIEW_CALLERS || (report->view == VIEW_OVERVIEW && !report->by);
@@ -192,6 +193,6 @@ void print_report(const struct profile *profile, const struct report *report)
     if (report->by)
         print_groups(profile, &judged);
     else
-        print_view(profile, &judged, all_tallies(profile), profile->total, header_rows);
+        print_view(profile, &judged, all_tallies(profile), profile->totals.all, header_rows);
     free(libraries);
 }

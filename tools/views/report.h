@@ -2,7 +2,7 @@
 #ifndef VIEWS_REPORT_H
 #define VIEWS_REPORT_H
 
-#include "model/call_tree.h"
+#include "analysis/call_tree.h"
 
 enum report_view { VIEW_OVERVIEW, VIEW_TREE, VIEW_FLAT, VIEW_CALLERS, VIEW_CALLEES };
 
@@ -11,7 +11,7 @@ struct report {
     const bool *functions; /* whose callers or callees to show: a flag for each function */
     const char *by;        /* see groups.h; NULL for the profile in one piece */
     double least_percent;  /* text leaves out what is smaller; negative for the view's default */
-    const bool *libraries; /* for folding (see own_code.h); print_report sets it */
+    const bool *libraries; /* for pruning (see own_code.h); print_report sets it */
 };
 
 /* The shape of the tree that the view shows. */

@@ -43,10 +43,11 @@ void print_samples(const struct profile *profile, bool with_lines)
     FOR_EACH (sample, &profile->samples) {
         const struct thread *thread = &profile->threads.items[sample->thread];
         if (sample->time_ns)
-            printf("%11.6f", (double)(int64_t)(sample->time_ns - profile->start_ns) / 1e9);
+            printf("%11.6f",
+                   (double)(int64_t)(sample->time_ns - profile->recording.start_ns) / 1e9);
         else
             printf("%11s", "-");
-        printf(" %9s %8u ", in_profile_units(profile, sample->ns).text, thread->tid);
+        printf(" %9s %8u ", metric_format(&profile->metric, sample->value).text, thread->tid);
         const int used = text_print(stdout, *thread->name ? thread->name : "-", ANY_WIDTH);
         printf("%*s  ", used < THREAD_NAME_COLUMNS ? THREAD_NAME_COLUMNS - used : 0, "");
         profile_frames(profile, sample->stack, &frames);

@@ -60,9 +60,9 @@ const char *glyph(const char *unicode, const char *ascii)
     return text_is_unicode() ? unicode : ascii;
 }
 
-void print_percent(double part_ns, double whole_ns)
+void print_percent(double part, double whole)
 {
-    printf("%*.1f%%", PERCENT_COLUMNS - 1, percent_of(part_ns, whole_ns));
+    printf("%*.1f%%", PERCENT_COLUMNS - 1, percent_of(part, whole));
 }
 
 void print_share(struct amount part, struct amount whole)
@@ -70,22 +70,22 @@ void print_share(struct amount part, struct amount whole)
     const struct phrase margin =
         phrase_of(" %s%.1f", glyph("±", "+-"), fmin(amount_margin(part, whole), 99.9));
 
-    print_percent(part.ns, whole.ns);
+    print_percent(part.value, whole.value);
     const int used = print_styled(STYLE_FAINT, margin.text, ANY_WIDTH);
     printf("%*s", SHARE_COLUMNS - PERCENT_COLUMNS - used, "");
 }
 
 void print_waiting(struct amount part, struct amount whole)
 {
-    if (whole.waiting_ns > 0) {
+    if (whole.waiting > 0) {
         putchar(' ');
-        print_percent(part.waiting_ns, whole.ns);
+        print_percent(part.waiting, whole.value);
     }
 }
 
 const char *waiting_heading(struct amount whole)
 {
-    return whole.waiting_ns > 0 ? " waiting" : "";
+    return whole.waiting > 0 ? " waiting" : "";
 }
 
 void print_bar(double fraction, int columns)
@@ -138,9 +138,4 @@ int print_function(const struct function *function, int columns)
         return print_styled(style, name, columns);
     const int used = print_styled(style, name, columns - text_width(number.text));
     return used + print_styled(STYLE_FAINT, number.text, ANY_WIDTH);
-}
-
-struct phrase in_profile_units(const struct profile *profile, double ns)
-{
-    return profile->has_bare_counts ? in_digits(ns / NOMINAL_NS) : in_time_units(ns);
 }

@@ -25,7 +25,7 @@ const char *glyph(const char *unicode, const char *ascii);
 enum { PERCENT_COLUMNS = 7, SHARE_COLUMNS = PERCENT_COLUMNS + 8 };
 
 /* "  50.1%", in PERCENT_COLUMNS. */
-void print_percent(double part_ns, double whole_ns);
+void print_percent(double part, double whole);
 
 /* "  50.1% ±1.0   ", in SHARE_COLUMNS. */
 void print_share(struct amount part, struct amount whole);
@@ -39,8 +39,5 @@ void print_bar(double fraction, int columns);
 
 /* A function's short name, coloured by its kind. Returns the columns used. */
 int print_function(const struct function *function, int columns);
-
-/* A time, or a count if the profile has no times. */
-struct phrase in_profile_units(const struct profile *profile, double ns);
 
 #endif

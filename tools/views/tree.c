@@ -91,12 +91,12 @@ static int print_heading(const struct tree_view *view, const struct tree_layout 
     const int columns = terminal()->columns - print_styled(STYLE_BOLD, figures.text, ANY_WIDTH);
     const int left = columns - print_styled(STYLE_BOLD, view->title, columns);
     const struct phrase least =
-        phrase_of(", down to %.2g%%", percent_of(layout->least_ns, view->whole.ns));
+        phrase_of(", down to %.2g%%", percent_of(layout->least, view->whole.value));
     const struct phrase both = phrase_of("%s (%.2g%% in libraries)", least.text,
-                                         percent_of(layout->least_library_ns, view->whole.ns));
-    const bool says_both = layout->least_library_ns > 0 && text_width(both.text) <= left;
+                                         percent_of(layout->least_library, view->whole.value));
+    const bool says_both = layout->least_library > 0 && text_width(both.text) <= left;
 
-    if (layout->least_ns > 0 && text_width(least.text) <= left)
+    if (layout->least > 0 && text_width(least.text) <= left)
         print_styled(STYLE_FAINT, says_both ? both.text : least.text, ANY_WIDTH);
     putchar('\n');
     return columns;
@@ -113,11 +113,11 @@ void print_tree(const struct profile *profile, const call_tree *tree, struct tre
 
     FOR_EACH (row, &layout.rows) {
         const struct call *call = row->call;
-        const double fraction = percent_of(call->total.ns, view.whole.ns) / 100;
+        const double fraction = percent_of(call->total.value, view.whole.value) / 100;
         goes_on[row->depth] = !row->is_last;
         print_share(call->total, view.whole);
         if (!view.is_inverted)
-            print_percent(call->self.ns, view.whole.ns);
+            print_percent(call->self.value, view.whole.value);
         print_waiting(call->total, view.whole);
         fputs("  ", stdout);
         int used = print_branches(row, goes_on, columns);

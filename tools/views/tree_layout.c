@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "views/folding.h"
+#include "views/pruning.h"
 
 /* What a library does inside is seldom the user's to change, so it has to be that much larger,
  * unless it is a large part of the tree. */
@@ -20,7 +20,7 @@ struct candidate {
 };
 
 struct planner {
-    struct folding folding;
+    struct pruning pruning;
     struct tree_layout layout;
     ARRAY(struct candidate) pending; /* rows yet to be added, the next one last */
     ARRAY(struct candidate) unjudged;
@@ -30,7 +30,7 @@ struct planner {
 /* `row` has what the children inherit from the folded calls above them. */
 static void queue_children(struct planner *planner, const struct path *path, struct row row)
 {
-    folding_children(&planner->folding, path, &planner->children);
+    pruning_children(&planner->pruning, path, &planner->children);
     FOR_EACH (child, &planner->children) {
         struct candidate candidate = {*child, row};
         candidate.row.call = child->call;
@@ -44,8 +44,9 @@ static int smaller_first(const void *a, const void *b)
     const struct call *first = ((const struct candidate *)a)->row.call;
     const struct call *second = ((const struct candidate *)b)->row.call;
 
-    return first->total.ns != second->total.ns ? ORDER(first->total.ns, second->total.ns)
-                                               : ORDER(second, first);
+    return first->total.value != second->total.value
+               ? ORDER(first->total.value, second->total.value)
+               : ORDER(second, first);
 }
 
 /* Makes pending the rows that hang from a call, through any calls that are folded. */
@@ -56,12 +57,12 @@ static void find_rows_under(struct planner *planner, const struct path *parent, 
     queue_children(planner, parent, (struct row){.depth = depth});
     while (planner->unjudged.count > 0) {
         struct candidate next = planner->unjudged.items[--planner->unjudged.count];
-        const enum fate fate = folding_fate(&planner->folding, &next.path);
+        const enum fate fate = pruning_fate(&planner->pruning, &next.path);
         if (fate == HAS_ROW) {
             array_push(&planner->pending, next);
             continue;
         }
-        next.row.folded += fate == FOLDED;
+        next.row.folded += fate == PRUNED;
         if (fate == NAMED_ON_STATE && !next.row.led_by)
             next.row.led_by = next.row.call->function;
         queue_children(planner, &next.path, next.row);
@@ -77,63 +78,63 @@ static void find_rows_under(struct planner *planner, const struct path *parent, 
 static bool lay_out(struct planner *planner, size_t most_rows)
 {
     struct tree_layout *layout = &planner->layout;
-    struct folding *folding = &planner->folding;
+    struct pruning *pruning = &planner->pruning;
 
     layout->rows.count = planner->pending.count = 0;
-    folding->has_cut_a_library = false;
-    find_rows_under(planner, &(struct path){.call = folding->calls}, 0);
+    pruning->has_cut_a_library = false;
+    find_rows_under(planner, &(struct path){.call = pruning->calls}, 0);
     while (planner->pending.count > 0 && layout->rows.count < most_rows) {
         const struct candidate next = planner->pending.items[--planner->pending.count];
         array_push(&layout->rows, next.row);
         find_rows_under(planner, &next.path, next.row.depth + 1);
     }
-    layout->least_ns = folding->least_ns;
-    layout->least_library_ns = folding->has_cut_a_library ? folding->least_library_ns : 0;
+    layout->least = pruning->least;
+    layout->least_library = pruning->has_cut_a_library ? pruning->least_library : 0;
     return planner->pending.count == 0;
 }
 
 /* Takes the next step towards fewer rows. Returns false if it is the last. */
-static bool tighten(struct folding *folding, const bool *libraries)
+static bool tighten(struct pruning *pruning, const bool *libraries)
 {
-    const double tree_ns = folding->calls[0].total.ns;
+    const double tree_total = pruning->calls[0].total.value;
 
-    if (!folding->libraries && libraries) {
-        folding->libraries = libraries;
+    if (!pruning->libraries && libraries) {
+        pruning->libraries = libraries;
         return true;
     }
-    folding->least_ns = MAX(folding->least_ns * THRESHOLD_STEP, LOWEST_THRESHOLD * tree_ns);
-    folding->least_library_ns = MIN(LIBRARY_FACTOR * folding->least_ns, LARGE_PART * tree_ns);
-    folding->terse_below_ns = folding->least_ns > TERSE_THRESHOLD * tree_ns ? INFINITY : 0;
-    return folding->least_ns < HIGHEST_THRESHOLD * tree_ns;
+    pruning->least = MAX(pruning->least * THRESHOLD_STEP, LOWEST_THRESHOLD * tree_total);
+    pruning->least_library = MIN(LIBRARY_FACTOR * pruning->least, LARGE_PART * tree_total);
+    pruning->terse_below = pruning->least > TERSE_THRESHOLD * tree_total ? INFINITY : 0;
+    return pruning->least < HIGHEST_THRESHOLD * tree_total;
 }
 
 /* Gives the largest calls back the frames that terseness took, while there are rows to spare. */
 static void use_spare_rows(struct planner *planner, size_t most_rows)
 {
-    struct folding *folding = &planner->folding;
-    double fitting_ns;
+    struct pruning *pruning = &planner->pruning;
+    double fitting;
 
     do {
-        fitting_ns = folding->terse_below_ns;
-        folding->terse_below_ns = MIN(fitting_ns / THRESHOLD_STEP, folding->calls[0].total.ns);
-    } while (fitting_ns > folding->least_ns && lay_out(planner, most_rows));
-    folding->terse_below_ns = fitting_ns;
+        fitting = pruning->terse_below;
+        pruning->terse_below = MIN(fitting / THRESHOLD_STEP, pruning->calls[0].total.value);
+    } while (fitting > pruning->least && lay_out(planner, most_rows));
+    pruning->terse_below = fitting;
     lay_out(planner, most_rows);
 }
 
 struct tree_layout tree_layout_of(const struct profile *profile, const call_tree *tree,
                                   const struct tree_view *view)
 {
-    struct planner planner = {.folding = {.profile = profile,
+    struct planner planner = {.pruning = {.profile = profile,
                                           .calls = tree->items,
                                           .libraries = view->most_rows ? NULL : view->libraries,
                                           .is_inverted = view->is_inverted,
-                                          .least_ns = view->least_ns}};
+                                          .least = view->least}};
     const size_t most_rows = view->most_rows ? (size_t)view->most_rows : SIZE_MAX;
 
     for (bool can_tighten = true; !lay_out(&planner, most_rows) && can_tighten;)
-        can_tighten = tighten(&planner.folding, view->libraries);
-    if (planner.folding.terse_below_ns > 0)
+        can_tighten = tighten(&planner.pruning, view->libraries);
+    if (planner.pruning.terse_below > 0)
         use_spare_rows(&planner, most_rows);
     array_free(&planner.pending);
     array_free(&planner.unjudged);

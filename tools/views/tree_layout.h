@@ -1,13 +1,13 @@
-/* Turns a tree into rows, and folds it (see folding.h) until they fit. */
+/* Turns a tree into rows, and folds it (see pruning.h) until they fit. */
 #ifndef VIEWS_TREE_LAYOUT_H
 #define VIEWS_TREE_LAYOUT_H
 
-#include "model/call_tree.h"
+#include "analysis/call_tree.h"
 
 struct tree_view {
     const char *title;
     struct amount whole;   /* what the shares are of */
-    double least_ns;       /* smaller calls are left out */
+    double least;          /* smaller calls are left out */
     const bool *libraries; /* as in the tree's shape; if NULL, nothing is folded */
     int most_rows; /* if not 0, it folds only if it must, then leaves more out until it fits */
     bool is_inverted;
@@ -24,8 +24,8 @@ struct row {
 
 struct tree_layout {
     ARRAY(struct row) rows; /* from top to bottom; the caller frees them with array_free */
-    double least_ns;
-    double least_library_ns; /* the same inside libraries, or 0 if that left nothing more out */
+    double least;
+    double least_library; /* the same inside libraries, or 0 if that left nothing more out */
 };
 
 struct tree_layout tree_layout_of(const struct profile *profile, const call_tree *tree,

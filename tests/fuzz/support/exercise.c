@@ -1,12 +1,12 @@
 #include "fuzz/support/exercise.h"
 
+#include "analysis/summary.h"
 #include "export/export.h"
+#include "html/page.h"
 #include "import/process_life.h"
 #include "model/filter.h"
-#include "model/summary.h"
 #include "symbols/namer.h"
 #include "views/diff.h"
-#include "views/page.h"
 #include "views/report.h"
 #include "views/samples.h"
 
@@ -42,10 +42,10 @@ static void show(struct profile *profile)
     print_samples(profile, true);
     folded_exporter.write(profile, stdout);
     pprof_exporter.write(profile, stdout);
-    if (profile->total.ns < LONGEST_CPUPROFILE_NS)
+    if (profile->totals.all.value < LONGEST_CPUPROFILE_NS)
         cpuprofile_exporter.write(profile, stdout);
     write_page(stdout, &(struct page){.profile = profile});
-    if (profile->total.ns > 0) {
+    if (profile->totals.all.value > 0) {
         struct diff diff = diff_of(profile, profile, (struct diff_options){0});
         print_diff(&diff, BY_TIME, 0);
         print_json_diff(&diff, BY_TIME);
@@ -63,8 +63,8 @@ void exercise(const struct importer *importer, struct bytes file)
     const struct source source = {"input", fmemopen((void *)file.data, file.size, "rb"), file.size,
                                   false};
     profile_init(&profile);
-    profile.keep = KEEP_THREADS | KEEP_LABELS | KEEP_SLICES | KEEP_SAMPLES;
-    profile.splits_places = file.size % 2;
+    profile.query.keep = KEEP_THREADS | KEEP_LABELS | KEEP_SLICES | KEEP_SAMPLES;
+    profile.query.splits_places = file.size % 2;
     if (importer->read(&profile, &source))
         show(&profile);
     profile_free(&profile);

@@ -60,7 +60,7 @@ START_TEST(a_complete_series_replaces_the_last)
 }
 END_TEST
 
-static const char *const endings[] = {"exit 1", "kill $PPID", "kill -KILL $PPID"};
+static const char *const endings[] = {"exit 1", "kill $$", "kill -KILL $PPID"};
 
 START_TEST(a_series_that_stops_early_replaces_nothing)
 {

@@ -1,6 +1,8 @@
 /* Control from inside the program and from outside it, and rotation. */
 #include "support/profiled.h"
 
+#define WHEN_TWO_SECONDS_OLD                                                                       \
+    UNTIL("sampler report --json . 2>&1 | grep -q 'elapsed_seconds.: *[2-9]'")
 #define SCENE "$STAGE/parts/controlled "
 #define SPLIT "$STAGE/demo/split --slice 10 "
 
@@ -64,7 +66,8 @@ START_TEST(a_signal_resumes_and_pauses)
 START_TEST(a_toggle_disturbs_no_sleep_and_outlasts_exec)
 {
     shell_output("sampler record -o test.prof --start manual --toggle USR2 sh -c "
-                 "'(sleep 0.3; kill -USR2 $$) & exec perl -e \"select(undef, undef, undef, 1) == 0 "
+                 "'(while grep -qsv \"(perl) S\" /proc/$$/stat; do sleep 0.01; done; "
+                 "kill -USR2 $$) & exec perl -e \"select(undef, undef, undef, 1) == 0 "
                  "and exec shift\" $STAGE/hosts/exit_direct'");
     ck_assert_double_gt(seconds_in(report_of(""), "burn_before_exit"), 0.2);
 }
@@ -129,9 +132,9 @@ START_TEST(keep_deletes_only_this_runs_oldest_files)
 
 START_TEST(the_last_seconds_of_a_running_service_show_without_a_warning_of_damage)
 {
-    const struct outcome read = shell(
-        "%s " SPLIT ">/dev/null & sleep 2.5; sampler report --json --from -1s .; kill $!; wait",
-        preloaded(0));
+    const struct outcome read = shell("%s " SPLIT ">/dev/null & " WHEN_TWO_SECONDS_OLD
+                                      "sampler report --json --from -1s .; kill $!; wait",
+                                      preloaded(0));
     const json_t *report = json_loads(read.out, 0, NULL);
 
     ck_assert_double_gt(number_at(report, "seconds"), 0.05);
@@ -154,7 +157,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_signal_resumes_and_pauses, 0, COUNT(clocks));
     tcase_add_test(tests, a_toggle_disturbs_no_sleep_and_outlasts_exec);
     tcase_add_test(tests, rotation_takes_no_descriptor_number_from_other_threads);
-    tcase_add_loop_test(tests, a_delay_leaves_the_start_out_and_cuts_no_sleep_short, 0, 2);
+    add_test_both_ways(tests, a_delay_leaves_the_start_out_and_cuts_no_sleep_short);
     tcase_add_test(tests, writing_resumes_after_a_full_disk_and_the_gap_is_reported);
     tcase_add_test(tests, rotated_files_open_alone_and_add_up);
     tcase_add_test(tests, keep_deletes_only_this_runs_oldest_files);

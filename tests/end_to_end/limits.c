@@ -54,14 +54,15 @@ START_TEST(the_program_has_the_whole_of_a_limit)
     assert_contains(whole_report(), resource->note);
 }
 
+static const int descriptor_conditions[] = {AS_USER, AS_USER | NO_PERF, WALL};
+
 START_TEST(the_program_has_all_of_a_few_descriptors)
 {
-    static const int conditions[] = {AS_USER, AS_USER | NO_PERF, WALL};
     const char *command = "sh -c '$0 descriptors; :' $STAGE/parts/uses_up";
 
-    ck_assert_str_eq(
-        shell_output("prlimit --nofile=16 %s %s 2>&1", preloaded(conditions[_i]), command),
-        shell_output("prlimit --nofile=16 %s", command));
+    ck_assert_str_eq(shell_output("prlimit --nofile=16 %s %s 2>&1",
+                                  preloaded(descriptor_conditions[_i]), command),
+                     shell_output("prlimit --nofile=16 %s", command));
     ck_assert_double_gt(total_percent(report_of(""), "burn_at_the_limit"), 0);
     assert_contains(whole_report(), "RLIMIT_NOFILE");
 }
@@ -103,7 +104,8 @@ Suite *make_suite(void)
 
     tcase_add_test(tests, a_program_with_one_thread_gains_little_memory);
     tcase_add_loop_test(tests, the_program_has_the_whole_of_a_limit, 0, COUNT(resources));
-    tcase_add_loop_test(tests, the_program_has_all_of_a_few_descriptors, 0, 3);
+    tcase_add_loop_test(tests, the_program_has_all_of_a_few_descriptors, 0,
+                        COUNT(descriptor_conditions));
     tcase_add_test(tests, a_program_that_runs_in_a_small_stack_still_does);
     tcase_add_test(tests, costly_samples_are_spaced_out_and_stay_true);
     tcase_add_test(tests, cheap_samples_are_not_spaced_out);

@@ -5,7 +5,6 @@
 #include "support/profiled.h"
 
 #define RECORD "$STAGE/sampler record -o test.prof"
-#define UNTIL(condition) "until " condition " || ((SECONDS > 30)); do sleep 0.02; done; "
 #define WHEN_READY UNTIL("[ -e ready ]")
 #define WHEN_SAMPLED UNTIL("sampler report --flat test.prof 2>&1 | grep -q burn_until_done")
 #define LASTING "$STAGE/parts/watched lasting & target=$!; " WHEN_READY
@@ -17,14 +16,14 @@ static bool has_text(const json_t *report, const char *list, const char *part)
     return strstr(json_dumps(json_object_get(report, list), JSON_ENCODE_ANY), part) != NULL;
 }
 
+static const char *const split_commands[] = {"--outside $STAGE/demo/split",
+                                             "$STAGE/parts/static_split"};
+
 /* Where each of 100 slices is off by up to a sample at either end, 2 points are 5 deviations. */
 START_TEST(the_split_is_the_programs_own)
 {
-    static const char *const commands[] = {"--outside $STAGE/demo/split",
-                                           "$STAGE/parts/static_split"};
-
     NEEDS_PERF(0);
-    const char *truth = shell_output(RECORD " %s --slice 10 --seconds 1", commands[_i]);
+    const char *truth = shell_output(RECORD " %s --slice 10 --seconds 1", split_commands[_i]);
     const json_t *report = report_of("");
     ck_assert_double_lt(largest_error(truth, report), 2);
     ck_assert_double_gt(share_of_whole_stacks(report), 0.98);
@@ -77,11 +76,11 @@ START_TEST(kernel_time_is_seen_or_said_not_to_be)
         ck_assert_double_gt(total_percent(report, "[kernel]"), 80);
 }
 
+static const char *const jits[] = {"reused", "rewritten", "replaced"};
+
 /* A recorder that is kept waiting for the whole turn of a name misses that one. */
 START_TEST(generated_code_is_named_from_its_map)
 {
-    static const char *const jits[] = {"reused", "rewritten", "replaced"};
-
     NEEDS_PERF(0);
     shell_output(RECORD " --outside $STAGE/parts/named_code %s", jits[_i]);
     const char *names =
@@ -104,25 +103,25 @@ START_TEST(a_binary_in_another_mount_namespace_keeps_its_names)
     ck_assert_double_gt(share_of_whole_stacks(report), 0.97);
 }
 
+static const struct {
+    const char *options, *ending;
+    int status;
+} endings[] = {{"--duration 0.7s", "", 0},
+               {"", "kill -INT $!;", 0},
+               {"", "kill -TERM $!;", 0},
+               {"", "kill -KILL $!;", 137}};
+
 /* A shell has its background jobs ignore SIGINT, unless it has job control. */
 START_TEST(however_the_recording_ends_the_process_is_untouched)
 {
-    static const struct {
-        const char *options, *ending;
-        int status;
-    } cases[] = {{"--duration 0.7s", "", 0},
-                 {"", "kill -INT $!;", 0},
-                 {"", "kill -TERM $!;", 0},
-                 {"", "kill -KILL $!;", 137}};
-
     NEEDS_PERF(0);
     const struct outcome run = shell("set -m; " LASTING RECORD " -p $target %s & " WHEN_SAMPLED
                                      "%s wait $!; status=$?; " //
                                      LET_GO "; exit $status",
-                                     cases[_i].options, cases[_i].ending);
-    ck_assert_int_eq(run.status, cases[_i].status);
+                                     endings[_i].options, endings[_i].ending);
+    ck_assert_int_eq(run.status, endings[_i].status);
     ck_assert_str_eq(run.out, "ok\n");
-    ck_assert(has_text(report_of(""), "processes", "the process ran on") == !cases[_i].status);
+    ck_assert(has_text(report_of(""), "processes", "the process ran on") == !endings[_i].status);
 }
 
 START_TEST(what_the_kernel_drops_is_counted)
@@ -171,28 +170,29 @@ START_TEST(runs_from_outside_can_be_compared_and_packed)
     assert_contains(shell_output("sampler report packed"), "main");
 }
 
+static const struct {
+    const char *words;
+    int status;
+    const char *message;
+} refusals[] = {
+    {"-p $$ --clock wall", 2, "--clock wall cannot work from outside"},
+    {"--outside --rotate 1s true", 2, "--rotate cannot"},
+    {"--outside --toggle USR2 true", 2, "--toggle cannot"},
+    {"--outside --start manual true", 2, "--start cannot"},
+    {"-p $$ true", 2, "takes no command"},
+    {"-p $$ --runs 2", 2, "takes no --runs"},
+    {"-p $$ --duration 5", 2, "--duration \"5\""},
+    {"-p nginx", 2, "nginx"},
+    {"--duration 1s true", 2, "--duration goes with"},
+    {"--outside no-such-program", 127, "no-such-program"},
+};
+
 START_TEST(what_cannot_work_is_refused_by_name)
 {
-    static const struct {
-        const char *words;
-        int status;
-        const char *message;
-    } cases[] = {
-        {"-p $$ --clock wall", 2, "--clock wall cannot work from outside"},
-        {"--outside --rotate 1s true", 2, "--rotate cannot"},
-        {"--outside --toggle USR2 true", 2, "--toggle cannot"},
-        {"--outside --start manual true", 2, "--start cannot"},
-        {"-p $$ true", 2, "takes no command"},
-        {"-p $$ --runs 2", 2, "takes no --runs"},
-        {"-p $$ --duration 5", 2, "--duration \"5\""},
-        {"-p nginx", 2, "nginx"},
-        {"--duration 1s true", 2, "--duration goes with"},
-        {"--outside no-such-program", 127, "no-such-program"},
-    };
-    const struct outcome run = shell(RECORD " %s", cases[_i].words);
+    const struct outcome run = shell(RECORD " %s", refusals[_i].words);
 
-    ck_assert_int_eq(run.status, cases[_i].status);
-    assert_contains(run.err, cases[_i].message);
+    ck_assert_int_eq(run.status, refusals[_i].status);
+    assert_contains(run.err, refusals[_i].message);
     ck_assert_int_ne(access("test.prof", F_OK), 0);
 }
 
@@ -225,18 +225,19 @@ Suite *make_suite(void)
     Suite *suite = suite_create("outside");
     TCase *tests = add_profiling_case(suite, "outside");
 
-    tcase_add_loop_test(tests, the_split_is_the_programs_own, 0, 2);
-    tcase_add_loop_test(tests, threads_children_plugins_and_exec_are_followed, 0, 2);
+    tcase_add_loop_test(tests, the_split_is_the_programs_own, 0, COUNT(split_commands));
+    add_test_both_ways(tests, threads_children_plugins_and_exec_are_followed);
     tcase_add_test(tests, a_stack_deeper_than_the_copy_is_cut);
-    tcase_add_loop_test(tests, kernel_time_is_seen_or_said_not_to_be, 0, 2);
-    tcase_add_loop_test(tests, generated_code_is_named_from_its_map, 0, 3);
+    add_test_both_ways(tests, kernel_time_is_seen_or_said_not_to_be);
+    tcase_add_loop_test(tests, generated_code_is_named_from_its_map, 0, COUNT(jits));
     tcase_add_test(tests, a_binary_in_another_mount_namespace_keeps_its_names);
-    tcase_add_loop_test(tests, however_the_recording_ends_the_process_is_untouched, 0, 4);
+    tcase_add_loop_test(tests, however_the_recording_ends_the_process_is_untouched, 0,
+                        COUNT(endings));
     tcase_add_test(tests, what_the_kernel_drops_is_counted);
     tcase_add_test(tests, a_terminal_shows_progress);
     tcase_add_test(tests, a_command_keeps_its_status_and_signals);
     tcase_add_test(tests, runs_from_outside_can_be_compared_and_packed);
-    tcase_add_loop_test(tests, what_cannot_work_is_refused_by_name, 0, 10);
+    tcase_add_loop_test(tests, what_cannot_work_is_refused_by_name, 0, COUNT(refusals));
     tcase_add_test(tests, denied_perf_events_get_one_message);
     tcase_add_test(tests, a_process_that_is_not_ours_gets_one_message);
     return suite;

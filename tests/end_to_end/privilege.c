@@ -72,14 +72,14 @@ START_TEST(no_folder_of_runs_is_made_or_cleared_through_a_planted_link)
     ck_assert_str_eq(state_of_secrets(), before);
 }
 
+static const char *const store_links[] = {"secret store", "../secret store/user-0"};
+
 START_TEST(the_store_is_not_made_through_a_planted_link)
 {
-    static const char *const links[] = {"secret store", "../secret store/user-0"};
-
     NEEDS_ROOT;
     const char *before = make_secrets();
     shell_output("%s " NOBODY "ln -s %s; SAMPLER_STORE=$PWD/store sampler record -- " BRIEF,
-                 _i ? "mkdir -m 777 store;" : "", links[_i]);
+                 _i ? "mkdir -m 777 store;" : "", store_links[_i]);
     ck_assert_str_eq(state_of_secrets(), before);
 }
 
@@ -220,11 +220,11 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, the_library_writes_through_no_planted_link, 0, COUNT(traps));
     tcase_add_loop_test(tests, the_reader_writes_through_no_planted_link, 0, COUNT(traps));
-    tcase_add_loop_test(tests, no_folder_of_runs_is_made_or_cleared_through_a_planted_link, 0, 2);
-    tcase_add_loop_test(tests, the_store_is_not_made_through_a_planted_link, 0, 2);
+    add_test_both_ways(tests, no_folder_of_runs_is_made_or_cleared_through_a_planted_link);
+    tcase_add_loop_test(tests, the_store_is_not_made_through_a_planted_link, 0, COUNT(store_links));
     tcase_add_test(tests, a_link_planted_at_the_old_name_is_replaced);
-    tcase_add_loop_test(tests, rotation_goes_on_past_planted_links_and_files, 0, 2);
-    tcase_add_loop_test(tests, a_users_own_links_and_roots_are_followed, 0, 2);
+    add_test_both_ways(tests, rotation_goes_on_past_planted_links_and_files);
+    add_test_both_ways(tests, a_users_own_links_and_roots_are_followed);
     tcase_add_test(tests, dev_stdout_and_its_kin_are_written);
     tcase_add_test(tests, a_setuid_program_ignores_the_settings);
     tcase_add_test(tests, no_message_lands_in_a_file_that_takes_stderrs_place);

@@ -17,30 +17,30 @@ START_TEST(ctrl_c_keeps_the_endless_demos_profile)
     ck_assert_double_eq_tol(number_at(report, "seconds"), run.cpu_seconds, 0.1);
 }
 
+static const struct {
+    const char *script;
+    int status;
+    const char *ending;
+} endings[] = {
+    {"exit 3", 3, "exit 3"},
+    {"kill -TERM $$", 143, "SIGTERM"},
+    {"kill -KILL $$", 137, "killed"},
+    {"exec env -i true", 0, "exec"},
+};
+
 START_TEST(the_report_says_how_the_process_ended)
 {
-    static const struct {
-        const char *script;
-        int status;
-        const char *ending;
-    } cases[] = {
-        {"exit 3", 3, "exit 3"},
-        {"kill -TERM $$", 143, "SIGTERM"},
-        {"kill -KILL $$", 137, "killed"},
-        {"exec env -i true", 0, "exec"},
-    };
-
-    ck_assert_int_eq(shell("sampler record -o test.prof -- sh -c '%s'", cases[_i].script).status,
-                     cases[_i].status);
-    assert_contains(ending_of_first(report_of("")), cases[_i].ending);
+    ck_assert_int_eq(shell("sampler record -o test.prof -- sh -c '%s'", endings[_i].script).status,
+                     endings[_i].status);
+    assert_contains(ending_of_first(report_of("")), endings[_i].ending);
 }
 
 START_TEST(sigkill_loses_at_most_half_a_second)
 {
-    const char *used = shell_output(
-        "%s $STAGE/demo/split & sleep 1.%d; kill -STOP $!; cut -d' ' -f1 /proc/$!/schedstat; "
-        "kill -KILL $!; wait",
-        preloaded(_i ? NO_PERF : 0), 2 + 4 * _i);
+    const char *used =
+        shell_output("%s $STAGE/demo/split & used() { cut -d' ' -f1 /proc/$!/schedstat; }; " UNTIL(
+                         "(($(used) > 1%d00000000))") "kill -STOP $!; used; kill -KILL $!; wait",
+                     preloaded(_i ? NO_PERF : 0), 2 + 4 * _i);
 
     ck_assert_double_ge(number_at(report_of(""), "seconds"), strtod(used, NULL) / 1e9 - 0.5);
 }
@@ -99,13 +99,13 @@ START_TEST(inherited_signals_stay_ignored_and_pending)
                      shell_output("%s %s", setup, look));
 }
 
+static const char *const ways_to_start[] = {"./link", "/lib64/ld-linux-x86-64.so.2 ./link",
+                                            "/proc/self/fd/5 5<link"};
+
 START_TEST(a_program_is_found_however_it_was_started)
 {
-    static const char *const ways[] = {"./link", "/lib64/ld-linux-x86-64.so.2 ./link",
-                                       "/proc/self/fd/5 5<link"};
-
     shell_output("ln -s $STAGE/hosts/exit_direct link && %s sh -c '%s; true' && rm link",
-                 preloaded(0), ways[_i]);
+                 preloaded(0), ways_to_start[_i]);
     ck_assert_double_gt(total_percent(report_of(""), "burn_before_exit"), 80);
 }
 
@@ -127,22 +127,23 @@ START_TEST(record_inside_a_run_begins_its_own)
         total_percent(shell_json("sampler report --json inner.prof"), "burn_before_exit"), 90);
 }
 
+static const struct {
+    const char *words;
+    int status;
+    const char *message;
+} refusals[] = {
+    {"--clock wall $STAGE/parts/static_program", 0, "statically linked"},
+    {"no-such-program", 127, "no-such-program"},
+    {"--interval 5 true", 2, "--interval"},
+    {"--keep 2 true", 2, "--keep"},
+};
+
 START_TEST(record_says_what_it_cannot_do)
 {
-    static const struct {
-        const char *words;
-        int status;
-        const char *message;
-    } cases[] = {
-        {"--clock wall $STAGE/parts/static_program", 0, "statically linked"},
-        {"no-such-program", 127, "no-such-program"},
-        {"--interval 5 true", 2, "--interval"},
-        {"--keep 2 true", 2, "--keep"},
-    };
-    const struct outcome run = shell("sampler record %s", cases[_i].words);
+    const struct outcome run = shell("sampler record %s", refusals[_i].words);
 
-    ck_assert_int_eq(run.status, cases[_i].status);
-    assert_contains(run.err, cases[_i].message);
+    ck_assert_int_eq(run.status, refusals[_i].status);
+    assert_contains(run.err, refusals[_i].message);
 }
 
 START_TEST(record_says_when_the_program_is_setuid)
@@ -158,18 +159,18 @@ Suite *make_suite(void)
     TCase *tests = add_profiling_case(suite, "processes");
 
     tcase_add_test(tests, ctrl_c_keeps_the_endless_demos_profile);
-    tcase_add_loop_test(tests, the_report_says_how_the_process_ended, 0, 4);
-    tcase_add_loop_test(tests, sigkill_loses_at_most_half_a_second, 0, 2);
+    tcase_add_loop_test(tests, the_report_says_how_the_process_ended, 0, COUNT(endings));
+    add_test_both_ways(tests, sigkill_loses_at_most_half_a_second);
     tcase_add_test(tests, workers_that_are_killed_while_idle_keep_their_samples);
-    tcase_add_loop_test(tests, a_parallel_build_gives_one_file_with_its_cpu_time, 0, 2);
+    add_test_both_ways(tests, a_parallel_build_gives_one_file_with_its_cpu_time);
     tcase_add_test(tests, time_spent_starting_processes_is_reported_as_missing);
     tcase_add_test(tests, time_before_an_exec_is_not_taken_for_starting);
     tcase_add_test(tests, a_program_that_is_not_profiled_inherits_no_descriptor);
-    tcase_add_loop_test(tests, inherited_signals_stay_ignored_and_pending, 0, 2);
-    tcase_add_loop_test(tests, a_program_is_found_however_it_was_started, 0, 3);
+    add_test_both_ways(tests, inherited_signals_stay_ignored_and_pending);
+    tcase_add_loop_test(tests, a_program_is_found_however_it_was_started, 0, COUNT(ways_to_start));
     tcase_add_test(tests, a_relative_preload_follows_children_into_other_folders);
     tcase_add_test(tests, record_inside_a_run_begins_its_own);
-    tcase_add_loop_test(tests, record_says_what_it_cannot_do, 0, 4);
+    tcase_add_loop_test(tests, record_says_what_it_cannot_do, 0, COUNT(refusals));
     tcase_add_test(tests, record_says_when_the_program_is_setuid);
     return suite;
 }

@@ -1,20 +1,20 @@
 /* The program's signals, waits and calls are as they are without the library. */
 #include "support/hosts.h"
 
+static const struct {
+    const char *variables;
+    const char *arguments;
+} rains[] = {
+    {"SAMPLER_TOGGLE=USR2", "$(kill -l USR2) unnoticed"},
+    {"SAMPLER_TOGGLE=USR2", "$(kill -l USR2) unnoticed threads"},
+    {"SAMPLER_TOGGLE=USR2", "$(kill -l USR2) handled"},
+    {"", "$(kill -l PROF) ignored"},
+    {"", "$(kill -l PROF) blocked threads"},
+    {"", "$(kill -l USR1) handled threads"},
+};
+
 START_TEST(only_a_handled_signal_changes_how_long_a_wait_lasts)
 {
-    static const struct {
-        const char *variables;
-        const char *arguments;
-    } rains[] = {
-        {"SAMPLER_TOGGLE=USR2", "$(kill -l USR2) unnoticed"},
-        {"SAMPLER_TOGGLE=USR2", "$(kill -l USR2) unnoticed threads"},
-        {"SAMPLER_TOGGLE=USR2", "$(kill -l USR2) handled"},
-        {"", "$(kill -l PROF) ignored"},
-        {"", "$(kill -l PROF) blocked threads"},
-        {"", "$(kill -l USR1) handled threads"},
-    };
-
     ck_assert_str_eq(shell("%s %s $STAGE/parts/every_wait %s", preloaded(0), rains[_i].variables,
                            rains[_i].arguments)
                          .out,
@@ -76,7 +76,8 @@ Suite *make_suite(void)
     Suite *suite = suite_create("signals");
     TCase *tests = add_profiling_case(suite, "signals");
 
-    tcase_add_loop_test(tests, only_a_handled_signal_changes_how_long_a_wait_lasts, 0, 6);
+    tcase_add_loop_test(tests, only_a_handled_signal_changes_how_long_a_wait_lasts, 0,
+                        COUNT(rains));
     tcase_add_test(tests, the_itimer_wakes_no_sleeping_thread);
     tcase_add_test(tests, a_child_inherits_an_ignored_toggle);
     tcase_add_test(tests, a_linked_program_catches_no_signal_until_it_starts);

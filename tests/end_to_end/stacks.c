@@ -24,23 +24,23 @@ START_TEST(a_very_deep_stack_keeps_both_ends_and_shows_the_cut)
     ck_assert_int_le(count_lines(stack), 1035); /* with what is inlined */
 }
 
+static const char *const described_functions[] = {"based_on_rbp", "expressions"};
+
 START_TEST(any_valid_unwind_data_is_followed)
 {
-    static const char *const functions[] = {"based_on_rbp", "expressions"};
-
     NEEDS_STEPPING();
-    ck_assert_double_eq(step_through(STACK_SOURCES "/described.S", functions[_i], 0), 0);
+    ck_assert_double_eq(step_through(STACK_SOURCES "/described.S", described_functions[_i], 0), 0);
 }
+
+static const char *const headerless_builds[] = {
+    "-O2 -Wl,--no-eh-frame-hdr " STACK_SOURCES "/compiled.c",
+    "-O2 -Wl,--no-eh-frame-hdr,-z,noseparate-code " STACK_SOURCES "/compiled.c",
+};
 
 START_TEST(unwind_data_is_found_without_its_header)
 {
-    static const char *const builds[] = {
-        "-O2 -Wl,--no-eh-frame-hdr " STACK_SOURCES "/compiled.c",
-        "-O2 -Wl,--no-eh-frame-hdr,-z,noseparate-code " STACK_SOURCES "/compiled.c",
-    };
-
     NEEDS_STEPPING();
-    ck_assert_double_eq(step_through(builds[_i], "compiled", 0), 0);
+    ck_assert_double_eq(step_through(headerless_builds[_i], "compiled", 0), 0);
     assert_lacks(shell_output("readelf -lW code.so"), "GNU_EH_FRAME");
 }
 
@@ -50,15 +50,15 @@ START_TEST(assembly_without_unwind_data_has_its_true_callers)
     ck_assert_double_ge(step_through(STACK_SOURCES "/bare.S", "assembly", 0), 100);
 }
 
+static const char *const bare_builds[] = {
+    "-O0 -fno-asynchronous-unwind-tables " STACK_SOURCES "/compiled.c",
+    "-O2 -fno-asynchronous-unwind-tables " STACK_SOURCES "/compiled.c",
+};
+
 START_TEST(compiled_code_without_unwind_data_has_its_true_callers)
 {
-    static const char *const builds[] = {
-        "-O0 -fno-asynchronous-unwind-tables " STACK_SOURCES "/compiled.c",
-        "-O2 -fno-asynchronous-unwind-tables " STACK_SOURCES "/compiled.c",
-    };
-
     NEEDS_STEPPING();
-    ck_assert_double_ge(step_through(builds[_i], "compiled", 0), 50);
+    ck_assert_double_ge(step_through(bare_builds[_i], "compiled", 0), 50);
 }
 
 START_TEST(a_coroutine_is_a_root_of_its_own)
@@ -71,13 +71,19 @@ START_TEST(a_coroutine_is_a_root_of_its_own)
                      "[coroutine];burn_in_coroutine\n");
 }
 
+static const struct {
+    const char *host;
+    int conditions;
+} wrapped_hosts[] = {{"short_threads", FAST},
+                     {"work_in_handlers", FAST},
+                     {"dlopen_storm", FAST},
+                     {"timed_waits", WALL}};
+
 /* These spend much of their time in calls that the library wraps, or in handlers behind its own. */
 START_TEST(the_librarys_own_frames_never_show)
 {
-    static const char *const hosts[] = {"short_threads", "work_in_handlers", "dlopen_storm",
-                                        "timed_waits"};
-
-    shell_output("%s $STAGE/hosts/%s", preloaded(_i == 3 ? WALL : FAST), hosts[_i]);
+    shell_output("%s $STAGE/hosts/%s", preloaded(wrapped_hosts[_i].conditions),
+                 wrapped_hosts[_i].host);
     const char *modules = shell_output(
         "sampler report --json test.prof | grep -oP '\"module\": *\"[^\"]*' | sort -u");
 
@@ -92,13 +98,15 @@ Suite *make_suite(void)
 
     tcase_add_test(tests, unwinder_agrees_with_backtrace);
     tcase_add_test(tests, a_very_deep_stack_keeps_both_ends_and_shows_the_cut);
-    tcase_add_loop_test(tests, a_coroutine_is_a_root_of_its_own, 0, 2);
-    tcase_add_loop_test(tests, the_librarys_own_frames_never_show, 0, 4);
+    add_test_both_ways(tests, a_coroutine_is_a_root_of_its_own);
+    tcase_add_loop_test(tests, the_librarys_own_frames_never_show, 0, COUNT(wrapped_hosts));
 
     tests = add_case(suite, "stepping");
-    tcase_add_loop_test(tests, any_valid_unwind_data_is_followed, 0, 2);
-    tcase_add_loop_test(tests, unwind_data_is_found_without_its_header, 0, 2);
+    tcase_add_loop_test(tests, any_valid_unwind_data_is_followed, 0, COUNT(described_functions));
+    tcase_add_loop_test(tests, unwind_data_is_found_without_its_header, 0,
+                        COUNT(headerless_builds));
     tcase_add_test(tests, assembly_without_unwind_data_has_its_true_callers);
-    tcase_add_loop_test(tests, compiled_code_without_unwind_data_has_its_true_callers, 0, 2);
+    tcase_add_loop_test(tests, compiled_code_without_unwind_data_has_its_true_callers, 0,
+                        COUNT(bare_builds));
     return suite;
 }

@@ -6,7 +6,6 @@
 
 #define RECORD "$STAGE/sampler record -o test.prof --outside "
 #define COUNTER "$STAGE/parts/counts_signals"
-#define UNTIL(condition) "until " condition " || ((SECONDS > 30)); do sleep 0.02; done; "
 #define WHEN_READY UNTIL("[ -e ready ]")
 #define LASTING "$STAGE/parts/watched lasting"
 #define WHEN_SAMPLED UNTIL("sampler report --flat test.prof 2>&1 | grep -q burn_until_done")

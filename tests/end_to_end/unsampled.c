@@ -200,11 +200,11 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(known, no_time_is_counted_twice_and_filters_change_nothing, 0,
                         COUNT(families));
-    tcase_add_loop_test(known, the_warning_starts_above_five_percent, 0, 2);
+    add_test_both_ways(known, the_warning_starts_above_five_percent);
     tcase_add_loop_test(real, samples_and_unsampled_time_add_up_to_the_kernels_count, 0,
                         COUNT(runs));
     tcase_add_test(real, the_wall_clock_misses_the_same_children);
-    tcase_add_loop_test(real, sampled_children_give_no_warning, 0, 2);
+    add_test_both_ways(real, sampled_children_give_no_warning);
     tcase_add_test(real, time_with_sampling_off_is_not_missed);
     tcase_add_test(real, a_rotated_file_misses_nothing_of_a_child_that_began_earlier);
     tcase_add_test(real, a_parents_own_file_lacks_its_children);

@@ -3,6 +3,9 @@
 
 #include "support/profiled.h"
 
+#define WHEN_SAMPLED UNTIL("sampler report &>/dev/null")
+#define WHEN_A_SECOND_IS_IN UNTIL("sampler report --json 2>&1 | grep -q '\"seconds\": *[1-9]'")
+
 START_TEST(split_of_wall_time_is_true_with_whole_stacks)
 {
     const char *truth =
@@ -42,8 +45,9 @@ START_TEST(a_thousand_idle_threads_all_have_their_time)
 
 START_TEST(a_sleeping_process_can_be_read_while_it_sleeps)
 {
-    const json_t *report = shell_json(
-        "%s sleep 30 & sleep 2; sampler report --json test.prof; kill $!; wait", preloaded(WALL));
+    const json_t *report = shell_json("%s sleep 60 & " WHEN_A_SECOND_IS_IN
+                                      "sampler report --json test.prof; kill $!; wait",
+                                      preloaded(WALL));
 
     ck_assert_double_ge(number_at(report, "seconds"), 1);
 }
@@ -72,8 +76,8 @@ START_TEST(time_on_the_run_queue_is_not_running_time)
 /* Not kernel_mix: a stop cuts its read of /dev/urandom short, and it gives up. */
 START_TEST(time_spent_stopped_is_neither_running_nor_blocked)
 {
-    shell_output("%s %s & sleep 0.3; kill -STOP $!; sleep 1; kill -CONT $!; wait", preloaded(WALL),
-                 _i ? "sleep 1.8" : "$STAGE/workloads/lockstep 0.8");
+    shell_output("%s %s & " WHEN_SAMPLED "kill -STOP $!; sleep 1; kill -CONT $!; wait",
+                 preloaded(WALL), _i ? "sleep 1.8" : "$STAGE/workloads/lockstep 0.8");
     const json_t *report = report_of("");
 
     ck_assert_double_eq_tol(seconds_in(report, "[stopped]"), 1, 0.25);
@@ -110,13 +114,13 @@ Suite *make_suite(void)
     Suite *suite = suite_create("wall");
     TCase *tests = add_profiling_case(suite, "wall");
 
-    tcase_add_loop_test(tests, split_of_wall_time_is_true_with_whole_stacks, 0, 2);
+    add_test_both_ways(tests, split_of_wall_time_is_true_with_whole_stacks);
     tcase_add_test(tests, every_kind_of_wait_is_seen_as_waiting_and_left_alone);
     tcase_add_test(tests, a_thousand_idle_threads_all_have_their_time);
     tcase_add_test(tests, a_sleeping_process_can_be_read_while_it_sleeps);
-    tcase_add_loop_test(tests, time_on_the_run_queue_is_not_running_time, 0, 2);
-    tcase_add_loop_test(tests, time_spent_stopped_is_neither_running_nor_blocked, 0, 2);
+    add_test_both_ways(tests, time_on_the_run_queue_is_not_running_time);
+    add_test_both_ways(tests, time_spent_stopped_is_neither_running_nor_blocked);
     tcase_add_test(tests, a_change_of_user_does_not_trip_over_the_observer);
-    tcase_add_loop_test(tests, a_child_has_its_waits_and_its_allocator_is_left_alone, 0, 2);
+    add_test_both_ways(tests, a_child_has_its_waits_and_its_allocator_is_left_alone);
     return suite;
 }

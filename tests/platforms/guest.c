@@ -51,13 +51,14 @@ START_TEST(the_split_is_true_and_the_stacks_are_whole)
     ck_assert_str_eq(text_at(report_of(""), "clock"), trial->clock);
 }
 
+static const char *const outside_commands[] = {"--outside $STAGE/demo/" SPLIT,
+                                               "$STAGE/parts/static_" SPLIT};
+
 START_TEST(the_tarball_records_from_outside)
 {
-    static const char *const commands[] = {"--outside $STAGE/demo/" SPLIT,
-                                           "$STAGE/parts/static_" SPLIT};
-
-    assert_true_split(commands[_i], shell_output("/bare/package/bin/sampler record -o test.prof %s",
-                                                 commands[_i]));
+    assert_true_split(
+        outside_commands[_i],
+        shell_output("/bare/package/bin/sampler record -o test.prof %s", outside_commands[_i]));
 }
 
 START_TEST(the_tarball_needs_only_the_oldest_glibc)
@@ -123,7 +124,7 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, the_split_is_true_and_the_stacks_are_whole, 0, GUARDED_TRIALS);
     tcase_add_test(tests, the_tarball_needs_only_the_oldest_glibc);
-    tcase_add_loop_test(tests, the_tarball_records_from_outside, 0, 2);
+    tcase_add_loop_test(tests, the_tarball_records_from_outside, 0, COUNT(outside_commands));
     tcase_add_test(tests, an_older_libunwind_will_do);
     tcase_add_test(tests, the_walker_agrees_with_backtrace);
     tcase_add_test(tests, wide_vectors_are_kept_and_walked_through);

@@ -19,6 +19,9 @@ struct outcome {
 
 PRINTF_LIKE struct outcome shell(const char *format, ...);
 
+/* For a command: polls, for half a minute at most. */
+#define UNTIL(condition) "until " condition " || ((SECONDS > 30)); do sleep 0.02; done; "
+
 /* These fail the test unless the command succeeds, and give what it printed. */
 PRINTF_LIKE const char *shell_output(const char *format, ...);
 PRINTF_LIKE json_t *shell_json(const char *format, ...);

@@ -13,6 +13,9 @@ Suite *make_suite(void);
 /* Adds a case whose tests each run in an empty folder of their own, which anyone may write to. */
 TCase *add_case(Suite *suite, const char *name);
 
+/* For a test that takes `_i` as false and as true. One that has a table loops to its COUNT. */
+#define add_test_both_ways(tests, test) tcase_add_loop_test(tests, test, false, true + 1)
+
 /* Ends a test that this machine cannot run, and prints why. Where CI is set, that is a failure. */
 #define SKIP_UNLESS(condition, reason)                                                             \
     do {                                                                                           \

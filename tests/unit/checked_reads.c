@@ -5,7 +5,7 @@
 #include "signal/base/sys.h"
 #include "support/suite.h"
 
-enum { PAGES = 600 };
+enum { PAGES = 600, SEEDS = 4 };
 
 START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
 {
@@ -42,16 +42,17 @@ START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
     ck_assert_int_gt(refused, 0);
 }
 
+static const uintptr_t far_addresses[] = {0, 8, 4095, UINTPTR_MAX - 7, UINTPTR_MAX};
+
 START_TEST(the_ends_of_the_address_space_are_refused)
 {
-    static const uintptr_t addresses[] = {0, 8, 4095, UINTPTR_MAX - 7, UINTPTR_MAX};
     struct memory memory = {.file = -1};
 
-    ck_assert(!memory_read(&memory, addresses[_i], &(uint64_t){0}));
-    ck_assert(!memory_is_readable(addresses[_i]));
+    ck_assert(!memory_read(&memory, far_addresses[_i], &(uint64_t){0}));
+    ck_assert(!memory_is_readable(far_addresses[_i]));
     sys_block_signals();
     memory.all_signals_are_blocked = true;
-    ck_assert(!memory_read(&memory, addresses[_i], &(uint64_t){0}));
+    ck_assert(!memory_read(&memory, far_addresses[_i], &(uint64_t){0}));
 }
 
 Suite *make_suite(void)
@@ -59,7 +60,7 @@ Suite *make_suite(void)
     Suite *suite = suite_create("checked reads");
     TCase *tests = add_case(suite, "reads");
 
-    tcase_add_loop_test(tests, a_read_succeeds_just_where_its_pages_are_readable, 0, 4);
-    tcase_add_loop_test(tests, the_ends_of_the_address_space_are_refused, 0, 5);
+    tcase_add_loop_test(tests, a_read_succeeds_just_where_its_pages_are_readable, 0, SEEDS);
+    tcase_add_loop_test(tests, the_ends_of_the_address_space_are_refused, 0, COUNT(far_addresses));
     return suite;
 }

@@ -22,6 +22,8 @@ static void paint(int *owners, const struct code_record *code)
         owners[code->address - BASE + i] = owner;
 }
 
+enum { SEEDS = 3 };
+
 START_TEST(a_reader_gets_the_newest_name_of_each_sampled_address)
 {
     struct code_table table = {0};
@@ -71,7 +73,7 @@ Suite *make_suite(void)
 
     suite_add_tcase(suite, tests);
     tcase_set_timeout(tests, 60);
-    tcase_add_loop_test(tests, a_reader_gets_the_newest_name_of_each_sampled_address, 0, 3);
+    tcase_add_loop_test(tests, a_reader_gets_the_newest_name_of_each_sampled_address, 0, SEEDS);
     tcase_add_test(tests, a_name_is_written_once_to_a_file_and_only_if_it_is_sampled);
     return suite;
 }

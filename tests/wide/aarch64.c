@@ -25,9 +25,10 @@ static void record_on_aarch64(const char *compiler_options, const char *emulator
     shell_output(EMULATOR "%s " PRELOADED SPLIT, emulator_options);
 }
 
+static const char *const readers[] = {"sampler", THEIR_SAMPLER};
+
 START_TEST(both_processors_read_a_profile_alike)
 {
-    static const char *const readers[] = {"sampler", THEIR_SAMPLER};
     const char *recorder = readers[_i], *other = readers[!_i];
 
     if (_i == 0)
@@ -111,14 +112,14 @@ Suite *make_suite(void)
     Suite *suite = suite_create("aarch64");
     TCase *tests = add_profiling_case(suite, "qemu-user");
 
-    tcase_add_loop_test(tests, both_processors_read_a_profile_alike, 0, 2);
-    tcase_add_loop_test(tests, code_without_unwind_data_is_walked, 0, 2);
+    tcase_add_loop_test(tests, both_processors_read_a_profile_alike, 0, COUNT(readers));
+    add_test_both_ways(tests, code_without_unwind_data_is_walked);
     tcase_add_test(tests, pages_may_have_64_kilobytes);
     tcase_add_test(tests, the_deb_is_for_arm64);
 
     tests = add_profiling_case(suite, "runtimes");
     tcase_set_timeout(tests, 900); /* the first run fetches a JVM */
-    tcase_add_loop_test(tests, java_has_its_methods_and_its_split, 0, 2);
+    add_test_both_ways(tests, java_has_its_methods_and_its_split);
     tcase_add_loop_test(tests, pythons_offsets_are_the_same, 0,
                         getenv("ALL_PYTHONS") ? COUNT(pythons) : 2);
     return suite;

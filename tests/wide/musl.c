@@ -9,12 +9,13 @@ static void build(void)
                  "echo \"#! $PWD/with-musl -x\" >script && chmod +x script && cp with-musl java");
 }
 
+static const char *const musl_commands[] = {"./with-musl", "with-musl", "./script", "./java",
+                                            "/lib/ld-musl-*.so.1 ./with-musl"};
+
 START_TEST(without_perf_events_record_runs_it_and_says_why_it_is_not_sampled)
 {
-    static const char *const commands[] = {"./with-musl", "with-musl", "./script", "./java",
-                                           "/lib/ld-musl-*.so.1 ./with-musl"};
     const struct outcome run =
-        shell("PATH=$PATH:$PWD %s sampler record -- %s", restricted(NO_PERF), commands[_i]);
+        shell("PATH=$PATH:$PWD %s sampler record -- %s", restricted(NO_PERF), musl_commands[_i]);
 
     ck_assert_int_eq(run.status, 7);
     ck_assert_str_eq(run.out, "[]");
@@ -73,7 +74,7 @@ Suite *make_suite(void)
 
     tcase_add_checked_fixture(tests, build, NULL);
     tcase_add_loop_test(tests, without_perf_events_record_runs_it_and_says_why_it_is_not_sampled, 0,
-                        5);
+                        COUNT(musl_commands));
     tcase_add_test(tests, record_samples_it_from_outside);
     tcase_add_loop_test(tests, a_sampled_program_can_start_it, 0, COUNT(parents));
     tcase_add_test(tests, other_preloaded_libraries_stay);

@@ -44,7 +44,7 @@ Suite *make_suite(void)
 {
     Suite *suite = suite_create("nginx");
 
-    tcase_add_loop_test(add_profiling_case(suite, "nginx"),
-                        workers_follow_a_rotation_across_a_reload, 0, 2);
+    add_test_both_ways(add_profiling_case(suite, "nginx"),
+                       workers_follow_a_rotation_across_a_reload);
     return suite;
 }

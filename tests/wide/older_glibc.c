@@ -52,15 +52,15 @@ START_TEST(host_is_unharmed_and_profiled)
     check_host(sources.gl_pathv[host], (host + 3 * version) % WALL, "");
 }
 
+static const char *const hard_places[] = {"tests/programs/hosts/plugin_turns.c",
+                                          "tests/programs/hosts/outside_main.c",
+                                          "tests/programs/hosts/inside_libc_locks.c"};
+
 START_TEST(stacks_are_whole_in_hard_places)
 {
-    static const char *const hosts[] = {"tests/programs/hosts/plugin_turns.c",
-                                        "tests/programs/hosts/outside_main.c",
-                                        "tests/programs/hosts/inside_libc_locks.c"};
-
     enter_stage(versions[_i % COUNT(versions)]);
-    ck_assert_double_ge(share_of_whole_stacks(check_host(hosts[_i / COUNT(versions)], FAST, "")),
-                        0.97);
+    ck_assert_double_ge(
+        share_of_whole_stacks(check_host(hard_places[_i / COUNT(versions)], FAST, "")), 0.97);
 }
 
 START_TEST(the_wall_clock_walks_while_libraries_come_and_go)
@@ -83,7 +83,8 @@ Suite *make_suite(void)
     tests = add_case(suite, "hosts");
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0,
                         (int)sources.gl_pathc * COUNT(versions));
-    tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, 3 * COUNT(versions));
+    tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0,
+                        COUNT(hard_places) * COUNT(versions));
     tcase_add_loop_test(tests, the_wall_clock_walks_while_libraries_come_and_go, 0,
                         COUNT(versions));
     return suite;

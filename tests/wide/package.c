@@ -31,16 +31,18 @@ static void make_bare_root(const char *folder)
                  folder, folder);
 }
 
+static const char *const tarball_folders[] = {"/opt/sampler", "/home/a user/.tools"};
+
 START_TEST(the_tarball_needs_only_the_oldest_glibc)
 {
-    static const char *const folders[] = {"/opt/sampler", "/home/a user/.tools"};
-
     SKIP_UNLESS(getuid() == 0, "entering another root takes root");
-    make_bare_root(folders[_i]);
-    shell_output(IN_BARE_ROOT "'%s/bin/sampler' record /" SPLIT, folders[_i]);
-    assert_split_is_whole(shell_json(IN_BARE_ROOT "'%s/bin/sampler' report --json", folders[_i]));
-    assert_contains(shell_output(IN_BARE_ROOT "'%s/bin/sampler' report --by line", folders[_i]),
-                    "split.c:");
+    make_bare_root(tarball_folders[_i]);
+    shell_output(IN_BARE_ROOT "'%s/bin/sampler' record /" SPLIT, tarball_folders[_i]);
+    assert_split_is_whole(
+        shell_json(IN_BARE_ROOT "'%s/bin/sampler' report --json", tarball_folders[_i]));
+    assert_contains(
+        shell_output(IN_BARE_ROOT "'%s/bin/sampler' report --by line", tarball_folders[_i]),
+        "split.c:");
 }
 
 START_TEST(recording_from_outside_finds_the_bundled_libunwind)
@@ -52,18 +54,18 @@ START_TEST(recording_from_outside_finds_the_bundled_libunwind)
     assert_split_is_whole(shell_json(IN_BARE_ROOT "/opt/bin/sampler report --json"));
 }
 
+static const char *const ways_to_preload[] = {"$PWD/unpacked/lib/libsampler.so",
+                                              "unpacked/lib/libsampler.so", "$PWD/link.so"};
+
 START_TEST(a_bare_preload_works_from_anywhere)
 {
-    static const char *const ways[] = {"$PWD/unpacked/lib/libsampler.so",
-                                       "unpacked/lib/libsampler.so", "$PWD/link.so"};
-
     shell_output("mkdir unpacked && " UNPACK
                  "unpacked && ln -s unpacked/lib/libsampler.so link.so");
     const struct outcome run =
-        shell("LD_PRELOAD=%s SAMPLER_OUTPUT=test.prof $STAGE/demo/" SPLIT, ways[_i]);
+        shell("LD_PRELOAD=%s SAMPLER_OUTPUT=test.prof $STAGE/demo/" SPLIT, ways_to_preload[_i]);
     ck_assert_str_eq(run.err, "");
     assert_split_is_whole(shell_json("unpacked/bin/sampler report --json test.prof"));
-    assert_contains(shell_output("LD_PRELOAD=%s cat /proc/self/maps", ways[_i]),
+    assert_contains(shell_output("LD_PRELOAD=%s cat /proc/self/maps", ways_to_preload[_i]),
                     "unpacked/lib/sampler/libunwind");
 }
 
@@ -119,9 +121,9 @@ Suite *make_suite(void)
     Suite *suite = suite_create("package");
     TCase *tests = add_profiling_case(suite, "tarball");
 
-    tcase_add_loop_test(tests, the_tarball_needs_only_the_oldest_glibc, 0, 2);
+    tcase_add_loop_test(tests, the_tarball_needs_only_the_oldest_glibc, 0, COUNT(tarball_folders));
     tcase_add_test(tests, recording_from_outside_finds_the_bundled_libunwind);
-    tcase_add_loop_test(tests, a_bare_preload_works_from_anywhere, 0, 3);
+    tcase_add_loop_test(tests, a_bare_preload_works_from_anywhere, 0, COUNT(ways_to_preload));
     tcase_add_test(tests, what_is_bundled_shadows_nothing);
     tcase_add_test(tests, the_tarball_holds_all_that_is_installed);
 

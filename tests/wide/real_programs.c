@@ -3,12 +3,13 @@
 
 #define REAL "$ROOT/tests/programs/workloads/real.sh"
 
+static const char *const stripped_programs[] = {"sqlite3", "python3", "lua", "perl",
+                                                "dd",      "xz",      "zstd"};
+
 START_TEST(stripped_programs_have_whole_stacks)
 {
-    static const char *const programs[] = {"sqlite3", "python3", "lua", "perl", "dd", "xz", "zstd"};
-
     shell_output(REAL " prepare && chmod a+r input");
-    shell_output(REAL " %s %s >/dev/null", programs[_i], preloaded(AS_USER));
+    shell_output(REAL " %s %s >/dev/null", stripped_programs[_i], preloaded(AS_USER));
     const json_t *report = report_of("");
 
     ck_assert_double_ge(number_at(report, "samples"), 100);
@@ -43,9 +44,9 @@ Suite *make_suite(void)
     Suite *suite = suite_create("real programs");
     TCase *tests = add_profiling_case(suite, "real");
 
-    tcase_add_loop_test(tests, stripped_programs_have_whole_stacks, 0, 7);
-    tcase_add_loop_test(tests, jemalloc_may_be_preloaded_before_or_after, 0, 2);
-    tcase_add_loop_test(tests, go_with_c_is_unharmed_and_profiled, 0, 2);
+    tcase_add_loop_test(tests, stripped_programs_have_whole_stacks, 0, COUNT(stripped_programs));
+    add_test_both_ways(tests, jemalloc_may_be_preloaded_before_or_after);
+    add_test_both_ways(tests, go_with_c_is_unharmed_and_profiled);
     tcase_add_test(tests, a_go_build_owns_up_to_its_compiler);
     return suite;
 }

@@ -42,14 +42,14 @@ START_TEST(gvisors_tick_is_sampled)
     ck_assert_double_ge(number_at(report_of(""), "samples"), 50);
 }
 
+static const char *const forking_commands[] = {QEMU "./a.out", "setarch -R " PRELOAD "./a.out"};
+
 START_TEST(the_wall_clock_steps_aside_where_a_fork_cannot_have_threads)
 {
-    static const char *const commands[] = {QEMU "./a.out", "setarch -R " PRELOAD "./a.out"};
-
     shell_output("cd $ROOT/tests/programs && gcc -O2 -pthread -I. %s parts/forks_then_threads.c -o "
                  "$OLDPWD/a.out",
                  _i ? "-fsanitize=thread" : "");
-    const struct outcome run = shell("SAMPLER_CLOCK=wall %s", commands[_i]);
+    const struct outcome run = shell("SAMPLER_CLOCK=wall %s", forking_commands[_i]);
     ck_assert_str_eq(run.out, "ok\n");
     ck_assert_int_eq(count_lines(run.err), 1);
     assert_contains(run.err, "sampling only CPU time");
@@ -63,6 +63,7 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, COUNT(trials));
     tcase_add_test(tests, gvisors_tick_is_sampled);
-    tcase_add_loop_test(tests, the_wall_clock_steps_aside_where_a_fork_cannot_have_threads, 0, 2);
+    tcase_add_loop_test(tests, the_wall_clock_steps_aside_where_a_fork_cannot_have_threads, 0,
+                        COUNT(forking_commands));
     return suite;
 }

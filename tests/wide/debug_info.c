@@ -118,7 +118,7 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("debug data");
+    Suite *suite = suite_create("debug info");
     TCase *tests = add_case(suite, "binaries");
 
     tcase_add_loop_test(tests, frames_are_those_of_a_plain_build, 0, COUNT(layouts));

@@ -82,7 +82,7 @@ START_TEST(labels_that_are_too_long_are_refused)
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("signal_tables");
+    Suite *suite = suite_create("handler utilities");
     TCase *tests = add_case(suite, "signal_tables");
 
     tcase_add_test(tests, times_are_written_as_gmtime_would);

@@ -33,7 +33,7 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("Go's names");
+    Suite *suite = suite_create("go symbols");
     TCase *tests = add_case(suite, "binaries");
 
     tcase_set_timeout(tests, 300);

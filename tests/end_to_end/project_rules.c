@@ -84,7 +84,7 @@ START_TEST(benchmarks_and_soaks_build_the_programs_that_they_run)
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("rules");
+    Suite *suite = suite_create("project rules");
     TCase *tests = add_case(suite, "rules");
 
     tcase_add_test(tests, the_handler_reaches_only_signal_safe_functions);

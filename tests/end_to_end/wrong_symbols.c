@@ -49,7 +49,7 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("wrong names");
+    Suite *suite = suite_create("wrong symbols");
     TCase *tests = add_case(suite, "binaries");
 
     tcase_add_loop_test(tests, lines_of_discarded_functions_get_no_time, 0, COUNT(linkers));

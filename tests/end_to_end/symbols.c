@@ -162,7 +162,7 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("names");
+    Suite *suite = suite_create("symbols");
     TCase *tests = add_case(suite, "binaries");
 
     tcase_add_loop_test(tests, frames_are_those_of_addr2line, 0, COUNT(builds));
@@ -170,7 +170,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, plt_stubs_have_names, 0, COUNT(plt_layouts));
     tcase_add_test(tests, stripped_code_has_a_row_a_function_and_no_neighbours_name);
     tcase_add_loop_test(tests, separate_debug_files_are_found, 0, COUNT(debug_homes));
-    tcase_add_loop_test(tests, debug_file_of_another_build_is_not_used, 0, 2);
+    add_test_both_ways(tests, debug_file_of_another_build_is_not_used);
     tcase_add_loop_test(tests, changed_binary_gets_a_warning_and_no_names, 0, COUNT(changes));
     tcase_add_test(tests, cxx_names_are_whole_in_json_and_short_in_text);
     tcase_add_test(tests, annotate_shows_source_with_inlined_functions);

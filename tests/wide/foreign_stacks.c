@@ -6,18 +6,18 @@
 
 #define STACKS "sampler export --format folded test.prof"
 
+static const char *const plt_builds[] = {
+    "-O2 -fuse-ld=lld " STACK_SOURCES "/compiled.c",
+    "-O2 -fuse-ld=lld -Wl,-z,lazy " STACK_SOURCES "/compiled.c",
+    "-O2 -fuse-ld=mold " STACK_SOURCES "/compiled.c",
+    "-O2 -fuse-ld=mold -Wl,-z,lazy " STACK_SOURCES "/compiled.c",
+};
+
 /* The three instructions that ask the loader to bind a function, once, are given as cut. */
 START_TEST(a_plt_without_unwind_data_has_its_true_callers)
 {
-    static const char *const builds[] = {
-        "-O2 -fuse-ld=lld " STACK_SOURCES "/compiled.c",
-        "-O2 -fuse-ld=lld -Wl,-z,lazy " STACK_SOURCES "/compiled.c",
-        "-O2 -fuse-ld=mold " STACK_SOURCES "/compiled.c",
-        "-O2 -fuse-ld=mold -Wl,-z,lazy " STACK_SOURCES "/compiled.c",
-    };
-
     NEEDS_STEPPING();
-    ck_assert_double_ge(step_through(builds[_i], "compiled", _i % 2 ? 0.005 : 0), 2);
+    ck_assert_double_ge(step_through(plt_builds[_i], "compiled", _i % 2 ? 0.005 : 0), 2);
 }
 
 START_TEST(gmp_has_its_true_callers_at_every_instruction)
@@ -71,17 +71,18 @@ START_TEST(a_goroutine_is_a_root_of_its_own)
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("stacks of others' code");
+    Suite *suite = suite_create("foreign stacks");
     TCase *tests = add_case(suite, "stepping");
 
     tcase_set_timeout(tests, 300);
-    tcase_add_loop_test(tests, a_plt_without_unwind_data_has_its_true_callers, 0, 4);
+    tcase_add_loop_test(tests, a_plt_without_unwind_data_has_its_true_callers, 0,
+                        COUNT(plt_builds));
     tcase_add_test(tests, gmp_has_its_true_callers_at_every_instruction);
     tcase_add_test(tests, x264_has_its_true_callers_at_every_instruction);
 
     tests = add_profiling_case(suite, "sampling");
     tcase_set_timeout(tests, 300);
-    tcase_add_loop_test(tests, time_in_assembly_counts_towards_its_caller, 0, 2);
+    add_test_both_ways(tests, time_in_assembly_counts_towards_its_caller);
     tcase_add_test(tests, ruby_has_whole_stacks_in_its_fibers_too);
     tcase_add_test(tests, a_goroutine_is_a_root_of_its_own);
     return suite;

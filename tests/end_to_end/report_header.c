@@ -114,11 +114,11 @@ START_TEST(a_process_is_shown_by_the_title_that_it_worked_under)
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("header");
+    Suite *suite = suite_create("report header");
     TCase *known = add_case(suite, "known"), *real = add_profiling_case(suite, "real");
 
     tcase_add_test(known, states_are_frames_that_lead_back_to_the_code);
-    tcase_add_loop_test(known, states_survive_an_export, 0, 2);
+    add_test_both_ways(known, states_survive_an_export);
     tcase_add_test(known, elapsed_time_leaves_out_the_gaps_between_runs);
     tcase_add_test(real, elapsed_time_includes_sleep);
     tcase_add_test(real, a_run_with_no_end_on_record_may_have_lasted_longer);

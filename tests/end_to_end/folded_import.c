@@ -46,13 +46,15 @@ START_TEST(a_saved_file_reads_as_the_clean_one)
 }
 END_TEST
 
+static const char *const wide_encodings[] = {"UTF-16LE", "UTF-16BE"};
+
 /* Of two names that differ by one unit, one has a pair across the end of any block. */
 START_TEST(surrogate_pairs_are_whole_across_the_converters_blocks)
 {
     shell_output("(printf '%s'; printf '🔥%%.0s' {1..9000}; echo ' 1') >clean", _i % 2 ? "x" : "");
     ck_assert_int_eq(shell("(printf '\\xef\\xbb\\xbf'; cat clean) | iconv -f UTF-8 -t %s | "
                            "sampler export --format folded - | cmp - clean",
-                           _i / 2 ? "UTF-16BE" : "UTF-16LE")
+                           wide_encodings[_i / 2])
                          .status,
                      0);
 }
@@ -178,6 +180,8 @@ START_TEST(what_is_no_profile_or_passes_a_limit_is_refused)
 }
 END_TEST
 
+enum { SEEDS = 20 };
+
 /* Text that starts with a line end can look like the start of a pprof file. */
 START_TEST(random_stacks_come_back_from_each_format)
 {
@@ -202,11 +206,12 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("folded");
+    Suite *suite = suite_create("folded import");
     TCase *tests = add_case(suite, "import");
 
     tcase_add_loop_test(tests, a_saved_file_reads_as_the_clean_one, 0, COUNT(variants));
-    tcase_add_loop_test(tests, surrogate_pairs_are_whole_across_the_converters_blocks, 0, 4);
+    tcase_add_loop_test(tests, surrogate_pairs_are_whole_across_the_converters_blocks, 0,
+                        2 * COUNT(wide_encodings));
     tcase_add_loop_test(tests, a_symbol_is_demangled_and_keeps_what_is_around_it, 0, COUNT(frames));
     tcase_add_test(tests, a_number_in_a_name_is_doubted_only_on_most_lines);
     tcase_add_test(tests, recursion_counts_once_and_files_merge);
@@ -214,6 +219,6 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_bad_line_is_skipped_and_reported_by_number, 0, COUNT(bad_lines));
     tcase_add_test(tests, many_bad_lines_get_a_few_warnings);
     tcase_add_loop_test(tests, what_is_no_profile_or_passes_a_limit_is_refused, 0, COUNT(refusals));
-    tcase_add_loop_test(tests, random_stacks_come_back_from_each_format, 0, 20);
+    tcase_add_loop_test(tests, random_stacks_come_back_from_each_format, 0, SEEDS);
     return suite;
 }

@@ -308,14 +308,14 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("reading");
+    Suite *suite = suite_create("profile reading");
     TCase *tests = add_case(suite, "files");
 
     tcase_add_loop_test(tests, unreadable_input_is_named_and_exits_with_1, 0, COUNT(unreadable));
     tcase_add_loop_test(tests, flawed_file_gives_all_that_is_whole, 0, COUNT(flaws));
     tcase_add_test(tests, growing_file_is_not_called_damaged);
     tcase_add_test(tests, pid_that_was_reused_is_not_taken_for_the_process);
-    tcase_add_loop_test(tests, a_flawed_file_does_not_say_how_the_process_ended, 0, 2);
+    add_test_both_ways(tests, a_flawed_file_does_not_say_how_the_process_ended);
     tcase_add_test(tests, execs_make_one_life_and_only_the_last_end_counts);
     tcase_add_test(tests, newest_file_is_the_default_and_pipes_can_be_read_twice);
     tcase_add_test(tests, run_with_no_sample_says_so);

@@ -47,7 +47,7 @@ START_TEST(merged_functions_have_the_names_and_lines_of_one)
 {
     shell_output("%s -O2 -g -ffunction-sections -fuse-ld=%s -Wl,--icf=all " SOURCES
                  "/twins.cc -o program",
-                 twins[_i % 3], linkers[1 + _i / 3]);
+                 twins[_i % COUNT(twins)], linkers[1 + _i / COUNT(twins)]);
     profile_instructions("-j .text");
     const char *animals = shell_output(FRAMES " | grep -Eo 'ant|zebra' | uniq");
 
@@ -98,7 +98,7 @@ START_TEST(file_with_no_section_headers_has_its_exported_names)
 {
     shell_output("%s -O2 -rdynamic -Wl,--hash-style=%s " SOURCES "/inlines.c -o twin && "
                  "llvm-objcopy --strip-sections twin program",
-                 compilers[_i % 2], _i / 2 ? "gnu" : "sysv");
+                 compilers[_i / 2], _i % 2 ? "gnu" : "sysv");
     profile_listing("llvm-objdump "
                     "--disassemble-symbols=_start,main,hidden_loop,__work,work,exported_work twin");
 
@@ -159,14 +159,16 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("names of other toolchains");
+    Suite *suite = suite_create("toolchain symbols");
     TCase *tests = add_case(suite, "binaries");
 
     tcase_add_loop_test(tests, frames_are_those_of_addr2line, 0, COUNT(builds));
     tcase_add_loop_test(tests, lines_of_discarded_functions_get_no_time, 0, COUNT(linkers));
-    tcase_add_loop_test(tests, merged_functions_have_the_names_and_lines_of_one, 0, 9);
+    tcase_add_loop_test(tests, merged_functions_have_the_names_and_lines_of_one, 0,
+                        COUNT(twins) * (COUNT(linkers) - 1));
     tcase_add_loop_test(tests, plt_stubs_have_names, 0, 2 * COUNT(plt_layouts));
-    tcase_add_loop_test(tests, file_with_no_section_headers_has_its_exported_names, 0, 4);
+    tcase_add_loop_test(tests, file_with_no_section_headers_has_its_exported_names, 0,
+                        2 * COUNT(compilers));
     tcase_add_test(tests, aarch64_has_lines_and_inlined_frames);
     tcase_add_test(tests, mini_debug_info_is_read);
     tcase_add_test(tests, debuginfod_is_used_only_when_asked_for);

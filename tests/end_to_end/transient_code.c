@@ -130,12 +130,12 @@ START_TEST(plugins_with_no_build_id_are_told_from_each_other_and_from_a_later_fi
 
 Suite *make_suite(void)
 {
-    Suite *suite = suite_create("fleeting code");
+    Suite *suite = suite_create("transient code");
     TCase *tests = add_profiling_case(suite, "names");
 
     tcase_add_loop_test(tests, generated_code_has_the_name_that_it_had_when_it_ran, 0, COUNT(jits));
     tcase_add_test(tests, code_that_runs_before_its_line_is_written_gets_the_name);
-    tcase_add_loop_test(tests, a_profile_holds_only_the_names_that_its_samples_use, 0, 2);
+    add_test_both_ways(tests, a_profile_holds_only_the_names_that_its_samples_use);
     tcase_add_test(tests, another_users_perf_map_is_ignored);
     tcase_add_test(tests, one_chunk_can_give_an_address_several_names);
     tcase_add_loop_test(tests, plugin_with_no_file_keeps_its_exported_names, 0, COUNT(plugins));

@@ -35,12 +35,14 @@ START_TEST(the_report_says_how_the_process_ended)
     assert_contains(ending_of_first(report_of("")), endings[_i].ending);
 }
 
+#define USED_NS "cut -d' ' -f1 /proc/$!/schedstat"
+#define WHEN_USED_A_SECOND_AND_TENTHS UNTIL("(($(" USED_NS ") > 1%d00000000))")
+
 START_TEST(sigkill_loses_at_most_half_a_second)
 {
-    const char *used =
-        shell_output("%s $STAGE/demo/split & used() { cut -d' ' -f1 /proc/$!/schedstat; }; " UNTIL(
-                         "(($(used) > 1%d00000000))") "kill -STOP $!; used; kill -KILL $!; wait",
-                     preloaded(_i ? NO_PERF : 0), 2 + 4 * _i);
+    const char *used = shell_output("%s $STAGE/demo/split & " WHEN_USED_A_SECOND_AND_TENTHS
+                                    "kill -STOP $!; " USED_NS "; kill -KILL $!; wait",
+                                    preloaded(_i ? NO_PERF : 0), 2 + 4 * _i);
 
     ck_assert_double_ge(number_at(report_of(""), "seconds"), strtod(used, NULL) / 1e9 - 0.5);
 }

@@ -7,12 +7,18 @@
 
 #define KEEPS_ERRNO(condition) (errno = EDOM, CHECK((condition) && errno == EDOM))
 
+BURN void burn_before_waits(void)
+{
+    spin(0.1);
+}
+
 int main(void)
 {
     const struct timespec moment = {0, 1000}, invalid = {0, -1};
     sigset_t user;
     int number;
 
+    burn_before_waits();
     KEEPS_ERRNO(clock_nanosleep(99, 0, &moment, NULL) == EINVAL);
     KEEPS_ERRNO(clock_nanosleep(CLOCK_MONOTONIC, 0, &invalid, NULL) == EINVAL);
     KEEPS_ERRNO(clock_nanosleep(CLOCK_MONOTONIC, 0, &moment, NULL) == 0);

@@ -52,13 +52,13 @@ static void allow_list(void)
 
 static void deny_list(void)
 {
-    char command[PATH_MAX + 16] = "";
+    char path[PATH_MAX], *command;
 
-    CHECK(realpath(SELF, command));
+    CHECK(realpath(SELF, path) && asprintf(&command, "'%s' shell", path) > 0);
     kill_on(LIST(SYS_setitimer, SYS_getitimer, SYS_prctl, SYS_uname, SYS_getrusage, SYS_readlinkat,
                  SYS_rt_sigpending, SYS_perf_event_open, SYS_process_vm_writev, SYS_close_range));
-    CHECK(system(strcat(command, " shell")) == 0);
-    execl(SELF, "confined", "exec", (char *)NULL);
+    CHECK(system(command) == 0);
+    execl(path, "confined", "exec", (char *)NULL);
     _exit(2);
 }
 

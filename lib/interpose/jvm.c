@@ -29,7 +29,7 @@ static jvm_call *find_in_jvm(const char *name)
                                                                                                    \
         if (!atomic_load(&next))                                                                   \
             next = find_in_jvm(#name);                                                             \
-        java_offer_agent(environment);                                                             \
+        java_offer_agent((const void *)atomic_load(&next), environment);                           \
         return atomic_load(&next)(environment, object, argument);                                  \
     }
 

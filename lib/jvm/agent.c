@@ -1,4 +1,4 @@
-/* The JVMTI agent, libsampler-jvm.so: it lends libsampler the JVM's own stack walker and names.
+/* The JVMTI agent, libsampler-jvm.so: it lends libsampler the JVM's own stack walker.
  * Whatever goes wrong here, the JVM starts. */
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -6,6 +6,7 @@
 
 #include "jvm/methods.h"
 #include "jvm/threads.h"
+#include "jvm/vm_structs.h"
 #include "jvm/walk.h"
 #include "lifecycle/next.h"
 
@@ -21,11 +22,21 @@ static bool owns_thread(void)
     return is_alive && threads_environment();
 }
 
+/* AsyncGetCallTrace cannot report a method that nobody has asked about. */
+static void allot_method_ids(jvmtiEnv *jvmti, jclass class)
+{
+    jmethodID *methods = NULL;
+    jint count = 0;
+
+    if ((*jvmti)->GetClassMethods(jvmti, class, &count, &methods) == JVMTI_ERROR_NONE)
+        (*jvmti)->Deallocate(jvmti, (unsigned char *)methods);
+}
+
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread,
                                      jclass class)
 {
     (void)environment, (void)thread;
-    methods_add_class(jvmti, class);
+    allot_method_ids(jvmti, class);
 }
 
 /* AsyncGetCallTrace refuses to work unless someone listens for this. */
@@ -33,22 +44,6 @@ static void JNICALL on_class_load(jvmtiEnv *jvmti, JNIEnv *environment, jthread 
                                   jclass class)
 {
     (void)jvmti, (void)environment, (void)thread, (void)class;
-}
-
-/* Listening for this also makes the compilers record lines and inlining between safepoints. */
-static void JNICALL on_method_compiled(jvmtiEnv *jvmti, jmethodID method, jint size,
-                                       const void *code, jint map_length,
-                                       const jvmtiAddrLocationMap *map, const void *details)
-{
-    (void)jvmti, (void)method, (void)map_length, (void)map, (void)details;
-    walk_note_code(code, (size_t)size);
-}
-
-static void JNICALL on_stub_generated(jvmtiEnv *jvmti, const char *name, const void *code,
-                                      jint size)
-{
-    (void)jvmti, (void)name;
-    walk_note_code(code, (size_t)size);
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread)
@@ -62,10 +57,11 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thr
         (*environment)->ExceptionClear(environment);
         return;
     }
+    walk_find_code_cache();
     threads_adopt_all(jvmti, environment);
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
         for (jint i = 0; i < count; i++)
-            methods_add_class(jvmti, classes[i]);
+            allot_method_ids(jvmti, classes[i]);
         (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
     }
     (*environment)->PopLocalFrame(environment, NULL);
@@ -81,19 +77,8 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *environment)
 static bool listen(jvmtiEnv *jvmti)
 {
     static const jvmtiEvent events[] = {
-        JVMTI_EVENT_VM_INIT,
-        JVMTI_EVENT_VM_DEATH,
-        JVMTI_EVENT_THREAD_START,
-        JVMTI_EVENT_THREAD_END,
-        JVMTI_EVENT_CLASS_LOAD,
-        JVMTI_EVENT_CLASS_PREPARE,
-        JVMTI_EVENT_COMPILED_METHOD_LOAD,
-        JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
-    };
-    const jvmtiCapabilities capabilities = {
-        .can_get_source_file_name = 1,
-        .can_get_line_numbers = 1,
-        .can_generate_compiled_method_load_events = 1,
+        JVMTI_EVENT_VM_INIT,    JVMTI_EVENT_VM_DEATH,   JVMTI_EVENT_THREAD_START,
+        JVMTI_EVENT_THREAD_END, JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE,
     };
     const jvmtiEventCallbacks callbacks = {
         .VMInit = on_vm_init,
@@ -102,11 +87,8 @@ static bool listen(jvmtiEnv *jvmti)
         .ThreadEnd = threads_on_end,
         .ClassLoad = on_class_load,
         .ClassPrepare = on_class_prepare,
-        .CompiledMethodLoad = on_method_compiled,
-        .DynamicCodeGenerated = on_stub_generated,
     };
     bool granted =
-        (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE &&
         (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE;
 
     for (size_t i = 0; granted && i < sizeof events / sizeof *events; i++)
@@ -115,26 +97,46 @@ static bool listen(jvmtiEnv *jvmti)
     return granted;
 }
 
-/* Returns NULL, or why it cannot. */
-static const char *attach(JavaVM *machine, jvmtiEnv *jvmti)
+/* From JDK 21, asking for JVMTI has each virtual thread report every mount and unmount, which
+ * doubles the cost of a short task. We need no such report, so the switch is put back before any
+ * virtual thread has run. Another agent that asks turns it on again. */
+static jint get_jvmti(JavaVM *machine, jvmtiEnv **jvmti)
 {
-    static const struct runtime runtime = {is_ready, owns_thread, walk_java_frames,
-                                           methods_describe, threads_name};
+    static bool *reports;
+
+    if (!reports && vm_major_version() >= 21)
+        reports = vm_jvmci_field("_VTMS_notify_jvmti_events");
+    const bool was_off = reports && !*reports;
+    const jint result = (*machine)->GetEnv(machine, (void **)jvmti, JVMTI_VERSION_1_0);
+
+    if (was_off)
+        *reports = false;
+    return result;
+}
+
+static const char still_starting[] = "the JVM is still starting";
+
+/* After vm_open. Returns NULL, or why it cannot. */
+static const char *attach(JavaVM *machine, jvmtiEnv **jvmti)
+{
+    static const struct runtime runtime = {is_ready, owns_thread, walk_java_frames, threads_name};
     __typeof__(sampler_attach_runtime) *hook = dlsym(RTLD_DEFAULT, "sampler_attach_runtime");
-    Dl_info jvm;
 
     if (!hook)
         return "libsampler.so is not in LD_PRELOAD";
-    if (!jvmti)
-        return "this JVM has no JVMTI";
-    if (!dladdr((void *)(*machine)->GetEnv, &jvm) ||
-        !walk_init(dlopen(jvm.dli_fname, RTLD_LAZY | RTLD_NOLOAD)))
+    if (!walk_init())
         return "this JVM has no AsyncGetCallTrace";
-    if (!methods_init())
-        return "there is no address space for their table";
-    if (!hook(RUNTIME_HOOK_VERSION, &runtime))
+    const jint result = get_jvmti(machine, jvmti);
+    if (result != JNI_OK)
+        return result == JNI_EDETACHED ? still_starting : "this JVM has no JVMTI";
+    const struct method_table *table = hook(RUNTIME_HOOK_VERSION, &runtime);
+    if (!table)
         return "the agent and libsampler.so are from different releases";
-    return listen(jvmti) ? NULL : "the JVM refused the agent's requests";
+    if (!java_methods_init(table))
+        return "this JVM does not describe its methods";
+    /* Or the compilers record lines and inlining only at safepoints. */
+    vm_default_to_on("DebugNonSafepoints");
+    return listen(*jvmti) ? NULL : "the JVM refused the agent's requests";
 }
 
 /* For -agentpath. */
@@ -147,28 +149,28 @@ EXPORTED jint JNICALL Agent_OnLoad(JavaVM *machine, char *options, void *reserve
     if (is_loaded)
         return JNI_OK;
     is_loaded = true;
-    (*machine)->GetEnv(machine, (void **)&jvmti, JVMTI_VERSION_1_0);
-    const char *problem = attach(machine, jvmti);
+    const char *problem = vm_open((void *)(*machine)->GetEnv) ? attach(machine, &jvmti)
+                                                              : "this JVM is not HotSpot 8 to 25";
     if (problem)
         fprintf(stderr, "sampler: Java methods will have no names: %s\n", problem);
     return JNI_OK;
 }
 
-/* For the library, in a JVM that has no such flag. */
-EXPORTED enum joining sampler_join_jvm(void *environment)
+/* For the library, in a JVM that has no such flag. Another JVM may have HotSpot's entry points and
+ * mean something else by them, so `environment` is not touched until we know. */
+EXPORTED enum joining sampler_join_jvm(const void *code_of_jvm, void *environment)
 {
     JNIEnv *const jni = environment;
     JavaVM *machine = NULL;
     jvmtiEnv *jvmti = NULL;
 
+    if (!vm_open(code_of_jvm))
+        return JOIN_UNKNOWN_JVM;
     if ((*jni)->GetJavaVM(jni, &machine) != JNI_OK)
         return JOIN_FAILED;
-    if ((*machine)->GetEnv(machine, (void **)&jvmti, JVMTI_VERSION_1_0) == JNI_EDETACHED)
-        return JOIN_LATER; /* it is still starting */
-    if (attach(machine, jvmti))
-        return JOIN_FAILED;
-    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
-    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+    const char *problem = attach(machine, &jvmti);
+    if (problem)
+        return problem == still_starting ? JOIN_LATER : JOIN_FAILED;
     on_vm_init(jvmti, jni, NULL);
     return JOIN_DONE;
 }

@@ -1,256 +1,187 @@
 #include "jvm/methods.h"
 
-#include <ctype.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 #include "format/sink.h"
+#include "jvm/vm_structs.h"
+#include "signal/state/methods.h"
 
-enum { ARENA_BYTES = 1 << 30, ALIGNMENT = 8, FIRST_SLOTS = 1 << 15 };
+#define FIELD(type, object, offset) (*(const type *)((object) + (offset)))
 
-struct line {
-    uint16_t start; /* a bytecode index */
-    uint16_t number;
-};
+/* Byte offsets, and two sizes. */
+static struct {
+    uintptr_t const_method;                                /* of a Method */
+    uintptr_t pool, flags, code_size, name_index, to_code; /* of a ConstMethod */
+    uintptr_t holder, to_entries;                          /* of a ConstantPool */
+    uintptr_t class_name;                                  /* of a Klass */
+    uintptr_t file_index;                                  /* of one of those two */
+    uintptr_t length, body;                                /* of a Symbol */
+} at;
 
-/* A method's id is its place in the arena, which never moves or shrinks. Its name follows the
- * lines. */
-struct method {
-    jmethodID jvm_id;
-    const char *file;
-    uint32_t line_count;
-    struct line lines[];
-};
-
-/* A table that has been outgrown stays, since a handler may still be reading it. */
-struct table {
-    size_t slot_count;
-    size_t used;
-    const struct method *_Atomic slots[];
-};
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct sink arena;
-static struct table *_Atomic table;
-static const struct method *unknown, *between_methods, *virtual_thread;
+static bool file_is_in_pool;
+static unsigned lowest_byte; /* of a packed number: JDK 20 stopped using 0 */
+static const struct method_table *methods;
 static _Atomic jmethodID landmarks[LANDMARK_COUNT];
 
-static void *take(size_t size)
+bool java_methods_init(const struct method_table *table)
 {
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > arena.capacity - arena.size)
-        return NULL;
-    arena.size += size;
-    return arena.data + arena.size - size;
+    const uintptr_t flags = vm_field("ConstMethod", "_flags");
+    const uintptr_t file_index = vm_field("ConstantPool", "_source_file_name_index");
+
+    methods = table;
+    lowest_byte = vm_major_version() >= 20;
+    file_is_in_pool = file_index != VM_LACKS;
+    at = (__typeof__(at)){
+        .const_method = vm_field("Method", "_constMethod"),
+        .pool = vm_field("ConstMethod", "_constants"),
+        .flags = flags != VM_LACKS ? flags : vm_field("ConstMethod", "_flags._flags"),
+        .code_size = vm_field("ConstMethod", "_code_size"),
+        .name_index = vm_field("ConstMethod", "_name_index"),
+        .to_code = vm_size("ConstMethod"),
+        .holder = vm_field("ConstantPool", "_pool_holder"),
+        .to_entries = vm_size("ConstantPool"),
+        .class_name = vm_field("Klass", "_name"),
+        .file_index =
+            file_is_in_pool ? file_index : vm_field("InstanceKlass", "_source_file_name_index"),
+        .length = vm_field("Symbol", "_length"),
+        .body = vm_field("Symbol", "_body"),
+    };
+    return !memmem(&at, sizeof at, &(uintptr_t){VM_LACKS}, sizeof(uintptr_t));
 }
 
-static struct method *make_method(const char *class, const char *name, size_t line_count)
+static struct bytes text_of(uintptr_t symbol)
 {
-    const size_t text_size = strlen(class) + strlen(name) + 1;
-    struct method *method = take(sizeof *method + line_count * sizeof(struct line) + text_size);
+    return (struct bytes){(const void *)(symbol + at.body), FIELD(uint16_t, symbol, at.length)};
+}
 
-    if (method) {
-        *method = (struct method){.file = "", .line_count = (uint32_t)line_count};
-        stpcpy(stpcpy((char *)&method->lines[line_count], class), name);
+static struct bytes text_in(uintptr_t pool, size_t index)
+{
+    return text_of(FIELD(uintptr_t, pool, at.to_entries + index * sizeof(uintptr_t)));
+}
+
+/* HotSpot's UNSIGNED5, with the sign in the lowest bit. */
+static int32_t take_packed(const uint8_t **next)
+{
+    enum { MAX_BYTES = 5, BITS = 6, FIRST_THAT_GOES_ON = 192 };
+    uint32_t sum = 0;
+
+    for (unsigned i = 0; i < MAX_BYTES; i++) {
+        const uint32_t byte = *(*next)++;
+        sum += (byte - lowest_byte) << BITS * i;
+        if (byte < FIRST_THAT_GOES_ON)
+            break;
     }
-    return method;
+    return (int32_t)(sum >> 1 ^ -(sum & 1));
 }
 
-static size_t slot_of(const struct table *in, jmethodID jvm_id)
+/* The table follows the bytecode. Each entry steps the index and the line, mostly in one byte. */
+static int64_t line_at(uintptr_t method, jint bytecode_index)
 {
-    size_t slot = (size_t)((uintptr_t)jvm_id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    enum { HAS_LINES = 1, ESCAPE = 0xff };
+    const uint8_t *next =
+        (const uint8_t *)(method + at.to_code + FIELD(uint16_t, method, at.code_size));
+    int64_t start = 0, line = 0, best_start = 0, best = 0;
 
-    for (;; slot++) {
-        const struct method *method = in->slots[slot & (in->slot_count - 1)];
-        if (!method || method->jvm_id == jvm_id)
-            return slot & (in->slot_count - 1);
+    if (!(FIELD(uint16_t, method, at.flags) & HAS_LINES))
+        return 0;
+    for (uint8_t step; (step = *next++) != 0;) {
+        start += step == ESCAPE ? take_packed(&next) : step >> 3;
+        line += step == ESCAPE ? take_packed(&next) : step & 7;
+        /* An index of -1 is the method's entry. */
+        if (start <= (bytecode_index < 0 ? 0 : bytecode_index) && start >= best_start) {
+            best_start = start;
+            best = line;
+        }
     }
-}
-
-static bool make_room(void)
-{
-    const struct table *old = table;
-
-    if (old && 2 * old->used < old->slot_count)
-        return true;
-    const size_t slot_count = old ? 2 * old->slot_count : FIRST_SLOTS;
-    struct table *larger = take(sizeof *larger + slot_count * sizeof(void *));
-    if (!larger)
-        return false;
-    larger->slot_count = slot_count;
-    larger->used = old ? old->used : 0;
-    for (size_t slot = 0; old && slot < old->slot_count; slot++) {
-        const struct method *method = old->slots[slot];
-        if (method)
-            larger->slots[slot_of(larger, method->jvm_id)] = method;
-    }
-    table = larger;
-    return true;
-}
-
-bool methods_init(void)
-{
-    void *memory = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-    if (memory == MAP_FAILED)
-        return false;
-    arena = sink_over(memory, ARENA_BYTES);
-    take(1); /* no method has the id 0 */
-    unknown = make_method("", "[unknown Java method]", 0);
-    between_methods = make_method("", "[JVM call or stub]", 0);
-    virtual_thread = make_method("", "[virtual thread]", 0);
-    return make_room();
+    return best;
 }
 
 /* A class that the JVM makes, such as a lambda's, has numbers in its name that differ from run to
- * run: "LMain$$Lambda$1/8346;" in JDK 8, "LMain$$Lambda$14.0x7f3a;" in 17, and no count from 21. */
-static void cut_changing_numbers(char *signature)
+ * run: "Main$$Lambda$1" in JDK 8, "Main$$Lambda$14+0x7f3a" in 17, and no count from 21. */
+static struct bytes without_changing_numbers(struct bytes class)
 {
-    const char *last_part = strrchr(signature, '/');
-    char *lambda = strstr(signature, "$$Lambda$");
+    const char *const text = class.data;
 
-    if (lambda && isdigit((uint8_t)lambda[strlen("$$Lambda$")]))
-        stpcpy(lambda, "$$Lambda;");
-    else if (strchr(signature, '.'))
-        stpcpy(strchr(signature, '.'), ";");
-    else if (last_part && isdigit((uint8_t)last_part[1]))
-        stpcpy(signature + (last_part - signature), ";");
+    for (size_t i = 0; i + 1 < class.size; i++) {
+        const size_t lambda = strlen("$$Lambda");
+        const bool is_count =
+            text[i] == '$' && i >= lambda && memcmp(&text[i - lambda], "$$Lambda", lambda) == 0;
+        if ((is_count || text[i] == '+') && text[i + 1] >= '0' && text[i + 1] <= '9')
+            return (struct bytes){text, i};
+    }
+    return class;
 }
 
-/* "Ljava/util/List;" becomes "java.util.List.", ready for a method's name. */
-static const char *prefix_of(char *signature)
-{
-    for (char *letter = signature; (letter = strpbrk(letter, "/;"));)
-        *letter = '.';
-    return signature + 1;
-}
-
-static void note_landmark(jmethodID jvm_id, const char *prefix, const char *name)
+static void note_landmark(jmethodID id, struct bytes name)
 {
     static const char *const names[LANDMARK_COUNT] = {
-        [ENTERS_CONTINUATION] = "enterSpecial", [BEGINS_CONTINUATION] = "enter"};
+        [ENTERS_CONTINUATION] = "jdk.internal.vm.Continuation.enterSpecial",
+        [BEGINS_CONTINUATION] = "jdk.internal.vm.Continuation.enter"};
 
-    if (strcmp(prefix, "jdk.internal.vm.Continuation.") != 0)
-        return;
     for (size_t i = 0; i < LANDMARK_COUNT; i++) {
-        if (strcmp(name, names[i]) == 0)
-            landmarks[i] = jvm_id;
+        if (name.size == strlen(names[i]) && memcmp(name.data, names[i], name.size) == 0)
+            landmarks[i] = id;
     }
 }
 
-static void add_method(jvmtiEnv *jvmti, jmethodID jvm_id, const char *prefix, const char *file)
+/* As "java.util.List.of" in "java/util/List.java", which is its place in a source tree. */
+static uint64_t read_frame(jmethodID id, uintptr_t method, jint bytecode_index)
 {
-    jvmtiLineNumberEntry *lines = NULL;
-    jint line_count = 0;
-    char *name = NULL;
+    const uintptr_t pool = FIELD(uintptr_t, method, at.pool);
+    const uintptr_t holder = FIELD(uintptr_t, pool, at.holder);
+    const size_t file_index = FIELD(uint16_t, file_is_in_pool ? pool : holder, at.file_index);
+    const struct bytes class =
+        without_changing_numbers(text_of(FIELD(uintptr_t, holder, at.class_name)));
+    char name_room[METHOD_NAME_BYTES], file_room[METHOD_FILE_BYTES];
+    struct sink name = sink_over(name_room, sizeof name_room);
+    struct sink file = sink_over(file_room, sizeof file_room);
+    size_t package_size = 0;
 
-    if ((*jvmti)->GetMethodName(jvmti, jvm_id, &name, NULL, NULL) != JVMTI_ERROR_NONE)
-        return;
-    if ((*jvmti)->GetLineNumberTable(jvmti, jvm_id, &line_count, &lines) != JVMTI_ERROR_NONE)
-        line_count = 0;
-    note_landmark(jvm_id, prefix, name);
-
-    pthread_mutex_lock(&lock);
-    struct method *method = make_room() ? make_method(prefix, name, (size_t)line_count) : NULL;
-    if (method) {
-        method->jvm_id = jvm_id;
-        method->file = file;
-        for (jint i = 0; i < line_count; i++)
-            method->lines[i] =
-                (struct line){(uint16_t)lines[i].start_location, (uint16_t)lines[i].line_number};
-        table->slots[slot_of(table, jvm_id)] = method;
-        table->used++;
+    for (size_t i = 0; i < class.size; i++) {
+        const uint8_t byte = ((const uint8_t *)class.data)[i];
+        package_size = byte == '/' ? i + 1 : package_size;
+        sink_byte(&name, byte == '/' ? '.' : byte);
     }
-    pthread_mutex_unlock(&lock);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)lines);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
-}
-
-/* As "java/util/List.java": where it is below the top of a source tree. */
-static const char *keep_source_path(jvmtiEnv *jvmti, jclass class, const char *signature)
-{
-    const char *slash = strrchr(signature, '/');
-    const size_t package_size = slash ? (size_t)(slash - signature) : 0;
-    char *file = NULL;
-
-    if ((*jvmti)->GetSourceFileName(jvmti, class, &file) != JVMTI_ERROR_NONE)
-        return "";
-    pthread_mutex_lock(&lock);
-    char *path = take(package_size + strlen(file) + 1);
-    pthread_mutex_unlock(&lock);
-    if (path)
-        stpcpy(mempcpy(path, signature + 1, package_size), file);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)file);
-    return path ? path : "";
-}
-
-void methods_add_class(jvmtiEnv *jvmti, jclass class)
-{
-    jmethodID *methods = NULL;
-    char *signature = NULL;
-    jint count = 0;
-
-    if ((*jvmti)->GetClassMethods(jvmti, class, &count, &methods) == JVMTI_ERROR_NONE &&
-        count > 0 &&
-        (*jvmti)->GetClassSignature(jvmti, class, &signature, NULL) == JVMTI_ERROR_NONE) {
-        cut_changing_numbers(signature);
-        const char *file = keep_source_path(jvmti, class, signature);
-        const char *prefix = prefix_of(signature);
-        for (jint i = 0; i < count; i++)
-            add_method(jvmti, methods[i], prefix, file);
+    sink_byte(&name, '.');
+    sink_bytes(&name, text_in(pool, FIELD(uint16_t, method, at.name_index)));
+    if (file_index) {
+        sink_bytes(&file, (struct bytes){class.data, package_size});
+        sink_bytes(&file, text_in(pool, file_index));
     }
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)methods);
+    note_landmark(id, sink_contents(&name));
+    return methods->frame(
+        &(struct method_record){.name = sink_contents(&name), .file = sink_contents(&file)},
+        line_at(method, bytecode_index));
 }
 
-static uint64_t frame_in(const struct method *method, uint32_t line)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    const uint64_t id = (uint64_t)((const uint8_t *)method - arena.data) / ALIGNMENT;
-
-    return frame_at(MODULE_MANAGED, id << FRAME_LINE_BITS | line);
+    hash = (hash + word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
 }
 
-uint64_t methods_frame(jmethodID jvm_id, jint bytecode_index)
+/* An id is never given to another class's method, but leads to new code after a redefinition. */
+uint64_t java_frame(jmethodID id, jint bytecode_index)
 {
-    const struct table *in = table;
-    const struct method *method = in->slots[slot_of(in, jvm_id)];
-    struct line best = {0};
+    if (!id)
+        return java_frame_named("[unknown Java method]");
+    const uintptr_t method = FIELD(uintptr_t, *(const uintptr_t *)id, at.const_method);
+    const uint64_t key = mix(mix(mix(0, (uintptr_t)id), method), (uint32_t)bytecode_index);
+    uint64_t frame = methods->cache_get(key);
 
-    if (!method || method->jvm_id != jvm_id)
-        return frame_in(unknown, 0);
-    for (const struct line *line = method->lines; line < method->lines + method->line_count;
-         line++) {
-        /* An index of -1 is the method's entry. */
-        if (line->start <= (bytecode_index < 0 ? 0 : bytecode_index) && line->start >= best.start)
-            best = *line;
+    if (!frame) {
+        frame = read_frame(id, method, bytecode_index);
+        methods->cache_put(key, frame);
     }
-    return frame_in(method, best.number);
+    return frame;
 }
 
-uint64_t methods_frame_between_methods(void)
+uint64_t java_frame_named(const char *name)
 {
-    return frame_in(between_methods, 0);
+    return methods->frame(&(struct method_record){.name = bytes_of_text(name)}, 0);
 }
 
-uint64_t methods_frame_of_virtual_thread(void)
-{
-    return frame_in(virtual_thread, 0);
-}
-
-jmethodID methods_landmark(enum landmark landmark)
+jmethodID java_landmark(enum landmark landmark)
 {
     return landmarks[landmark];
-}
-
-struct method_record methods_describe(uint32_t id)
-{
-    const struct method *method = (const struct method *)(arena.data + (size_t)id * ALIGNMENT);
-
-    return (struct method_record){
-        .id = id,
-        .name = bytes_of_text((const char *)&method->lines[method->line_count]),
-        .file = bytes_of_text(method->file),
-    };
 }

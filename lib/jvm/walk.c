@@ -1,10 +1,8 @@
 #include "jvm/walk.h"
 
-#include <dlfcn.h>
-#include <stdatomic.h>
-
 #include "jvm/methods.h"
 #include "jvm/threads.h"
+#include "jvm/vm_structs.h"
 
 /* HotSpot has no header for these; they are from its forte.cpp. */
 struct call_frame {
@@ -21,24 +19,29 @@ struct call_trace {
 enum { UNKNOWN_IN_JAVA = -5, NOT_WALKABLE_IN_JAVA = -6 };
 
 static void (*get_call_trace)(struct call_trace *trace, jint capacity, void *context);
-static _Atomic uintptr_t code_low = UINTPTR_MAX, code_high;
+static uintptr_t code_low, code_high;
 
-bool walk_init(void *library_of_jvm)
+bool walk_init(void)
 {
-    get_call_trace = dlsym(library_of_jvm, "AsyncGetCallTrace");
+    get_call_trace = vm_symbol("AsyncGetCallTrace");
     return get_call_trace != NULL;
 }
 
-void walk_note_code(const void *start, size_t size)
+void walk_find_code_cache(void)
 {
-    const uintptr_t low = (uintptr_t)start, high = low + size;
+    uintptr_t low = vm_field("CodeCache", "_low_bound"),
+              high = vm_field("CodeCache", "_high_bound");
 
-    for (uintptr_t old = code_low;
-         low < old && !atomic_compare_exchange_weak(&code_low, &old, low);)
-        continue;
-    for (uintptr_t old = code_high;
-         high > old && !atomic_compare_exchange_weak(&code_high, &old, high);)
-        continue;
+    if (vm_major_version() == 8) {
+        const uintptr_t space =
+            *(const uintptr_t *)vm_field("CodeCache", "_heap") + vm_field("CodeHeap", "_memory");
+        low = space + vm_field("VirtualSpace", "_low_boundary");
+        high = space + vm_field("VirtualSpace", "_high_boundary");
+    }
+    if ((low | high) != VM_LACKS) {
+        code_low = *(const uintptr_t *)low;
+        code_high = *(const uintptr_t *)high;
+    }
 }
 
 struct position {
@@ -90,9 +93,9 @@ static bool ask_from_caller(struct call_trace *trace, int capacity, struct posit
 static int count_unbroken(const struct call_trace *trace)
 {
     for (int i = 1; i < trace->frame_count; i++) {
-        if (trace->frames[i].method == methods_landmark(ENTERS_CONTINUATION) &&
+        if (trace->frames[i].method == java_landmark(ENTERS_CONTINUATION) &&
             trace->frames[i].method &&
-            trace->frames[i - 1].method != methods_landmark(BEGINS_CONTINUATION))
+            trace->frames[i - 1].method != java_landmark(BEGINS_CONTINUATION))
             return i;
     }
     return trace->frame_count;
@@ -122,13 +125,14 @@ int walk_java_frames(const ucontext_t *context, const struct registers *from, ui
             (trace.frame_count != UNKNOWN_IN_JAVA && trace.frame_count != NOT_WALKABLE_IN_JAVA) ||
             !ask_from_caller(&trace, capacity - 1, at))
             return RUNTIME_FAILED;
-        frames[count++] = methods_frame_between_methods();
+        frames[count++] = java_frame_named("[JVM call or stub]");
     }
+    for (int i = 0; i < trace.frame_count; i++)
+        frames[count + i] = java_frame(found[i].method, found[i].bytecode_index);
     const int unbroken = count_unbroken(&trace);
-    for (int i = 0; i < unbroken; i++)
-        frames[count++] = methods_frame(found[i].method, found[i].bytecode_index);
+    count += unbroken;
     *is_cut = unbroken < trace.frame_count;
     if (*is_cut)
-        frames[count++] = methods_frame_of_virtual_thread();
+        frames[count++] = java_frame_named("[virtual thread]");
     return count;
 }

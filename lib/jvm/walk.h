@@ -5,11 +5,11 @@
 
 #include "signal/language/runtime.h"
 
-/* Returns false if this JVM does not have the function. */
-bool walk_init(void *library_of_jvm);
+/* After vm_open. Returns false if this JVM does not have the function. */
+bool walk_init(void);
 
-/* Widens the range in which a return address can be the JVM's. */
-void walk_note_code(const void *start, size_t size);
+/* Once the JVM has started: learns the range in which a return address can be its own. */
+void walk_find_code_cache(void);
 
 /* Signal-safe. As struct runtime's `walk`. */
 int walk_java_frames(const ucontext_t *context, const struct registers *from, uint64_t *frames,

@@ -5,6 +5,6 @@
 
 /* For a Java thread in native code, with its JNIEnv. Call it until the JVM has finished starting;
  * from then on it does nothing. */
-void java_offer_agent(void *environment);
+void java_offer_agent(const void *code_of_jvm, void *environment);
 
 #endif

@@ -1,4 +1,4 @@
-/* Java's frames: in the system's JDK, and in the oldest and the newest that we know. */
+/* Java's frames: in the system's JDK, and in others from the oldest to the newest that we know. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,12 +7,14 @@
 #define JAVA "$JAVA -cp $PROGRAMS/java "
 #define SCENE JAVA "Scenes "
 
-enum { SYSTEMS, OLDEST, NEWEST, VERSIONS };
+enum { SYSTEMS, OLDEST, FIRST_WITH_VIRTUAL_THREADS, NEWEST, VERSIONS };
 
 /* Sets $JAVA. */
 static void use(int index)
 {
-    const int version = index == OLDEST ? 8 : 25;
+    static const int versions[VERSIONS] = {
+        [OLDEST] = 8, [FIRST_WITH_VIRTUAL_THREADS] = 21, [NEWEST] = 25};
+    const int version = versions[index];
 
     setenv("JAVA",
            index == SYSTEMS ? "java"
@@ -123,7 +125,7 @@ START_TEST(a_lambda_has_one_name_in_every_run_and_jdk)
 
 START_TEST(a_virtual_thread_has_its_callers_or_is_marked_as_cut)
 {
-    use(NEWEST);
+    use(_i);
     shell_output(RECORD SCENE "virtual");
     ck_assert_double_ge(share_like("--focus Scenes.beforeYield", "Scenes.inVirtualThread"), 0.99);
     ck_assert_double_eq(
@@ -131,6 +133,51 @@ START_TEST(a_virtual_thread_has_its_callers_or_is_marked_as_cut)
     ck_assert_double_eq_tol(share_of_whole_stacks(report_of("--focus Scenes.afterYield")),
                             share_like("--focus Scenes.afterYield", "Scenes.inVirtualThread"),
                             0.05);
+}
+
+START_TEST(virtual_threads_report_their_mounts_only_if_another_agent_asks)
+{
+    use(_i);
+    shell_output(RECORD SCENE "virtualTasks");
+    ck_assert_double_lt(share_like("", "Disabler::(VTMS_vthread|start_VTMS|finish_VTMS)"), 0.002);
+    shell_output(RECORD JAVA "-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:0,server=y,"
+                             "suspend=n Scenes virtualTasks");
+    ck_assert_double_gt(share_like("", "Disabler::(VTMS_vthread|start_VTMS|finish_VTMS)"), 0.01);
+}
+
+START_TEST(lines_are_those_of_a_stack_trace)
+{
+    use(_i);
+    const char *truth = shell_output(RECORD SCENE "lines >lines && sort lines");
+
+    ck_assert_int_eq(count_lines(truth), 3);
+    ck_assert_str_eq(shell_output("sampler report --by line --hide 'Scenes.burn*' "
+                                  "--focus Scenes.lines | grep -of lines | sort -u"),
+                     truth);
+}
+
+START_TEST(memory_does_not_follow_the_classes_that_were_loaded)
+{
+    static const char *const reloads = "$JAVA -Xmx32m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "
+                                       "-cp $PROGRAMS/java Scenes reloads";
+    char *rest = NULL;
+
+    use(_i);
+    shell_output("{ echo 'public class Job {'; seq -f 'void aMethodOfAGeneratedClassWithTheNumber"
+                 "%%g() {}' 200; echo }; } >Job.java && ${JAVA}c Job.java");
+    const long growth_kb = strtol(shell_output("MALLOC_ARENA_MAX=1 %s", reloads), &rest, 10);
+    const long size_kb = strtol(rest, NULL, 10);
+
+    /* HotSpot itself keeps 8 bytes for each method that has had an id: 3 MB here. */
+    ck_assert_int_lt(strtol(shell_output("MALLOC_ARENA_MAX=1 " RECORD "%s", reloads), &rest, 10),
+                     growth_kb + 12000);
+    ck_assert_int_lt(strtol(rest, NULL, 10), size_kb + 50000);
+}
+
+START_TEST(another_jvm_with_the_same_symbols_is_left_alone)
+{
+    ck_assert_str_eq(shell_output(RECORD "$PROGRAMS/java/other_jvm"), "ok\n");
+    assert_contains(shell("sampler report").err, "HotSpot 8 to 25");
 }
 
 START_TEST(ctrl_c_keeps_the_profile)
@@ -175,6 +222,8 @@ Suite *make_suite(void)
         a_blocked_thread_has_its_java_frames_and_its_wait_is_not_cut_short,
         waits_that_look_alike_from_outside_keep_their_own_callers,
         a_lambda_has_one_name_in_every_run_and_jdk,
+        lines_are_those_of_a_stack_trace,
+        memory_does_not_follow_the_classes_that_were_loaded,
     };
     Suite *suite = suite_create("java");
     TCase *each = add_profiling_case(suite, "each"), *once = add_profiling_case(suite, "once");
@@ -184,7 +233,11 @@ Suite *make_suite(void)
     tcase_add_test(once, split_is_true_in_the_interpreter);
     tcase_add_test(once, without_the_agent_the_report_says_who_lacked_names_and_why);
     tcase_add_loop_test(once, the_jvm_still_archives_its_classes, 0, 2);
-    tcase_add_test(once, a_virtual_thread_has_its_callers_or_is_marked_as_cut);
+    tcase_add_loop_test(each, a_virtual_thread_has_its_callers_or_is_marked_as_cut,
+                        FIRST_WITH_VIRTUAL_THREADS, VERSIONS);
+    tcase_add_loop_test(each, virtual_threads_report_their_mounts_only_if_another_agent_asks,
+                        FIRST_WITH_VIRTUAL_THREADS, VERSIONS);
+    tcase_add_test(once, another_jvm_with_the_same_symbols_is_left_alone);
     tcase_add_test(once, ctrl_c_keeps_the_profile);
     tcase_add_loop_test(once, frames_lead_into_jni_under_the_threads_full_name, 0, 2);
     tcase_add_test(once, methods_of_unloaded_classes_keep_their_names);

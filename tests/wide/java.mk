@@ -3,3 +3,10 @@ WIDE_PROGRAMS += $(PROGRAMS)/java/Scenes.class
 
 $(PROGRAMS)/java/Scenes.class: tests/programs/java/Scenes.java demo/Split.java
 	$(JDK)/bin/javac --release 8 -Xlint:-options -d $(@D) $^
+
+WIDE_PROGRAMS += $(PROGRAMS)/java/other_jvm
+
+$(PROGRAMS)/java/other_jvm: tests/programs/java/other_jvm.c
+	@mkdir -p $(@D)
+	$(CC) -shared -fPIC $< -o $(@D)/libjvm.so
+	$(CC) -DLAUNCHER $< -L$(@D) -ljvm -Wl,-rpath,'$$ORIGIN' -o $@

@@ -3,32 +3,27 @@
 #include "signal/base/fault.h"
 #include "signal/language/python.h"
 #include "signal/language/python_interpreter.h"
-#include "signal/language/python_methods.h"
 #include "signal/language/runtime.h"
-#include "signal/record/writer.h"
+#include "signal/state/methods.h"
 #include "signal/unwind/modules.h"
 #include "signal/unwind/walker.h"
 
 static HOT_DATA const struct runtime *_Atomic attached;
 
-static struct method_record describe(uint32_t method)
-{
-    return method & PYTHON_METHOD ? python_describe(method) : attached->describe(method);
-}
-
 void language_init(void)
 {
-    writer_describe_methods_with(describe);
     modules_tell(python_meet_module);
 }
 
-__attribute__((visibility("default"))) bool sampler_attach_runtime(int version,
-                                                                   const struct runtime *runtime)
+__attribute__((visibility("default"))) const struct method_table *
+sampler_attach_runtime(int version, const struct runtime *runtime)
 {
+    static const struct method_table table = {methods_frame, methods_cache_get, methods_cache_put};
+
     if (version != RUNTIME_HOOK_VERSION)
-        return false;
+        return NULL;
     attached = runtime;
-    return true;
+    return &table;
 }
 
 bool language_has_agent(void)

@@ -1,35 +1,10 @@
 #include "signal/language/python_methods.h"
 
-#include "signal/base/footprint.h"
 #include "signal/base/intern.h"
 #include "signal/language/python_lines.h"
-#include "signal/state/notes.h"
+#include "signal/state/methods.h"
 
-enum {
-    MAX_TABLES = 64,
-    IDS_PER_TABLE = INTERN_MAX_ENTRIES + 1,
-    MAX_NAME_BYTES = 512,
-    MAX_TEXT_BYTES = 2048,
-    CACHED_FRAMES = 8192,
-    MAX_HASHED_LINE_BYTES = 128,
-    MAX_LINE_TABLE_BYTES = 16 << 20,
-};
-
-/* The name, and then the file. */
-struct method {
-    uint32_t first_line;
-    uint16_t name_size;
-    uint16_t file_size;
-    uint8_t text[MAX_TEXT_BYTES]; /* stored only as far as it is used */
-};
-
-struct cached_frame {
-    _Atomic uint64_t frame;
-    _Atomic uint64_t check; /* the key XOR the frame, so that halves of two writes match no key */
-};
-
-/* Each is mapped when it is first needed. */
-static void *_Atomic tables[MAX_TABLES], *_Atomic frame_cache;
+enum { MAX_HASHED_LINE_BYTES = 128, MAX_LINE_TABLE_BYTES = 16 << 20 };
 
 static _Atomic uintptr_t code_type;
 
@@ -79,40 +54,6 @@ static bool read_code(struct python_reader *reader, struct code *code)
     return code->name.width && code->file.width;
 }
 
-/* Not inlined, so that its large frame is touched only when a method is new. */
-static __attribute__((noinline)) uint32_t
-add_method(struct python_reader *reader, struct intern_table *table, const struct code *code)
-{
-    struct method method;
-    struct sink text = sink_over(method.text, MAX_NAME_BYTES);
-
-    method.first_line = code->first_line;
-    python_string_copy(reader, code->name, &text);
-    method.name_size = (uint16_t)text.size;
-    text.capacity = sizeof method.text;
-    python_string_copy(reader, code->file, &text);
-    method.file_size = (uint16_t)(text.size - method.name_size);
-    return intern_add(table, (struct bytes){&code->fingerprint, sizeof code->fingerprint},
-                      (struct bytes){&method, offsetof(struct method, text) + text.size});
-}
-
-/* With no room, gives an id that has no name. */
-static uint32_t method_of(struct python_reader *reader, const struct code *code)
-{
-    for (uint32_t i = 0; i < MAX_TABLES; i++) {
-        struct intern_table *table = footprint_take_once(&tables[i], sizeof *table);
-        if (!table)
-            break;
-        uint32_t id = intern_find(table, (struct bytes){&code->fingerprint, sizeof(uint64_t)});
-        if (!id && (i + 1 == MAX_TABLES || !tables[i + 1]))
-            id = add_method(reader, table, code);
-        if (id)
-            return PYTHON_METHOD | (i * IDS_PER_TABLE + id);
-    }
-    note_raise(NOTE_TOO_MANY_METHODS);
-    return PYTHON_METHOD;
-}
-
 static struct address_range line_table_of(struct python_reader *reader, const struct code *code)
 {
     const uintptr_t start = code->lines + BYTES_DATA;
@@ -121,38 +62,40 @@ static struct address_range line_table_of(struct python_reader *reader, const st
     return (struct address_range){start, start + (size <= MAX_LINE_TABLE_BYTES ? size : 0)};
 }
 
-static uint64_t make_frame(struct python_reader *reader, const struct code *code,
-                           struct address_range lines, uint64_t instruction)
+/* Not inlined, so that its large frame is touched only when the cache misses. */
+static __attribute__((noinline)) uint64_t make_frame(struct python_reader *reader,
+                                                     const struct code *code,
+                                                     struct address_range lines,
+                                                     uint64_t instruction)
 {
-    const uint64_t method = method_of(reader, code);
-    const int64_t line = lines.low < lines.high
-                             ? code->first_line + python_line_offset(reader, lines, instruction)
-                             : 0;
+    char name_room[METHOD_NAME_BYTES], file_room[METHOD_FILE_BYTES];
+    struct sink name = sink_over(name_room, sizeof name_room);
+    struct sink file = sink_over(file_room, sizeof file_room);
 
-    return frame_at(MODULE_MANAGED, method << FRAME_LINE_BITS |
-                                        (line > 0 && line <= UINT16_MAX ? (uint64_t)line : 0));
+    python_string_copy(reader, code->name, &name);
+    python_string_copy(reader, code->file, &file);
+    return methods_frame(&(struct method_record){0, sink_contents(&name), sink_contents(&file),
+                                                 LANGUAGE_PYTHON, code->first_line},
+                         lines.low < lines.high
+                             ? code->first_line + python_line_offset(reader, lines, instruction)
+                             : 0);
 }
 
 /* The key is a hash of all that decides the frame. */
 static uint64_t frame_of(struct python_reader *reader, const struct code *code,
                          uint64_t instruction)
 {
-    struct cached_frame *cache = footprint_take_once(&frame_cache, CACHED_FRAMES * sizeof *cache);
     const struct address_range lines = line_table_of(reader, code);
     const size_t size = lines.high - lines.low;
     const uint64_t place[] = {lines.low, size, instruction};
     const uint64_t key =
         python_hash(reader, intern_hash(code->fingerprint, (struct bytes){place, sizeof place}),
                     lines.low, size < MAX_HASHED_LINE_BYTES ? size : MAX_HASHED_LINE_BYTES);
+    uint64_t frame = methods_cache_get(key);
 
-    if (!cache)
-        return make_frame(reader, code, lines, instruction);
-    struct cached_frame *const cached = &cache[key % CACHED_FRAMES];
-    uint64_t frame = cached->frame;
-    if ((cached->check ^ frame) != key) {
+    if (!frame) {
         frame = make_frame(reader, code, lines, instruction);
-        cached->frame = frame;
-        cached->check = key ^ frame;
+        methods_cache_put(key, frame);
     }
     return frame;
 }
@@ -209,21 +152,4 @@ bool python_name_frame(struct python_reader *reader, struct python_recent *recen
     }
     *frame = call->frame;
     return true;
-}
-
-struct method_record python_describe(uint32_t id)
-{
-    const uint32_t number = id & ~PYTHON_METHOD;
-
-    if (number == 0)
-        return (struct method_record){.id = id};
-    const struct method *method =
-        intern_value(tables[number / IDS_PER_TABLE], number % IDS_PER_TABLE);
-    return (struct method_record){
-        .id = id,
-        .name = {method->text, method->name_size},
-        .file = {method->text + method->name_size, method->file_size},
-        .language = LANGUAGE_PYTHON,
-        .line = method->first_line,
-    };
 }

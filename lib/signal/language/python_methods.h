@@ -1,14 +1,11 @@
-/* Turns the interpreter's frames into ours: a method and a line. A method is known by its name, its
- * file and its first line, which are read anew for every sample. It is never known by the address
- * of its code, which may be freed and used again. Signal-safe, with no lock. */
+/* Turns the interpreter's frames into ours: a method and a line. Its name, file and first line are
+ * read anew for every sample, since its code may be freed and the address used again. Signal-safe.
+ */
 #ifndef LANGUAGE_PYTHON_METHODS_H
 #define LANGUAGE_PYTHON_METHODS_H
 
 #include "format/records.h"
 #include "signal/language/python_reader.h"
-
-/* Set in the ids of these methods, and in no other runtime's. */
-#define PYTHON_METHOD UINT32_C(0x80000000)
 
 enum { PYTHON_RECENT_CALLS = 31 };
 
@@ -26,7 +23,5 @@ struct python_recent {
  * not begun. Returns false if what is at that address is no frame. */
 bool python_name_frame(struct python_reader *reader, struct python_recent *recent,
                        uintptr_t address, uint64_t *frame);
-
-struct method_record python_describe(uint32_t method);
 
 #endif

@@ -6,7 +6,7 @@
 #include "arch/arch.h"
 #include "format/records.h"
 
-enum { RUNTIME_HOOK_VERSION = 3, RUNTIME_FAILED = -1 };
+enum { RUNTIME_HOOK_VERSION = 4, RUNTIME_FAILED = -1 };
 
 struct runtime {
     /* Whether the machine has finished starting. */
@@ -22,18 +22,22 @@ struct runtime {
     int (*walk)(const ucontext_t *context, const struct registers *from, uint64_t *frames,
                 int capacity, bool *is_cut);
 
-    /* The ids are below 2^31. */
-    struct method_record (*describe)(uint32_t method);
-
     /* May replace the kernel's name for the calling thread, which has at most 15 bytes. */
     void (*name_thread)(char *name, size_t capacity);
 };
 
-/* The agent looks this up by name. It refuses an agent built for another version. */
-bool sampler_attach_runtime(int version, const struct runtime *runtime);
+/* state/methods.h, for an agent, which is a library of its own. */
+struct method_table {
+    uint64_t (*frame)(const struct method_record *method, int64_t line);
+    uint64_t (*cache_get)(uint64_t key);
+    void (*cache_put)(uint64_t key, uint64_t value);
+};
+
+/* The agent looks this up by name. It gives NULL to an agent built for another version. */
+const struct method_table *sampler_attach_runtime(int version, const struct runtime *runtime);
 
 /* The library looks this up in the agent, and calls it on a Java thread with that one's JNIEnv. */
-enum joining { JOIN_DONE, JOIN_LATER, JOIN_FAILED };
-enum joining sampler_join_jvm(void *environment);
+enum joining { JOIN_DONE, JOIN_LATER, JOIN_FAILED, JOIN_UNKNOWN_JVM };
+enum joining sampler_join_jvm(const void *code_of_jvm, void *environment);
 
 #endif

@@ -9,19 +9,13 @@
 #include "signal/record/own_maps.h"
 #include "signal/record/title.h"
 #include "signal/state/kept_exports.h"
+#include "signal/state/methods.h"
 #include "signal/state/module_files.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
 /* Apart from the writer, which a fork wipes. */
 static struct code_table code_table;
-
-static struct method_record (*_Atomic describe_method)(uint32_t method);
-
-void writer_describe_methods_with(struct method_record (*describe)(uint32_t method))
-{
-    describe_method = describe;
-}
 
 void writer_count_cpu(struct writer *writer, bool counted)
 {
@@ -109,7 +103,7 @@ static struct record describe(void *writer, enum record_type type, uint32_t id)
 {
     (void)writer;
     return type == RECORD_MODULE   ? (struct record){type, .module = module_files_describe(id)}
-           : type == RECORD_METHOD ? (struct record){type, .method = describe_method(id)}
+           : type == RECORD_METHOD ? (struct record){type, .method = methods_describe(id)}
                                    : (struct record){type, .labels = labels_describe(id)};
 }
 

@@ -24,9 +24,6 @@ struct writer {
     uint8_t packed[CHUNK_BOUND(ENCODER_MAX_OUTPUT)];
 };
 
-/* Says who names MODULE_MANAGED frames. Anyone may call it, before the first such frame. */
-void writer_describe_methods_with(struct method_record (*describe)(uint32_t method));
-
 /* `writer` is all zeroes. */
 void writer_begin_image(struct writer *writer, const struct process_record *process);
 

@@ -49,10 +49,13 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_UNKNOWN_PYTHON] =
         "a Python interpreter has only its native frames: Python's own are read "
         "from CPython 3.9 to 3.14, but not from a free-threaded or debug build",
-    [NOTE_TOO_MANY_METHODS] = "some Python functions have no names: there was no room for more",
+    [NOTE_TOO_MANY_METHODS] =
+        "some Python, Java or JavaScript functions have no names: there was no room for more",
     [NOTE_NO_JAVA_AGENT] = "libsampler-jvm.so was not beside libsampler.so. To get it, install a "
                            "JDK (default-jdk-headless), and build and install sampler again",
     [NOTE_JVM_REFUSED] = "the Java agent could not join a JVM; with -agentpath, it says why",
+    [NOTE_UNKNOWN_JVM] =
+        "a JVM has only its native frames: Java's own are read from HotSpot 8 to 25",
 };
 
 static _Atomic uint64_t raised;

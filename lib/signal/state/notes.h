@@ -39,6 +39,7 @@ enum note {
     NOTE_TOO_MANY_METHODS,
     NOTE_NO_JAVA_AGENT,
     NOTE_JVM_REFUSED,
+    NOTE_UNKNOWN_JVM,
     NOTE_COUNT,
 };
 

@@ -5,9 +5,14 @@ import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.nio.channels.Selector;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongUnaryOperator;
 
@@ -178,6 +183,61 @@ public class Scenes {
                 .join();
     }
 
+    static void virtualTasks() throws Exception {
+        final ExecutorService pool = (ExecutorService)
+                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        for (int i = 0; i < 200000; i++) {
+            pool.execute(Thread::yield);
+        }
+        pool.shutdown();
+        pool.awaitTermination(1, TimeUnit.MINUTES);
+    }
+
+    static void burnAndPrintLine() {
+        System.out.println("Scenes.java:" + new Throwable().getStackTrace()[1].getLineNumber());
+        burn(100);
+    }
+
+    /** The loop's last step goes back by several lines, which HotSpot stores in a longer form. */
+    static void lines() {
+        for (int i = 0; i < 1; i++, burnAndPrintLine()) {
+            sink++;
+            burnAndPrintLine();
+        }
+        burnAndPrintLine();
+    }
+
+    static long kilobytes(String row) throws Exception {
+        for (String line : Files.readAllLines(Paths.get("/proc/self/status"))) {
+            if (line.startsWith(row)) {
+                return Long.parseLong(line.replaceAll("\\D", ""));
+            }
+        }
+        throw new IllegalArgumentException(row);
+    }
+
+    static class Loader extends ClassLoader {
+        void load(byte[] code) throws Exception {
+            defineClass("Job", code, 0, code.length).getConstructor().newInstance();
+        }
+    }
+
+    /** Loads Job.class over and over. Prints the growth and the address space, in kilobytes. */
+    static void reloads() throws Exception {
+        final byte[] code = Files.readAllBytes(Paths.get("Job.class"));
+        long early = 0;
+        for (int i = 1; i <= 2500; i++) {
+            new Loader().load(code);
+            if (i % 250 == 0) {
+                System.gc();
+            }
+            if (i == 500) {
+                early = kilobytes("RssAnon:");
+            }
+        }
+        System.out.println(kilobytes("RssAnon:") - early + " " + kilobytes("VmPeak:"));
+    }
+
     public static void main(String[] arguments) throws Exception {
         switch (arguments[0]) {
             case "self": self(); break;
@@ -185,6 +245,9 @@ public class Scenes {
             case "naps": naps(); break;
             case "lambdas": lambdas(arguments.length > 1); break;
             case "virtual": virtual(); break;
+            case "virtualTasks": virtualTasks(); break;
+            case "lines": lines(); break;
+            case "reloads": reloads(); break;
             default: throw new IllegalArgumentException(arguments[0]);
         }
     }

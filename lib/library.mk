@@ -2,7 +2,8 @@
 
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 HANDLER_SOURCES := $(wildcard lib/arch/$(ARCH)/*.c lib/signal/*/*.c)
-LIBRARY_SOURCES := $(HANDLER_SOURCES) $(wildcard lib/lifecycle/*.c lib/interpose/*.c) $(FORMAT_SOURCES)
+LIBRARY_SOURCES := $(HANDLER_SOURCES) $(wildcard lib/lifecycle/*.c lib/runtimes/*.c lib/interpose/*.c) \
+                   $(FORMAT_SOURCES)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=build/obj/library/%.o)
 
 # These come after a packager's flags. A handler that is moved to the program's stack is entered by

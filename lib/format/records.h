@@ -127,7 +127,7 @@ struct labels_record {
     struct bytes pairs; /* key, NUL, value, NUL, and so on */
 };
 
-enum language { LANGUAGE_JVM, LANGUAGE_PYTHON };
+enum language { LANGUAGE_JVM, LANGUAGE_PYTHON, LANGUAGE_JAVASCRIPT };
 
 struct method_record {
     uint64_t id;

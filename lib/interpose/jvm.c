@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "lifecycle/java.h"
 #include "lifecycle/next.h"
+#include "runtimes/java.h"
 
 typedef void *jvm_call(void *environment, void *object, uintptr_t argument);
 

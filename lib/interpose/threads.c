@@ -4,7 +4,6 @@
 
 #include "lifecycle/load.h"
 #include "lifecycle/next.h"
-#include "lifecycle/node.h"
 #include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
 #include "signal/host/sigprof.h"
@@ -43,7 +42,6 @@ static struct thread *prepare(const pthread_attr_t *attributes, struct thread_st
 {
     if (!library_is_loaded() || !session_is_ours())
         return NULL;
-    node_before_thread();
     start.stack_size = stack_size_for(attributes);
     return threads_prepare(start);
 }

@@ -119,7 +119,8 @@ static const char still_starting[] = "the JVM is still starting";
 /* After vm_open. Returns NULL, or why it cannot. */
 static const char *attach(JavaVM *machine, jvmtiEnv **jvmti)
 {
-    static const struct runtime runtime = {is_ready, owns_thread, walk_java_frames, threads_name};
+    static const struct runtime runtime = {NULL, walk_add_frames, threads_name, is_ready,
+                                           owns_thread};
     __typeof__(sampler_attach_runtime) *hook = dlsym(RTLD_DEFAULT, "sampler_attach_runtime");
 
     if (!hook)

@@ -8,11 +8,11 @@
 
 #include "signal/base/sys.h"
 
-enum { KERNEL_NAME_BYTES = 16, NAME_BYTES = 64, MAX_EARLY_THREADS = 32 };
+enum { KERNEL_NAME_BYTES = 16, MAX_EARLY_THREADS = 32 };
 
 static SIGNAL_SAFE_TLS struct {
     JNIEnv *volatile environment;
-    char name[NAME_BYTES];
+    char name[THREAD_NAME_BYTES];
     char kernel_name[KERNEL_NAME_BYTES]; /* when `name` was read */
 } this_thread;
 
@@ -20,19 +20,19 @@ static SIGNAL_SAFE_TLS struct {
  * does a thread-specific key, by which a handler can tell which early thread it is on. */
 static struct early_thread {
     const char *_Atomic record; /* NULL once it has ended, since another may get its address */
-    char name[NAME_BYTES];
+    char name[THREAD_NAME_BYTES];
 } early[MAX_EARLY_THREADS];
 static atomic_size_t early_count;
 static pthread_key_t record_key;
 static ptrdiff_t environment_in_record;
 
-static void read_name(jvmtiEnv *jvmti, jthread thread, char name[NAME_BYTES])
+static void read_name(jvmtiEnv *jvmti, jthread thread, char name[THREAD_NAME_BYTES])
 {
     jvmtiThreadInfo info;
 
     if ((*jvmti)->GetThreadInfo(jvmti, thread, &info) != JVMTI_ERROR_NONE)
         return;
-    snprintf(name, NAME_BYTES, "%s", info.name);
+    snprintf(name, THREAD_NAME_BYTES, "%s", info.name);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
 }
 
@@ -118,13 +118,16 @@ JNIEnv *threads_environment(void)
 }
 
 /* Any other name from the kernel means that the thread has been renamed since it started. */
-void threads_name(char *name, size_t capacity)
+bool threads_name(struct reader *reader, const struct thread *thread, char name[THREAD_NAME_BYTES])
 {
-    const struct early_thread *thread = this_thread.name[0] ? NULL : find_early_thread();
-    const char *full = thread ? thread->name : this_thread.name;
+    const struct early_thread *as_early = this_thread.name[0] ? NULL : find_early_thread();
+    const char *full = as_early ? as_early->name : this_thread.name;
 
-    if (full[0] && capacity >= NAME_BYTES &&
-        (strncmp(name, full, KERNEL_NAME_BYTES - 1) == 0 ||
-         strcmp(name, this_thread.kernel_name) == 0))
-        memcpy(name, full, NAME_BYTES);
+    (void)reader;
+    if (!pthread_equal(thread->id, pthread_self()) || !full[0] ||
+        (strncmp(name, full, KERNEL_NAME_BYTES - 1) != 0 &&
+         strcmp(name, this_thread.kernel_name) != 0))
+        return false;
+    memcpy(name, full, THREAD_NAME_BYTES);
+    return true;
 }

@@ -3,7 +3,8 @@
 #define JVM_THREADS_H
 
 #include <jvmti.h>
-#include <stddef.h>
+
+#include "signal/language/runtime.h"
 
 /* JVMTI's events, which come on the thread itself. */
 void JNICALL threads_on_start(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread);
@@ -17,6 +18,7 @@ void threads_adopt_all(jvmtiEnv *jvmti, JNIEnv *environment);
 /* NULL unless it is a Java thread. */
 JNIEnv *threads_environment(void);
 
-void threads_name(char *name, size_t capacity);
+/* As struct runtime's `name_thread`. */
+bool threads_name(struct reader *reader, const struct thread *thread, char name[THREAD_NAME_BYTES]);
 
 #endif

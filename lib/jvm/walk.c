@@ -101,8 +101,12 @@ static int count_unbroken(const struct call_trace *trace)
     return trace->frame_count;
 }
 
-int walk_java_frames(const ucontext_t *context, const struct registers *from, uint64_t *frames,
-                     int capacity, bool *is_cut)
+enum { FAILED = -1 };
+
+/* Gives the calling thread's Java frames, innermost first: their number, or FAILED. `from` is its
+ * innermost frame of generated code, if that is known. */
+static int walk_java_frames(const ucontext_t *context, const struct registers *from,
+                            uint64_t *frames, int capacity, bool *is_cut)
 {
     struct call_frame found[STACK_MAX_FRAMES];
     struct call_trace trace = {.thread = threads_environment(), .frames = found};
@@ -124,7 +128,7 @@ int walk_java_frames(const ucontext_t *context, const struct registers *from, ui
         if (!from || capacity < 2 ||
             (trace.frame_count != UNKNOWN_IN_JAVA && trace.frame_count != NOT_WALKABLE_IN_JAVA) ||
             !ask_from_caller(&trace, capacity - 1, at))
-            return RUNTIME_FAILED;
+            return FAILED;
         frames[count++] = java_frame_named("[JVM call or stub]");
     }
     for (int i = 0; i < trace.frame_count; i++)
@@ -135,4 +139,54 @@ int walk_java_frames(const ucontext_t *context, const struct registers *from, ui
     if (*is_cut)
         frames[count++] = java_frame_named("[virtual thread]");
     return count;
+}
+
+static void add_own_frames(struct unwound *stack)
+{
+    struct trace *const trace = stack->trace;
+    const struct registers *const from = trace->has_generated_code ? &stack->registers : NULL;
+    bool is_cut = false;
+
+    trace->has_generated_code = false;
+    stack->flags = SAMPLE_CUT | SAMPLE_UNWALKED;
+    const int count = walk_java_frames(stack->context, from, trace->frames + trace->depth,
+                                       STACK_MAX_FRAMES - (int)trace->depth, &is_cut);
+    if (count == FAILED)
+        return;
+    trace->depth += (uint32_t)count;
+    trace->walked += 8 * (uint32_t)count; /* each costs about as much as that many of ours */
+    stack->flags = is_cut || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
+}
+
+/* Generated code has no frame pointers here, so the walk is trusted only until it gets there. */
+static void keep_frames_before_java(struct unwound *stack)
+{
+    struct trace *const trace = stack->trace;
+    uint32_t native = 0;
+
+    while (native < trace->depth && frame_module(trace->frames[native]) != MODULE_NONE)
+        native++;
+    stack->unknown = stack->stack_pointers[native < trace->depth ? native : native - 1];
+    stack->flags = SAMPLE_CUT | SAMPLE_UNWALKED;
+    trace->depth = native;
+    trace->has_generated_code = false;
+}
+
+bool walk_add_frames(struct reader *reader, struct unwound *stack)
+{
+    const struct trace *const trace = stack->trace;
+    const bool is_complete = !(stack->flags & SAMPLE_CUT);
+
+    (void)reader;
+    if (stack->context) {
+        if (!threads_environment())
+            return false;
+        if (!is_complete && trace->depth < STACK_MAX_FRAMES)
+            add_own_frames(stack);
+    } else if (is_complete && !trace->has_generated_code) {
+        return false;
+    } else if (trace->depth > 0) {
+        keep_frames_before_java(stack);
+    }
+    return true;
 }

@@ -11,8 +11,7 @@ bool walk_init(void);
 /* Once the JVM has started: learns the range in which a return address can be its own. */
 void walk_find_code_cache(void);
 
-/* Signal-safe. As struct runtime's `walk`. */
-int walk_java_frames(const ucontext_t *context, const struct registers *from, uint64_t *frames,
-                     int capacity, bool *is_cut);
+/* Signal-safe. As struct runtime's `add_frames`. */
+bool walk_add_frames(struct reader *reader, struct unwound *stack);
 
 #endif

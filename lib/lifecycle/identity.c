@@ -14,7 +14,8 @@ static char program[64], command[1024];
 static size_t command_size;
 static struct utsname system_names;
 
-char *const *identity_arguments(void)
+/* NULL if they are not where the kernel left them. */
+static char *const *find_arguments(void)
 {
     char *const *arguments = (char **)__libc_stack_end + 1;
 
@@ -23,7 +24,7 @@ char *const *identity_arguments(void)
 
 static void copy_command(void)
 {
-    char *const *arguments = identity_arguments();
+    char *const *arguments = find_arguments();
     struct sink text = TEXT_IN(command);
 
     if (!arguments)

@@ -10,7 +10,4 @@ void identity_init(void);
 /* All but the mode and the interval. The text has terminators. Signal-safe. */
 struct process_record identity_of_process(void);
 
-/* NULL if they are not where the kernel left them. */
-char *const *identity_arguments(void);
-
 #endif

@@ -15,7 +15,6 @@
 #include "lifecycle/libunwind_loader.h"
 #include "lifecycle/locked_memory.h"
 #include "lifecycle/next.h"
-#include "lifecycle/node.h"
 #include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
 #include "signal/base/libc.h"
@@ -24,7 +23,6 @@
 #include "signal/clock/clocks.h"
 #include "signal/clock/itimer.h"
 #include "signal/host/ending.h"
-#include "signal/language/language.h"
 #include "signal/record/own_maps.h"
 #include "signal/sample/sampling.h"
 #include "signal/state/notes.h"
@@ -127,7 +125,6 @@ static void load(void)
     session_claim();
     message_init();
     identity_init();
-    language_init();
     locked_memory_init();
     own_maps_follow();
     if (!libunwind_load(file_holding(file_holding), file_holding(gnu_get_libc_version)))
@@ -137,12 +134,10 @@ static void load(void)
     register_hooks();
     respect_inherited_itimer();
     const bool is_preloaded = environment_preloads_us(environ);
-    if (is_preloaded) {
+    if (is_preloaded)
         handlers_step_in();
-        node_init();
-    } else {
+    else
         stand_in_for_fork_wrappers();
-    }
     if (!threads_init())
         message("no memory for a signal stack (see RLIMIT_AS); not profiling");
     else if (is_preloaded)

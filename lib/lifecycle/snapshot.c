@@ -56,10 +56,13 @@ static enum activity find_activity(pid_t tid, struct registers *registers, struc
 static void refresh_name(struct thread *thread, uint64_t now, int memory_file)
 {
     enum { KERNEL_NAME_BYTES = 15 }; /* a runtime may have given it a longer one */
-    char name[32] = "";
+    char name[THREAD_NAME_BYTES] = "";
 
-    if (language_name_blocked(thread, memory_file) ||
-        now < *name_read_at(thread) + 100 * NS_PER_MS ||
+    if (language_name_thread(thread, memory_file, name)) {
+        thread_set_name(thread, name);
+        return;
+    }
+    if (now < *name_read_at(thread) + 100 * NS_PER_MS ||
         !proc_read("self/task/", thread->tid, "comm", name, sizeof name))
         return;
     *name_read_at(thread) = now;

@@ -8,8 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct address_range table = {(uintptr_t)data, (uintptr_t)data + size};
 
     for (unsigned minor = 9; minor <= 11; minor++) {
-        struct python_reader reader = {
-            .layout = python_layout_of(minor), .memory.file = -1, .window = table};
+        struct reader reader = {.python = &(struct cpython){.layout = python_layout_of(minor)},
+                                .memory.file = -1,
+                                .window = table};
         python_line_offset(&reader, table, size);
         python_line_offset(&reader, table, UINT32_MAX);
     }

@@ -15,7 +15,7 @@ static const struct {
     [RUNTIME_JVM] = {"libjvm.so", "Java methods",
                      "Start it under `sampler record -- COMMAND`, with libsampler-jvm.so beside "
                      "libsampler.so"},
-    [RUNTIME_NODE] = {"@(node?(js)*([-0-9])|libnode.so*)", "JavaScript functions",
+    [RUNTIME_NODE] = {"@(node?(js)*([-0-9])|libnode.so*)", "WebAssembly or JavaScript functions",
                       "Put NODE_OPTIONS='--perf-basic-prof --interpreted-frames-native-stack' "
                       "before the command"},
 };

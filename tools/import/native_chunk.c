@@ -67,7 +67,9 @@ static uint32_t read_method(struct profile *profile, const struct method_record 
 {
     if (method->name.size == 0)
         return 0;
-    const char *module = method->language == LANGUAGE_PYTHON ? MODULE_NAME_PYTHON : MODULE_NAME_JVM;
+    const char *module = method->language == LANGUAGE_PYTHON ? MODULE_NAME_PYTHON
+                         : method->language == LANGUAGE_JVM  ? MODULE_NAME_JVM
+                                                             : MODULE_NAME_JIT;
     return profile_function(profile, (struct function){.name = profile_bytes(profile, method->name),
                                                        .module = module,
                                                        .file = profile_bytes(profile, method->file),

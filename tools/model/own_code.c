@@ -44,7 +44,7 @@ static const struct rule {
     {{.file = "^node:"},
      {.binary = "/(node|nodejs|libnode\\.so[.0-9]*)$",
       .file = "^node:",
-      .name = "^(Builtin|BytecodeHandler|Stub|RegExp):"}},
+      .name = "^(Builtin|BytecodeHandler|Stub|RegExp):|^\\[regular expression]$"}},
     /* Python. What pip installs is in a folder with a hyphen, site-packages or dist-packages. */
     {{.file = "\\.py$|^<frozen "},
      {.binary = "/(python[.0-9t]*$|libpython[23]|lib-dynload/)",

@@ -8,7 +8,6 @@
 #include "signal/record/claim.h"
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
-#include "signal/record/perf_map_file.h"
 #include "signal/state/session.h"
 
 static atomic_bool is_dying;
@@ -35,8 +34,6 @@ static void flush_last(void *argument)
     if (drain_flush(end) == 0 && end->how != ENDED_BY_EXEC && session_leads_run() &&
         message_reaches_terminal() && !atomic_exchange(&has_printed, true))
         print_closing_line();
-    if (end->how != ENDED_BY_EXEC)
-        perf_map_file_remove();
 }
 
 void ending_announce(enum ending how, int code)

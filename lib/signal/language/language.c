@@ -1,19 +1,30 @@
 #include "signal/language/language.h"
 
 #include "signal/base/fault.h"
+#include "signal/base/fork.h"
+#include "signal/base/lock.h"
 #include "signal/language/python.h"
-#include "signal/language/python_interpreter.h"
-#include "signal/language/runtime.h"
+#include "signal/language/v8.h"
 #include "signal/state/methods.h"
 #include "signal/unwind/modules.h"
 #include "signal/unwind/walker.h"
 
-static HOT_DATA const struct runtime *_Atomic attached;
+static struct cpython python;
+static struct v8 v8;
 
-void language_init(void)
-{
-    modules_tell(python_meet_module);
-}
+/* In the order in which they are asked. Of two copies of one, only the first counts. */
+static struct slot {
+    const struct runtime *_Atomic runtime;
+    void *state;
+    _Atomic uint32_t module; /* once it is recognized; an agent has none */
+} slots[] = {{0}, {&v8_runtime, &v8, 0}, {&python_runtime, &python, 0}};
+
+#define AGENT (slots[0].runtime)
+#define SLOTS_END (slots + sizeof slots / sizeof *slots)
+
+static HOT_DATA atomic_bool has_runtime;
+static HOT_DATA atomic_uint modules_examined;
+static struct lock examining;
 
 __attribute__((visibility("default"))) const struct method_table *
 sampler_attach_runtime(int version, const struct runtime *runtime)
@@ -22,157 +33,210 @@ sampler_attach_runtime(int version, const struct runtime *runtime)
 
     if (version != RUNTIME_HOOK_VERSION)
         return NULL;
-    attached = runtime;
+    AGENT = runtime;
+    has_runtime = true;
     return &table;
 }
 
 bool language_has_agent(void)
 {
-    return attached != NULL;
+    return AGENT != NULL;
 }
 
 bool language_agent_is_ready(void)
 {
-    return attached && attached->is_ready();
+    return AGENT && AGENT->is_ready();
 }
 
-void language_name_thread(char *name, size_t capacity)
+static void begin_reading(struct reader *reader, const struct slot *slot,
+                          const struct module *module, int memory_file)
 {
-    if (attached)
-        attached->name_thread(name, capacity);
-    if (python_interpreter)
-        python_name_thread(current_thread, -1, name, capacity);
+    memory_init(&reader->memory, memory_file);
+    reader->module = module->id;
+    reader->bias = module->bias;
+    reader->state = slot->state;
+    reader->window = (struct address_range){0, 0};
 }
 
-bool language_name_blocked(struct thread *thread, int memory_file)
+static void forget_other_threads(void)
 {
-    char name[THREAD_NAME_BYTES];
+    lock_release(&examining);
+}
 
-    if (!python_interpreter || !python_name_thread(thread, memory_file, name, sizeof name))
+AFTER_FORK(forget_other_threads);
+
+/* Looks for runtimes among the modules that walks have met since it last did. */
+static void examine_modules(void *unused)
+{
+    struct module module;
+    struct reader reader;
+
+    (void)unused;
+    if (!modules_pin())
+        return;
+    while (modules_was_met(modules_examined + 1)) {
+        const bool is_loaded = modules_find_by_id(++modules_examined, &module);
+        for (struct slot *slot = slots + 1; is_loaded && slot < SLOTS_END; slot++) {
+            begin_reading(&reader, slot, &module, -1);
+            if (!slot->module && slot->runtime->recognize(&reader, &module)) {
+                slot->module = module.id;
+                has_runtime = true;
+            }
+        }
+    }
+    modules_unpin();
+}
+
+/* Whether the runtime can be asked about that thread. If so, it stays loaded until `leave`. */
+static bool enter(struct reader *reader, const struct slot *slot, const struct thread *thread,
+                  int memory_file)
+{
+    struct module module = {0};
+
+    if (slot == slots) {
+        begin_reading(reader, slot, &module, memory_file);
+        return AGENT != NULL;
+    }
+    if (!slot->module || (thread != current_thread && memory_file < 0) || !modules_pin())
         return false;
-    thread_set_name(thread, name);
+    if (!modules_find_by_id(slot->module, &module)) {
+        modules_unpin();
+        return false;
+    }
+    begin_reading(reader, slot, &module, memory_file);
     return true;
 }
 
-static uint8_t walk_attached(const struct thread *thread, const ucontext_t *context,
-                             struct registers *registers, struct trace *trace)
+static void leave(const struct reader *reader)
 {
-    if (unwind_native(registers, thread->stack, trace))
-        return 0;
-    if (trace->depth == STACK_MAX_FRAMES)
-        return SAMPLE_CUT;
-
-    bool is_cut = false;
-    const struct registers *const from = trace->has_generated_code ? registers : NULL;
-    trace->has_generated_code = false;
-    const int count = attached->walk(context, from, trace->frames + trace->depth,
-                                     STACK_MAX_FRAMES - (int)trace->depth, &is_cut);
-    if (count == RUNTIME_FAILED)
-        return SAMPLE_CUT | SAMPLE_UNWALKED;
-    trace->depth += (uint32_t)count;
-    trace->walked += 8 * (uint32_t)count; /* each costs about as much as that many of ours */
-    return is_cut || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
+    if (reader->module)
+        modules_unpin();
 }
 
-static HOT uint8_t walk_running(const struct thread *thread, const ucontext_t *context,
-                                struct trace *trace)
+bool language_name_thread(const struct thread *thread, int memory_file,
+                          char name[THREAD_NAME_BYTES])
 {
-    struct registers registers;
+    struct reader reader;
+    bool is_named = false;
 
-    arch_read_context(context, &registers);
-    if (attached && attached->owns_thread())
-        return walk_attached(thread, context, &registers, trace);
-    if (!python_interpreter) {
-        const bool is_whole = unwind(&registers, thread->stack, trace);
-        if (!python_interpreter) /* unless this very walk has met it */
-            return is_whole ? 0 : SAMPLE_CUT;
+    for (const struct slot *slot = slots; has_runtime && slot < SLOTS_END; slot++) {
+        if (slot->runtime && slot->runtime->name_thread &&
+            enter(&reader, slot, thread, memory_file)) {
+            is_named |= slot->runtime->name_thread(&reader, thread, name);
+            leave(&reader);
+        }
     }
-    return python_walk(thread, &registers, -1, trace);
+    return is_named;
 }
 
-/* Generated code has no frame pointers here, so the walk is trusted only until it gets there. */
-static uint8_t walk_up_to_java(const struct thread *thread, const struct registers *registers,
-                               int memory_file, struct trace *trace, uintptr_t *unknown)
+static bool may_have_frames_of(const struct slot *slot, const struct unwound *stack)
 {
+    const uint32_t module = slot->module;
+
+    for (uint32_t i = 0; module && i < stack->trace->depth; i++) {
+        if (frame_module(stack->trace->frames[i]) == module)
+            return true;
+    }
+    return !module || stack->flags & SAMPLE_CUT;
+}
+
+static bool add_frames_of(const struct slot *slot, struct unwound *stack)
+{
+    const uintptr_t sp = stack->registers.value[REGISTER_SP];
+    struct reader reader;
+
+    if (!may_have_frames_of(slot, stack) ||
+        !enter(&reader, slot, stack->thread, stack->memory_file))
+        return false;
+    if (range_holds(stack->thread->stack, sp))
+        reader.memory.safe = (struct address_range){sp, stack->thread->stack.high};
+    const bool is_final = slot->runtime->add_frames(&reader, stack);
+    leave(&reader);
+    return is_final;
+}
+
+static HOT void walk_natively(void *argument)
+{
+    struct unwound *const stack = argument;
+    const struct address_range bounds = stack->thread->stack;
+
+    if (stack->context
+            ? unwind(&stack->registers, bounds, stack->trace)
+            : unwind_blocked(&stack->registers, bounds, stack->memory_file, stack->trace))
+        stack->flags = 0;
+}
+
+static void walk_with_runtimes(void *argument)
+{
+    struct unwound *const stack = argument;
     uint64_t stack_pointers[TRACE_CAPACITY];
-    const bool is_whole = unwind_placing(registers, thread, memory_file, trace, stack_pointers);
-    uint32_t native = 0;
+    const bool is_for_agent = stack->context && AGENT && AGENT->owns_thread();
+    const bool is_complete =
+        is_for_agent ? unwind_native(&stack->registers, stack->thread->stack, stack->trace)
+                     : unwind_placing(&stack->registers, stack->thread, stack->memory_file,
+                                      stack->trace, stack_pointers);
 
-    if (trace->depth == 0 || (is_whole && !trace->has_generated_code))
-        return is_whole ? 0 : SAMPLE_CUT;
-    while (native < trace->depth && frame_module(trace->frames[native]) != MODULE_NONE)
-        native++;
-    *unknown = stack_pointers[native < trace->depth ? native : native - 1];
-    trace->depth = native;
-    trace->has_generated_code = false;
-    return SAMPLE_CUT | SAMPLE_UNWALKED;
-}
-
-static uint8_t walk_blocked(const struct thread *thread, const struct registers *registers,
-                            uintptr_t futex, int memory_file, struct trace *trace,
-                            uintptr_t *unknown)
-{
-    if (language_agent_is_ready()) {
-        const uint8_t flags = walk_up_to_java(thread, registers, memory_file, trace, unknown);
-        if (flags || !python_interpreter)
-            return flags;
+    stack->flags = is_complete ? 0 : SAMPLE_CUT;
+    stack->stack_pointers = stack_pointers;
+    for (const struct slot *slot = language_agent_is_ready() ? slots : slots + 1;
+         slot < (is_for_agent ? slots + 1 : SLOTS_END); slot++) {
+        if (add_frames_of(slot, stack))
+            break;
     }
-    if (!python_interpreter) {
-        const bool is_whole = unwind_blocked(registers, thread->stack, memory_file, trace);
-        if (!python_interpreter)
-            return is_whole ? 0 : SAMPLE_CUT;
-    }
-    return python_walk(thread, registers, memory_file, trace) |
-           (python_is_gil(futex) ? SAMPLE_GIL : 0);
+    stack->stack_pointers = NULL;
 }
 
-struct walk_job {
-    const struct thread *thread;
-    struct trace *trace;
-    const ucontext_t *context; /* or NULL for a blocked thread, which has the next four */
-    const struct registers *registers;
-    uintptr_t futex;
-    int memory_file;
-    uintptr_t *unknown;
-    uint8_t flags;
-};
-
-static HOT void run_walk(void *argument)
-{
-    struct walk_job *const job = argument;
-
-    job->flags = job->context ? walk_running(job->thread, job->context, job->trace)
-                              : walk_blocked(job->thread, job->registers, job->futex,
-                                             job->memory_file, job->trace, job->unknown);
-}
-
-/* The program may have protected what the walker reads, and a JVM trusts frames that are half
- * built. The frames found until the fault stand. */
-static HOT uint8_t walk_guarded(struct walk_job *job)
+/* The program may have protected what a job reads, and a JVM trusts frames that are half built. The
+ * native frames found until the fault stand. */
+static HOT void run_guarded(void (*job)(void *), struct unwound *stack)
 {
     const unsigned pins = modules_own_pins();
+    struct trace *const trace = stack->trace;
 
-    job->trace->depth = job->trace->walked = 0;
-    job->trace->has_generated_code = false;
-    if (fault_guard(run_walk, job))
-        return job->flags;
-    unwind_abandon(job->trace);
+    if (fault_guard(job, stack))
+        return;
+    unwind_abandon(trace);
     while (modules_own_pins() > pins)
         modules_unpin();
-    return job->context && attached && attached->owns_thread() ? SAMPLE_CUT | SAMPLE_UNWALKED
-                                                               : SAMPLE_CUT;
+    for (uint32_t i = 0; i < trace->depth; i++) {
+        if (frame_module(trace->frames[i]) == MODULE_MANAGED) /* it may have no method yet */
+            trace->depth = i;
+    }
+    stack->flags |= SAMPLE_CUT;
+}
+
+static HOT uint8_t walk(struct unwound *stack)
+{
+    stack->flags = SAMPLE_CUT;
+    stack->trace->depth = stack->trace->walked = 0;
+    stack->trace->has_generated_code = false;
+    if (!has_runtime)
+        run_guarded(walk_natively, stack);
+    if (modules_examined != modules_met() && lock_try(&examining)) {
+        run_guarded(examine_modules, stack);
+        lock_release(&examining);
+    }
+    if (has_runtime) /* perhaps only since that very walk */
+        run_guarded(walk_with_runtimes, stack);
+    return stack->flags;
 }
 
 HOT uint8_t language_walk(const struct thread *thread, const ucontext_t *context,
                           struct trace *trace)
 {
-    return walk_guarded(&(struct walk_job){thread, trace, .context = context});
+    struct unwound stack = {thread, context, .memory_file = -1, .trace = trace};
+
+    arch_read_context(context, &stack.registers);
+    return walk(&stack);
 }
 
 uint8_t language_walk_blocked(const struct thread *thread, const struct registers *registers,
                               uintptr_t futex, int memory_file, struct trace *trace,
                               uintptr_t *unknown)
 {
-    return walk_guarded(
-        &(struct walk_job){thread, trace, NULL, registers, futex, memory_file, .unknown = unknown});
+    struct unwound stack = {thread, NULL, *registers, futex, memory_file, .trace = trace};
+    const uint8_t flags = walk(&stack);
+
+    *unknown = stack.unknown;
+    return flags;
 }

@@ -1,13 +1,9 @@
-/* Walks a stack that may have the frames of a language's runtime: a JVM, whose agent attaches
- * itself (runtime.h), or CPython, which is found by its symbols (python.h). With neither, that
- * costs a test of two pointers. Signal-safe, with signals blocked. */
+/* Walks a stack that may have the frames of a language's runtime (runtime.h). In a process that has
+ * none, that costs two tests. Signal-safe, with signals blocked. */
 #ifndef LANGUAGE_LANGUAGE_H
 #define LANGUAGE_LANGUAGE_H
 
 #include "signal/state/sample.h"
-
-/* Before the first walk. */
-void language_init(void);
 
 bool language_has_agent(void);
 
@@ -23,10 +19,9 @@ uint8_t language_walk_blocked(const struct thread *thread, const struct register
                               uintptr_t futex, int memory_file, struct trace *trace,
                               uintptr_t *unknown);
 
-/* Lets the runtime replace the kernel's name for the calling thread. */
-void language_name_thread(char *name, size_t capacity);
-
-/* Gives another thread the runtime's name for it, or returns false. */
-bool language_name_blocked(struct thread *thread, int memory_file);
+/* Lets the runtimes replace a thread's name, and returns whether one did. `memory_file` is -1 for
+ * the calling thread. */
+bool language_name_thread(const struct thread *thread, int memory_file,
+                          char name[THREAD_NAME_BYTES]);
 
 #endif

@@ -1,68 +1,69 @@
 #include "signal/language/python.h"
 
-#include "signal/language/python_interpreter.h"
 #include "signal/language/python_stack.h"
 #include "signal/language/python_threads.h"
-#include "signal/unwind/modules.h"
-#include "signal/unwind/walker.h"
+#include "signal/state/notes.h"
+#include "signal/unwind/exports.h"
 
 THREAD_PART(atomic_bool, has_python_name);
 
-/* Keeps the interpreter from being unloaded, until modules_unpin. */
-static bool begin_reading(const struct thread *thread, int memory_file,
-                          struct python_reader *reader)
+static bool has(const struct module *module, const char *name)
 {
-    if ((thread != current_thread && memory_file < 0) || !modules_pin())
+    return module_export(module, name).high != 0;
+}
+
+/* 0 for one that is not a release of Python 3.9 or later. */
+static unsigned minor_version(struct reader *reader, const struct module *module)
+{
+    enum { RELEASE_CANDIDATE = 0xc };
+    const uintptr_t address = module_export(module, "Py_Version").low;
+
+    if (!address) /* it came with 3.11, and each of these with the version that it tells */
+        return has(module, "Py_NewRef") ? 10 : has(module, "PyFrame_GetCode") ? 9 : 0;
+    const uintptr_t version = read_word(reader, reader->bias + address);
+    return version >> 24 == 3 && (version >> 4 & 0xf) >= RELEASE_CANDIDATE ? version >> 16 & 0xff
+                                                                           : 0;
+}
+
+static bool recognize(struct reader *reader, const struct module *module)
+{
+    struct cpython *const python = reader->python;
+
+    if (!has(module, "PyEval_EvalFrameEx"))
         return false;
-    *reader = (struct python_reader){python_interpreter->layout, .memory.file = memory_file};
-    if (python_is_loaded())
+    const bool is_free_threaded = has(module, "_Py_MergeZeroLocalRefcount");
+    const bool is_for_debugging = has(module, "_Py_NegativeRefcount");
+
+    python->layout = python_layout_of(minor_version(reader, module));
+    python->loop = module_export(module, "_PyEval_EvalFrameDefault");
+    python->runtime = module_export(module, "_PyRuntime");
+    python->get_thread_state = module_export(module, "PyGILState_GetThisThreadState").low;
+    if (python->layout && !is_free_threaded && !is_for_debugging && python->loop.high &&
+        python->runtime.high && python->get_thread_state)
         return true;
-    modules_unpin();
+    note_raise(NOTE_UNKNOWN_PYTHON);
     return false;
 }
 
-static bool has_interpreter(const struct trace *trace)
+static bool add_frames(struct reader *reader, struct unwound *stack)
 {
-    for (uint32_t i = 0; i < trace->depth; i++) {
-        if (frame_module(trace->frames[i]) == python_interpreter->module)
-            return true;
-    }
-    return false;
+    const uintptr_t state = python_thread_state(reader, stack->thread);
+
+    if (state && !python_merge(reader, state, stack->stack_pointers, !(stack->flags & SAMPLE_CUT),
+                               stack->trace))
+        stack->flags |= SAMPLE_UNWALKED;
+    /* The GIL's mutexes and conditions are the only ones that lie in _PyRuntime itself. */
+    if (range_holds(reader->python->runtime, stack->futex - reader->bias))
+        stack->flags |= SAMPLE_GIL;
+    return true;
 }
 
-uint8_t python_walk(const struct thread *thread, const struct registers *registers, int memory_file,
-                    struct trace *trace)
+static bool name_thread(struct reader *reader, const struct thread *thread,
+                        char name[THREAD_NAME_BYTES])
 {
-    uintptr_t stack_pointers[TRACE_CAPACITY];
-    struct python_reader reader;
-    const bool is_whole = unwind_placing(registers, thread, memory_file, trace, stack_pointers);
-    uint8_t flags = is_whole ? 0 : SAMPLE_CUT;
+    struct sink text = sink_over(name, THREAD_NAME_BYTES - 1);
 
-    if (is_whole && !has_interpreter(trace))
-        return flags;
-    if (!begin_reading(thread, memory_file, &reader))
-        return flags;
-    reader.memory.all_signals_are_blocked = thread == current_thread;
-    if (range_holds(thread->stack, registers->value[REGISTER_SP]))
-        reader.memory.safe =
-            (struct address_range){registers->value[REGISTER_SP], thread->stack.high};
-
-    const uintptr_t state = python_thread_state(&reader, thread);
-    if (state && !python_merge(&reader, state, stack_pointers, is_whole, trace))
-        flags |= SAMPLE_UNWALKED;
-    modules_unpin();
-    return flags;
-}
-
-bool python_name_thread(const struct thread *thread, int memory_file, char *name, size_t capacity)
-{
-    struct sink text = sink_over(name, capacity - 1);
-    struct python_reader reader;
-
-    if (begin_reading(thread, memory_file, &reader)) {
-        python_thread_name(&reader, python_thread_state(&reader, thread), &text);
-        modules_unpin();
-    }
+    python_thread_name(reader, python_thread_state(reader, thread), &text);
     if (text.size > 0)
         *has_python_name(thread) = true;
     else if (*has_python_name(thread)) /* it is ending, or between frames */
@@ -72,8 +73,5 @@ bool python_name_thread(const struct thread *thread, int memory_file, char *name
     return text.size > 0;
 }
 
-/* The GIL's mutexes and conditions are the only ones that lie in _PyRuntime itself. */
-bool python_is_gil(uintptr_t futex)
-{
-    return range_holds(python_interpreter->runtime, futex - python_interpreter->bias);
-}
+const struct runtime python_runtime = {
+    .recognize = recognize, .add_frames = add_frames, .name_thread = name_thread};

@@ -2,30 +2,25 @@
 
 #include <stdatomic.h>
 
-#include "signal/language/python_interpreter.h"
-
-enum { MAX_CALLERS = 16 };
+bool python_is_in_loop(const struct reader *reader, uint64_t frame)
+{
+    return frame_module(frame) == reader->module &&
+           range_holds(reader->python->loop, frame_address(frame));
+}
 
 /* The compiler moves the loop's rare paths out of its symbol. A frame there is known by its caller,
  * which is one of the few instructions that have been seen to call the loop. */
-static _Atomic uint64_t callers[MAX_CALLERS];
-
-bool python_is_in_loop(uint64_t frame)
-{
-    return frame_module(frame) == python_interpreter->module &&
-           range_holds(python_interpreter->loop, frame_address(frame));
-}
-
 static bool is_call(const struct python_calls *calls, uint32_t index)
 {
     const uint64_t frame = calls->native[index];
     const uint64_t caller = index + 1 < calls->native_count ? calls->native[index + 1] : 0;
-    const bool is_in_loop = python_is_in_loop(frame);
+    const bool is_in_loop = python_is_in_loop(calls->reader, frame);
+    _Atomic uint64_t *const callers = calls->reader->python->loop_callers;
 
-    if (frame_module(frame) != python_interpreter->module ||
-        frame_module(caller) != python_interpreter->module)
+    if (frame_module(frame) != calls->reader->module ||
+        frame_module(caller) != calls->reader->module)
         return is_in_loop;
-    for (size_t i = 0; i < MAX_CALLERS; i++) {
+    for (size_t i = 0; i < PYTHON_LOOP_CALLERS; i++) {
         uint64_t known = callers[i];
         if (known == 0 &&
             (!is_in_loop || atomic_compare_exchange_strong(&callers[i], &known, caller)))
@@ -36,10 +31,11 @@ static bool is_call(const struct python_calls *calls, uint32_t index)
     return is_in_loop;
 }
 
-struct python_calls python_calls_in(const uint64_t *native, uint32_t native_count, bool is_whole,
-                                    uint32_t python_frames)
+struct python_calls python_calls_in(const struct reader *reader, const uint64_t *native,
+                                    uint32_t native_count, bool is_whole, uint32_t python_frames)
 {
-    struct python_calls calls = {native, native_count, is_whole, .frames_left = python_frames};
+    struct python_calls calls = {reader, native, native_count, is_whole,
+                                 .frames_left = python_frames};
 
     for (uint32_t i = 0; i < native_count; i++)
         is_call(&calls, i); /* to learn the callers first */

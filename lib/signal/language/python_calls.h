@@ -4,8 +4,10 @@
 #define LANGUAGE_PYTHON_CALLS_H
 
 #include "format/records.h"
+#include "signal/language/python_objects.h"
 
 struct python_calls {
+    const struct reader *reader;
     const uint64_t *native;
     uint32_t native_count;
     bool is_whole;
@@ -15,14 +17,14 @@ struct python_calls {
     uint32_t frames_left; /* Python's */
 };
 
-struct python_calls python_calls_in(const uint64_t *native, uint32_t native_count, bool is_whole,
-                                    uint32_t python_frames);
+struct python_calls python_calls_in(const struct reader *reader, const uint64_t *native,
+                                    uint32_t native_count, bool is_whole, uint32_t python_frames);
 
 /* The index of the native frame that runs the next Python frame outwards. It is native_count for
  * one that lies beyond the end of a cut stack. */
 uint32_t python_calls_next(struct python_calls *calls);
 
 /* Whether the native frame is in the loop's symbol. */
-bool python_is_in_loop(uint64_t frame);
+bool python_is_in_loop(const struct reader *reader, uint64_t frame);
 
 #endif

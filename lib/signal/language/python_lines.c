@@ -1,7 +1,7 @@
 #include "signal/language/python_lines.h"
 
 struct table {
-    struct python_reader *reader;
+    struct reader *reader;
     struct address_range left;
 };
 
@@ -12,9 +12,9 @@ static bool has_more(const struct table *table)
 
 static uint8_t peek(struct table *table)
 {
-    if (python_bytes(table->reader, table->left.low, 1).size == 0)
+    if (read_bytes(table->reader, table->left.low, 1).size == 0)
         table->left.high = table->left.low;
-    return has_more(table) ? (uint8_t)python_number(table->reader, table->left.low, 1) : 0;
+    return has_more(table) ? (uint8_t)read_number(table->reader, table->left.low, 1) : 0;
 }
 
 static uint8_t take(struct table *table)
@@ -73,10 +73,9 @@ static int64_t from_locations(struct table *table, uint64_t instruction)
     return line;
 }
 
-int64_t python_line_offset(struct python_reader *reader, struct address_range table,
-                           uint64_t instruction)
+int64_t python_line_offset(struct reader *reader, struct address_range table, uint64_t instruction)
 {
-    const unsigned minor = reader->layout->minor;
+    const unsigned minor = reader->python->layout->minor;
     struct table rest = {reader, table};
 
     return minor >= 11 ? from_locations(&rest, instruction)

@@ -3,11 +3,10 @@
 #ifndef LANGUAGE_PYTHON_LINES_H
 #define LANGUAGE_PYTHON_LINES_H
 
-#include "signal/language/python_reader.h"
+#include "signal/language/python_objects.h"
 
 /* How many lines the instruction is past the code's first line. `table` is the table's bytes, and
  * `instruction` counts units of two bytes. One with no line gets that of the one before it. */
-int64_t python_line_offset(struct python_reader *reader, struct address_range table,
-                           uint64_t instruction);
+int64_t python_line_offset(struct reader *reader, struct address_range table, uint64_t instruction);
 
 #endif

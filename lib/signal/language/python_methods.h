@@ -5,7 +5,7 @@
 #define LANGUAGE_PYTHON_METHODS_H
 
 #include "format/records.h"
-#include "signal/language/python_reader.h"
+#include "signal/language/python_objects.h"
 
 enum { PYTHON_RECENT_CALLS = 31 };
 
@@ -21,7 +21,7 @@ struct python_recent {
 
 /* Gives a MODULE_MANAGED frame, or 0 for a frame that Python's own tracebacks leave out, as it has
  * not begun. Returns false if what is at that address is no frame. */
-bool python_name_frame(struct python_reader *reader, struct python_recent *recent,
-                       uintptr_t address, uint64_t *frame);
+bool python_name_frame(struct reader *reader, struct python_recent *recent, uintptr_t address,
+                       uint64_t *frame);
 
 #endif

@@ -1,7 +1,6 @@
 #include "signal/language/python_stack.h"
 
 #include "signal/language/python_calls.h"
-#include "signal/language/python_interpreter.h"
 #include "signal/language/python_methods.h"
 
 enum {
@@ -23,7 +22,7 @@ struct group {
 };
 
 struct merge {
-    struct python_reader *reader;
+    struct reader *reader;
     struct trace *trace;
     const uintptr_t *stack_pointers;
     bool is_whole;
@@ -34,26 +33,27 @@ struct merge {
     uint64_t native[STACK_MAX_FRAMES];
 };
 
-static struct chain chain_at(struct python_reader *reader, uintptr_t pointer)
+static struct chain chain_at(struct reader *reader, uintptr_t pointer)
 {
-    const struct python_layout *layout = reader->layout;
+    const struct python_layout *layout = reader->python->layout;
 
     return layout->cframe_previous
-               ? (struct chain){python_word(reader, pointer + layout->cframe_frame), pointer}
+               ? (struct chain){read_word(reader, pointer + layout->cframe_frame), pointer}
                : (struct chain){pointer, 0};
 }
 
-static struct chain chain_of(struct python_reader *reader, uintptr_t thread_state)
+static struct chain chain_of(struct reader *reader, uintptr_t thread_state)
 {
-    return chain_at(reader, python_word(reader, thread_state + reader->layout->thread_frame));
+    return chain_at(reader, read_word(reader, thread_state + reader->python->layout->thread_frame));
 }
 
-static struct chain outer_chain(struct python_reader *reader, struct chain chain)
+static struct chain outer_chain(struct reader *reader, struct chain chain)
 {
-    return chain_at(reader, python_word(reader, chain.cframe + reader->layout->cframe_previous));
+    return chain_at(reader,
+                    read_word(reader, chain.cframe + reader->python->layout->cframe_previous));
 }
 
-uintptr_t python_innermost_frame(struct python_reader *reader, uintptr_t thread_state)
+uintptr_t python_innermost_frame(struct reader *reader, uintptr_t thread_state)
 {
     return chain_of(reader, thread_state).frame;
 }
@@ -62,19 +62,18 @@ uintptr_t python_innermost_frame(struct python_reader *reader, uintptr_t thread_
  * the loop's own. Returns false if the chain breaks. */
 static bool take_group(struct merge *merge, struct chain *chain, struct group *group)
 {
-    struct python_reader *const reader = merge->reader;
-    const struct python_layout *layout = reader->layout;
+    struct reader *const reader = merge->reader;
+    const struct python_layout *layout = reader->python->layout;
 
     *group = (struct group){.first = chain->frame, .anchor = chain->cframe};
     for (bool is_last = false; !is_last;) {
         const uintptr_t frame = chain->frame;
         if (!frame || ++merge->followed > MAX_FRAMES)
             return false;
-        chain->frame = python_word(reader, frame + layout->frame_previous);
+        chain->frame = read_word(reader, frame + layout->frame_previous);
         if (layout->minor < 12) {
-            is_last =
-                layout->minor < 11 || python_number(reader, frame + layout->frame_is_entry, 1);
-        } else if (python_number(reader, frame + layout->frame_owner, 1) >= OWNER_LOOP) {
+            is_last = layout->minor < 11 || read_number(reader, frame + layout->frame_is_entry, 1);
+        } else if (read_number(reader, frame + layout->frame_owner, 1) >= OWNER_LOOP) {
             group->anchor = frame;
             break;
         }
@@ -103,9 +102,9 @@ static bool is_trampoline(const struct merge *merge, uint32_t index)
     if (frame_module(*frame) != MODULE_NONE)
         return false;
     if (index > 0)
-        return index - 1 == merge->last_loop || python_is_in_loop(frame[-1]);
-    return merge->native_count > 1 && frame_module(frame[1]) == python_interpreter->module &&
-           merge->reader->layout->minor >= 12;
+        return index - 1 == merge->last_loop || python_is_in_loop(merge->reader, frame[-1]);
+    return merge->native_count > 1 && frame_module(frame[1]) == merge->reader->module &&
+           merge->reader->python->layout->minor >= 12;
 }
 
 static void add_native_until(struct merge *merge, uint32_t end)
@@ -119,7 +118,7 @@ static void add_native_until(struct merge *merge, uint32_t end)
 /* Until it is known which frames a deep stack keeps, each is only its address. */
 static void add_group(struct merge *merge, struct group group, uint32_t loop)
 {
-    struct python_reader *const reader = merge->reader;
+    struct reader *const reader = merge->reader;
 
     add_native_until(merge, loop);
     if (loop == merge->native_count && merge->last_loop != loop)
@@ -127,7 +126,7 @@ static void add_group(struct merge *merge, struct group group, uint32_t loop)
     merge->last_loop = loop;
     for (uintptr_t frame = group.first; group.count-- > 0;) {
         add(merge->trace, frame_at(MODULE_MANAGED, frame / WORD_BYTES));
-        frame = python_word(reader, frame + reader->layout->frame_previous);
+        frame = read_word(reader, frame + reader->python->layout->frame_previous);
     }
 }
 
@@ -136,7 +135,7 @@ static bool frame_holds(const struct merge *merge, uint32_t index, uintptr_t add
     const uint32_t module = frame_module(merge->native[index]);
 
     return index + 1 < merge->native_count &&
-           (module == python_interpreter->module || module == MODULE_GAP) &&
+           (module == merge->reader->module || module == MODULE_GAP) &&
            merge->stack_pointers[index] <= address && address < merge->stack_pointers[index + 1];
 }
 
@@ -179,13 +178,13 @@ static bool place_by_count(struct merge *merge, struct chain chain)
             return false;
     }
     struct python_calls calls =
-        python_calls_in(merge->native, merge->native_count, merge->is_whole, count);
+        python_calls_in(merge->reader, merge->native, merge->native_count, merge->is_whole, count);
     while (chain.frame && take_group(merge, &chain, &group))
         add_group(merge, group, python_calls_next(&calls));
     return !chain.frame;
 }
 
-static bool name_frames(struct python_reader *reader, struct trace *trace)
+static bool name_frames(struct reader *reader, struct trace *trace)
 {
     struct python_recent recent = {0};
     uint32_t kept = 0;
@@ -207,8 +206,8 @@ static bool name_frames(struct python_reader *reader, struct trace *trace)
     return true;
 }
 
-bool python_merge(struct python_reader *reader, uintptr_t thread_state,
-                  const uintptr_t *stack_pointers, bool is_whole, struct trace *trace)
+bool python_merge(struct reader *reader, uintptr_t thread_state, const uintptr_t *stack_pointers,
+                  bool is_whole, struct trace *trace)
 {
     const struct chain chain = chain_of(reader, thread_state);
     const bool had_generated_code = trace->has_generated_code;
@@ -224,8 +223,8 @@ bool python_merge(struct python_reader *reader, uintptr_t thread_state,
     memcpy(merge.native, trace->frames, trace->depth * sizeof *trace->frames);
 
     trace->depth = 0;
-    const bool is_placed = reader->layout->minor >= 11 ? place_by_address(&merge, chain)
-                                                       : place_by_count(&merge, chain);
+    const bool is_placed = reader->python->layout->minor >= 11 ? place_by_address(&merge, chain)
+                                                               : place_by_count(&merge, chain);
     add_native_until(&merge, merge.native_count);
     if (trace->depth >= STACK_MAX_FRAMES)
         trace_keep_only_outer_frames(trace);

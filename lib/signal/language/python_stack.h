@@ -7,15 +7,15 @@
 #ifndef LANGUAGE_PYTHON_STACK_H
 #define LANGUAGE_PYTHON_STACK_H
 
-#include "signal/language/python_reader.h"
+#include "signal/language/python_objects.h"
 #include "signal/state/sample.h"
 
 /* `trace` has the native frames, and `stack_pointers` has that of each. Returns false, and leaves
  * the trace as it was, if the interpreter was caught in the middle of changing its frames. */
-bool python_merge(struct python_reader *reader, uintptr_t thread_state,
-                  const uintptr_t *stack_pointers, bool is_whole, struct trace *trace);
+bool python_merge(struct reader *reader, uintptr_t thread_state, const uintptr_t *stack_pointers,
+                  bool is_whole, struct trace *trace);
 
 /* The address of the thread's innermost frame, or 0. */
-uintptr_t python_innermost_frame(struct python_reader *reader, uintptr_t thread_state);
+uintptr_t python_innermost_frame(struct reader *reader, uintptr_t thread_state);
 
 #endif

@@ -1,32 +1,50 @@
-/* What a language's runtime offers, so that its frames can join a stack. lib/jvm is one. All of
- * its functions must be signal-safe. */
+/* What a language's runtime offers, so that its frames can join a native stack. CPython and V8 are
+ * read where they lie, and a JVM has an agent (lib/jvm). All of it must be signal-safe. If a
+ * function faults, it is abandoned and the program goes on. */
 #ifndef LANGUAGE_RUNTIME_H
 #define LANGUAGE_RUNTIME_H
 
-#include "arch/arch.h"
-#include "format/records.h"
+#include "signal/language/reader.h"
+#include "signal/state/sample.h"
+#include "signal/unwind/module.h"
 
-enum { RUNTIME_HOOK_VERSION = 4, RUNTIME_FAILED = -1 };
-
-struct runtime {
-    /* Whether the machine has finished starting. */
-    bool (*is_ready)(void);
-
-    /* Whether the calling thread may have the machine's frames. */
-    bool (*owns_thread)(void);
-
-    /* Gives the thread's MODULE_MANAGED frames, innermost first: their number, or RUNTIME_FAILED.
-     * `from` is its innermost frame of generated code, if that is known, with SP, FP and PC. If
-     * this function faults, it is abandoned and the program goes on. It sets `is_cut` if it knows
-     * that there are more. */
-    int (*walk)(const ucontext_t *context, const struct registers *from, uint64_t *frames,
-                int capacity, bool *is_cut);
-
-    /* May replace the kernel's name for the calling thread, which has at most 15 bytes. */
-    void (*name_thread)(char *name, size_t capacity);
+/* A stack whose native frames have been walked. */
+struct unwound {
+    const struct thread *thread;
+    const ucontext_t *context;  /* NULL unless it is the calling thread */
+    struct registers registers; /* of its innermost frame, or where the walk stopped for an agent */
+    uintptr_t futex;            /* what it waits for, or 0 */
+    int memory_file;            /* /proc/PID/mem, or -1 for the calling thread */
+    struct trace *trace;
+    const uint64_t *stack_pointers; /* of each frame */
+    uint8_t flags;                  /* enum sample_flag */
+    uintptr_t unknown; /* if only the thread itself can give the rest: where that begins */
 };
 
-/* state/methods.h, for an agent, which is a library of its own. */
+/* Only `add_frames` is needed. */
+struct runtime {
+    /* Whether this module is the runtime. If so, it fills in the reader's state. */
+    bool (*recognize)(struct reader *reader, const struct module *module);
+
+    /* Puts its frames in the trace. Returns whether the native frames have moved, or are gone, so
+     * that no other runtime can do the same. */
+    bool (*add_frames)(struct reader *reader, struct unwound *stack);
+
+    /* Replaces the name, if the thread has or has had one there, and returns whether it did. For
+     * the calling thread, it starts as the kernel's; for another, it starts empty. */
+    bool (*name_thread)(struct reader *reader, const struct thread *thread,
+                        char name[THREAD_NAME_BYTES]);
+
+    /* For an agent: whether its machine has finished starting, and whether it walks the calling
+     * thread from the first frame of generated code on. */
+    bool (*is_ready)(void);
+    bool (*owns_thread)(void);
+};
+
+/* An agent is a library of its own. */
+enum { RUNTIME_HOOK_VERSION = 4 };
+
+/* As in state/methods.h. */
 struct method_table {
     uint64_t (*frame)(const struct method_record *method, int64_t line);
     uint64_t (*cache_get)(uint64_t key);

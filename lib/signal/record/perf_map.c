@@ -146,3 +146,13 @@ bool perf_map_read(struct perf_map *map, perf_map_visit *visit, void *owner)
     }
     return false;
 }
+
+const char *perf_map_file_path(uint64_t pid, char path[PERF_MAP_PATH_BYTES])
+{
+    struct sink name = sink_over(path, PERF_MAP_PATH_BYTES);
+
+    text_add(&name, "/tmp/perf-");
+    text_add_number(&name, pid, 10, 0);
+    text_add(&name, ".map");
+    return text_finish(&name);
+}

@@ -6,7 +6,8 @@
 #include <sys/types.h>
 
 #include "format/records.h"
-#include "signal/record/perf_map_file.h"
+
+enum { PERF_MAP_PATH_BYTES = 64 };
 
 #define PERF_MAP_OWN_USER ((uid_t)-1) /* whichever the process has at the time */
 
@@ -30,5 +31,8 @@ uint64_t perf_map_news_ns(const struct perf_map *map);
  * some for later, after some tens of milliseconds. */
 typedef void perf_map_visit(void *owner, struct code_record *line);
 bool perf_map_read(struct perf_map *map, perf_map_visit *visit, void *owner);
+
+/* Gives /tmp/perf-PID.map, in `path`. */
+const char *perf_map_file_path(uint64_t pid, char path[PERF_MAP_PATH_BYTES]);
 
 #endif

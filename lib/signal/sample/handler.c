@@ -37,7 +37,7 @@ static void read_name(struct thread *thread)
 
     if (sys(prctl, PR_GET_NAME, name) < 0)
         return;
-    language_name_thread(name, sizeof name);
+    language_name_thread(thread, -1, name);
     thread_set_name(thread, name);
 }
 

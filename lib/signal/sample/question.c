@@ -99,7 +99,7 @@ static void tell_stack(void *context)
         return;
     const uint8_t flags = language_walk(thread, context, &trace);
     memcpy(name, thread->name, sizeof name);
-    language_name_thread(name, sizeof name);
+    language_name_thread(thread, -1, name);
     thread_set_name(thread, name);
     if (!(flags & SAMPLE_UNWALKED))
         wall_tell_stack(thread, question->fingerprint, &trace, flags);

@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "signal/base/fork.h"
+#include "signal/base/intern.h"
 #include "signal/base/libc.h"
 #include "signal/base/lock.h"
 #include "signal/state/notes.h"
@@ -19,7 +20,9 @@ static HOT_DATA struct {
     struct module modules[MAX_PERMANENT];
 } permanent;
 
-static void (*listener)(const struct module *module, bool is_new);
+/* By id: where each module was when it was last looked up. */
+static _Atomic uintptr_t places[INTERN_MAX_ENTRIES + 1];
+static HOT_DATA atomic_uint met;
 
 static HOT_DATA atomic_uint pins, unloads;
 static SIGNAL_SAFE_TLS volatile unsigned own_pins, own_unloads;
@@ -142,8 +145,9 @@ static bool ask_loader(uintptr_t address, struct module *module)
         note_raise(NOTE_TOO_MANY_MODULES);
     else if (is_new)
         remember_if_permanent(module, found.map);
-    if (module->id != 0 && listener)
-        listener(module, is_new);
+    if (module->id != 0 && places[module->id] != module->start &&
+        !atomic_exchange(&places[module->id], module->start))
+        met++;
     return module->id != 0;
 }
 
@@ -163,9 +167,19 @@ void modules_meet_program(void)
     modules_find(getauxval(AT_ENTRY), &program);
 }
 
-void modules_tell(void (*meet)(const struct module *module, bool is_new))
+HOT uint32_t modules_met(void)
 {
-    listener = meet;
+    return met;
+}
+
+bool modules_was_met(uint32_t id)
+{
+    return id <= INTERN_MAX_ENTRIES && places[id];
+}
+
+bool modules_find_by_id(uint32_t id, struct module *module)
+{
+    return modules_find(places[id], module) && module->id == id;
 }
 
 bool modules_pin(void)

@@ -10,9 +10,13 @@ bool modules_find(uintptr_t address, struct module *module);
  * about to go out of reach. */
 void modules_meet_program(void);
 
-/* From now on, `meet` is told of each module that is looked up, other than one that is known never
- * to be unloaded. `is_new` says that no walk has met its file before. */
-void modules_tell(void (*meet)(const struct module *module, bool is_new));
+/* How many modules have been looked up. Their ids count from 1, though two threads may meet theirs
+ * out of order. */
+uint32_t modules_met(void);
+bool modules_was_met(uint32_t id);
+
+/* For one that was met. Fails if it is no longer where it was last looked up. */
+bool modules_find_by_id(uint32_t id, struct module *module);
 
 /* A module with a frame on the calling thread's stack cannot be unloaded, but one that a guess or
  * another thread's stack leads to can. Such a walk pins all modules, which fails during a dlclose;

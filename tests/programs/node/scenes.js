@@ -2,6 +2,7 @@
 'use strict';
 
 const { fork } = require('node:child_process');
+const { runInThisContext } = require('node:vm');
 const { Worker } = require('node:worker_threads');
 
 /**
@@ -20,6 +21,24 @@ function burn() {
   while (process.cpuUsage(start).user < 400e3) for (let i = 0; i < 1000; i++) climb(1000);
 }
 
+/**
+ * Calls a function that lies far down in a script, with 0 or more than 75 captured variables.
+ * @param {string} file
+ * @param {string} name
+ * @param {number} variables
+ */
+function runFarDown(file, name, variables) {
+  const names = Array.from({ length: variables }, (_, i) => `v${i}`);
+  const body = `${names.map((it) => `let ${it} = 1;`).join('')} burn(); return () => [${names}];`;
+  const source = `${'// filler\n'.repeat(30000)}const o = {}; o.${name} = function (burn) { ${body} }`;
+  runInThisContext(`{${source}}`, { filename: file, lineOffset: 7 })(burn);
+}
+
+/** @param {() => unknown} made */
+const callsOdd = (made) => made();
+/** @param {() => unknown} made */
+const callsEven = (made) => made();
+
 /** @type {Record<string, () => unknown>} */
 const scenes = {
   burn,
@@ -30,6 +49,26 @@ const scenes = {
   cacheTag() {
     console.log(require('node:v8').cachedDataVersionTag());
     burn();
+  },
+  farDown() {
+    runFarDown('/narrow.js', 'café', 0);
+    runFarDown('/wide €.js', '𝒳', 100);
+  },
+  // Each function is garbage at once, so that later ones get its addresses.
+  compiles() {
+    for (let i = 0; i < 400; i++) {
+      const name = i % 2 ? 'odd' : 'even';
+      const loop = 'let s = 0; for (let i = 0; i < 2e4; i++) s += [i].length; return s';
+      const made = runInThisContext(`(function ${name}() { ${loop} }) // ${i}`);
+      (i % 2 ? callsOdd : callsEven)(made);
+      if (i % 20 === 0) globalThis.gc?.();
+    }
+  },
+  map() {
+    console.log(require('node:fs').existsSync(`/tmp/perf-${process.pid}.map`));
+  },
+  matches() {
+    for (let i = 0; i < 300; i++) /(a+)+b/.test('a'.repeat(18));
   },
   worker() {
     new Worker(__filename, { argv: ['burn'], execArgv: process.execArgv, env: { ...process.env } });

@@ -1,7 +1,7 @@
 /* Brings the agent (lib/jvm) into a JVM that was started without it. A flag or a variable would
  * show, and the JVM refuses some jobs, such as archiving its classes, if it is given an agent. */
-#ifndef LIFECYCLE_JAVA_H
-#define LIFECYCLE_JAVA_H
+#ifndef RUNTIMES_JAVA_H
+#define RUNTIMES_JAVA_H
 
 /* For a Java thread in native code, with its JNIEnv. Call it until the JVM has finished starting;
  * from then on it does nothing. */

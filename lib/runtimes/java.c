@@ -1,4 +1,4 @@
-#include "lifecycle/java.h"
+#include "runtimes/java.h"
 
 #include <dlfcn.h>
 #include <errno.h>

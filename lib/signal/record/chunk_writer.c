@@ -73,6 +73,8 @@ int chunk_writer_flush(struct chunk_writer *writer, struct process_record proces
     writer->header.samples = writer->encoder->sample_count;
     encoder_add(writer->encoder, &(struct record){RECORD_PROCESS, .process = process});
     encoder_add(writer->encoder, &(struct record){RECORD_SPAN, .span = span});
+    if (writer->add_after_process)
+        writer->add_after_process(writer->encoder);
 
     const int error =
         writer->source->append(writer->owner, writer->header, encoder_finish(writer->encoder));

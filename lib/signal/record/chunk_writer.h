@@ -24,6 +24,7 @@ struct chunk_writer {
     struct code_table *code;
     struct chunk_header header; /* the owner sets the run and the image */
     struct span_record span;    /* the owner sets the first start, and counts time and drops */
+    void (*add_after_process)(struct encoder *encoder); /* may be NULL */
 };
 
 /* Any record but a sample, a process or a span. */

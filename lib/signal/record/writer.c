@@ -44,6 +44,13 @@ static void mark_all_unwritten(struct writer *writer)
     memset(writer->has_exports, 0, sizeof writer->has_exports);
 }
 
+/* They follow the process record, whose pid tells an exec from a child. */
+static void add_children(struct encoder *encoder)
+{
+    for (struct record child = {.type = RECORD_CHILD}; children_take(&child.child);)
+        encoder_add(encoder, &child);
+}
+
 static int append(void *owner, struct chunk_header header, struct bytes contents)
 {
     struct writer *const writer = owner;
@@ -69,8 +76,6 @@ static int write_chunk(struct writer *writer, const struct end_record *end, uint
         children_look_for_unnoted();
     for (struct record note = {.type = RECORD_NOTE}; note_take_unwritten(&note.note);)
         encoder_add(&writer->encoder, &note);
-    for (struct record child = {.type = RECORD_CHILD}; children_take(&child.child);)
-        encoder_add(&writer->encoder, &child);
     if (end)
         encoder_add(&writer->encoder, &(struct record){RECORD_END, .end = *end});
     writer->process.parent_pid = (uint64_t)sys(getppid);
@@ -121,6 +126,7 @@ void writer_begin_image(struct writer *writer, const struct process_record *proc
                                            &code_table,
                                            .header = {.run = output_run(), .image = image},
                                            .span.start_ns = now};
+    writer->chunks.add_after_process = add_children;
     writer->period = output_period_at(now);
     writer->cpu_seen = WRITER_CPU_UNCOUNTED;
     note_mark_all_unwritten();

@@ -26,29 +26,29 @@ static bool allows(const struct sock_fprog *program, const struct system_call *c
 static bool leaves_sampling(const struct sock_fprog *program)
 {
     const long pid = sys(getpid), tid = sys(gettid), somewhere = (long)&program;
-    const struct system_call *const needed[] = {
-        SYSTEM_CALL(rt_sigreturn, 0),
-        SYSTEM_CALL(rt_sigprocmask, SIG_BLOCK, somewhere, somewhere, sizeof(uint64_t)),
-        SYSTEM_CALL(rt_sigprocmask, SIG_UNBLOCK, somewhere, somewhere, sizeof(uint64_t)),
-        SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, somewhere, somewhere, sizeof(uint64_t)),
-        SYSTEM_CALL(rt_sigaction, SIGPROF, somewhere, somewhere, sizeof(uint64_t)),
-        SYSTEM_CALL(rt_sigaction, SIGTERM, somewhere, somewhere, sizeof(uint64_t)),
-        SYSTEM_CALL(rt_sigtimedwait, somewhere, somewhere, somewhere, sizeof(uint64_t)),
-        SYSTEM_CALL(sigaltstack, somewhere, somewhere),
-        SYSTEM_CALL(tgkill, pid, tid, SIGTERM),
-        SYSTEM_CALL(getpid, 0),
-        SYSTEM_CALL(gettid, 0),
-        SYSTEM_CALL(futex, somewhere, FUTEX_WAIT_PRIVATE),
-        SYSTEM_CALL(futex, somewhere, FUTEX_WAKE_PRIVATE, 1),
-        SYSTEM_CALL(clock_gettime, CLOCK_MONOTONIC, somewhere),
-        SYSTEM_CALL(clock_gettime, CLOCK_PROCESS_CPUTIME_ID, somewhere),
-        SYSTEM_CALL(clock_gettime, thread_clock((pid_t)tid, CPU_CLOCK_EXACT), somewhere),
-        SYSTEM_CALL(timer_delete, 0),
-        SYSTEM_CALL(munmap, somewhere, PAGE_BYTES),
+    const struct system_call needed[] = {
+        *SYSTEM_CALL(rt_sigreturn, 0),
+        *SYSTEM_CALL(rt_sigprocmask, SIG_BLOCK, somewhere, somewhere, sizeof(uint64_t)),
+        *SYSTEM_CALL(rt_sigprocmask, SIG_UNBLOCK, somewhere, somewhere, sizeof(uint64_t)),
+        *SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, somewhere, somewhere, sizeof(uint64_t)),
+        *SYSTEM_CALL(rt_sigaction, SIGPROF, somewhere, somewhere, sizeof(uint64_t)),
+        *SYSTEM_CALL(rt_sigaction, SIGTERM, somewhere, somewhere, sizeof(uint64_t)),
+        *SYSTEM_CALL(rt_sigtimedwait, somewhere, somewhere, somewhere, sizeof(uint64_t)),
+        *SYSTEM_CALL(sigaltstack, somewhere, somewhere),
+        *SYSTEM_CALL(tgkill, pid, tid, SIGTERM),
+        *SYSTEM_CALL(getpid, 0),
+        *SYSTEM_CALL(gettid, 0),
+        *SYSTEM_CALL(futex, somewhere, FUTEX_WAIT_PRIVATE),
+        *SYSTEM_CALL(futex, somewhere, FUTEX_WAKE_PRIVATE, 1),
+        *SYSTEM_CALL(clock_gettime, CLOCK_MONOTONIC, somewhere),
+        *SYSTEM_CALL(clock_gettime, CLOCK_PROCESS_CPUTIME_ID, somewhere),
+        *SYSTEM_CALL(clock_gettime, thread_clock((pid_t)tid, CPU_CLOCK_EXACT), somewhere),
+        *SYSTEM_CALL(timer_delete, 0),
+        *SYSTEM_CALL(munmap, somewhere, PAGE_BYTES),
     };
 
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
-        if (!allows(program, needed[i]))
+        if (!allows(program, &needed[i]))
             return false;
     }
     return true;

@@ -37,6 +37,8 @@ static void assert_same_calls(const call_tree *whole, uint32_t id, const call_tr
     }
 }
 
+enum { SEEDS = 12 };
+
 START_TEST(large_calls_are_the_same_without_the_small)
 {
     struct tree_shape shape = {.is_inverted = _i & 1, .joins_recursion = _i & 2};
@@ -67,6 +69,6 @@ Suite *make_suite(void)
     Suite *suite = suite_create("call tree");
 
     tcase_add_loop_test(add_case(suite, "pruning"), large_calls_are_the_same_without_the_small, 0,
-                        12);
+                        SEEDS);
     return suite;
 }

@@ -212,8 +212,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_default_column_wins_and_counts_are_scaled_by_the_period);
     tcase_add_test(tests, values_below_zero_are_left_out_with_a_warning);
     tcase_add_loop_test(tests, a_flaw_is_named, 0, COUNT(flaws));
-    tcase_add_loop_test(tests, inlined_frames_count_towards_the_limit_on_depth, 0, 2);
-    tcase_add_loop_test(tests, inlined_frames_count_towards_the_limit_on_stacks, 0, 2);
+    add_test_both_ways(tests, inlined_frames_count_towards_the_limit_on_depth);
+    add_test_both_ways(tests, inlined_frames_count_towards_the_limit_on_stacks);
     tcase_add_test(tests, too_many_labels_are_refused);
     tcase_add_test(tests, too_long_a_name_is_refused);
     return suite;

@@ -232,14 +232,14 @@ Suite *make_suite(void)
         tcase_add_loop_test(each, in_each[i], 0, VERSIONS);
     tcase_add_test(once, split_is_true_in_the_interpreter);
     tcase_add_test(once, without_the_agent_the_report_says_who_lacked_names_and_why);
-    tcase_add_loop_test(once, the_jvm_still_archives_its_classes, 0, 2);
+    add_test_both_ways(once, the_jvm_still_archives_its_classes);
     tcase_add_loop_test(each, a_virtual_thread_has_its_callers_or_is_marked_as_cut,
                         FIRST_WITH_VIRTUAL_THREADS, VERSIONS);
     tcase_add_loop_test(each, virtual_threads_report_their_mounts_only_if_another_agent_asks,
                         FIRST_WITH_VIRTUAL_THREADS, VERSIONS);
     tcase_add_test(once, another_jvm_with_the_same_symbols_is_left_alone);
     tcase_add_test(once, ctrl_c_keeps_the_profile);
-    tcase_add_loop_test(once, frames_lead_into_jni_under_the_threads_full_name, 0, 2);
+    add_test_both_ways(once, frames_lead_into_jni_under_the_threads_full_name);
     tcase_add_test(once, methods_of_unloaded_classes_keep_their_names);
     tcase_add_test(once, the_agent_alone_says_what_is_missing);
     return suite;

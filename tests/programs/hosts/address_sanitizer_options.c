@@ -13,9 +13,10 @@ BURN void burn_with_own_options(void)
 
 int main(void)
 {
-    const volatile char *const fresh = malloc(8);
+    char *const volatile fresh = malloc(8);
 
-    CHECK(fresh && *fresh == 77);
+    CHECK(fresh && memchr(fresh, 77, 1));
+    free(fresh);
     burn_with_own_options();
     return ok();
 }

@@ -11,7 +11,7 @@ BURN void burn_after_inline_exec(void)
 int main(int argc, char **argv)
 {
     char *const arguments[] = {argv[0], "work", NULL};
-    struct itimerval timer;
+    struct itimerval timer = {0};
 
     if (argc == 1)
         CHECK(arch_syscall(SYS_execve, (long)SELF, (long)arguments, (long)environ, 0, 0, 0) == 0);

@@ -67,7 +67,7 @@ static void note_signal(int number)
 {
     stack_t stack;
 
-    handled = sigaltstack(NULL, &stack) == 0 && stack.ss_flags == SS_ONSTACK &&
+    handled = number == SIGUSR1 && sigaltstack(NULL, &stack) == 0 && stack.ss_flags == SS_ONSTACK &&
               stack.ss_size == 100 << 10;
 }
 
@@ -92,6 +92,7 @@ static void next_program(void)
 /* As bubblewrap starts its child. */
 static int cloned(void *unused)
 {
+    (void)unused;
     next_program();
     return 2;
 }
@@ -103,7 +104,7 @@ BURN void burn_after_children(void)
 
 int main(int argc, char **argv)
 {
-    if (argc > 1) {
+    if (argc > 1 && strcmp(argv[1], "work") == 0) {
         spin_without_calls();
         return 0;
     }

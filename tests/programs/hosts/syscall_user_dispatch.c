@@ -10,8 +10,9 @@ static __thread volatile int trapped;
 
 static void emulate(int number, siginfo_t *info, void *context)
 {
+    (void)context;
     selector = 0;
-    trapped += info->si_syscall == GUEST_CALL ? 1 : 100;
+    trapped += number == SIGSYS && info->si_syscall == GUEST_CALL ? 1 : 100;
 }
 
 static void *run_guest(void *unused)

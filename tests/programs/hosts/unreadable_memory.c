@@ -36,6 +36,7 @@ FRAME void hide_frames(void)
 
 static int protect_unwind_data(struct dl_phdr_info *object, size_t size, void *protection)
 {
+    (void)size;
     for (int i = 0; strstr(object->dlpi_name, "libm.") && i < object->dlpi_phnum; i++) {
         const uintptr_t start = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
         if (object->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)

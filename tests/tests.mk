@@ -47,7 +47,7 @@ build/tests/wide/%: build/obj/test/tests/wide/%.o build/obj/test/support.a
 # Each folder adds its own to these, to TEST_PROGRAMS and to WIDE_PROGRAMS. The programs come first:
 # others depend on them.
 TESTS := $(UNIT_SUITES:%=test-unit-%) test-accuracy-demo \
-         $(patsubst %,test-end_to_end-%,$(filter-out accuracy $(LONG_SUITES),$(END_TO_END_SUITES)))
+         $(patsubst %,test-end_to_end-%,$(filter-out accuracy periodic $(LONG_SUITES),$(END_TO_END_SUITES)))
 WIDE_TESTS := $(WIDE_SUITES:%=test-wide-%)
 include tests/programs/programs.mk
 include $(filter-out tests/programs/programs.mk,$(wildcard tests/*/*.mk))
@@ -74,7 +74,7 @@ test:
 test-long:
 	@$(IN_PARALLEL) $(LONG_SUITES:%=test-end_to_end-%)
 	@$(IN_PARALLEL) test-accuracy-long test-accuracy-short
-	@$(IN_PARALLEL) test-accuracy-threads
+	@$(IN_PARALLEL) test-accuracy-threads test-end_to_end-periodic
 
 test-wide:
 	@$(IN_PARALLEL) $(WIDE_TESTS)

@@ -59,7 +59,12 @@ void arch_restore_protection_keys(uint64_t rights);
  * The end of a system call has none, which is 0: a loop returns there with the same registers. */
 uint64_t arch_fingerprint(const ucontext_t *context);
 
+bool arch_returns_from_call(const ucontext_t *context);
 bool arch_returns_from_fault(const ucontext_t *context);
+
+/* On some processors, an interrupt in the middle of a block copy passes for a fault. This tells the
+ * two apart. The instruction must be readable. */
+bool arch_is_amid_block_copy(const ucontext_t *context);
 
 /* A system call's argument, counted from 0. */
 uint64_t arch_call_argument(const ucontext_t *context, unsigned index);

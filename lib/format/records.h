@@ -61,7 +61,14 @@ enum sample_flag {
     SAMPLE_GIL = 128,       /* with SAMPLE_WAITING: for Python's global interpreter lock */
 };
 
-enum sample_clock { CLOCKED_BY_ITIMER, CLOCKED_BY_TIMER, CLOCKED_BY_PERF, CLOCKED_BY_WALL };
+enum sample_clock {
+    CLOCKED_BY_ITIMER,
+    CLOCKED_BY_TIMER,
+    CLOCKED_BY_PERF,
+    CLOCKED_BY_WALL,
+    CLOCKED_BY_HRTIMER,
+    CLOCKED_IN_STEP, /* by either of the first two, in a thread that may keep step with the tick */
+};
 
 /* Times and weights are stored in whole microseconds. */
 struct sample_record {

@@ -7,9 +7,10 @@
 #include "lifecycle/confinement.h"
 #include "lifecycle/next.h"
 #include "signal/clock/perf.h"
+#include "signal/guard/dispatch.h"
 
-/* Older headers lack these. */
-enum { SET_SYSCALL_USER_DISPATCH = 59, NEW_LISTENER = 1 << 3 };
+/* Older headers lack it. */
+enum { NEW_LISTENER = 1 << 3 };
 
 /* libc's is variadic, and so could not end in a jump. */
 EXPORTED int control_process(int option, long a, long b, long c, long d) __asm__("prctl");
@@ -22,7 +23,7 @@ bool seccomp_call_confines(long number, long first)
     return number == SYS_seccomp ||
            (number == SYS_prctl &&
             (option == PR_SET_SECCOMP || option == PR_SET_TSC ||
-             option == PR_TASK_PERF_EVENTS_DISABLE || option == SET_SYSCALL_USER_DISPATCH));
+             option == PR_TASK_PERF_EVENTS_DISABLE || option == SET_DISPATCH));
 }
 
 /* The call would silence the thread's event. A later tick opens another. */
@@ -44,7 +45,7 @@ static struct confinement before_prctl(int option, long mode, long program)
     if (option == PR_SET_SECCOMP && mode == SECCOMP_MODE_FILTER)
         return confinement_by_filter((const struct sock_fprog *)program, false);
     if ((option == PR_SET_SECCOMP && mode == SECCOMP_MODE_STRICT) ||
-        (option == SET_SYSCALL_USER_DISPATCH && mode != 0))
+        (option == SET_DISPATCH && mode != 0))
         return confinement_of_all_calls();
     return (struct confinement){0};
 }

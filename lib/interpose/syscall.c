@@ -7,6 +7,8 @@
 #include "lifecycle/handlers.h"
 #include "lifecycle/handover.h"
 #include "signal/base/memory.h"
+#include "signal/guard/guard.h"
+#include "signal/guard/hazards.h"
 #include "signal/host/actions.h"
 #include "signal/host/ending.h"
 #include "signal/state/session.h"
@@ -203,9 +205,13 @@ static bool makes_signal_fatal(int number, const struct kernel_action *action)
 /* A launcher that resets every signal in this way would die of the next tick. */
 static long set_action_by(long number, long which, long action, long old, long size, long e, long f)
 {
-    if (!host_actions_are_fronted() || !session_is_ours() ||
-        !makes_signal_fatal((int)which, (const struct kernel_action *)action))
+    if (!host_actions_are_fronted() || !session_is_ours())
         return NEXT_OF(make_call)(number, which, action, old, size, e, f);
+    if (!makes_signal_fatal((int)which, (const struct kernel_action *)action)) {
+        if (hazard_in_action((int)which, (uintptr_t)action))
+            guard_forbid(NOTE_OWN_HANDLERS);
+        return NEXT_OF(make_call)(number, which, action, old, size, e, f);
+    }
     if (NEXT_OF(make_call)(number, which, 0, old, size, e, f) != 0)
         return -1;
     return handlers_change((int)which, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);

@@ -9,6 +9,8 @@
 #include "lifecycle/threads.h"
 #include "signal/base/seccomp.h"
 #include "signal/clock/clocks.h"
+#include "signal/guard/dispatch.h"
+#include "signal/guard/guard.h"
 #include "signal/host/actions.h"
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
@@ -54,6 +56,16 @@ static bool leaves_sampling(const struct sock_fprog *program)
     return true;
 }
 
+static bool leaves_guard(const struct sock_fprog *program)
+{
+    const long somewhere = (long)&program;
+
+    return allows(program, SYSTEM_CALL(prctl, SET_DISPATCH)) &&
+           allows(program, SYSTEM_CALL(timer_settime, 0, 0, somewhere)) &&
+           allows(program,
+                  SYSTEM_CALL(rt_tgsigqueueinfo, sys(getpid), sys(gettid), SIGPROF, somewhere));
+}
+
 static bool leaves_output(const struct sock_fprog *program)
 {
     const long file = held_file_number(), somewhere = (long)&program;
@@ -83,8 +95,10 @@ static void detach(struct confinement *confinement)
 {
     confinement->had_handlers = host_actions_are_fronted();
     confinement->has_detached = session_is_ours();
-    if (confinement->has_detached)
+    if (confinement->has_detached) {
+        guard_forbid(NOTE_NO_DISPATCH);
         confinement->state = control_detach();
+    }
     handlers_step_out();
     if (confinement->has_detached)
         session_set_detached(true);
@@ -133,6 +147,8 @@ struct confinement confinement_by_filter(const struct sock_fprog *program, bool 
     if (is_on)
         prepare();
     seccomp_distrust();
+    if (is_ours && !leaves_guard(program))
+        guard_forbid(NOTE_NO_DISPATCH);
     if (!leaves_sampling(program) || (is_on && !leaves_output(program)))
         detach(&confinement);
     confinement.filter = sandbox_add(*program, scope);
@@ -161,6 +177,9 @@ void confinement_cancel(struct confinement confinement)
 
 bool confinement_inherit(void)
 {
-    return sandbox_inherit(environment_get(SANDBOX_VARIABLE)) &&
-           (!sys_gate || leaves_sampling(NULL));
+    if (!sandbox_inherit(environment_get(SANDBOX_VARIABLE)))
+        return false;
+    if (sys_gate && !leaves_guard(NULL))
+        guard_forbid(NOTE_NO_DISPATCH);
+    return !sys_gate || leaves_sampling(NULL);
 }

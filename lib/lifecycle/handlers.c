@@ -3,6 +3,8 @@
 #include "lifecycle/next.h"
 #include "signal/base/fork.h"
 #include "signal/base/valgrind.h"
+#include "signal/clock/hrtimer.h"
+#include "signal/guard/guard.h"
 #include "signal/host/actions.h"
 #include "signal/host/sigprof.h"
 #include "signal/host/summons.h"
@@ -78,6 +80,8 @@ static void put_in_front(int number)
         return;
     if (!is_ours(&found))
         host_action_set(number, host_action_of(&found));
+    if (number == SIGSYS && !host_action_is_default(host_action_get(SIGSYS)))
+        hrtimer_forbid(NOTE_OWN_HANDLERS);
     const struct sigaction front = sigaction_of(front_for(number, host_action_get(number)));
     if (is_ours(&front) || is_ours(&found))
         __sigaction(number, &front, NULL);
@@ -153,12 +157,21 @@ void handlers_step_out(void)
     sys_restore_signals(mask | (host_sigprof_is_blocked(mask) ? SIGNAL_BIT(SIGPROF) : 0));
 }
 
+/* The next interposer, such as ThreadSanitizer, may put a handler of its own in front of ours. */
+static bool endangers_guard(int number, struct host_action wanted)
+{
+    return number == SIGSYS ? !host_action_is_default(wanted)
+                            : host_action_has_handler(wanted) && NEXT(sigaction) != __sigaction;
+}
+
 static int install(int number, const struct sigaction *action, struct sigaction *replaced)
 {
     struct host_action wanted = host_action_of(action);
 
     if (is_ours(action)) /* read with a raw system call, and now put back */
         return __sigaction(number, action, replaced);
+    if (endangers_guard(number, wanted))
+        guard_forbid(NOTE_OWN_HANDLERS);
     wanted.flags |= LIBC_SETS_RESTORER ? SA_RESTORER : 0;
     host_action_set(number, wanted);
     if (number == SIGPROF && action->sa_handler == SIG_IGN)

@@ -4,6 +4,7 @@
 #include <gnu/libc-version.h>
 
 #include "lifecycle/reveal.h"
+#include "signal/base/libc.h"
 
 extern __attribute__((visibility("hidden"))) struct next __start_next[], __stop_next[];
 
@@ -19,17 +20,27 @@ static long not_implemented(void)
     return -1;
 }
 
+static bool are_in_two_objects(const void *a, const void *b)
+{
+    struct loaded_object first, second;
+
+    return libc_find_object((uintptr_t)a, NONE_UNLOADING, &first) &&
+           libc_find_object((uintptr_t)b, NONE_UNLOADING, &second) && first.map != second.map;
+}
+
 static void *look_up(const struct next *next)
 {
-    void *found = NULL;
-
     if (next->is_late && !libc_has(next->version))
         return (void *)not_implemented;
-    /* Of several versions, glibc 2.35's dlsym finds the oldest. */
-    if (next->version && next->has_other_versions && libc_has(next->version))
-        found = dlvsym(RTLD_NEXT, next->name, next->version);
-    if (!found)
-        found = dlsym(RTLD_NEXT, next->name);
+    void *found = dlsym(RTLD_NEXT, next->name);
+
+    /* Of several versions, glibc 2.35's dlsym finds the oldest. But dlvsym passes over another
+     * interposer, such as a sanitizer, which has none. */
+    if (next->version && next->has_other_versions && libc_has(next->version)) {
+        void *const exact = dlvsym(RTLD_NEXT, next->name, next->version);
+        if (exact && exact != found && !(found && are_in_two_objects(exact, found)))
+            found = exact;
+    }
     /* If libc comes before us, the first one is its own. */
     return found ? found : dlsym(RTLD_DEFAULT, next->name);
 }

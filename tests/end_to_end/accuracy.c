@@ -48,16 +48,11 @@ START_TEST(perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work)
     ck_assert_double_le(largest_error(truth, report), 2.5);
 }
 
-START_TEST(tick_clock_warns_of_work_in_step_with_it)
-{
-    shell_output("%s $STAGE/workloads/lockstep 2", preloaded(AS_USER | NO_PERF));
-    assert_contains(shell("COLUMNS=300 sampler report").err, "in step");
-}
-
 START_TEST(tick_clock_says_that_it_is_coarse_and_why)
 {
-    shell_output("%s SAMPLER_INTERVAL=250us $STAGE/demo/split --slice 10 --seconds 0.5",
-                 preloaded(NO_PERF));
+    shell_output(
+        "trap '' SYS; %s SAMPLER_INTERVAL=250us $STAGE/demo/split --slice 10 --seconds 0.5",
+        preloaded(NO_PERF));
     const json_t *report = report_of("");
     const struct outcome shown = shell("sampler report");
 
@@ -119,7 +114,8 @@ START_TEST(page_faults_are_told_from_system_calls)
 
 START_TEST(a_thread_that_meets_every_tick_gets_only_its_own_time)
 {
-    const struct outcome run = shell("%s $STAGE/workloads/across_ticks 1", preloaded(NO_PERF));
+    const struct outcome run =
+        shell("trap '' SYS; %s $STAGE/workloads/across_ticks 1", preloaded(NO_PERF));
 
     ck_assert_double_eq_tol(number_at(report_of(""), "seconds"), run.cpu_seconds, 0.08);
 }
@@ -135,7 +131,6 @@ Suite *make_suite(void)
     tcase_add_loop_test(demo, split_and_total_match_the_programs_own_clock, 2, 3);
     tcase_add_loop_test(brief, split_and_total_match_the_programs_own_clock, 3, 4);
     tcase_add_test(brief, perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work);
-    tcase_add_test(brief, tick_clock_warns_of_work_in_step_with_it);
     tcase_add_test(brief, tick_clock_says_that_it_is_coarse_and_why);
     tcase_add_loop_test(brief, other_intervals_keep_the_total, 0, 2);
     tcase_add_test(brief, our_own_signals_are_not_shown_as_the_programs_kernel_time);

@@ -6,7 +6,7 @@
 PROGRAMS := build/tests/programs
 PROGRAM_FLAGS := -D_GNU_SOURCE -Iinclude -Ilib -Itests/programs -O2 -g -pthread -MMD -MP
 PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc tests/programs/workloads/*.c)
-PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed against_backtrace \
+PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed dispatch_is_allowed against_backtrace \
          controlled libopens_libunwind.so named_code waiting_unoptimised
 
 LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(PROGRAM_SOURCES))) \

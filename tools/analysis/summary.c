@@ -34,22 +34,25 @@ const char *summary_title(const struct profile *profile)
 
 enum clock summary_clock(const struct profile *profile)
 {
-    const double perf = profile->recording.samples_by_clock[CLOCKED_BY_PERF];
-    const double timer = profile->recording.samples_by_clock[CLOCKED_BY_TIMER];
-    const double itimer = profile->recording.samples_by_clock[CLOCKED_BY_ITIMER];
+    const double *const samples = profile->recording.samples_by_clock;
+    const double perf = samples[CLOCKED_BY_PERF], hrtimer = samples[CLOCKED_BY_HRTIMER];
+    const double timer = samples[CLOCKED_BY_TIMER], itimer = samples[CLOCKED_BY_ITIMER];
+    const double ticks = timer + itimer + samples[CLOCKED_IN_STEP];
 
     if (profile->metric.kind == METRIC_WALL)
         return CLOCK_WALL;
-    if (perf > NOTABLE_PERF_SHARE * (perf + timer + itimer))
+    if (perf > NOTABLE_PERF_SHARE * (perf + hrtimer + ticks))
         return CLOCK_PERF;
-    if (timer + itimer == 0 && profile->totals.unfiltered > 0)
+    if (hrtimer > ticks)
+        return CLOCK_HRTIMER;
+    if (ticks == 0 && profile->totals.unfiltered > 0)
         return CLOCK_UNKNOWN;
     return timer > itimer ? CLOCK_TIMER : CLOCK_ITIMER;
 }
 
 const char *clock_name(enum clock clock)
 {
-    static const char *const names[] = {"unknown", "perf", "timer", "itimer", "wall"};
+    static const char *const names[] = {"unknown", "perf", "hrtimer", "timer", "itimer", "wall"};
 
     return names[clock];
 }

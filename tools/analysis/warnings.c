@@ -13,7 +13,7 @@
 static const double NOTABLE_UNNAMED_PERCENT = 20;
 static const double COARSE_FACTOR = 1.8;
 
-enum { ENOUGH_TO_JUDGE_THE_CLOCK = 20, MOST_PROGRAMS_NAMED = 4 };
+enum { ENOUGH_TO_JUDGE_THE_CLOCK = 20, NOTABLE_PERCENT_IN_STEP = 5, MOST_PROGRAMS_NAMED = 4 };
 
 /* Whether all that the profile knows of the run is on record, to its end. */
 static bool is_complete_run(const struct profile *profile)
@@ -45,8 +45,9 @@ static void warn_of_no_samples(struct profile *profile, const struct unsampled *
 static void judge_the_clock(struct profile *profile)
 {
     const enum clock clock = summary_clock(profile);
-    const bool is_perf = clock == CLOCK_PERF,
-               is_tick = clock == CLOCK_TIMER || clock == CLOCK_ITIMER;
+    const bool is_perf = clock == CLOCK_PERF, may_be_on_tick = clock == CLOCK_HRTIMER ||
+                                                               clock == CLOCK_TIMER ||
+                                                               clock == CLOCK_ITIMER;
     const double samples =
         profile->totals.all.samples - (is_perf ? profile->totals.in_kernel.samples : 0);
     const double ns = profile->totals.all.value - (is_perf ? profile->totals.in_kernel.value : 0);
@@ -58,10 +59,21 @@ static void judge_the_clock(struct profile *profile)
         phrase_of("the clock was coarser than asked: a sample every %s, not every %s",
                   in_time_units(ns / samples).text, in_time_units(asked).text);
     /* The tick is all that most containers allow, and nobody asked for the default interval. */
-    if (is_tick && asked == NS_PER_MS)
+    if (may_be_on_tick && asked == NS_PER_MS)
         profile_note(profile, words.text);
     else
         profile_warn(profile, "%s", words.text);
+}
+
+static void warn_of_work_in_step(struct profile *profile)
+{
+    const double percent = percent_of(profile->totals.all.in_step, profile->totals.all.value);
+
+    if (percent >= NOTABLE_PERCENT_IN_STEP)
+        profile_warn(profile,
+                     "%.0f%% of the time was sampled on the scheduler's tick in threads that may "
+                     "run in step with it, so the margins are that much wider",
+                     percent);
 }
 
 static struct phrase likely_programs(const struct profile *profile)
@@ -162,6 +174,7 @@ void summary_add_warnings(struct profile *profile)
         profile_warn(profile, "%s could not be stored, and the shares leave them out",
                      counted(profile->totals.lost_samples, "lost sample").text);
     judge_the_clock(profile);
+    warn_of_work_in_step(profile);
     warn_of_unnamed_code(profile);
     unsymbolized_warn(profile);
     warn_of_last_exec(profile);

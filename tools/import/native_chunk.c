@@ -168,8 +168,10 @@ static void read_sample(struct native_reader *reader, const struct sample_record
 {
     struct profile *profile = reader->profile;
     const bool is_waiting = record->flags & SAMPLE_WAITING;
-    struct sample sample = {
-        .time_ns = record->time_ns, .value = (double)record->weight_ns, .count = 1};
+    struct sample sample = {.time_ns = record->time_ns,
+                            .value = (double)record->weight_ns,
+                            .count = 1,
+                            .is_in_step = record->clock == CLOCKED_IN_STEP};
 
     reader->code_version += code_map_advance(&reader->image->code, record->time_ns);
     code_map_catch_up(&reader->image->code, profile);

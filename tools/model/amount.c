@@ -10,8 +10,9 @@ double amount_variance(struct amount part, struct amount whole)
         return 0;
     const double share = part.value / whole.value, rest = 1 - share;
     const double rest_squares = fmax(whole.squares - part.squares, 0);
+    const double doubt = whole.in_step / Z_95;
 
-    return (rest * rest * part.squares + share * share * rest_squares) /
+    return (rest * rest * part.squares + share * share * rest_squares + doubt * doubt) /
            (whole.value * whole.value);
 }
 

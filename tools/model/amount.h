@@ -8,6 +8,7 @@ struct amount {
     double waiting; /* the part of `value` in which the thread did not run */
     double samples;
     double squares; /* the sum of the square of each sample's value */
+    double in_step; /* the part of `value` whose samples may all have met one point of a cycle */
 };
 
 static inline void amount_add(struct amount *sum, struct amount more)
@@ -16,6 +17,7 @@ static inline void amount_add(struct amount *sum, struct amount more)
     sum->waiting += more.waiting;
     sum->samples += more.samples;
     sum->squares += more.squares;
+    sum->in_step += more.in_step;
 }
 
 /* 0 for a share of nothing. */
@@ -24,7 +26,8 @@ static inline double percent_of(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
-/* The variance of the share (0 to 1) that `part` has of `whole`, if samples are independent. */
+/* The variance of the share (0 to 1) that `part` has of `whole`, if samples are independent
+ * but for those in step, whose time may belong anywhere. */
 double amount_variance(struct amount part, struct amount whole);
 
 /* Half the 95% confidence interval of that share, in percentage points. */

@@ -144,6 +144,7 @@ struct sample {
     uint32_t stack;
     uint32_t thread;
     uint32_t labels;
+    bool is_in_step; /* with the clock that took it, perhaps */
 };
 
 /* One execution of a command, with its children, in however many files. A file of another
@@ -199,7 +200,7 @@ struct stand_in {
     uint32_t thread;
 };
 
-enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_BY_WALL + 1 };
+enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_IN_STEP + 1 };
 
 /* What is wanted of the files. The owner sets it before anything is added. */
 struct query {

@@ -85,6 +85,7 @@ static void divide(struct amount *amount, double divisor)
 {
     amount->value /= divisor;
     amount->waiting /= divisor;
+    amount->in_step /= divisor;
     amount->squares /= divisor * divisor;
 }
 
@@ -133,7 +134,8 @@ void profile_add(struct profile *profile, struct sample sample)
         sample.stack = profile_stack(profile, 0, profile_named_location(profile, NAME_UNKNOWN));
 
     const struct amount amount = {sample.value, is_waiting ? sample.value : 0, sample.count,
-                                  sample.value * sample.value / sample.count};
+                                  sample.value * sample.value / sample.count,
+                                  sample.is_in_step ? sample.value : 0};
     const struct tally tally = {
         .stack = sample.stack,
         .thread = thread_to_keep(profile, sample.thread, is_waiting),

@@ -16,7 +16,7 @@ static uint32_t instruction_at(uint64_t address)
     return result == 0 || result == -EAGAIN ? *(const volatile uint32_t *)address : 0;
 }
 
-static bool is_after_call(const ucontext_t *context)
+HOT bool arch_returns_from_call(const ucontext_t *context)
 {
     return instruction_at(context->uc_mcontext.pc - INSTRUCTION_BYTES) == SVC;
 }
@@ -27,7 +27,7 @@ HOT uint64_t arch_fingerprint(const ucontext_t *context)
 
     for (unsigned number = 0; number < REGISTER_COUNT; number++)
         sum = sum * 0x9e3779b97f4a7c15 + *arch_register(context, number);
-    return is_after_call(context) ? 0 : sum;
+    return arch_returns_from_call(context) ? 0 : sum;
 }
 
 /* The kernel goes back to a load, a store or a `dc zva`, and not from a system call. */
@@ -36,7 +36,13 @@ HOT bool arch_returns_from_fault(const ucontext_t *context)
     const uint32_t next = instruction_at(context->uc_mcontext.pc);
 
     return ((next & 0x0a000000) == 0x08000000 || (next & ~0x1fu) == 0xd50b7420) &&
-           !is_after_call(context);
+           !arch_returns_from_call(context);
+}
+
+bool arch_is_amid_block_copy(const ucontext_t *context)
+{
+    (void)context;
+    return false;
 }
 
 uint64_t arch_call_argument(const ucontext_t *context, unsigned index)
@@ -58,7 +64,7 @@ void arch_fail_restarting_call(ucontext_t *context, int error)
 
 HOT bool arch_call_has_failed(const ucontext_t *context, int error)
 {
-    return context->uc_mcontext.regs[0] == (uint64_t)-error && is_after_call(context);
+    return context->uc_mcontext.regs[0] == (uint64_t)-error && arch_returns_from_call(context);
 }
 
 /* The result has overwritten the first argument, so no call can be made again. */

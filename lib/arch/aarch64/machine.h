@@ -17,6 +17,7 @@
 #define OLD_PTHREAD_KILL "GLIBC_2.17"
 #define OLD_QUICK_EXIT "GLIBC_2.17"
 #define NEW_POSIX_SPAWN "GLIBC_2.17"
+#define NEW_CONDITIONS "GLIBC_2.17"
 
 /* "mov x8, #139; svc #0", to which a signal handler returns */
 #define SIGRETURN_CODE UINT64_C(0xd4000001d2801168)

@@ -18,6 +18,7 @@
 #define OLD_QUICK_EXIT "GLIBC_2.10"
 #define OLD_POSIX_SPAWN "GLIBC_2.2.5"
 #define NEW_POSIX_SPAWN "GLIBC_2.15"
+#define NEW_CONDITIONS "GLIBC_2.3.2"
 
 enum {
     PAGE_BYTES = 4096,

@@ -113,9 +113,14 @@ HOT void *footprint_take_once(void *_Atomic *place, size_t size)
     return *place;
 }
 
+struct address_range footprint_of_library(void)
+{
+    return (struct address_range){(uintptr_t)__ehdr_start, page_end((uintptr_t)_end)};
+}
+
 void footprint_visit(void (*visit)(struct address_range range, void *argument), void *argument)
 {
-    visit((struct address_range){(uintptr_t)__ehdr_start, page_end((uintptr_t)_end)}, argument);
+    visit(footprint_of_library(), argument);
     for (size_t i = 0; i < MAX_LISTED; i++) {
         const uintptr_t low = listed[i].low;
         if (low)

@@ -27,7 +27,10 @@ void *footprint_take_once(void *_Atomic *place, size_t size);
 void footprint_adopt(struct address_range range);
 void footprint_disown(struct address_range range);
 
-/* Visits the library's own image, and all that was taken or adopted but for the signal stacks. */
+/* The library's own image. */
+struct address_range footprint_of_library(void);
+
+/* Visits that, and all that was taken or adopted but for the signal stacks. */
 void footprint_visit(void (*visit)(struct address_range range, void *argument), void *argument);
 
 /* From now on, what is taken is kept out of the program's mlockall. */

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "signal/base/descriptor.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
 
@@ -39,4 +40,29 @@ struct schedule proc_schedule(pid_t tid)
         next += *next == ' ';
     }
     return (struct schedule){numbers[1], numbers[2]};
+}
+
+struct status {
+    pid_t tid;
+    char text[4096];
+};
+
+static void read_status(void *argument)
+{
+    struct status *status = argument;
+
+    proc_read("self/task/", status->tid, "status", status->text, sizeof status->text);
+}
+
+uint64_t proc_status_number(const char *label)
+{
+    const size_t length = strlen(label);
+    struct status status = {.tid = (pid_t)sys(gettid)};
+
+    descriptor_run_privately(read_status, &status);
+    for (const char *at = status.text; at + length < status.text + sizeof status.text; at++) {
+        if (memcmp(at, label, length) == 0)
+            return text_read_number(&(const char *){at + length}, 10);
+    }
+    return 0;
 }

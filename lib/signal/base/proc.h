@@ -18,4 +18,8 @@ struct schedule {
 
 struct schedule proc_schedule(pid_t tid);
 
+/* The number after a label in the calling thread's status, or 0. This one sees to the table itself,
+ * and needs signals blocked. */
+uint64_t proc_status_number(const char *label);
+
 #endif

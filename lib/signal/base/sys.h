@@ -134,6 +134,14 @@ static inline uint64_t sys_pending_signals(void)
     return pending;
 }
 
+/* An action, as the system call has it. */
+struct kernel_action {
+    signal_handler *handler;
+    unsigned long flags;
+    void *restorer;
+    uint64_t mask;
+};
+
 /* Exactly this action: libc's sigaction would add a flag and a restorer of its own. */
 static inline void sys_set_action(int number, const struct sigaction *action)
 {

@@ -1,19 +1,24 @@
 #include "signal/clock/clocks.h"
 
 #include "signal/base/libc.h"
+#include "signal/clock/hrtimer.h"
 #include "signal/clock/itimer.h"
+#include "signal/clock/pacing.h"
 #include "signal/clock/perf.h"
 #include "signal/clock/timer.h"
 #include "signal/clock/wall.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
-/* The system's first perf event takes 10 ms to open, which a short process should not pay. An event
- * also slows its thread's context switches, and sees only user code, so that is what earns one. */
-#define RUN_BEFORE_PERF_NS (16 * NS_PER_MS)
+/* A finer clock takes time to start and slows its thread's context switches, so a thread earns one
+ * by running. A short process should not pay for a first perf event at all. */
+#define RUN_BEFORE_UPGRADE_NS (4 * NS_PER_MS)
+#define RUN_BEFORE_FIRST_UPGRADE_NS (16 * NS_PER_MS)
 
-static const struct clock *const clocks[] = {&perf_clock, &timer_clock, &itimer_clock, &wall_clock,
-                                             NULL};
+static const struct clock *const clocks[] = {&perf_clock,   &hrtimer_clock, &timer_clock,
+                                             &itimer_clock, &wall_clock,    NULL};
+
+static const struct clock tick_in_step = {.kind = CLOCKED_IN_STEP, .weigh = timer_weigh};
 
 HOT const struct clock *clocks_sender(const siginfo_t *info)
 {
@@ -22,6 +27,18 @@ HOT const struct clock *clocks_sender(const siginfo_t *info)
     while (*clock && !((*clock)->sent && (*clock)->sent(info)))
         clock++;
     return *clock;
+}
+
+HOT const struct clock *clocks_in_charge(const struct clock *sender, struct thread *thread,
+                                         const ucontext_t *context)
+{
+    pacing_note_sample(context);
+    if (sender == &perf_clock || perf_runs_for(thread))
+        return sender;
+    if (hrtimer_is_on(thread))
+        return &hrtimer_clock;
+    hrtimer_turn_off(thread); /* another thread may have stopped it */
+    return sender != &hrtimer_clock && pacing_is_in_step() ? &tick_in_step : sender;
 }
 
 static void start_tick(struct thread *thread)
@@ -68,6 +85,8 @@ bool clocks_give_back_timer(void)
     struct thread *giver = NULL;
 
     FOR_EACH_THREAD (thread) {
+        if (hrtimer_give_back(thread))
+            return true;
         if (timer_runs_for(thread) && (!giver || giver == current_thread))
             giver = thread;
     }
@@ -92,12 +111,23 @@ static void leave_itimer_if_able(void)
     lock_release(&threads_lock);
 }
 
-HOT void clocks_upgrade(const struct clock *sender, struct thread *thread)
+HOT bool clocks_upgrade_is_due(const struct thread *thread)
 {
-    if (session->mode == MODE_ITIMER || sender == &perf_clock)
-        return;
-    if (sender == &itimer_clock)
+    if (session->mode == MODE_ITIMER || perf_runs_for(thread) || hrtimer_was_tried(thread) ||
+        session->begins_at != 0)
+        return false;
+    return weights_used_ns(thread) >= (perf_is_quick_to_try() || pacing_is_in_step()
+                                           ? RUN_BEFORE_UPGRADE_NS
+                                           : RUN_BEFORE_FIRST_UPGRADE_NS);
+}
+
+HOT void clocks_upgrade(struct thread *thread)
+{
+    if (session->mode != MODE_ITIMER)
         leave_itimer_if_able();
-    if (thread && weights_ran_in_user_code(thread, RUN_BEFORE_PERF_NS))
-        perf_clock.start(thread);
+    if (!thread)
+        return;
+    perf_suit_pace(thread);
+    if (clocks_upgrade_is_due(thread) && !perf_clock.start(thread))
+        hrtimer_clock.start(thread);
 }

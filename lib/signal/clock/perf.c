@@ -7,11 +7,12 @@
 #include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/seccomp.h"
+#include "signal/clock/pacing.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
 struct event {
-    bool was_tried;
+    bool was_tried, is_for_paced_work;
     void *_Atomic page;
     uint64_t fingerprint; /* of the last signal's context, if this clock sent it */
 };
@@ -20,18 +21,23 @@ THREAD_PART(struct event, event_of);
 
 struct opening {
     pid_t tid;
+    uint64_t period_ns;
     int number;
     long page; /* or minus the error number */
 };
 
-static atomic_bool denied;
+static atomic_bool denied, is_past_first_try;
 
-/* A signal names the descriptor that its event had, which tells ours from the program's. */
-static SIGNAL_SAFE_TLS int number_when_opened = -1;
+/* A signal names the descriptor that its event had, which tells ours from the program's. One from
+ * the event before may still be pending. */
+static SIGNAL_SAFE_TLS int number_when_opened = -1, number_before = -1;
 
-static uint64_t period_ns(void)
+/* The period counts running time, and is fixed. A frame that runs a little under a round figure can
+ * match the usual one, but the golden section of the interval is far from every round figure. */
+static HOT uint64_t period_ns(const struct event *event)
 {
-    return duration_out_of_step(session->interval_ns);
+    return event->is_for_paced_work ? session->interval_ns * 618 / 1000
+                                    : duration_out_of_step(session->interval_ns);
 }
 
 static void open_event(void *argument)
@@ -42,7 +48,7 @@ static void open_event(void *argument)
         .size = PERF_ATTR_SIZE_VER0,
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_CPU_CLOCK,
-        .sample_period = period_ns(),
+        .sample_period = opening->period_ns,
         /* A signal raised in the kernel would cut the program's system calls short. */
         .exclude_kernel = 1,
         .exclude_hv = 1,
@@ -78,13 +84,16 @@ static bool start(struct thread *thread)
 
     if (denied || event->was_tried)
         return event->page != NULL;
-    event->was_tried = true;
+    event->was_tried = is_past_first_try = true;
     if (!session->forces_perf && !seccomp_is_harmless()) {
         note_raise(NOTE_PERF_FILTERED);
         return false;
     }
+    event->is_for_paced_work = pacing_is_in_step();
+    opening.period_ns = period_ns(event);
     descriptor_run_privately(open_event, &opening);
     if (opening.page >= 0) {
+        number_before = number_when_opened;
         number_when_opened = opening.number;
         event->page = (void *)opening.page;
     } else if (opening.page == -ENOMEM) {
@@ -107,15 +116,34 @@ static void stop(struct thread *thread)
         sys(munmap, page, PAGE_BYTES);
 }
 
+HOT bool perf_runs_for(const struct thread *thread)
+{
+    return event_of(thread)->page != NULL;
+}
+
+HOT void perf_suit_pace(struct thread *thread)
+{
+    if (!perf_runs_for(thread) || event_of(thread)->is_for_paced_work || !pacing_is_in_step())
+        return;
+    stop(thread);
+    start(thread);
+}
+
+bool perf_is_quick_to_try(void)
+{
+    return is_past_first_try;
+}
+
 static HOT bool sent(const siginfo_t *info)
 {
-    return info->si_code == POLL_IN && info->si_fd == number_when_opened;
+    return info->si_code == POLL_IN &&
+           (info->si_fd == number_when_opened || info->si_fd == number_before);
 }
 
 static HOT struct weight weigh(struct thread *thread, const ucontext_t *context)
 {
     event_of(thread)->fingerprint = arch_fingerprint(context);
-    return weights_of_period(thread, period_ns());
+    return weights_of_periods(thread, (struct weight){.user_ns = period_ns(event_of(thread))});
 }
 
 const struct clock perf_clock = {CLOCKED_BY_PERF, start, stop, sent, weigh};

@@ -10,6 +10,14 @@
  * until the clock has been stopped. */
 extern const struct clock perf_clock;
 
+bool perf_runs_for(const struct thread *thread);
+
+/* Changes the period, once, for a thread that turns out to follow a clock. */
+void perf_suit_pace(struct thread *thread);
+
+/* The system's first event takes 10 ms to open. Any later one, or a refusal, takes microseconds. */
+bool perf_is_quick_to_try(void);
+
 /* What is left for a tick to count, beside the thread's perf clock. */
 enum tick_duty perf_duty_of_tick(struct thread *thread, const ucontext_t *context);
 

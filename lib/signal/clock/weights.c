@@ -1,6 +1,7 @@
 #include "signal/clock/weights.h"
 
 #include "signal/clock/governor.h"
+#include "signal/clock/pacing.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
@@ -17,7 +18,6 @@ struct weights {
     uint64_t kernel_seen;
     int64_t user_pending; /* time seen, but not yet enough for a sample */
     int64_t kernel_pending;
-    uint64_t user_origin;  /* user_seen at the reset */
     uint64_t origin;       /* the exact clock at the reset */
     uint64_t used_ns;      /* since then, as of the last tick that looked */
     uint64_t caught_up_ns; /* the part of that which ticks had missed */
@@ -70,7 +70,6 @@ void weights_reset(struct thread *thread)
         .kernel_seen = seen.kernel_ns,
         .user_pending = phase,
         .kernel_pending = phase,
-        .user_origin = seen.user_ns,
         .origin = exact,
         .accounted = exact,
         .correction = correction_for(carried_over / 2),
@@ -133,7 +132,7 @@ static uint64_t held_to_exact_clock(struct weights *weights, uint64_t ns, int64_
         const uint64_t dropped = surplus < ns ? surplus : ns;
         weights->surplus_ns += dropped;
         if (weights->surplus_ns > 100 * NS_PER_MS && weights->surplus_ns > weights->used_ns / 2)
-            note_raise(NOTE_IN_STEP);
+            pacing_note_surplus();
         return ns - dropped;
     }
     if (units <= UNITS_LEFT_TO_STEERING)
@@ -206,17 +205,22 @@ HOT struct weight weights_of_tick(struct thread *thread, enum tick_duty duty)
     return spaced_out(thread, due_at_tick(weights_of(thread), duty));
 }
 
-HOT struct weight weights_of_period(struct thread *thread, uint64_t ns)
+HOT struct weight weights_of_periods(struct thread *thread, struct weight due)
 {
-    return spaced_out(thread, (struct weight){.user_ns = ns});
+    return spaced_out(thread, due);
 }
 
-bool weights_ran_in_user_code(const struct thread *thread, uint64_t ns)
+void weights_skip_ticks(struct thread *thread)
 {
-    struct weights *const weights = weights_of(thread);
+    const struct weight now = read_ticked_clocks(0);
 
-    /* A thread that runs in short bursts can meet more ticks than its time is worth. */
-    return weights->user_seen - weights->user_origin >= ns && weights->used_ns >= ns;
+    weights_of(thread)->user_seen = now.user_ns;
+    weights_of(thread)->kernel_seen = now.kernel_ns;
+}
+
+uint64_t weights_used_ns(const struct thread *thread)
+{
+    return sys_time(CLOCK_THREAD_CPUTIME_ID) - weights_of(thread)->origin;
 }
 
 HOT uint64_t weights_settle(struct thread *thread, uint64_t ns)

@@ -2,9 +2,9 @@
  * while its clock is stopped.
  *
  * A tick that lands on a thread is worth one tick of user or of kernel time, however briefly the
- * thread has run: only so do short threads get their fair share. A perf sample is worth its period.
- * Both drift from the truth by a few percent (stolen time, signals that merge), so the weights are
- * steered towards the thread's exact CPU clock. */
+ * thread has run: only so do short threads get their fair share. A finer clock's sample is worth
+ * its period. Both drift from the truth by a few percent (stolen time, signals that merge), so the
+ * weights are steered towards the thread's exact CPU clock. */
 #ifndef CLOCK_WEIGHTS_H
 #define CLOCK_WEIGHTS_H
 
@@ -38,10 +38,13 @@ enum tick_duty { TICK_COUNTS_ALL, TICK_COUNTS_KERNEL, TICK_WAS_COUNTED };
 
 /* While the governor spaces samples out, time is held back until it is enough for one. */
 struct weight weights_of_tick(struct thread *thread, enum tick_duty duty);
-struct weight weights_of_period(struct thread *thread, uint64_t ns);
+struct weight weights_of_periods(struct thread *thread, struct weight due);
 
-/* Whether the thread has run that long in user code since the reset, as far as ticks can tell. */
-bool weights_ran_in_user_code(const struct thread *thread, uint64_t ns);
+/* Another clock has accounted for the time of the ticks so far. */
+void weights_skip_ticks(struct thread *thread);
+
+/* The thread's CPU time since the reset. */
+uint64_t weights_used_ns(const struct thread *thread);
 
 /* The final weight of a sample worth `ns`. */
 uint64_t weights_settle(struct thread *thread, uint64_t ns);

@@ -1,11 +1,7 @@
 #include "signal/host/actions.h"
 
-#include "signal/base/sys.h"
+#include "signal/base/footprint.h"
 #include "signal/state/session.h"
-
-/* The bounds of the library, which every linker defines. */
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _end[] __attribute__((visibility("hidden")));
 
 /* A reader that meets a writer may mix two actions. Either's handler takes the same arguments. */
 static struct {
@@ -65,8 +61,7 @@ bool host_action_is_hidden(int number)
 
     sys(rt_sigaction, number, NULL, &found, sizeof found.mask);
     const uintptr_t handler = (uintptr_t)found.handler;
-    return handler > (uintptr_t)SIG_IGN &&
-           (handler < (uintptr_t)__ehdr_start || handler >= (uintptr_t)_end);
+    return handler > (uintptr_t)SIG_IGN && !range_holds(footprint_of_library(), handler);
 }
 
 bool host_action_default_is_fatal(int number)
@@ -74,8 +69,8 @@ bool host_action_default_is_fatal(int number)
     const uint64_t harmless = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) |
                               SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) |
                               SIGNAL_BIT(SIGTTOU) | SIGNAL_BIT(SIGSTOP);
-    const uint64_t faults =
-        SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE);
+    const uint64_t faults = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
+                            SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGSYS);
 
     /* The first process of a container is killed only by its own faults. */
     return (session->pid == 1 ? faults : ~harmless) & SIGNAL_BIT(number);

@@ -4,19 +4,11 @@
 #ifndef HOST_ACTIONS_H
 #define HOST_ACTIONS_H
 
-#include "arch/arch.h"
+#include "signal/base/sys.h"
 
 struct host_action {
     signal_handler *handler; /* or SIG_DFL, or SIG_IGN */
     int flags;
-    uint64_t mask;
-};
-
-/* As the system call has it. */
-struct kernel_action {
-    signal_handler *handler;
-    unsigned long flags;
-    void *restorer;
     uint64_t mask;
 };
 

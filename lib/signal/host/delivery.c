@@ -1,5 +1,6 @@
 #include "signal/host/delivery.h"
 
+#include "signal/guard/guard.h"
 #include "signal/host/actions.h"
 #include "signal/host/alternate_stack.h"
 #include "signal/host/ending.h"
@@ -107,6 +108,7 @@ void host_deliver(int number, siginfo_t *info, ucontext_t *context, enum entry e
 
     if (entry != ENTERED_BY_CALL) {
         const uint64_t mask = mask_for_handler(number, action, context);
+        guard_follow_handler(mask);
         if (entry == ENTERED_BLOCKED)
             enter_from_own_stack(number, info, context, action, mask);
     }

@@ -54,7 +54,9 @@ void host_sigprof_set_blocked(bool blocked, uint64_t old_mask, uint64_t new_mask
         return;
     if (host_sigprof_is_blocked(old_mask))
         new_mask &= view_of(thread)->mask_when_blocked;
-    view_of(thread)->mask_when_blocked = new_mask & ~UNBLOCKABLE_SIGNALS & ~SIGNAL_BIT(SIGPROF);
+    /* The guard takes SIGSYS out of the mask for a while, which ends no block. */
+    view_of(thread)->mask_when_blocked =
+        new_mask & ~UNBLOCKABLE_SIGNALS & ~SIGNAL_BIT(SIGPROF) & ~SIGNAL_BIT(SIGSYS);
     view_of(thread)->blocks = blocked;
 }
 

@@ -1,5 +1,6 @@
 #include "signal/host/summons.h"
 
+#include "signal/guard/guard.h"
 #include "signal/host/actions.h"
 #include "signal/host/alternate_stack.h"
 #include "signal/host/interrupted_call.h"
@@ -30,6 +31,7 @@ static void take_in(void *argument)
 
 static void on_summons(int number, siginfo_t *info, void *context)
 {
+    guard_drop(context);
     if (info->si_code != SI_QUEUE || info->si_ptr != &glibcs) {
         glibcs.handler(number, info, context);
         return;

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "signal/base/libc.h"
+#include "signal/guard/guard.h"
 #include "signal/host/actions.h"
 #include "signal/host/idle.h"
 
@@ -86,6 +87,7 @@ bool wait_end(bool is_interrupted)
     const bool is_excused = state == EXCUSED || (is_unexplained && state == WAITING);
 
     state = OUTSIDE;
+    guard_after_wait();
     return is_excused;
 }
 

@@ -6,6 +6,7 @@
 #include "signal/clock/clocks.h"
 #include "signal/clock/governor.h"
 #include "signal/clock/wall.h"
+#include "signal/guard/guard.h"
 #include "signal/host/delivery.h"
 #include "signal/host/interrupted_call.h"
 #include "signal/host/sigprof.h"
@@ -50,7 +51,7 @@ static void push(struct thread *thread, struct sample *sample, uint64_t ns, uint
     drain_queue(sample);
 }
 
-static HOT void take_sample(struct thread *thread, const struct clock *clock,
+static HOT void take_sample(struct thread *thread, const struct clock *sender,
                             const ucontext_t *context)
 {
     const uint64_t now = vdso_time(CLOCK_MONOTONIC);
@@ -61,6 +62,7 @@ static HOT void take_sample(struct thread *thread, const struct clock *clock,
     if (weights_review(thread, now))
         read_name(thread);
 
+    const struct clock *const clock = clocks_in_charge(sender, thread, context);
     const struct weight weight = clock->weigh(thread, context);
     if (weight.user_ns || weight.kernel_ns) {
         warm_up_for_walk(thread);
@@ -92,7 +94,7 @@ static HOT void on_tick(void *argument)
     *is_sampling(thread) = true;
     if (session->state == SESSION_RUNNING) {
         take_sample(thread, tick->clock, tick->context);
-        clocks_upgrade(tick->clock, thread);
+        clocks_upgrade(thread);
     }
     *is_sampling(thread) = false;
     if (tick->clock->kind != CLOCKED_BY_PERF)
@@ -109,6 +111,7 @@ static bool may_wake_sleeper(const struct clock *clock)
 
 HOT void on_sigprof(int number, siginfo_t *info, void *context)
 {
+    const bool was_guarded = guard_lift();
     const struct clock *clock = clocks_sender(info);
 
     if (clock && current_thread && !thread_has_room_for_job(current_thread))
@@ -116,16 +119,24 @@ HOT void on_sigprof(int number, siginfo_t *info, void *context)
     else if (clock && current_thread)
         thread_run_on_own_stack(on_tick, &(struct tick){clock, context});
     else if (clock)
-        clocks_upgrade(clock, NULL);
+        clocks_upgrade(NULL);
 
     /* By now the thread may be in another wait than the one that a question was meant for. */
     const bool was_asked = question_answer(context) && !host_sigprof_is_programs(info);
     if (was_asked || (clock && may_wake_sleeper(clock)))
         interrupted_call_undo(context);
 
-    if (!clock && host_sigprof_is_programs(info) ? !host_sigprof_hold(info, context)
-                                                 : host_sigprof_release(info, context))
-        host_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
+    const bool is_for_program = !clock && host_sigprof_is_programs(info)
+                                    ? !host_sigprof_hold(info, context)
+                                    : host_sigprof_release(info, context);
+    const enum entry entry = ENTRY(context, ENTERED_BLOCKED);
+    if (!is_for_program && entry == ENTERED_BLOCKED) {
+        guard_restore(context, was_guarded, clock && clock->kind != CLOCKED_BY_HRTIMER);
+        return;
+    }
+    guard_leave_down(context, was_guarded);
+    if (is_for_program)
+        host_deliver(number, info, context, entry);
 }
 
 void handler_await_all(void)

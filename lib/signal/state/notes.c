@@ -12,8 +12,13 @@ static const char *const texts[NOTE_COUNT] = {
                                "is too low",
     [NOTE_TICKS_MISSED] = "some threads ran mostly between ticks: their totals are right, but the "
                           "split within them rests on the samples that did land",
-    [NOTE_IN_STEP] = "some work repeats in step with the scheduler's tick, so its shares may be "
-                     "far off. Perf events do not fall in step",
+    [NOTE_NO_DISPATCH] = "samples came on the scheduler's tick: the hrtimer clock needs Syscall "
+                         "User Dispatch (x86-64, Linux 5.11)",
+    [NOTE_OWN_HANDLERS] = "samples came on the scheduler's tick in a process that has its own use "
+                          "for SIGSYS, or signal handlers that bypass libc",
+    [NOTE_DEBUGGED] = "samples came on the scheduler's tick, because of a debugger",
+    [NOTE_MANY_CALLS] =
+        "samples came on the scheduler's tick while a thread made many system calls",
     [NOTE_NO_TIMER] =
         "some threads were not sampled: RLIMIT_SIGPENDING or a seccomp filter left them no timer",
     [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",

@@ -49,8 +49,10 @@ class Amount {
     if (whole.value <= 0) return 0;
     const share = this.value / whole.value;
     const restSquares = Math.max(whole.squares - this.squares, 0);
+    // The page does not know which samples were in step, so any selection may hold them all.
+    const doubt = Math.min(data.summaries[0].inStep, whole.value) / Z_95;
     const variance =
-      ((1 - share) ** 2 * this.squares + share ** 2 * restSquares) / whole.value ** 2;
+      ((1 - share) ** 2 * this.squares + share ** 2 * restSquares + doubt ** 2) / whole.value ** 2;
     const pull = (Z_95 ** 2 * whole.squares) / whole.value ** 2;
     const halfWidth = Math.sqrt(Z_95 ** 2 * variance + pull ** 2 / 4);
     return (100 * (halfWidth + pull * Math.abs(0.5 - share))) / (1 + pull);

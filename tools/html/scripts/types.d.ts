@@ -24,6 +24,8 @@ interface Data {
 }
 
 interface Summary {
+  /** The value that was sampled in step with the tick. */
+  inStep: number;
   title: string;
   /** Empty for another profiler's. */
   clock: string;

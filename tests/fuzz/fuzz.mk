@@ -18,7 +18,8 @@ build/obj/fuzz/library.a: $(patsubst %.c,build/obj/fuzz/%.o,\
                               $(filter-out %/string_functions.c,$(HANDLER_SOURCES)))
 	rm -f $@ && $(AR) qcs $@ $^
 
-LIBRARY_TARGETS := machine_code outside_walk perf_map python_lines seccomp_filter unwind_table
+LIBRARY_TARGETS := machine_code outside_walk perf_map python_lines seccomp_filter unwind_table \
+                   v8_objects
 $(LIBRARY_TARGETS:%=build/fuzz/%): build/obj/fuzz/library.a
 $(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
 

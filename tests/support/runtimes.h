@@ -7,7 +7,8 @@
 #define RECORD "sampler record -o test.prof "
 
 /* Of the time in ./test.prof that passes the options, the share in stacks whose folded line matches
- * the expression. Fails the test if there is no such time. */
+ * the expression. The files that tell functions of one name apart are left out. Fails the
+ * test if there is no such time. */
 double share_like(const char *options, const char *expression);
 
 #endif

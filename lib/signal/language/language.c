@@ -12,12 +12,13 @@
 static struct cpython python;
 static struct v8 v8;
 
-/* In the order in which they are asked. Of two copies of one, only the first counts. */
+/* In the order in which they are asked, after the agent. Of two copies of one, only the first
+ * counts. */
 static struct slot {
     const struct runtime *_Atomic runtime;
     void *state;
     _Atomic uint32_t module; /* once it is recognized; an agent has none */
-} slots[] = {{0}, {&v8_runtime, &v8, 0}, {&python_runtime, &python, 0}};
+} slots[] = {[1] = {&v8_runtime, &v8, 0}, {&python_runtime, &python, 0}};
 
 #define AGENT (slots[0].runtime)
 #define SLOTS_END (slots + sizeof slots / sizeof *slots)

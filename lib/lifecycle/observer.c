@@ -158,7 +158,7 @@ static bool sandbox_spares_thread(void)
         {SYS_mmap, {0}},
         {SYS_mprotect, {0}},
         {SYS_set_robust_list, {0}},
-        {SYS_rseq, {0}},
+        {__NR_rseq, {0}},
         {SYS_sched_getaffinity, {0}},
         {SYS_madvise, {0, 0, MADV_DONTNEED}},
         {SYS_exit, {0}},

@@ -73,15 +73,16 @@ START_TEST(itimer_alone_gives_the_split_and_the_total)
     ck_assert_double_eq_tol(number_at(report, "seconds") / run.cpu_seconds, 1, 0.1);
 }
 
+static const struct {
+    const char *interval;
+    int seconds;
+} other_intervals[] = {{"50us", 3}, {"20ms", 6}};
+
 START_TEST(other_intervals_keep_the_total)
 {
-    static const struct {
-        const char *interval;
-        int seconds;
-    } runs[] = {{"50us", 3}, {"20ms", 6}};
     const struct outcome run =
         shell("%s SAMPLER_INTERVAL=%s $STAGE/demo/split --slice 10 --seconds %d", preloaded(0),
-              runs[_i].interval, runs[_i].seconds);
+              other_intervals[_i].interval, other_intervals[_i].seconds);
 
     check_seconds(report_of(""), run);
 }
@@ -132,9 +133,9 @@ Suite *make_suite(void)
     tcase_add_loop_test(brief, split_and_total_match_the_programs_own_clock, 3, 4);
     tcase_add_test(brief, perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work);
     tcase_add_test(brief, tick_clock_says_that_it_is_coarse_and_why);
-    tcase_add_loop_test(brief, other_intervals_keep_the_total, 0, 2);
+    tcase_add_loop_test(brief, other_intervals_keep_the_total, 0, COUNT(other_intervals));
     tcase_add_test(brief, our_own_signals_are_not_shown_as_the_programs_kernel_time);
-    tcase_add_loop_test(brief, page_faults_are_told_from_system_calls, 0, 2);
+    add_test_both_ways(brief, page_faults_are_told_from_system_calls);
     tcase_add_test(lengthy, a_thread_that_meets_every_tick_gets_only_its_own_time);
     tcase_add_loop_test(threads, split_and_total_match_the_programs_own_clock, 4, COUNT(trials));
     tcase_add_test(threads, itimer_alone_gives_the_split_and_the_total);

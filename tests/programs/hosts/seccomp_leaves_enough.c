@@ -40,8 +40,8 @@ static void *worker(void *unused)
 
 static void allow_list(void)
 {
-    allow_only(LIST(CALLS_OF_SAMPLING, SYS_exit_group, SYS_exit, SYS_clone, SYS_clone3, SYS_wait4,
-                    SYS_mprotect, SYS_madvise, SYS_rseq, SYS_set_robust_list, SYS_brk,
+    allow_only(LIST(CALLS_OF_SAMPLING, SYS_exit_group, SYS_exit, SYS_clone, __NR_clone3, SYS_wait4,
+                    SYS_mprotect, SYS_madvise, __NR_rseq, SYS_set_robust_list, SYS_brk,
                     SYS_getrandom),
                SECCOMP_FILTER_FLAG_TSYNC);
     burn_under_allow_list();
@@ -56,7 +56,7 @@ static void deny_list(void)
 
     CHECK(realpath(SELF, path) && asprintf(&command, "'%s' shell", path) > 0);
     kill_on(LIST(SYS_setitimer, SYS_getitimer, SYS_prctl, SYS_uname, SYS_getrusage, SYS_readlinkat,
-                 SYS_rt_sigpending, SYS_perf_event_open, SYS_process_vm_writev, SYS_close_range));
+                 SYS_rt_sigpending, SYS_perf_event_open, SYS_process_vm_writev, __NR_close_range));
     CHECK(system(command) == 0);
     execl(path, "confined", "exec", (char *)NULL);
     _exit(2);

@@ -48,6 +48,10 @@ enum {
 /* A call leaves its return address there, and the callee may save it anywhere in its frame. */
 enum { HAS_LINK_REGISTER = true };
 
+/* V8 passes a function in X1 and its context in X27, and ends a frame with "mov sp, x29". */
+enum { V8_FUNCTION_REGISTER = 1, V8_CONTEXT_REGISTER = 27 };
+#define V8_LEAVES_FRAME UINT32_C(0x910003bf)
+
 /* Where a register is kept in a ucontext_t. SP and PC follow the others. */
 static inline size_t arch_context_offset(unsigned number)
 {

@@ -37,6 +37,11 @@ enum { REGISTER_SPARE = 3, REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_PC = 16, R
 /* A call pushes its return address, so that lies at the very top of the callee's frame. */
 enum { HAS_LINK_REGISTER = false, REGISTER_LINK = REGISTER_PC };
 
+/* V8 passes a function in RDI and its context in RSI, and ends a frame with these four bytes:
+ * "mov rsp, rbp; pop rbp". */
+enum { V8_FUNCTION_REGISTER = 5, V8_CONTEXT_REGISTER = 4 };
+#define V8_LEAVES_FRAME UINT32_C(0x5de58b48)
+
 /* Where a register is kept in a ucontext_t. */
 static inline size_t arch_context_offset(unsigned number)
 {

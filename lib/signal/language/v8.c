@@ -115,27 +115,24 @@ static uint64_t original_of(struct reader *reader, const struct thread *thread, 
 /* A function that has no frame yet is still in a register, with its context in another. */
 static uintptr_t function_being_entered(struct reader *reader, const struct unwound *stack)
 {
-    enum { FUNCTION_REGISTER = HAS_LINK_REGISTER ? 1 : 5 };
-    enum { CONTEXT_REGISTER = HAS_LINK_REGISTER ? 27 : 4 };
     const uint64_t *const values = stack->registers.value;
-    const uintptr_t function = values[FUNCTION_REGISTER];
+    const uintptr_t function = values[V8_FUNCTION_REGISTER];
 
     return v8_field(reader, function, reader->v8->function_shared + WORD_BYTES) ==
-                   values[CONTEXT_REGISTER]
+                   values[V8_CONTEXT_REGISTER]
                ? function
                : 0;
 }
 
-/* Looks back for "mov rsp, rbp; pop rbp", or "mov sp, x29". The slots are then still intact. */
+/* The frame's slots are then still intact. */
 static bool has_just_left_frame(struct reader *reader, uintptr_t pc)
 {
     enum { LONGEST_EPILOGUE = 32 };
-    const uint32_t pattern = HAS_LINK_REGISTER ? 0x910003bf : 0x5de58b48;
     uint32_t last_four = 0;
 
-    for (uintptr_t at = pc - LONGEST_EPILOGUE; at <= pc && last_four != pattern; at++)
+    for (uintptr_t at = pc - LONGEST_EPILOGUE; at <= pc && last_four != V8_LEAVES_FRAME; at++)
         last_four = last_four >> 8 | (uint32_t)read_number(reader, at, 1) << 24;
-    return last_four == pattern;
+    return last_four == V8_LEAVES_FRAME;
 }
 
 /* The MODULE_MANAGED frame that a native one stands for, or 0. Among V8's own code, only the

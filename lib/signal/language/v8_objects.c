@@ -183,13 +183,10 @@ static __attribute__((noinline)) uint64_t make_frame(struct reader *reader, uint
                          0);
 }
 
-uint64_t v8_frame_of(struct reader *reader, uintptr_t function)
+static uint64_t frame_of(struct reader *reader, uintptr_t function)
 {
-    enum { FUNCTION_TYPES = 32, DEBUG_INFO_SCRIPT = 24 };
+    enum { DEBUG_INFO_SCRIPT = 24 };
     const struct v8 *const v8 = reader->v8;
-
-    if (type_of(reader, function) - v8->function_type >= FUNCTION_TYPES)
-        return 0;
     const uintptr_t shared = v8_field(reader, function, v8->function_shared);
     const uintptr_t scope = v8_field(reader, shared, v8->shared_scope);
     uintptr_t script = v8_field(reader, shared, v8->shared_script);
@@ -212,5 +209,20 @@ uint64_t v8_frame_of(struct reader *reader, uintptr_t function)
         frame = make_frame(reader, script, id, declaration);
         methods_cache_put(key, frame);
     }
+    return frame;
+}
+
+/* What a function points to is alive, and asking the kernel about each page would be most of the
+ * cost of a sample. So those reads are left to the walk's fault guard. */
+uint64_t v8_frame_of(struct reader *reader, uintptr_t function)
+{
+    enum { FUNCTION_TYPES = 32 };
+    const struct address_range safe = reader->memory.safe;
+
+    if (type_of(reader, function) - reader->v8->function_type >= FUNCTION_TYPES)
+        return 0;
+    reader->memory.safe = (struct address_range){PAGE_BYTES, UINTPTR_MAX};
+    const uint64_t frame = frame_of(reader, function);
+    reader->memory.safe = safe;
     return frame;
 }

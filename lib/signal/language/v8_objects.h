@@ -24,7 +24,8 @@ static inline uintptr_t v8_field(struct reader *reader, uintptr_t object, uintpt
     return v8_is_object(object) ? read_word(reader, object - 1 + offset) : 0;
 }
 
-/* The MODULE_MANAGED frame of a function that a script defines, or 0 for any other value. */
+/* The MODULE_MANAGED frame of a function that a script defines, or 0 for any other value.
+ * Unless the reader has a file, call it under fault_guard. */
 uint64_t v8_frame_of(struct reader *reader, uintptr_t function);
 
 #endif

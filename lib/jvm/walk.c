@@ -106,7 +106,7 @@ enum { FAILED = -1 };
 /* Gives the calling thread's Java frames, innermost first: their number, or FAILED. `from` is its
  * innermost frame of generated code, if that is known. */
 static int walk_java_frames(const ucontext_t *context, const struct registers *from,
-                            uint64_t *frames, int capacity, bool *is_cut)
+                            uint64_t *frames, int capacity, bool *is_truncated)
 {
     struct call_frame found[STACK_MAX_FRAMES];
     struct call_trace trace = {.thread = threads_environment(), .frames = found};
@@ -135,8 +135,8 @@ static int walk_java_frames(const ucontext_t *context, const struct registers *f
         frames[count + i] = java_frame(found[i].method, found[i].bytecode_index);
     const int unbroken = count_unbroken(&trace);
     count += unbroken;
-    *is_cut = unbroken < trace.frame_count;
-    if (*is_cut)
+    *is_truncated = unbroken < trace.frame_count;
+    if (*is_truncated)
         frames[count++] = java_frame_named("[virtual thread]");
     return count;
 }
@@ -145,17 +145,17 @@ static void add_own_frames(struct unwound *stack)
 {
     struct trace *const trace = stack->trace;
     const struct registers *const from = trace->has_generated_code ? &stack->registers : NULL;
-    bool is_cut = false;
+    bool is_truncated = false;
 
     trace->has_generated_code = false;
     stack->flags = SAMPLE_CUT | SAMPLE_UNWALKED;
     const int count = walk_java_frames(stack->context, from, trace->frames + trace->depth,
-                                       STACK_MAX_FRAMES - (int)trace->depth, &is_cut);
+                                       STACK_MAX_FRAMES - (int)trace->depth, &is_truncated);
     if (count == FAILED)
         return;
     trace->depth += (uint32_t)count;
     trace->walked += 8 * (uint32_t)count; /* each costs about as much as that many of ours */
-    stack->flags = is_cut || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
+    stack->flags = is_truncated || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
 }
 
 /* Generated code has no frame pointers here, so the walk is trusted only until it gets there. */

@@ -32,9 +32,9 @@ static bool is_call(const struct python_calls *calls, uint32_t index)
 }
 
 struct python_calls python_calls_in(const struct reader *reader, const uint64_t *native,
-                                    uint32_t native_count, bool is_whole, uint32_t python_frames)
+                                    uint32_t native_count, bool is_complete, uint32_t python_frames)
 {
-    struct python_calls calls = {reader, native, native_count, is_whole,
+    struct python_calls calls = {reader, native, native_count, is_complete,
                                  .frames_left = python_frames};
 
     for (uint32_t i = 0; i < native_count; i++)
@@ -63,5 +63,5 @@ uint32_t python_calls_next(struct python_calls *calls)
             return calls->last = calls->next++;
         }
     }
-    return calls->is_whole ? calls->last : calls->native_count;
+    return calls->is_complete ? calls->last : calls->native_count;
 }

@@ -10,7 +10,7 @@ struct python_calls {
     const struct reader *reader;
     const uint64_t *native;
     uint32_t native_count;
-    bool is_whole;
+    bool is_complete;
     uint32_t next;        /* among the native frames */
     uint32_t last;        /* the last that was given */
     uint32_t calls_left;  /* from `next` outwards */
@@ -18,10 +18,11 @@ struct python_calls {
 };
 
 struct python_calls python_calls_in(const struct reader *reader, const uint64_t *native,
-                                    uint32_t native_count, bool is_whole, uint32_t python_frames);
+                                    uint32_t native_count, bool is_complete,
+                                    uint32_t python_frames);
 
 /* The index of the native frame that runs the next Python frame outwards. It is native_count for
- * one that lies beyond the end of a cut stack. */
+ * one that lies beyond the end of a truncated stack. */
 uint32_t python_calls_next(struct python_calls *calls);
 
 /* Whether the native frame is in the loop's symbol. */

@@ -25,7 +25,7 @@ struct merge {
     struct reader *reader;
     struct trace *trace;
     const uintptr_t *stack_pointers;
-    bool is_whole;
+    bool is_complete;
     uint32_t native_count;
     uint32_t next_native;
     uint32_t last_loop; /* the native frame that the last group was given to */
@@ -150,7 +150,7 @@ static struct chain skip_half_built_group(struct merge *merge, struct chain chai
                : chain;
 }
 
-/* Groups that lie beyond the end of a cut native stack go after a gap. */
+/* Groups that lie beyond the end of a truncated native stack go after a gap. */
 static bool place_by_address(struct merge *merge, struct chain chain)
 {
     uint32_t loop = 0;
@@ -161,7 +161,7 @@ static bool place_by_address(struct merge *merge, struct chain chain)
             return false;
         while (loop < merge->native_count && !frame_holds(merge, loop, group.anchor))
             loop++;
-        if (loop == merge->native_count && merge->is_whole)
+        if (loop == merge->native_count && merge->is_complete)
             return false;
         add_group(merge, group, loop);
     }
@@ -177,8 +177,8 @@ static bool place_by_count(struct merge *merge, struct chain chain)
         if (!take_group(merge, &rest, &group))
             return false;
     }
-    struct python_calls calls =
-        python_calls_in(merge->reader, merge->native, merge->native_count, merge->is_whole, count);
+    struct python_calls calls = python_calls_in(merge->reader, merge->native, merge->native_count,
+                                                merge->is_complete, count);
     while (chain.frame && take_group(merge, &chain, &group))
         add_group(merge, group, python_calls_next(&calls));
     return !chain.frame;
@@ -207,7 +207,7 @@ static bool name_frames(struct reader *reader, struct trace *trace)
 }
 
 bool python_merge(struct reader *reader, uintptr_t thread_state, const uintptr_t *stack_pointers,
-                  bool is_whole, struct trace *trace)
+                  bool is_complete, struct trace *trace)
 {
     const struct chain chain = chain_of(reader, thread_state);
     const bool had_generated_code = trace->has_generated_code;
@@ -216,7 +216,7 @@ bool python_merge(struct reader *reader, uintptr_t thread_state, const uintptr_t
     merge.reader = reader;
     merge.trace = trace;
     merge.stack_pointers = stack_pointers;
-    merge.is_whole = is_whole;
+    merge.is_complete = is_complete;
     merge.native_count = trace->depth;
     merge.next_native = merge.followed = 0;
     merge.last_loop = UINT32_MAX;

@@ -13,7 +13,7 @@
 /* `trace` has the native frames, and `stack_pointers` has that of each. Returns false, and leaves
  * the trace as it was, if the interpreter was caught in the middle of changing its frames. */
 bool python_merge(struct reader *reader, uintptr_t thread_state, const uintptr_t *stack_pointers,
-                  bool is_whole, struct trace *trace);
+                  bool is_complete, struct trace *trace);
 
 /* The address of the thread's innermost frame, or 0. */
 uintptr_t python_innermost_frame(struct reader *reader, uintptr_t thread_state);

@@ -37,8 +37,8 @@ all: build/libsampler.so build/$(SONAME) build/sampler $(AGENT)
 # Packages, by Debian's and Ubuntu's names --------------------------------------------------------
 
 BUILD_PACKAGES := gcc libc6-dev libunwind-dev zlib1g-dev libdw-dev libelf-dev libiberty-dev \
-                  libzstd-dev
-TEST_PACKAGES := check libjansson-dev pkg-config g++ perl-base bsdutils mount util-linux
+                  libzstd-dev libjansson-dev
+TEST_PACKAGES := check pkg-config g++ perl-base bsdutils mount util-linux
 # Each suite of tests/wide may add its own.
 WIDE_PACKAGES += clang lld golang-go=go libjemalloc2 sqlite3 python3 lua5.4 perl xz-utils zstd \
                  default-jdk-headless=javac libdebuginfod1

@@ -2,7 +2,7 @@
 
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
 TOOL_FLAGS := -Itools
-TOOL_LIBS := -ldw -lelf -liberty -lzstd -lz -lm
+TOOL_LIBS := -ldw -lelf -liberty -ljansson -lzstd -lz -lm
 
 # Recording from outside walks stacks with the library's walker. outside/walk.c stands in for the
 # parts of it that look at this process, and the linker drops what only a handler needs.

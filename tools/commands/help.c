@@ -37,8 +37,9 @@ void print_command_help(const struct command *command)
     printf("usage: sampler %s [OPTIONS] %s\n\n%s.\n", command->name, command->operands,
            command->summary);
     if (strstr(command->operands, "PROFILE"))
-        puts("A PROFILE is a file (sampler's, pprof's or folded stacks), a folder of them, or -\n"
-             "for stdin. Several are merged. With none, the newest *.prof in this folder is read.");
+        puts("A PROFILE is a file (sampler's, pprof's, folded stacks, the text of `perf script`\n"
+             "or a .cpuprofile), a folder of them, or - for stdin. Several are merged. With none,\n"
+             "the newest *.prof in this folder is read.");
     if (command->options->name)
         puts("\nOptions:");
     print_options(command->options);

@@ -1,5 +1,6 @@
 /* Chrome DevTools' .cpuprofile: a call tree, and one run of samples that each last until the next.
  * It knows neither threads nor weights, so the threads are laid end to end, without their gaps. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/json.h"
@@ -31,9 +32,15 @@ struct piece {
     double us;
 };
 
+/* DevTools tells namesakes apart by the id of their script, not by its URL. */
+struct script {
+    const char *text;
+};
+
 struct timeline {
     const struct profile *profile;
     TABLE(struct node) nodes;
+    TABLE(struct script) scripts;
     ARRAY(struct piece) pieces;
     double us;
 };
@@ -101,18 +108,20 @@ static void cut_into_pieces(struct timeline *timeline)
     free(node_of_stack);
 }
 
-static void put_node(struct json_writer *json, const struct timeline *timeline, uint32_t id)
+static void put_node(struct json_writer *json, struct timeline *timeline, uint32_t id)
 {
     const struct node *nodes = timeline->nodes.items;
     const struct function *function = &timeline->profile->functions.items[nodes[id].function];
+    const struct script url = {*function->file ? function->file : function->module};
+    const uint32_t script = table_intern(&timeline->scripts, &url, text);
 
     json_open(json, NULL, '{');
     json_put_number(json, "id", id + 1);
     json_open(json, "callFrame", '{');
     json_put_text(json, "functionName",
                   id == ROOT ? "(root)" : (id == IDLE ? "(idle)" : function->name));
-    json_put_text(json, "scriptId", "0");
-    json_put_text(json, "url", *function->file ? function->file : function->module);
+    json_put_text(json, "scriptId", phrase_of("%" PRIu32, script).text);
+    json_put_text(json, "url", url.text);
     json_put_number(json, "lineNumber", (double)function->line - 1);
     json_put_number(json, "columnNumber", function->line ? 0 : -1);
     json_close(json, '}');
@@ -159,6 +168,7 @@ static bool write_cpuprofile(const struct profile *profile, FILE *out)
     json_close(&json, '}');
 
     table_free(&timeline.nodes);
+    table_free(&timeline.scripts);
     array_free(&timeline.pieces);
     return true;
 }

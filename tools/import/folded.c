@@ -8,6 +8,7 @@
 #include "import/foreign_name.h"
 #include "import/import.h"
 #include "import/text_lines.h"
+#include "settings/duration.h"
 
 enum { MOST_WARNINGS = 10, LONGEST_COUNT = 64, LINES_BETWEEN_PROGRESS = 1024 };
 
@@ -33,6 +34,10 @@ struct reader {
     size_t good_lines, bad_lines, lines_of_two_counts;
     bool has_calls; /* some line has more than one frame */
     struct phrase first_flaw;
+
+    /* Austin's header says that each line is one sample, and what its number measures. */
+    bool is_austins;
+    struct metric metric;
 };
 
 static size_t length_of(struct span span)
@@ -137,7 +142,13 @@ static bool add_stack(struct reader *reader, struct span names, double count)
             return past_limit(reader, MAX_STACK_DEPTH, "frames in a stack");
         stack = profile_stack(profile, stack, location_of(reader, name));
     }
-    profile_add(profile, (struct sample){.value = count, .count = count, .stack = stack});
+    if (reader->good_lines == 0)
+        profile_measure(profile, reader->metric);
+    profile_add(profile,
+                (struct sample){.value = reader->metric.unit == UNIT_NANOSECONDS ? count * NS_PER_US
+                                                                                 : count,
+                                .count = reader->is_austins ? 1 : count,
+                                .stack = stack});
     reader->good_lines++;
     return profile->stacks.count <= MAX_STACKS || past_limit(reader, MAX_STACKS, "distinct stacks");
 }
@@ -170,6 +181,26 @@ static bool ends_in_another_count(struct span names)
     return length_of(rest) > 0 && rest.end[-1] != ';' && !parse_count(word, &count);
 }
 
+static void read_comment(struct reader *reader, struct span line)
+{
+    double us = 0;
+
+    if (reader->good_lines > 0)
+        return;
+    if (starts_with(line, "# austin:")) {
+        reader->is_austins = true;
+        reader->metric = metric_of(METRIC_WALL, 0);
+    }
+    if (!reader->is_austins)
+        return;
+    if (starts_with(line, "# interval:") && !parse_count(last_word(line), &us))
+        reader->metric.period = us * NS_PER_US;
+    if (starts_with(line, "# mode: cpu"))
+        reader->metric = metric_of(METRIC_CPU, reader->metric.period);
+    if (starts_with(line, "# mode: memory"))
+        reader->metric = (struct metric){METRIC_OTHER, UNIT_BYTES, "memory", "bytes", 0};
+}
+
 static bool read_line(struct reader *reader)
 {
     const char *start = reader->lines.line.items;
@@ -178,8 +209,10 @@ static bool read_line(struct reader *reader)
 
     if (reader->lines.line.count > MAX_LINE_BYTES)
         return past_limit(reader, MAX_LINE_BYTES, "bytes in a line");
-    if (length_of(line) == 0 || starts_with(line, "#") || starts_with(line, "//"))
+    if (length_of(line) == 0 || starts_with(line, "#") || starts_with(line, "//")) {
+        read_comment(reader, line);
         return true;
+    }
     const struct span names = {line.start, last_word(line).start};
 
     /* A count after nothing but a space is how profilers write a sample with no stack. */
@@ -205,7 +238,7 @@ static bool judge_whole(const struct reader *reader)
     if (reader->good_lines + reader->bad_lines == 0)
         return complain("%s is not a profile: it has only comments and blank lines", name);
     if (reader->bad_lines > reader->good_lines * (reader->has_calls ? MOST_WARNINGS : 1))
-        return complain("%s is not a profile: it is neither sampler's nor pprof's, and as folded "
+        return complain("%s is not a profile: it is in no format that sampler knows, and as folded "
                         "stacks, its %s",
                         name, reader->first_flaw.text);
     if (reader->lines_of_two_counts == reader->good_lines)
@@ -225,11 +258,12 @@ static bool judge_whole(const struct reader *reader)
 
 static bool read_folded(struct profile *profile, const struct source *source)
 {
-    struct reader reader = {
-        .profile = profile, .source = source, .lines = text_lines_of(source->file)};
+    struct reader reader = {.profile = profile,
+                            .source = source,
+                            .lines = text_lines_of(source->file),
+                            .metric = metric_of(METRIC_SAMPLES, 1)};
     bool ok = true;
 
-    profile_measure(profile, metric_of(METRIC_SAMPLES, 1));
     while (ok && text_lines_next(&reader.lines)) {
         ok = read_line(&reader);
         if (reader.lines.number % LINES_BETWEEN_PROGRESS == 0)

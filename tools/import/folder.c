@@ -15,8 +15,8 @@
 #include "import/pack.h"
 
 /* Each may be followed by .gz. Those that keep more of a profile come first. */
-static const char *const suffixes[] = {".prof",  PACK_SUFFIX, ".pb",
-                                       ".pprof", ".folded",   ".collapsed"};
+static const char *const suffixes[] = {".prof",       PACK_SUFFIX, ".pb",       ".pprof",
+                                       ".cpuprofile", ".folded",   ".collapsed"};
 
 enum { NO_SUFFIX = 2 * LENGTH(suffixes) };
 
@@ -114,7 +114,8 @@ static bool looks_like_profile(const char *path)
         import_peek(open(path, O_RDONLY | O_CLOEXEC), start, IMPORT_HEAD_BYTES);
     const bool is_like =
         head.size > 0 && (text_starts_with(start, CHUNK_MAGIC) || pack_recognises(head) ||
-                          pprof_importer.recognises(head) || looks_folded(start));
+                          pprof_importer.recognises(head) ||
+                          perf_script_importer.recognises(head) || looks_folded(start));
 
     free(start);
     return is_like;

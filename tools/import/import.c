@@ -7,12 +7,11 @@
 
 #include "base/gzip.h"
 #include "base/message.h"
+#include "import/unreadable.h"
 
 static const struct importer *const importers[] = {
-    &native_importer,
-    &pprof_importer,
-    &folded_importer,
-    NULL,
+    &native_importer,      &pprof_importer,  &cpuprofile_importer,
+    &perf_script_importer, &folded_importer, NULL,
 };
 
 static const char *in_words(const struct metric *metric)
@@ -45,6 +44,9 @@ static bool import_plain(struct profile *profile, const struct source *source)
         return complain("cannot read %s: %s", source->name, strerror(errno));
     rewind(source->file);
 
+    if (!native_importer.recognises((struct bytes){head, size}) &&
+        refuse_if_unreadable(source->name, (struct bytes){head, size}))
+        return false;
     for (const struct importer *const *importer = importers; *importer; importer++) {
         if ((*importer)->recognises((struct bytes){head, size}))
             return read_with(*importer, profile, source);

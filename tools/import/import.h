@@ -23,7 +23,8 @@ struct importer {
 
 enum { IMPORT_HEAD_BYTES = 64 << 10 };
 
-extern const struct importer native_importer, pprof_importer, folded_importer;
+extern const struct importer native_importer, pprof_importer, cpuprofile_importer,
+    perf_script_importer, folded_importer;
 
 /* Gives the source, inflated if it is gzipped, to the first importer that recognises it. */
 bool import_source(struct profile *profile, const struct source *source);

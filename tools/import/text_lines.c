@@ -95,3 +95,20 @@ bool text_lines_next(struct text_lines *lines)
     lines->number++;
     return true;
 }
+
+char *text_lines_decode(struct bytes head)
+{
+    char *text = allocate(2 * head.size + 2, 1), *end = text;
+    FILE *file = fmemopen((void *)head.data, head.size, "rb");
+
+    if (!file)
+        return text;
+    struct text_lines lines = text_lines_of(file);
+    while (text_lines_next(&lines)) {
+        end = mempcpy(end, lines.line.items, lines.line.count);
+        *end++ = '\n';
+    }
+    text_lines_free(&lines);
+    fclose(file);
+    return text;
+}

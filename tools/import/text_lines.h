@@ -27,6 +27,9 @@ struct text_lines {
 /* Whether the start of a file looks like text. */
 bool text_lines_recognises(struct bytes head);
 
+/* The start of a file in UTF-8, with LF at the ends of its lines. The caller frees it. */
+char *text_lines_decode(struct bytes head);
+
 /* The file must be at its start. */
 struct text_lines text_lines_of(FILE *file);
 void text_lines_free(struct text_lines *lines);

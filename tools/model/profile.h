@@ -50,6 +50,9 @@ enum {
 #define MODULE_NAME_JVM "[jvm]"
 #define MODULE_NAME_PYTHON "[python]"
 
+/* What the kernel's functions have. They come under NAME_KERNEL, and have no addresses. */
+#define MODULE_NAME_KERNEL "[kernel.kallsyms]"
+
 /* A binary. */
 struct module {
     const char *path;

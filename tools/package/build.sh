@@ -35,7 +35,7 @@ add_documents() {
     install -D -m 644 -t "$docs/licences" /usr/share/common-licenses/{GPL,LGPL}-{2,3} \
         /usr/share/common-licenses/LGPL-2.1
     for name in elfutils:libdw-dev libiberty:libiberty-dev libunwind:libunwind8 zlib:zlib1g-dev \
-        libzstd:libzstd-dev xz-utils:liblzma-dev bzip2:libbz2-1.0; do
+        libzstd:libzstd-dev xz-utils:liblzma-dev bzip2:libbz2-1.0 jansson:libjansson-dev; do
         install -m 644 "$debian/share/doc/${name#*:}/copyright" "$docs/licences/${name%:*}"
     done
     cat "$root/LICENSE" "$root/tools/package/bundled.txt" >"$docs/copyright"

@@ -11,7 +11,7 @@ aarch64) debian_arch=arm64 ;;
 esac
 # Debian 12's libunwind fails on return addresses that aarch64 has signed.
 packages=(linux-libc-dev libunwind8 libunwind-dev libdw-dev libelf-dev libiberty-dev zlib1g-dev
-    libzstd-dev liblzma-dev libbz2-dev libbz2-1.0)
+    libzstd-dev liblzma-dev libbz2-dev libbz2-1.0 libjansson-dev)
 here=$(realpath "$(dirname "$0")")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/sampler-tests
 folder=$cache/package-$arch-$(cat "$0" "$here"/elfutils/* | cksum | cut -d' ' -f1)

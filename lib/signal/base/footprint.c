@@ -67,10 +67,10 @@ uintptr_t footprint_place_for(size_t size)
     return (uintptr_t)__ehdr_start - distance + atomic_fetch_add(&used, page_end(size)) % window;
 }
 
-/* The other kinds are taken inside a call of the program's, where it expects libc to map memory. */
+/* A stack is taken inside a call of the program's in which libc maps one too. */
 static void *map(size_t size, enum footprint_kind kind)
 {
-    if (kind != FOOTPRINT_GROWTH)
+    if (kind == FOOTPRINT_STACK)
         return sys_allocate(size);
     const long address = sys(mmap, footprint_place_for(size), size, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);

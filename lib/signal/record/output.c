@@ -98,7 +98,8 @@ int output_adopt(long opened)
 {
     const int error = held_file_replace(opened, 0, plan.handed_down);
     const long page =
-        error ? -1 : sys(mmap, NULL, 1, PROT_NONE, MAP_PRIVATE, held_file_number(), 0);
+        error ? -1
+              : sys(mmap, footprint_place_for(1), 1, PROT_NONE, MAP_PRIVATE, held_file_number(), 0);
 
     if (page >= 0) {
         anchor = (struct address_range){(uintptr_t)page, page_end((uintptr_t)page + 1)};

@@ -144,7 +144,8 @@ static uint64_t frame_at_index(struct reader *reader, const struct unwound *stac
     const uintptr_t fp = stack->stack_pointers[index + 1] - 2 * WORD_BYTES;
 
     if (stack->stack_pointers[index] > fp + (uintptr_t)(is_generated ? ARGUMENT_COUNT : BYTECODE)) {
-        if (!is_generated || index > 0 || !stack->context)
+        if (!is_generated || index > 0 || !stack->context ||
+            original_of(reader, stack->thread, native) != native)
             return 0;
         if (!has_just_left_frame(reader, frame_address(native)))
             return v8_frame_of(reader, function_being_entered(reader, stack));
@@ -168,13 +169,12 @@ static bool add_frames(struct reader *reader, struct unwound *stack)
     trace->has_generated_code = false;
     for (uint32_t i = 0; i < trace->depth; i++) {
         uint64_t *const frame = &trace->frames[i];
-        *frame = original_of(reader, stack->thread, *frame);
         const uint32_t module = frame_module(*frame);
         const uint64_t function =
             (module == MODULE_NONE || module == reader->module) && i + 1 < trace->depth
                 ? frame_at_index(reader, stack, i)
                 : 0;
-        *frame = function ? function : *frame;
+        *frame = function ? function : original_of(reader, stack->thread, *frame);
         trace->walked += function ? NAME_COST : 0;
         trace->has_generated_code |= frame_module(*frame) == MODULE_NONE;
     }

@@ -11,7 +11,8 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 test test% bench bench% soak soak%: export SAMPLER_STORE := $(CURDIR)/build/store
 
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-UNITS := $(filter-out tools/main.c tools/outside/walk.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES)
+UNITS := $(filter-out tools/main.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES) \
+         $(filter %/eh_frame.c,$(WALKER_SOURCES))
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
 LONG_SUITES := hosts install control privilege unsampled wall outside pack limits output signals \

@@ -4,9 +4,9 @@ TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
 TOOL_FLAGS := -Itools
 TOOL_LIBS := -ldw -lelf -liberty -ljansson -lzstd -lz -lm
 
-# Recording from outside walks stacks with the library's walker. outside/walk.c stands in for the
-# parts of it that look at this process, and the linker drops what only a handler needs.
-WALKER_SOURCES := $(filter-out %/modules.c %/module_identity.c,$(wildcard lib/signal/unwind/*.c)) \
+# Out-of-process recording has the library's walker, with a target of its own. The linker drops what
+# only a handler needs.
+WALKER_SOURCES := $(filter-out %/own_target.c %/modules.c %/module_identity.c,$(wildcard lib/signal/unwind/*.c)) \
                   $(addprefix lib/arch/$(ARCH)/,decode.c instructions.c) \
                   $(addprefix lib/signal/base/,footprint.c intern.c libc.c sys.c text.c) \
                   lib/signal/state/notes.c \

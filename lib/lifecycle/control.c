@@ -15,7 +15,7 @@
 #include "signal/record/output.h"
 #include "signal/sample/sampling.h"
 #include "signal/state/notes.h"
-#include "signal/unwind/rule_cache.h"
+#include "signal/unwind/rule_lookup.h"
 
 /* Held, with signals blocked, through a start or a stop. */
 static struct lock lock;
@@ -186,7 +186,7 @@ void control_before_fork(void)
 {
     for (;; sys_sleep(50 * NS_PER_US)) {
         const uint64_t mask = sys_block_signals();
-        const bool is_locked = rule_cache_try_lock();
+        const bool is_locked = rule_lookup_try_lock();
         sys_restore_signals(mask);
         if (is_locked)
             return;
@@ -197,7 +197,7 @@ void control_after_fork_in_parent(void)
 {
     const uint64_t mask = sys_block_signals();
 
-    rule_cache_unlock();
+    rule_lookup_unlock();
     sys_restore_signals(mask);
 }
 

@@ -7,6 +7,7 @@
 
 #include "lifecycle/libunwind_loader.h"
 #include "signal/record/ring.h"
+#include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 #include "workloads/truth.h"
 
@@ -18,10 +19,12 @@ static struct ring ring = {.memory = (uint8_t *)memory, .capacity = sizeof memor
 static void capture(const ucontext_t *context, struct address_range stack)
 {
     struct sample sample;
+    struct own_target target;
     struct registers registers;
 
     arch_read_context(context, &registers);
-    if (!unwind(&registers, stack, &sample.trace) || sample.trace.depth != FRAMES ||
+    if (!unwind(own_target(&target, stack), &registers, &sample.trace, NULL) ||
+        sample.trace.depth != FRAMES ||
         !ring_push(&ring, (struct bytes){&sample, offsetof(struct sample, trace.frames[FRAMES])}) ||
         !ring_peek(&ring))
         abort();

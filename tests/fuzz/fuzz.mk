@@ -24,7 +24,7 @@ $(LIBRARY_TARGETS:%=build/fuzz/%): build/obj/fuzz/library.a
 $(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
 
 # The walker as the tool has it.
-OUTSIDE_WALKER := $(patsubst %.c,%.o,tools/outside/walk.c $(WALKER_SOURCES))
+OUTSIDE_WALKER := $(patsubst %.c,%.o,$(WALKER_SOURCES))
 build/fuzz/outside_walk: $(OUTSIDE_WALKER:%=build/obj/fuzz/%)
 build/tests/fuzz/outside_walk: $(OUTSIDE_WALKER:%=build/obj/asan/%)
 

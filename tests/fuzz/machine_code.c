@@ -4,20 +4,20 @@
 #include "fuzz/support/target.h"
 #include "signal/unwind/read_ahead.h"
 
-enum { MOST_STARTS = 32 };
+enum { CODE_START = 0x10000, MOST_STARTS = 32 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const struct code code = {.segment = {data, size}};
+    const struct code code = {.segment = {CODE_START, data, size}};
 
     for (size_t i = 0; i < size && i < MOST_STARTS; i++) {
-        const uintptr_t address = (uintptr_t)data + i;
+        const uintptr_t address = CODE_START + i;
         if (code_decode(code, address).effect_count > MAX_EFFECTS)
             abort();
         if (code_follows_call(code, address))
             code_callee(code, address);
         code_is_goroutine_base(code, address);
     }
-    read_ahead(code, (uintptr_t)data, size % 2);
+    read_ahead(code, CODE_START, size % 2);
     return 0;
 }

@@ -23,15 +23,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const ElfW(Phdr)
         segment = {.p_type = PT_LOAD, .p_flags = PF_R, .p_memsz = sizeof *image + size};
     const struct module module = {.bias = (uintptr_t)image,
-                                  .unwind_index = (const uint8_t *)image,
+                                  .unwind_index = (uintptr_t)image,
                                   .segments = &segment,
                                   .segment_count = 1};
 
     if (!image)
         abort();
     *image = (struct image){{USUAL_FORM, .count = 1, .start = INT32_MIN}};
-    const struct bytes section = {memcpy(image->section, data, size), size};
-    const uint8_t *at = image->section;
+    const struct segment section = {(uintptr_t)image->section, memcpy(image->section, data, size),
+                                    size};
+    uintptr_t at = section.address;
     for (enum eh_frame_entry kind = EH_FRAME_CIE; kind != EH_FRAME_END;) {
         struct fde fde;
         image->index.fde = (int32_t)(at - module.unwind_index);

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "lifecycle/libunwind_loader.h"
+#include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 #include "support/suite.h"
 
@@ -44,6 +45,7 @@ START_TEST(no_stack_makes_the_walk_fault_or_run_away)
     for (int i = 0; i < WORDS; i++)
         words[i] = plausible_word(&seed);
     for (int trial = 0; trial < 20000; trial++) {
+        struct own_target target;
         struct registers registers = {.known = UINT64_MAX};
         for (int i = 0; i < REGISTER_COUNT; i++)
             registers.value[i] = plausible_word(&seed);
@@ -51,7 +53,8 @@ START_TEST(no_stack_makes_the_walk_fault_or_run_away)
             registers.value[REGISTER_SP] = (uintptr_t)&words[random_below(&seed, WORDS)];
         else
             registers.value[REGISTER_SP] = known.high + random_below(&seed, 64) - 32;
-        unwind(&registers, trial % 2 ? known : (struct address_range){0}, &trace);
+        unwind(own_target(&target, trial % 2 ? known : (struct address_range){0}), &registers,
+               &trace, NULL);
         frames += trace.depth;
     }
     ck_assert_uint_gt(frames, 30000); /* the walks did get somewhere */
@@ -62,6 +65,7 @@ START_TEST(a_chain_of_frame_pointers_keeps_both_ends)
     static const uint32_t depths[] = {3, 1024, 1025, 1281, 1282, 4000};
     const uint32_t depth = depths[_i];
     const uint64_t code = 0x10000; /* in no module */
+    struct own_target target;
     struct registers registers = {.known = UINT64_MAX};
 
     for (size_t i = 0; i + 1 < depth; i++) {
@@ -71,7 +75,7 @@ START_TEST(a_chain_of_frame_pointers_keeps_both_ends)
     registers.value[REGISTER_SP] = registers.value[REGISTER_FP] = (uintptr_t)words;
     registers.value[REGISTER_PC] = code;
 
-    ck_assert(!unwind(&registers, (struct address_range){0}, &trace));
+    ck_assert(!unwind(own_target(&target, (struct address_range){0}), &registers, &trace, NULL));
     ck_assert_uint_eq(trace.depth, depth > 1024 ? STACK_MAX_FRAMES : depth);
     const uint32_t gap = depth > 1024 ? 1024 - TRACE_OUTER_FRAMES : UINT32_MAX;
     for (uint32_t i = 0; i < trace.depth; i++)

@@ -7,6 +7,7 @@
 #include "signal/unwind/derive.h"
 #include "signal/unwind/eh_frame.h"
 #include "signal/unwind/fde_index.h"
+#include "signal/unwind/modules.h"
 #include "signal/unwind/plain_cfi.h"
 #include "support/suite.h"
 
@@ -17,7 +18,7 @@ static const struct {
 } libraries[] = {{"libc.so.6", "qsort"}, {"libm.so.6", "erf"}, {"libstdc++.so.6", "__cxa_throw"}};
 
 static struct module module;
-static struct bytes code;
+static struct segment code;
 
 static void load(int number)
 {
@@ -32,7 +33,7 @@ static void load(int number)
 
 static uintptr_t any_address(uint64_t *seed)
 {
-    return (uintptr_t)code.data + random_below(seed, code.size);
+    return code.address + random_below(seed, code.size);
 }
 
 static uint64_t word_of(struct rule rule)
@@ -71,12 +72,12 @@ START_TEST(without_the_header_the_same_entries_are_found)
 
     load(_i);
     struct module headless = module;
-    headless.unwind_index = NULL;
+    headless.unwind_index = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         const uintptr_t address = any_address(&seed);
-        const uint8_t *expected = fde_index_find(&module, address);
+        const uintptr_t expected = fde_index_find(&module, address);
 
-        found += expected != NULL;
+        found += expected != 0;
         if (fde_index_find(&headless, address) != expected)
             ck_abort_msg("another entry for %#lx", address - module.bias);
     }
@@ -94,14 +95,14 @@ START_TEST(damaged_entries_are_read_within_their_segment)
     load(0);
     const int32_t *const to_section = (const int32_t *)module.unwind_index + 1;
     for (int trial = 0; trial < TRIALS / 10; trial++) {
-        const struct bytes section = {copy, BYTES - random_below(&seed, 32)};
+        const struct segment section = {module.unwind_index, copy, BYTES - random_below(&seed, 32)};
         enum eh_frame_entry kind;
         struct fde fde;
 
         memcpy(copy, (const char *)to_section + *to_section, BYTES);
         for (int i = 0; i < 8; i++)
             copy[random_below(&seed, BYTES)] = (uint8_t)random_below(&seed, 256);
-        for (const uint8_t *at = copy;
+        for (uintptr_t at = section.address;
              (kind = eh_frame_read(section, &at, &fde)) != EH_FRAME_END;) {
             read += kind == EH_FRAME_FDE;
             if (kind == EH_FRAME_FDE &&

@@ -19,7 +19,7 @@ struct known_file {
     uint64_t device, inode, size, modified_s, modified_ns;
     const char *path; /* by which a reader on this machine is likeliest to find it */
     struct elf_file file;
-    struct binary_copy *copy; /* NULL if it is no binary, or has been released */
+    struct file_module *binary; /* NULL if it is no binary, or has been released */
     struct go_table go;
     bool is_in_memory, is_mapped, is_released;
     bool is_used, is_stored;
@@ -33,6 +33,14 @@ static struct known_file identity_of(const struct stat *status)
                                .size = (uint64_t)status->st_size,
                                .modified_s = (uint64_t)status->st_mtim.tv_sec,
                                .modified_ns = (uint64_t)status->st_mtim.tv_nsec};
+}
+
+static struct bytes contents_of(struct elf_file file)
+{
+    size_t size = 0;
+    const char *data = elf_rawfile(file.elf, &size);
+
+    return data ? (struct bytes){data, size} : (struct bytes){"", 0};
 }
 
 static bool is_on_root(const struct known_file *known)
@@ -51,9 +59,7 @@ static void move_to_memory(struct binaries *binaries, struct known_file *known)
     if (!known->size || is_on_root(known) ||
         binaries->bytes_in_memory + known->size > MOST_BYTES_IN_MEMORY)
         return;
-    struct bytes contents;
-    contents.data = elf_rawfile(known->file.elf, &contents.size);
-    const struct elf_file copy = contents.data ? elf_file_of_bytes(contents) : (struct elf_file){0};
+    const struct elf_file copy = elf_file_of_bytes(contents_of(known->file));
     if (!copy.elf)
         return;
     futimens(copy.descriptor, (struct timespec[]){modified, modified});
@@ -65,10 +71,10 @@ static void move_to_memory(struct binaries *binaries, struct known_file *known)
 
 static void release(struct binaries *binaries, struct known_file *known)
 {
-    copy_free(known->copy);
+    free(known->binary);
     elf_file_close(known->file);
     binaries->bytes_in_memory -= known->is_in_memory ? known->size : 0;
-    known->copy = NULL;
+    known->binary = NULL;
     known->file.elf = NULL;
     known->is_in_memory = false;
 }
@@ -86,9 +92,9 @@ static struct known_file *add(struct binaries *binaries, struct known_file ident
     known->is_released = false;
     if (file.elf && place + 1 < MODULE_MANAGED) {
         move_to_memory(binaries, known);
-        known->copy = copy_load(known->file.descriptor, place + 1);
+        known->binary = file_module_new(contents_of(known->file), place + 1);
     }
-    if (known->copy) {
+    if (known->binary) {
         struct dynamic dynamic = dynamic_of(known->file.elf);
         known->go = go_table_of(&dynamic);
         dynamic_free(&dynamic);
@@ -156,13 +162,13 @@ static struct known_file *find_file(struct binaries *binaries, const struct even
     return known;
 }
 
-const struct binary_copy *binaries_find(struct binaries *binaries, const struct event *mapping,
+const struct file_module *binaries_find(struct binaries *binaries, const struct event *mapping,
                                         uint32_t ancestor)
 {
     const char *path = mapping->mapping.path;
 
     if (strcmp(path, VDSO_PATH) == 0)
-        return find_vdso(binaries)->copy;
+        return find_vdso(binaries)->binary;
     if (mapping->mapping.inode == 0)
         return NULL;
 
@@ -174,7 +180,7 @@ const struct binary_copy *binaries_find(struct binaries *binaries, const struct 
     if (!known && !is_memory && !binaries->missed)
         binaries->missed = arena_copy(&binaries->texts, name, strlen(name));
     free(name);
-    return known ? known->copy : NULL;
+    return known ? known->binary : NULL;
 }
 
 struct module_record binaries_describe(struct binaries *binaries, uint32_t id)
@@ -213,7 +219,7 @@ static bool is_unchanged(const struct known_file *known)
 
 static bool awaits_store(const struct known_file *known)
 {
-    return known->copy && known->is_used && !known->is_stored;
+    return known->binary && known->is_used && !known->is_stored;
 }
 
 static void store_used(struct binaries *binaries)
@@ -243,16 +249,16 @@ static void start_storing(struct binaries *binaries)
         known->is_stored |= awaits_store(known);
 }
 
-void binaries_note_mapped(struct binaries *binaries, const struct binary_copy *copy)
+void binaries_note_mapped(struct binaries *binaries, const struct file_module *binary)
 {
-    binaries->files.items[copy->module.id - 1].is_mapped = true;
+    binaries->files.items[binary->module.id - 1].is_mapped = true;
 }
 
 void binaries_release_unmapped(struct binaries *binaries)
 {
     start_storing(binaries);
     FOR_EACH (known, &binaries->files) {
-        if (known->copy && !known->is_mapped && !awaits_store(known)) {
+        if (known->binary && !known->is_mapped && !awaits_store(known)) {
             release(binaries, known);
             known->is_released = true;
         }

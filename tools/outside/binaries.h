@@ -5,8 +5,8 @@
 
 #include "base/table.h"
 #include "format/records.h"
-#include "outside/copy.h"
 #include "outside/event.h"
+#include "outside/file_module.h"
 #include "symbols/go_table.h"
 
 struct binaries {
@@ -19,7 +19,7 @@ struct binaries {
 
 /* Gives NULL for memory that is no binary's, or if the file cannot be had. `ancestor` is a process
  * that may still see the same files when this one is gone. */
-const struct binary_copy *binaries_find(struct binaries *binaries, const struct event *mapping,
+const struct file_module *binaries_find(struct binaries *binaries, const struct event *mapping,
                                         uint32_t ancestor);
 
 /* Also counts it as used. */
@@ -30,7 +30,7 @@ const struct go_table *binaries_go_table(const struct binaries *binaries, uint32
 
 /* Releases those that have not been noted since the last call. Those that were used go to the
  * store, in the background. */
-void binaries_note_mapped(struct binaries *binaries, const struct binary_copy *copy);
+void binaries_note_mapped(struct binaries *binaries, const struct file_module *binary);
 void binaries_release_unmapped(struct binaries *binaries);
 
 /* Returns once all that were used are in the store. */

@@ -1,7 +1,5 @@
 #include "outside/event.h"
 
-#include "arch/arch.h"
-
 /* The records, as perf_event_open(2) has them. A sample begins with this, and the rest end with it.
  */
 struct origin {
@@ -30,10 +28,16 @@ struct life_body {
 static struct thread_state state_from(const struct perf_event_header *record, const uint64_t *words)
 {
     const uint64_t abi = *words++;
-    struct thread_state state = {.registers = abi == PERF_SAMPLE_REGS_ABI_64 ? words : NULL,
-                                 .is_in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
-                                                 PERF_RECORD_MISC_KERNEL};
+    const bool is_in_kernel =
+        (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+    struct thread_state state = {.flags = is_in_kernel ? SAMPLE_KERNEL : 0};
 
+    if (abi == PERF_SAMPLE_REGS_ABI_64) {
+        for (unsigned number = 0; number < REGISTER_COUNT; number++)
+            state.registers.value[number] = words[arch_perf_slot(number)];
+        state.registers.known = REGISTER_BIT(REGISTER_COUNT) - 1;
+        state.flags |= is_in_kernel && arch_perf_shows_fault(words) ? SAMPLE_PAGE_FAULT : 0;
+    }
     words += abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : __builtin_popcountll(PERF_REGISTERS);
     const uint64_t room = *words++;
     if (room > 0)

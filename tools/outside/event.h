@@ -4,7 +4,8 @@
 
 #include <linux/perf_event.h>
 
-#include "format/cursor.h"
+#include "arch/arch.h"
+#include "format/records.h"
 
 /* What event_decode expects each record to have. */
 #define EVENT_SAMPLE_TYPE                                                                          \
@@ -23,10 +24,11 @@ enum event_kind {
     EVENT_THROTTLE,
 };
 
+/* At one instant, however it was taken. */
 struct thread_state {
-    const uint64_t *registers; /* those of PERF_REGISTERS, or NULL if it has no 64-bit ones */
-    struct bytes stack;        /* from the stack pointer up */
-    bool is_in_kernel;
+    struct registers registers; /* none is known of a 32-bit thread */
+    struct bytes stack;         /* from the stack pointer up */
+    uint8_t flags;              /* enum sample_flag */
 };
 
 /* Of executable memory. */

@@ -100,12 +100,14 @@ static void take_death(struct family *family, const struct event *event)
 static void take_mapping(struct family *family, struct image *image, const struct event *event)
 {
     const struct mapped_file *mapping = &event->mapping;
-    const struct binary_copy *copy =
+    const struct file_module *binary =
         binaries_find(&family->context.binaries, event, family->first_pid);
-    const uintptr_t code = copy ? copy_find_code(copy, mapping->offset, mapping->size) : 0;
+    uint64_t unbiased = 0;
 
+    if (binary && !file_module_find_code(binary, mapping->offset, mapping->size, &unbiased))
+        binary = NULL;
     space_add(&image->space, (struct code_region){mapping->start, mapping->start + mapping->size,
-                                                  code ? copy : NULL, code - mapping->start});
+                                                  binary, mapping->start - unbiased});
 }
 
 /* A thread that was born while we attached may have inherited clocks and been given its own too. */
@@ -203,9 +205,9 @@ void family_release_binaries(struct family *family)
 {
     FOR_EACH (member, &family->members) {
         for (size_t i = 0; member->image && i < member->image->space.regions.count; i++) {
-            const struct binary_copy *copy = member->image->space.regions.items[i].copy;
-            if (copy)
-                binaries_note_mapped(&family->context.binaries, copy);
+            const struct file_module *binary = member->image->space.regions.items[i].binary;
+            if (binary)
+                binaries_note_mapped(&family->context.binaries, binary);
         }
     }
     binaries_release_unmapped(&family->context.binaries);

@@ -66,8 +66,8 @@ static struct record describe_module(void *owner, enum record_type type, uint32_
     struct module_record module = binaries_describe(&image->context->binaries, id);
 
     FOR_EACH (region, &image->space.regions) {
-        if (region->copy && region->copy->module.id == id)
-            module.load_bias = region->copy->module.bias - region->shift;
+        if (region->binary && region->binary->module.id == id)
+            module.load_bias = region->bias;
     }
     return (struct record){type, .module = module};
 }

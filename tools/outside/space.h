@@ -4,12 +4,12 @@
 #define OUTSIDE_SPACE_H
 
 #include "base/table.h"
-#include "outside/copy.h"
+#include "outside/file_module.h"
 
 struct code_region {
     uint64_t start, end;
-    const struct binary_copy *copy; /* NULL for generated code */
-    uint64_t shift;                 /* from an address here to the same place in the copy */
+    const struct file_module *binary; /* NULL for generated code */
+    uint64_t bias;
 };
 
 struct code_word {

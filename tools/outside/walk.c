@@ -1,30 +1,23 @@
-/* The walker knows a process only through modules_find and memory_read_unknown, and this file
- * stands in for the library's. It shows the walker a process that has its binaries where our copies
- * are: each register or stack word that points into code is moved there. */
 #include "outside/walk.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
-#include <limits.h>
 #include <string.h>
 
 #include "base/message.h"
 #include "launch/library.h"
 #include "lifecycle/libunwind_loader.h"
-#include "signal/unwind/modules.h"
 #include "signal/unwind/walker.h"
 
 /* A program's or a loader's entry code calls out within this many bytes. */
 enum { ENTRY_CODE_BYTES = 64 };
 
-/* Given any file to read memory by, the walker follows no pointer itself. */
-enum { NOT_OUR_MEMORY = INT_MAX };
-
-static struct {
+/* A thread as it was at one instant: its stack is a copy, and its binaries are files. */
+struct copied_thread {
+    struct target target;
     struct address_space *space;
-    struct bytes stack;
-    uint64_t stack_pointer;
-} target;
+    struct segment stack;
+};
 
 bool walk_prepare(void)
 {
@@ -37,83 +30,56 @@ bool walk_prepare(void)
     return ok || complain("cannot walk stacks, since " LIBUNWIND_SONAME " is not installed");
 }
 
-static uint64_t moved_to_copy(uint64_t word)
+/* What lies past the end of the copy has changed since. */
+static bool read_word(struct target *target, uintptr_t address, uint64_t *word)
 {
-    const uint64_t address = arch_plain_address(word);
-    const struct code_region *region = space_find(target.space, address - 1);
+    const struct copied_thread *thread = (const struct copied_thread *)target;
+    const struct bytes rest = segment_from(thread->stack, address);
 
-    return region && region->copy ? address + region->shift : word;
-}
-
-bool memory_read_unknown(struct memory *memory, uintptr_t address, uint64_t *word)
-{
-    const uint64_t offset = address - target.stack_pointer;
-
-    (void)memory;
-    if (offset >= target.stack.size || target.stack.size - offset < sizeof *word)
-        return space_read_code(target.space, address, word);
-    memcpy(word, (const char *)target.stack.data + offset, sizeof *word);
-    *word = moved_to_copy(*word);
+    if (rest.size < sizeof *word)
+        return space_read_code(thread->space, address, word);
+    memcpy(word, rest.data, sizeof *word);
     return true;
 }
 
-bool modules_find(uintptr_t address, struct module *module)
+static bool find_module(struct target *target, uintptr_t address, struct module *module)
 {
-    FOR_EACH (region, &target.space->regions) {
-        if (region->copy && module_holds(&region->copy->module, address)) {
-            *module = region->copy->module;
-            return true;
-        }
-    }
-    return false;
-}
+    const struct code_region *region = space_find(((struct copied_thread *)target)->space, address);
 
-/* No copy is unloaded during a walk. */
-bool modules_pin(void)
-{
+    if (!region || !region->binary)
+        return false;
+    *module = region->binary->module;
+    module->start = region->start;
+    module->end = region->end;
+    module->bias = region->bias;
+    module->unwind_index += module->unwind_index ? region->bias : 0;
     return true;
 }
 
-void modules_unpin(void)
+static bool is_entry_code(const struct address_space *space, uint64_t frame)
 {
-}
-
-static bool is_entry_code(uint64_t frame)
-{
-    FOR_EACH (region, &target.space->regions) {
-        if (region->copy && region->copy->module.id == frame_module(frame))
-            return region->copy->entry &&
-                   frame_address(frame) - region->copy->entry < ENTRY_CODE_BYTES;
+    FOR_EACH (region, &space->regions) {
+        if (region->binary && region->binary->module.id == frame_module(frame))
+            return region->binary->entry &&
+                   frame_address(frame) - region->binary->entry < ENTRY_CODE_BYTES;
     }
     return false;
-}
-
-static struct registers registers_of(const struct thread_state *state)
-{
-    struct registers registers = {.known = REGISTER_BIT(REGISTER_COUNT) - 1};
-
-    for (unsigned number = 0; number < REGISTER_COUNT; number++)
-        registers.value[number] = moved_to_copy(state->registers[arch_perf_slot(number)]);
-    return registers;
 }
 
 struct walked_stack walk_stack(struct address_space *space, const struct thread_state *state)
 {
     static struct trace trace;
-    struct walked_stack walked = {trace.frames, 0, state->is_in_kernel ? SAMPLE_KERNEL : 0};
-    bool is_whole = false;
+    const struct registers *registers = &state->registers;
+    struct copied_thread thread = {
+        {read_word, find_module, .is_other_thread = true},
+        space,
+        {registers->value[REGISTER_SP], state->stack.data, state->stack.size}};
 
-    if (state->registers) {
-        target.space = space;
-        target.stack = state->stack;
-        target.stack_pointer = state->registers[arch_perf_slot(REGISTER_SP)];
-        const struct registers registers = registers_of(state);
-        is_whole = unwind_blocked(&registers, (struct address_range){0}, NOT_OUR_MEMORY, &trace) ||
-                   (trace.depth > 0 && is_entry_code(trace.frames[trace.depth - 1]));
-        walked.depth = trace.depth;
-        if (state->is_in_kernel && arch_perf_shows_fault(state->registers))
-            walked.flags |= SAMPLE_PAGE_FAULT;
-    }
-    walked.flags |= is_whole ? 0 : SAMPLE_CUT;
-    return walked;
+    trace.depth = 0;
+    const bool is_complete =
+        registers->known &&
+        (unwind(&thread.target, registers, &trace, NULL) ||
+         (trace.depth > 0 && is_entry_code(space, trace.frames[trace.depth - 1])));
+    return (struct walked_stack){trace.frames, trace.depth,
+                                 (uint8_t)(state->flags | (is_complete ? 0 : SAMPLE_CUT))};
 }

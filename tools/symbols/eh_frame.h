@@ -2,12 +2,12 @@
 #ifndef SYMBOLS_EH_FRAME_H
 #define SYMBOLS_EH_FRAME_H
 
+#include "signal/unwind/eh_frame.h"
 #include "symbols/elf_file.h"
 
 struct eh_frame {
     Elf *elf;
-    uint64_t header_address;
-    struct bytes table; /* the sorted one in .eh_frame_hdr */
+    struct eh_frame_index index;
 };
 
 /* `elf` may be NULL, or have no tables. */

@@ -7,6 +7,7 @@
 #include "signal/language/v8.h"
 #include "signal/state/methods.h"
 #include "signal/unwind/modules.h"
+#include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 
 static struct cpython python;
@@ -156,15 +157,18 @@ static bool add_frames_of(const struct slot *slot, struct unwound *stack)
     return is_final;
 }
 
+static HOT void walk_to_end(struct unwound *stack, const struct unwind_extras *extras)
+{
+    struct own_target target;
+
+    if (unwind(own_target_of(&target, stack->thread, stack->memory_file), &stack->registers,
+               stack->trace, extras))
+        stack->flags = 0;
+}
+
 static HOT void walk_natively(void *argument)
 {
-    struct unwound *const stack = argument;
-    const struct address_range bounds = stack->thread->stack;
-
-    if (stack->context
-            ? unwind(&stack->registers, bounds, stack->trace)
-            : unwind_blocked(&stack->registers, bounds, stack->memory_file, stack->trace))
-        stack->flags = 0;
+    walk_to_end(argument, NULL);
 }
 
 static void walk_with_runtimes(void *argument)
@@ -172,12 +176,10 @@ static void walk_with_runtimes(void *argument)
     struct unwound *const stack = argument;
     uint64_t stack_pointers[TRACE_CAPACITY];
     const bool is_for_agent = stack->context && AGENT && AGENT->owns_thread();
-    const bool is_complete =
-        is_for_agent ? unwind_native(&stack->registers, stack->thread->stack, stack->trace)
-                     : unwind_placing(&stack->registers, stack->thread, stack->memory_file,
-                                      stack->trace, stack_pointers);
 
-    stack->flags = is_complete ? 0 : SAMPLE_CUT;
+    stack->flags = SAMPLE_CUT;
+    walk_to_end(stack,
+                &(struct unwind_extras){stack_pointers, is_for_agent ? &stack->registers : NULL});
     stack->stack_pointers = stack_pointers;
     for (const struct slot *slot = language_agent_is_ready() ? slots : slots + 1;
          slot < (is_for_agent ? slots + 1 : SLOTS_END); slot++) {

@@ -2,7 +2,7 @@
 
 #include "signal/unwind/code.h"
 #include "signal/unwind/guess.h"
-#include "signal/unwind/rule_cache.h"
+#include "signal/unwind/rule_lookup.h"
 #include "signal/unwind/scan.h"
 
 enum {
@@ -10,21 +10,18 @@ enum {
     MAX_GO_FRAME_BYTES = 16 << 10,
 };
 
-/* Where the main thread's stack pointer started. */
-extern void *__libc_stack_end;
-
 static bool is_return_address(struct walk *walk, const struct module *callee, uintptr_t pc)
 {
     struct module other;
     struct rule rule;
-    const struct module *module = callee && module_holds(callee, pc - 1) ? callee
-                                  : modules_find(pc - 1, &other)         ? &other
-                                                                         : NULL;
+    const struct module *module = callee && module_holds(callee, pc - 1)             ? callee
+                                  : target_find_module(walk->target, pc - 1, &other) ? &other
+                                                                                     : NULL;
 
     if (!module)
-        return code_follows_call((struct code){.memory = &walk->memory}, pc);
+        return code_follows_call((struct code){.target = walk->target}, pc);
     return code_follows_call(code_in(module, pc - 1), pc) ||
-           (rule_cache_get(module, pc, false, &rule) &&
+           (rule_lookup(module, pc, false, &rule) &&
             (rule.kind == RULE_SIGNAL_FRAME || rule.kind == RULE_COROUTINE_BASE ||
              rule.kind == RULE_GOROUTINE_BASE));
 }
@@ -53,12 +50,13 @@ static bool try_guess(struct walk *walk, const struct module *module, struct rul
 
 static bool pin_modules(struct walk *walk)
 {
-    return walk->is_other_thread || walk->pinned || (walk->pinned = modules_pin());
+    return !walk->target->pin_modules || walk->pinned ||
+           (walk->pinned = walk->target->pin_modules());
 }
 
 static enum step follow_scan(struct walk *walk, const struct module *module, bool has_frame_pointer)
 {
-    const struct scan scan = scan_for_caller(&walk->memory, &walk->registers, walk->interrupted);
+    const struct scan scan = scan_for_caller(walk->target, &walk->registers, walk->interrupted);
 
     if (!try_guess(walk, module, scan.rule))
         return STUCK;
@@ -74,7 +72,7 @@ static enum step step_from_go(struct walk *walk, const struct module *module, st
 
     /* Reading on past a panic can make any function seem to have none. */
     if (rule.kind == RULE_GUESS && rule.base == REGISTER_SP && rule.offset == 1 &&
-        scan_refutes(&walk->memory, values[REGISTER_SP], values[REGISTER_PC] - !walk->interrupted))
+        scan_refutes(walk->target, values[REGISTER_SP], values[REGISTER_PC] - !walk->interrupted))
         rule = (struct rule){.kind = RULE_NONE};
     if (try_guess(walk, module, rule))
         return walk_arrive(walk, true);
@@ -101,7 +99,7 @@ enum step step_from_bare_code(struct walk *walk, const struct module *module, st
     const uintptr_t pc = walk->registers.value[REGISTER_PC];
 
     /* The loader's entry code, which runs the libraries' constructors. */
-    if ((uintptr_t)__libc_stack_end - walk_sp(walk) <= MAX_ENTRY_BYTES)
+    if (walk->target->first_sp && walk->target->first_sp - walk_sp(walk) <= MAX_ENTRY_BYTES)
         return REACHED_FIRST_FRAME;
     if (!pin_modules(walk))
         return STUCK;
@@ -124,8 +122,8 @@ enum step step_from_generated_code(struct walk *walk)
 
     if (!pin_modules(walk))
         return STUCK;
-    if (try_guess(walk, NULL, rule_cache_get_generated(&walk->memory, pc, walk->interrupted)) ||
-        walk_follow(walk, guess_rule(&walk->memory, &walk->registers, walk->interrupted), false))
+    if (try_guess(walk, NULL, rule_lookup_generated(walk->target, pc, walk->interrupted)) ||
+        walk_follow(walk, guess_rule(walk->target, &walk->registers, walk->interrupted), false))
         return walk_arrive(walk, true);
     return STUCK;
 }

@@ -1,5 +1,5 @@
 /* Steps out of code that has no unwind data. Each guess must come to a return address, and one that
- * may have passed over a caller keeps the stack from counting as whole. Signal-safe. */
+ * may have passed over a caller keeps the stack from counting as complete. Signal-safe. */
 #ifndef UNWIND_BARE_CODE_H
 #define UNWIND_BARE_CODE_H
 

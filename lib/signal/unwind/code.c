@@ -1,6 +1,6 @@
 #include "signal/unwind/code.h"
 
-#include "signal/unwind/modules.h"
+#include <string.h>
 
 enum { MAX_INSTRUCTIONS = 2048, MAX_FUNCTION_BYTES = 64 << 10, MAX_STUB_INSTRUCTIONS = 4 };
 
@@ -12,18 +12,18 @@ struct window {
 static HOT_ON_MISS READS_ANYTHING const uint8_t *look_at(struct code code, uintptr_t address,
                                                          struct window *window)
 {
-    const size_t offset = address - (uintptr_t)code.segment.data;
+    const struct bytes rest = segment_from(code.segment, address);
 
-    if (offset < code.segment.size && code.segment.size - offset >= sizeof *window)
-        return (const uint8_t *)address;
-    if (offset < code.segment.size) {
+    if (rest.size >= sizeof *window)
+        return rest.data;
+    if (rest.size > 0) {
         *window = (struct window){0};
-        return memcpy(window, (const void *)address, code.segment.size - offset);
+        return memcpy(window, rest.data, rest.size);
     }
-    if (!code.memory || !memory_read(code.memory, address, &window->words[0]))
+    if (!code.target || !target_read(code.target, address, &window->words[0]))
         return NULL;
     for (size_t i = 1; i < DECODE_BYTES / WORD_BYTES; i++) {
-        if (!memory_read(code.memory, address + i * WORD_BYTES, &window->words[i]))
+        if (!target_read(code.target, address + i * WORD_BYTES, &window->words[i]))
             window->words[i] = 0;
     }
     return (const uint8_t *)window;
@@ -71,14 +71,14 @@ HOT_ON_MISS bool code_is_signal_return(struct code code, uintptr_t address)
 
 /* Goes straight on, and wherever that ends takes the branch that came closest from below. A loop
  * may be entered at its end, so a jump over the address is followed as well. */
-bool code_leads_to(struct memory *memory, uintptr_t function, uintptr_t address)
+bool code_leads_to(struct target *target, uintptr_t function, uintptr_t address)
 {
     struct code code = {0};
     struct module module;
     uintptr_t at = function, closest = 0, reached = 0;
 
     for (int count = 0; count < MAX_INSTRUCTIONS; count++) {
-        if (at - (uintptr_t)code.segment.data >= code.segment.size && modules_find(at, &module))
+        if (!segment_holds(code.segment, at) && target_find_module(target, at, &module))
             code = code_in(&module, at);
         const struct instruction instruction = code_decode(code, at);
         const enum flow flow = instruction.flow;
@@ -101,7 +101,7 @@ bool code_leads_to(struct memory *memory, uintptr_t function, uintptr_t address)
             at = closest;
         else if (flow == FLOW_JUMP && (instruction.target > at || !is_near))
             at = instruction.target;
-        else if (flow != FLOW_JUMP_BY_SLOT || !memory_read(memory, instruction.target, &at))
+        else if (flow != FLOW_JUMP_BY_SLOT || !target_read(target, instruction.target, &at))
             return false;
     }
     return false;

@@ -3,13 +3,12 @@
 #ifndef UNWIND_CODE_H
 #define UNWIND_CODE_H
 
-#include "signal/base/memory.h"
-#include "signal/unwind/module.h"
+#include "signal/unwind/target.h"
 
-/* A module's segment, which is read directly; or, for generated code, checked memory. */
+/* A module's segment, which is read directly; or, for generated code, the target. */
 struct code {
-    struct bytes segment;
-    struct memory *memory;
+    struct segment segment;
+    struct target *target;
 };
 
 static inline struct code code_in(const struct module *module, uintptr_t address)
@@ -29,6 +28,6 @@ bool code_is_goroutine_base(struct code code, uintptr_t address);
 bool code_is_signal_return(struct code code, uintptr_t address);
 
 /* Whether a function gets to an address by branches and jumps, those of the PLT included. */
-bool code_leads_to(struct memory *memory, uintptr_t function, uintptr_t address);
+bool code_leads_to(struct target *target, uintptr_t function, uintptr_t address);
 
 #endif

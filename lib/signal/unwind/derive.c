@@ -13,6 +13,9 @@
 #define TAG_BASE UINT64_C(0x4000000000000000)
 #define TAG_SPACING (UINT64_C(1) << 40)
 
+/* Where libunwind is told that our index is. No process has this address either. */
+#define INDEX_ROW_ADDRESS (TAG_BASE - TAG_SPACING)
+
 enum { MAX_LOADS = 24, MAX_READS = 1 << 20 };
 
 /* One step of libunwind's: on tags, or on real registers and memory if it has them. */
@@ -20,13 +23,13 @@ struct probe {
     const struct module *module;
     uintptr_t address;
     struct registers *registers;
-    struct memory *memory;
+    struct target *target;
     unsigned skew; /* added to every tag */
     uintptr_t function_start;
     bool has_searched, has_guessed;
     uint64_t index_row; /* two 32-bit distances from the FDE: to the code, and none to itself */
     struct rule rule;
-    struct bytes segment; /* the one that libunwind last read */
+    struct segment segment; /* the one that libunwind last read */
     unsigned reads;
     unsigned load_count;
     struct symbolic loads[MAX_LOADS]; /* what the tags after the registers' stand for */
@@ -95,12 +98,26 @@ static bool load_tag(struct probe *probe, unw_word_t address, unw_word_t *word)
     return true;
 }
 
+/* libunwind reads whole words, which may reach past either end of a segment. */
+static bool read_module(struct probe *probe, uintptr_t address, unw_word_t *word)
+{
+    if (!segment_holds(probe->segment, address))
+        probe->segment = module_segment_at(probe->module, address);
+    if (probe->segment.size == 0)
+        probe->segment = module_segment_at(probe->module, address | (WORD_BYTES - 1));
+
+    const uintptr_t start = probe->segment.address > address ? probe->segment.address : address;
+    struct cursor rest = cursor_over(segment_from(probe->segment, start));
+    *word = cursor_fixed(&rest, rest.left < WORD_BYTES ? rest.left : WORD_BYTES)
+            << 8 * (start - address);
+    return probe->segment.size > 0;
+}
+
 /* Wrong unwind data can point anywhere and loop for ever, so all but the module is checked. */
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int write,
                        void *argument)
 {
     struct probe *probe = argument;
-    const unw_word_t last = address | (WORD_BYTES - 1);
 
     (void)space;
     if (write || ++probe->reads > MAX_READS)
@@ -112,21 +129,16 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
         *word = 0;
         return 0;
     }
-    if (address == (unw_word_t)&probe->index_row) {
+    if (address == INDEX_ROW_ADDRESS) {
         *word = probe->index_row;
         return 0;
     }
     if (!probe->registers && is_tag(probe, address))
         return load_tag(probe, address, word) ? 0 : -UNW_EINVAL;
-    if (address - (uintptr_t)probe->segment.data >= probe->segment.size) {
-        probe->segment = module_segment_at(probe->module, address);
-        if (probe->segment.size == 0 && module_segment_at(probe->module, last).size == 0)
-            return probe->memory && memory_read(probe->memory, address, word) ? 0 : -UNW_EINVAL;
-    }
-    if (address % PAGE_BYTES > PAGE_BYTES - WORD_BYTES)
-        return -UNW_EINVAL;
-    memcpy(word, (const void *)address, sizeof *word);
-    return 0;
+    return read_module(probe, address, word) ||
+                   (probe->target && target_read(probe->target, address, word))
+               ? 0
+               : -UNW_EINVAL;
 }
 
 /* Any failure is reported as UNW_EINVAL: after UNW_ENOINFO, libunwind would start guessing. */
@@ -134,7 +146,7 @@ static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_in
                          int need_unwind_info, void *argument)
 {
     struct probe *probe = argument;
-    const uintptr_t fde = (uintptr_t)fde_index_find(probe->module, address);
+    const uintptr_t fde = fde_index_find(probe->module, address);
 
     probe->has_searched = true;
     if (!fde)
@@ -145,7 +157,7 @@ static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_in
         .start_ip = probe->module->start,
         .end_ip = probe->module->end,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = fde, .table_data = (unw_word_t)&probe->index_row, .table_len = 1},
+        .u.rti = {.segbase = fde, .table_data = INDEX_ROW_ADDRESS, .table_len = 1},
     };
     if (address < table.start_ip || address >= table.end_ip ||
         libunwind.search_table(space, address, &table, function, need_unwind_info, probe) < 0)
@@ -290,11 +302,11 @@ struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_
                : (struct rule){.kind = RULE_INTRICATE};
 }
 
-bool derive_caller(const struct module *module, uintptr_t address, struct memory *memory,
+bool derive_caller(const struct module *module, uintptr_t address, struct target *target,
                    struct registers *registers)
 {
     struct probe probe = {
-        .module = module, .address = address, .registers = registers, .memory = memory};
+        .module = module, .address = address, .registers = registers, .target = target};
 
     run(step_on_registers, &probe);
     return probe.rule.kind == RULE_CALL;

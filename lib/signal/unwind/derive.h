@@ -3,9 +3,8 @@
 #ifndef UNWIND_DERIVE_H
 #define UNWIND_DERIVE_H
 
-#include "signal/base/memory.h"
-#include "signal/unwind/modules.h"
 #include "signal/unwind/rule.h"
+#include "signal/unwind/target.h"
 
 /* Not signal-safe. `find` looks up a function of libunwind by its full name. Without a successful
  * call, every rule is RULE_NONE. */
@@ -15,9 +14,9 @@ bool derive_init(void *(*find)(const char *name));
  * `function_start` may be NULL. */
 struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_t *function_start);
 
-/* For what no rule can say: turns real registers into the caller's, through checked reads. As slow
- * as deriving a rule, and under the same conditions. */
-bool derive_caller(const struct module *module, uintptr_t address, struct memory *memory,
+/* For what no rule can say: turns real registers into the caller's, through the target's reads. As
+ * slow as deriving a rule, and under the same conditions. */
+bool derive_caller(const struct module *module, uintptr_t address, struct target *target,
                    struct registers *registers);
 
 #endif

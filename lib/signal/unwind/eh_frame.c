@@ -40,9 +40,9 @@ static HOT_ON_MISS uint64_t take_number(struct cursor *cursor, uint64_t encoding
     }
 }
 
-static uintptr_t take_address(struct cursor *cursor, uint8_t encoding)
+static uintptr_t take_address(struct cursor *cursor, uint8_t encoding, uintptr_t place)
 {
-    const uintptr_t origin = encoding & FROM_ITS_PLACE ? (uintptr_t)cursor->at : 0;
+    const uintptr_t origin = encoding & FROM_ITS_PLACE ? place : 0;
 
     if (encoding & ~(FORM_MASK | FROM_ITS_PLACE))
         cursor_fail(cursor);
@@ -50,12 +50,11 @@ static uintptr_t take_address(struct cursor *cursor, uint8_t encoding)
 }
 
 /* What follows an entry's length. It has failed unless all of that is among `around`. */
-static HOT_ON_MISS struct cursor open_entry(struct bytes around, uintptr_t address)
+static HOT_ON_MISS struct cursor open_entry(struct segment around, uintptr_t address)
 {
-    struct cursor cursor = cursor_over(around);
-
-    cursor_take(&cursor, address - (uintptr_t)around.data);
+    struct cursor cursor = cursor_over(segment_from(around, address));
     const struct bytes body = cursor_take(&cursor, cursor_fixed(&cursor, 4));
+
     return cursor.failed ? cursor : cursor_over(body);
 }
 
@@ -96,24 +95,59 @@ static HOT_ON_MISS bool read_cie(struct cursor cie, struct fde *fde)
     return !cie.failed;
 }
 
-HOT_ON_MISS enum eh_frame_entry eh_frame_read(struct bytes around, const uint8_t **at,
-                                              struct fde *fde)
+HOT_ON_MISS enum eh_frame_entry eh_frame_read(struct segment around, uintptr_t *at, struct fde *fde)
 {
-    struct cursor entry = open_entry(around, (uintptr_t)*at);
+    const uintptr_t body = *at + 4;
+    struct cursor entry = open_entry(around, *at);
     const struct cursor whole = entry;
     const uint64_t back_to_cie = cursor_fixed(&entry, 4);
 
     if (entry.failed)
         return EH_FRAME_END;
-    *at = whole.at + whole.left;
+    *at = body + whole.left;
     if (back_to_cie == 0)
         return read_cie(whole, fde) ? EH_FRAME_CIE : EH_FRAME_UNREADABLE;
-    if (!read_cie(open_entry(around, (uintptr_t)whole.at - back_to_cie), fde))
+    if (!read_cie(open_entry(around, body - back_to_cie), fde))
         return EH_FRAME_UNREADABLE;
-    fde->start = take_address(&entry, fde->address_encoding);
+    fde->start = take_address(&entry, fde->address_encoding, body + 4);
     fde->size = take_number(&entry, fde->address_encoding);
     if (fde->has_extras)
         cursor_sized(&entry);
     fde->program = cursor_take(&entry, entry.left);
     return entry.failed ? EH_FRAME_UNREADABLE : EH_FRAME_FDE;
+}
+
+HOT_ON_MISS struct eh_frame_index eh_frame_index_at(struct segment around, uintptr_t address)
+{
+    /* Version 1, with a table of 32-bit offsets: what every linker writes if it writes one. */
+    enum { USUAL_FORM = 0x3b031b01 };
+    const struct bytes rest = segment_from(around, address);
+    const struct {
+        uint32_t form;
+        int32_t section;
+        uint32_t count;
+        struct eh_frame_row rows[];
+    } * header;
+
+    if ((uintptr_t)rest.data % _Alignof(struct eh_frame_row) != 0 || rest.size < sizeof *header)
+        return (struct eh_frame_index){0};
+    header = rest.data;
+    return header->form == USUAL_FORM &&
+                   header->count <= (rest.size - sizeof *header) / sizeof *header->rows
+               ? (struct eh_frame_index){address, header->rows, header->count}
+               : (struct eh_frame_index){0};
+}
+
+HOT_ON_MISS uintptr_t eh_frame_find(struct eh_frame_index index, uintptr_t address)
+{
+    const int64_t wanted = (int64_t)(address - index.origin);
+    const struct eh_frame_row *row = index.rows;
+
+    /* The table is seldom in the cache, so both rows that may come next are fetched meanwhile. */
+    for (size_t left = index.count; left > 1; left -= left / 2) {
+        __builtin_prefetch(row + left / 4);
+        __builtin_prefetch(row + left / 2 + left / 4);
+        row += row[left / 2].start <= wanted ? left / 2 : 0;
+    }
+    return index.count > 0 && row->start <= wanted ? index.origin + (uintptr_t)row->fde : 0;
 }

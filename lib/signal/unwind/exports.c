@@ -18,10 +18,13 @@ static uintptr_t value_of(const struct module *module, ElfW(Sxword) tag)
     for (uint32_t i = 0; i < module->segment_count; i++) {
         if (module->segments[i].p_type != PT_DYNAMIC)
             continue;
-        const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(module->bias + module->segments[i].p_vaddr);
-        while (entry->d_tag != tag && entry->d_tag != DT_NULL)
-            entry++;
-        return entry->d_tag == tag ? entry->d_un.d_val : 0;
+        const struct segment section = module_segment(module, &module->segments[i]);
+        const ElfW(Dyn) *entry = (const ElfW(Dyn) *)section.data;
+        for (size_t left = section.size / sizeof *entry; left > 0 && entry->d_tag != DT_NULL;
+             left--, entry++) {
+            if (entry->d_tag == tag)
+                return entry->d_un.d_val;
+        }
     }
     return 0;
 }

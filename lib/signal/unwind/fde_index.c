@@ -5,54 +5,23 @@
 
 enum { ENTRY_ALIGNMENT = 4 };
 
-/* Both count from the index's origin. */
-struct row {
-    int32_t start, fde;
-};
-
-struct index {
-    uintptr_t origin; /* as in the file, so that it holds wherever the module is loaded */
-    const struct row *rows;
-    size_t count;
-};
-
 /* One is made for each file that needs it, and kept. */
 struct own_index {
     const struct own_index *next;
     uint32_t module;
-    struct index index;
-    struct row rows[];
+    struct eh_frame_index
+        index; /* in the file's addresses, so that it holds wherever that is loaded */
+    struct eh_frame_row rows[];
 };
-
-static bool find_linkers_index(const struct module *module, struct index *index)
-{
-    /* Version 1, with a table of 32-bit offsets: what every linker writes if it writes one. */
-    enum { USUAL_FORM = 0x3b031b01 };
-    const struct header {
-        uint32_t form;
-        int32_t section;
-        uint32_t count;
-        struct row rows[];
-    } * header;
-    const uintptr_t start = (uintptr_t)module->unwind_index;
-    const size_t room = module_bytes_from(module, start).size;
-
-    if (!start || start % ENTRY_ALIGNMENT != 0 || room < sizeof *header)
-        return false;
-    header = (const struct header *)start;
-    *index = (struct index){start - module->bias, header->rows, header->count};
-    return header->form == USUAL_FORM &&
-           header->count <= (room - sizeof *header) / sizeof(struct row);
-}
 
 static bool describes_code(const struct module *module, const struct fde *fde)
 {
     return fde->size > 0 && module_segment_with(module, fde->start, PF_X).size > 0;
 }
 
-static bool starts_section(const struct module *module, struct bytes rest)
+static bool starts_section(const struct module *module, struct segment rest)
 {
-    const uint8_t *at = rest.data;
+    uintptr_t at = rest.address;
     enum eh_frame_entry kind;
     struct fde fde;
 
@@ -64,21 +33,22 @@ static bool starts_section(const struct module *module, struct bytes rest)
 /* Section headers are not loaded, and the file may be gone. But .eh_frame is known by its start:
  * a CIE, and an FDE that points both to that and to the module's code. Gives it with all that
  * follows in its segment. */
-static struct bytes search_segments(const struct module *module, uint32_t segment_flags)
+static struct segment search_segments(const struct module *module, uint32_t segment_flags)
 {
     for (uint32_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        const uintptr_t start = module->bias + segment->p_vaddr, end = start + segment->p_filesz;
-        if (segment->p_type != PT_LOAD || segment->p_flags != segment_flags)
+        const ElfW(Phdr) *header = &module->segments[i];
+        if (header->p_type != PT_LOAD || header->p_flags != segment_flags)
             continue;
-        for (uintptr_t at = start + -start % ENTRY_ALIGNMENT; at + 8 < end; at += ENTRY_ALIGNMENT) {
-            const uint32_t *const words = (const uint32_t *)at;
-            const struct bytes rest = {words, end - at};
+        const struct segment all = module_segment(module, header);
+        for (size_t at = -(uintptr_t)all.data % ENTRY_ALIGNMENT; at + 8 < header->p_filesz;
+             at += ENTRY_ALIGNMENT) {
+            const uint32_t *const words = (const uint32_t *)(all.data + at);
+            const struct segment rest = {all.address + at, all.data + at, header->p_filesz - at};
             if (words[1] == 0 && words[0] != 0 && starts_section(module, rest))
                 return rest;
         }
     }
-    return (struct bytes){"", 0};
+    return (struct segment){0};
 }
 
 static bool has_segment(const struct module *module, uint32_t type)
@@ -97,10 +67,10 @@ static bool is_worth_searching(const struct module *module)
     return !module->is_go || (has_segment(module, PT_TLS) && !has_segment(module, PT_DYNAMIC));
 }
 
-static struct bytes find_section(const struct module *module)
+static struct segment find_section(const struct module *module)
 {
     static const uint32_t likeliest_first[] = {PF_R, PF_R | PF_X, PF_R | PF_W};
-    struct bytes section = {"", 0};
+    struct segment section = {0};
 
     for (size_t i = 0; i < 3 && section.size == 0 && is_worth_searching(module); i++)
         section = search_segments(module, likeliest_first[i]);
@@ -108,14 +78,15 @@ static struct bytes find_section(const struct module *module)
 }
 
 /* Returns how many there are. `rows` may be NULL. */
-static size_t list_rows(const struct module *module, struct bytes section, struct row *rows)
+static size_t list_rows(const struct module *module, struct segment section,
+                        struct eh_frame_row *rows)
 {
-    const uintptr_t origin = (uintptr_t)section.data;
-    const uint8_t *next = section.data;
+    const uintptr_t origin = section.address;
+    uintptr_t next = origin;
     size_t count = 0;
 
     for (;;) {
-        const uintptr_t at = (uintptr_t)next;
+        const uintptr_t at = next;
         struct fde fde;
         const enum eh_frame_entry kind = eh_frame_read(section, &next, &fde);
         if (kind == EH_FRAME_END)
@@ -123,18 +94,19 @@ static size_t list_rows(const struct module *module, struct bytes section, struc
         if (kind != EH_FRAME_FDE || !describes_code(module, &fde))
             continue;
         if (rows)
-            rows[count] = (struct row){(int32_t)(fde.start - origin), (int32_t)(at - origin)};
+            rows[count] =
+                (struct eh_frame_row){(int32_t)(fde.start - origin), (int32_t)(at - origin)};
         count++;
     }
 }
 
 /* Shell's sort, since qsort may allocate. */
-static void sort_rows(struct row *rows, size_t count)
+static void sort_rows(struct eh_frame_row *rows, size_t count)
 {
     for (size_t gap = count; gap > 1;) {
         gap = gap < 5 ? 1 : gap * 5 / 11;
         for (size_t i = gap; i < count; i++) {
-            const struct row row = rows[i];
+            const struct eh_frame_row row = rows[i];
             size_t place = i;
             for (; place >= gap && rows[place - gap].start > row.start; place -= gap)
                 rows[place] = rows[place - gap];
@@ -145,20 +117,20 @@ static void sort_rows(struct row *rows, size_t count)
 
 static struct own_index *make_index(const struct module *module)
 {
-    const struct bytes section = find_section(module);
+    const struct segment section = find_section(module);
     const size_t count = list_rows(module, section, NULL);
     struct own_index *own =
-        footprint_take(sizeof *own + count * sizeof(struct row), FOOTPRINT_GROWTH);
+        footprint_take(sizeof *own + count * sizeof(struct eh_frame_row), FOOTPRINT_GROWTH);
 
     /* An empty one, so that the search is not made again. */
     if (!own)
         return footprint_take(sizeof *own, FOOTPRINT_BASE);
     sort_rows(own->rows, list_rows(module, section, own->rows));
-    own->index = (struct index){(uintptr_t)section.data - module->bias, own->rows, count};
+    own->index = (struct eh_frame_index){section.address - module->bias, own->rows, count};
     return own;
 }
 
-static struct index own_index(const struct module *module)
+static struct eh_frame_index own_index(const struct module *module)
 {
     static const struct own_index *newest;
 
@@ -168,30 +140,21 @@ static struct index own_index(const struct module *module)
     }
     struct own_index *const own = make_index(module);
     if (!own)
-        return (struct index){0};
+        return (struct eh_frame_index){0};
     own->next = newest;
     own->module = module->id;
     newest = own;
     return own->index;
 }
 
-HOT_ON_MISS const uint8_t *fde_index_find(const struct module *module, uintptr_t address)
+HOT_ON_MISS uintptr_t fde_index_find(const struct module *module, uintptr_t address)
 {
-    struct index index;
+    const uintptr_t header = module->unwind_index;
+    const struct eh_frame_index index =
+        eh_frame_index_at(module_segment_at(module, header), header);
 
-    if (!find_linkers_index(module, &index))
-        index = own_index(module);
-    if (index.count == 0)
-        return NULL;
-
-    const uintptr_t origin = module->bias + index.origin;
-    const int64_t wanted = (int64_t)(address - origin);
-    const struct row *row = index.rows;
-    /* The table is seldom in the cache, so both rows that may come next are fetched meanwhile. */
-    for (size_t left = index.count; left > 1; left -= left / 2) {
-        __builtin_prefetch(row + left / 4);
-        __builtin_prefetch(row + left / 2 + left / 4);
-        row += row[left / 2].start <= wanted ? left / 2 : 0;
-    }
-    return row->start <= wanted ? (const uint8_t *)(origin + (uintptr_t)row->fde) : NULL;
+    if (index.rows)
+        return eh_frame_find(index, address);
+    const uintptr_t fde = eh_frame_find(own_index(module), address - module->bias);
+    return fde ? module->bias + fde : 0;
 }

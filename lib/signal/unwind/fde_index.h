@@ -5,8 +5,7 @@
 
 #include "signal/unwind/module.h"
 
-/* That of the last function to start at or before the address, which may also end before it; or
- * NULL. A damaged index can give any address. */
-const uint8_t *fde_index_find(const struct module *module, uintptr_t address);
+/* As eh_frame_find. */
+uintptr_t fde_index_find(const struct module *module, uintptr_t address);
 
 #endif

@@ -3,11 +3,10 @@
 #ifndef UNWIND_FRAME_SEARCH_H
 #define UNWIND_FRAME_SEARCH_H
 
-#include "signal/base/memory.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/target.h"
 
 /* The frame pointer of the function that is at `pc` with this stack pointer, or 0 if in doubt. */
-uintptr_t frame_search(struct memory *memory, const struct module *module, uintptr_t pc,
+uintptr_t frame_search(struct target *target, const struct module *module, uintptr_t pc,
                        uintptr_t stack_pointer);
 
 #endif

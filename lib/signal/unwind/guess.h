@@ -3,10 +3,10 @@
 #ifndef UNWIND_GUESS_H
 #define UNWIND_GUESS_H
 
-#include "signal/base/memory.h"
 #include "signal/unwind/rule.h"
+#include "signal/unwind/target.h"
 
 /* `interrupted` says that the PC is an instruction to come, not a return address. */
-struct rule guess_rule(struct memory *memory, const struct registers *registers, bool interrupted);
+struct rule guess_rule(struct target *target, const struct registers *registers, bool interrupted);
 
 #endif

@@ -1,51 +1,51 @@
 #include "signal/unwind/link_search.h"
 
 #include "signal/unwind/code.h"
-#include "signal/unwind/rule_cache.h"
+#include "signal/unwind/rule_lookup.h"
 
 enum { MAX_BYTES_UP = 512, MAX_INSTRUCTIONS = 1024, MAX_STUB_INSTRUCTIONS = 4 };
 
 /* Through the PLT, and through a function that only jumps on. */
-static uintptr_t final_target(struct memory *memory, uintptr_t function, struct module *module)
+static uintptr_t final_target(struct target *target, uintptr_t function, struct module *module)
 {
     uintptr_t at = function;
 
-    for (int i = 0; i < MAX_STUB_INSTRUCTIONS && modules_find(at, module); i++) {
+    for (int i = 0; i < MAX_STUB_INSTRUCTIONS && target_find_module(target, at, module); i++) {
         const struct instruction first = code_decode(code_in(module, at), at);
         if (first.flow == FLOW_JUMP)
             at = function = first.target;
-        else if (first.flow == FLOW_JUMP_BY_SLOT && memory_read(memory, first.target, &function))
+        else if (first.flow == FLOW_JUMP_BY_SLOT && target_read(target, first.target, &function))
             at = function;
         else if (first.flow == FLOW_ON && first.effect_count == 0)
             at = first.next;
         else
             break;
     }
-    return modules_find(function, module) ? function : 0;
+    return target_find_module(target, function, module) ? function : 0;
 }
 
 static bool saves_link_at(const struct module *module, uintptr_t link, int slot)
 {
     struct rule rule;
 
-    return rule_cache_get(module, link, false, &rule) && rule.kind == RULE_CALL &&
+    return rule_lookup(module, link, false, &rule) && rule.kind == RULE_CALL &&
            (rule.base != REGISTER_SP ||
             slot == rule.pc_slot + (rule.pc_place == SAVED_BY_CFA ? rule.offset : 0));
 }
 
 /* The end of a call in `function` that leads to `pc`, with its own return address in that slot. */
-static uintptr_t call_to(struct memory *memory, uintptr_t pc, uintptr_t function, int slot)
+static uintptr_t call_to(struct target *target, uintptr_t pc, uintptr_t function, int slot)
 {
     struct module module;
-    uintptr_t at = function = final_target(memory, function, &module);
+    uintptr_t at = function = final_target(target, function, &module);
 
     for (int count = 0; function && count < MAX_INSTRUCTIONS; count++) {
         const struct instruction call = code_decode(code_in(&module, at), at);
         if (!(at = call.next))
             break;
-        if (call.flow != FLOW_CALL || !call.target || !code_leads_to(memory, call.target, pc))
+        if (call.flow != FLOW_CALL || !call.target || !code_leads_to(target, call.target, pc))
             continue;
-        if (rule_cache_function_start(&module, at - 1) != function)
+        if (rule_lookup_function_start(&module, at - 1) != function)
             break;
         if (saves_link_at(&module, at, slot))
             return at;
@@ -54,17 +54,17 @@ static uintptr_t call_to(struct memory *memory, uintptr_t pc, uintptr_t function
 }
 
 /* The caller did save its own return address, and the call before that says who the caller is. */
-uintptr_t link_search(struct memory *memory, uintptr_t pc, uintptr_t caller_sp)
+uintptr_t link_search(struct target *target, uintptr_t pc, uintptr_t caller_sp)
 {
     struct module module;
     uintptr_t link = 0, word;
 
     for (int slot = 0; !link && slot < MAX_BYTES_UP / WORD_BYTES; slot++) {
-        if (!memory_read(memory, caller_sp + (uintptr_t)slot * WORD_BYTES, &word))
+        if (!target_read(target, caller_sp + (uintptr_t)slot * WORD_BYTES, &word))
             break;
         word = arch_plain_address(word);
-        if (modules_find(word, &module))
-            link = call_to(memory, pc, code_callee(code_in(&module, word - 1), word), slot);
+        if (target_find_module(target, word, &module))
+            link = call_to(target, pc, code_callee(code_in(&module, word - 1), word), slot);
     }
     return link;
 }

@@ -3,9 +3,9 @@
 #ifndef UNWIND_LINK_SEARCH_H
 #define UNWIND_LINK_SEARCH_H
 
-#include "signal/base/memory.h"
+#include "signal/unwind/target.h"
 
 /* Gives 0 if it cannot tell. `caller_sp` is the stack pointer without the function's own frame. */
-uintptr_t link_search(struct memory *memory, uintptr_t pc, uintptr_t caller_sp);
+uintptr_t link_search(struct target *target, uintptr_t pc, uintptr_t caller_sp);
 
 #endif

@@ -1,17 +1,19 @@
-/* A module as it is mapped now: good for the length of one walk. */
+/* A module as the target has it mapped now: good for the length of one walk. */
 #ifndef UNWIND_MODULE_H
 #define UNWIND_MODULE_H
 
 #include <link.h>
 
 #include "format/records.h"
+#include "signal/unwind/segment.h"
 
 struct module {
     uintptr_t start;
     uintptr_t end; /* of its code */
     uintptr_t bias;
-    const uint8_t *unwind_index; /* .eh_frame_hdr, or NULL */
-    const ElfW(Phdr) * segments;
+    uintptr_t unwind_index;      /* .eh_frame_hdr, or 0 */
+    const uint8_t *file;         /* which its bytes are read from; or NULL to read them in place */
+    const ElfW(Phdr) * segments; /* none reaches past the end of `file` */
     uint32_t segment_count;
     uint32_t id; /* see state/module_files.h */
     bool is_go;
@@ -23,21 +25,29 @@ static inline bool module_holds(const struct module *module, uintptr_t address)
     return address - module->start < module->end - module->start;
 }
 
-/* The segment that holds the address, if it has these permissions, or no bytes. */
-static inline struct bytes module_segment_with(const struct module *module, uintptr_t address,
-                                               uint32_t flags)
+static inline struct segment module_segment(const struct module *module, const ElfW(Phdr) * header)
 {
-    for (uint32_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        const uintptr_t start = module->bias + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags &&
-            address - start < segment->p_memsz)
-            return (struct bytes){(const void *)start, segment->p_memsz};
-    }
-    return (struct bytes){"", 0};
+    const uintptr_t address = module->bias + header->p_vaddr;
+
+    return module->file
+               ? (struct segment){address, module->file + header->p_offset, header->p_filesz}
+               : (struct segment){address, (const uint8_t *)address, header->p_memsz};
 }
 
-static inline struct bytes module_segment_at(const struct module *module, uintptr_t address)
+/* The segment that holds the address, if it has these permissions, or no bytes. */
+static inline struct segment module_segment_with(const struct module *module, uintptr_t address,
+                                                 uint32_t flags)
+{
+    for (uint32_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *header = &module->segments[i];
+        if (header->p_type == PT_LOAD && (header->p_flags & flags) == flags &&
+            segment_holds(module_segment(module, header), address))
+            return module_segment(module, header);
+    }
+    return (struct segment){0};
+}
+
+static inline struct segment module_segment_at(const struct module *module, uintptr_t address)
 {
     return module_segment_with(module, address, PF_R);
 }
@@ -45,10 +55,7 @@ static inline struct bytes module_segment_at(const struct module *module, uintpt
 /* All that can be read from the address on: up to its segment's end, or no bytes. */
 static inline struct bytes module_bytes_from(const struct module *module, uintptr_t address)
 {
-    struct cursor segment = cursor_over(module_segment_at(module, address));
-
-    cursor_take(&segment, address - (uintptr_t)segment.at);
-    return cursor_take(&segment, segment.left);
+    return segment_from(module_segment_at(module, address), address);
 }
 
 #endif

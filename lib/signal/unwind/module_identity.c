@@ -35,7 +35,7 @@ static enum link read_link(const char *link, struct sink *path)
  * The kernel knows the file by the exact range of its first mapping. */
 static enum link ask_kernel_for_path(const struct module *module, struct sink *path)
 {
-    const struct bytes first = module_segment_at(module, module->start);
+    const struct segment first = module_segment_at(module, module->start);
     char buffer[64];
     struct sink link = TEXT_IN(buffer);
 

@@ -127,7 +127,7 @@ static bool ask_loader(uintptr_t address, struct module *module)
         .start = found.start,
         .end = found.end,
         .bias = found.map->l_addr,
-        .unwind_index = found.unwind_index,
+        .unwind_index = (uintptr_t)found.unwind_index,
     };
     module->is_hidden = found.map->l_name[0] && module_holds(module, (uintptr_t)modules_find);
     find_segments(module, found.map);

@@ -175,12 +175,11 @@ static struct rule rule_of_row(const struct row *row, uint64_t return_column)
 HOT_ON_MISS struct rule plain_cfi_rule(const struct module *module, uintptr_t address)
 {
     const struct rule none = {.kind = RULE_NONE};
-    const uint8_t *entry = fde_index_find(module, address);
+    uintptr_t entry = fde_index_find(module, address);
     struct machine machine;
     struct fde *const fde = &machine.fde;
 
-    if (!entry ||
-        eh_frame_read(module_segment_at(module, (uintptr_t)entry), &entry, fde) != EH_FRAME_FDE ||
+    if (!entry || eh_frame_read(module_segment_at(module, entry), &entry, fde) != EH_FRAME_FDE ||
         fde->is_special || address - fde->start >= fde->size)
         return none;
     machine.bytes_left = address - fde->start;

@@ -115,7 +115,7 @@ static bool follow(struct search *search, struct path *path, uintptr_t at)
          * returns to the same place. */
         if (flow == FLOW_JUMP_ANYWHERE && !has_left_frame(path)) {
             path->is_doubtful = true;
-            if (search->code.memory)
+            if (search->code.target)
                 return false;
             at = instruction.next;
             continue;
@@ -157,7 +157,7 @@ static struct rule rule_at_return(struct path *path)
 /* Generated code is dearer to read, and has data among its functions, so less is tried there. */
 struct rule read_ahead(struct code code, uintptr_t pc, bool interrupted)
 {
-    const bool is_generated = code.memory != NULL;
+    const bool is_generated = code.target != NULL;
     struct search search = {.code = code,
                             .budget = is_generated ? MAX_GENERATED_INSTRUCTIONS : MAX_INSTRUCTIONS};
     struct rule best = {.kind = RULE_NONE};

@@ -1,19 +1,8 @@
 #include "signal/unwind/rule_cache.h"
 
 #include "signal/base/footprint.h"
-#include "signal/base/fork.h"
-#include "signal/base/intern.h"
 #include "signal/base/libc.h"
-#include "signal/base/lock.h"
-#include "signal/unwind/derive.h"
-#include "signal/unwind/find_rule.h"
-#include "signal/unwind/read_ahead.h"
-
-/* Deriving a rule takes about a microsecond, and ticks reach all processors at the same moment. */
-#define LOCK_PATIENCE_NS (100 * NS_PER_US)
-
-/* An instruction to come has a key of its own: a planted return address may lie one byte on. */
-#define INTERRUPTED (UINT64_C(1) << (FRAME_ADDRESS_BITS - 1))
+#include "signal/base/sys.h"
 
 /* It starts small, since each page in use costs a fault once and a TLB miss in most samples. */
 enum { FIRST_BITS = 7, MAX_BITS = 14 };
@@ -21,30 +10,7 @@ enum { FIRST_BITS = 7, MAX_BITS = 14 };
 static _Alignas(sizeof(rule_cache_set)) rule_cache_set first_sets[1 << FIRST_BITS];
 HOT_DATA const char *_Atomic rule_cache_table = (const char *)first_sets + FIRST_BITS;
 
-static HOT_DATA struct lock lock;
-static SIGNAL_SAFE_TLS volatile unsigned forks;
-static SIGNAL_SAFE_TLS volatile bool holds_lock;
 static HOT_DATA unsigned additions, next_growth = 3 << FIRST_BITS >> 1;
-
-/* The thread that is forking holds the lock already, and is sampled as it returns. */
-static HOT_ON_MISS bool take_lock(void)
-{
-    holds_lock = forks > 0 || lock_try_for(&lock, LOCK_PATIENCE_NS);
-    return holds_lock;
-}
-
-static void release_lock(void)
-{
-    holds_lock = false;
-    if (forks == 0)
-        lock_release(&lock);
-}
-
-void rule_cache_recover(void)
-{
-    if (holds_lock)
-        release_lock();
-}
 
 static void store(struct rule_cache_entry *entry, uint64_t frame, uint64_t word)
 {
@@ -85,7 +51,7 @@ static void double_sets(void)
         sys(madvise, old, size, MADV_DONTNEED);
 }
 
-static void remember(uint64_t frame, struct rule rule)
+HOT_ON_MISS void rule_cache_add(uint64_t frame, struct rule rule)
 {
     uint64_t word;
 
@@ -96,90 +62,3 @@ static void remember(uint64_t frame, struct rule rule)
     }
     put(rule_cache_table, frame, word);
 }
-
-/* The code that finds a rule, and the instruction that it will look at. */
-static void prefetch_for_miss(uintptr_t pc)
-{
-    enum { CACHE_LINE_BYTES = 64, TO_SHARED_CACHE = 2 };
-    extern const char __start_miss_code[] __attribute__((visibility("hidden")));
-    extern const char __stop_miss_code[] __attribute__((visibility("hidden")));
-
-    __builtin_prefetch((const void *)pc);
-    for (const char *line = __start_miss_code; line < __stop_miss_code; line += CACHE_LINE_BYTES)
-        __builtin_prefetch(line, 0, TO_SHARED_CACHE);
-}
-
-HOT bool rule_cache_get(const struct module *module, uintptr_t pc, bool interrupted,
-                        struct rule *rule)
-{
-    const uint64_t frame =
-        frame_at(module->id, pc - module->bias - !interrupted) | (interrupted ? INTERRUPTED : 0);
-
-    if (rule_cache_find(rule_cache_view(), frame, rule))
-        return true;
-    prefetch_for_miss(pc);
-    if (!take_lock())
-        return false;
-    *rule = find_rule(module, pc, interrupted);
-    remember(frame, *rule);
-    release_lock();
-    return true;
-}
-
-/* Other code may come to lie at this address, so the instructions there are part of the key. */
-struct rule rule_cache_get_generated(struct memory *memory, uintptr_t pc, bool interrupted)
-{
-    struct rule rule = {.kind = RULE_NONE};
-    uint64_t words[] = {pc, 0, 0};
-
-    if (!memory_read(memory, pc, &words[1]))
-        return rule;
-    memory_read(memory, pc + WORD_BYTES, &words[2]);
-
-    const uint64_t key = frame_at(MODULE_NONE, intern_hash(0, (struct bytes){words, sizeof words}));
-    if (rule_cache_find(rule_cache_view(), key, &rule))
-        return rule;
-    rule = read_ahead((struct code){.memory = memory}, pc, interrupted);
-    if (take_lock()) {
-        remember(key, rule);
-        release_lock();
-    }
-    return rule;
-}
-
-uintptr_t rule_cache_function_start(const struct module *module, uintptr_t address)
-{
-    uintptr_t start = 0;
-
-    if (take_lock()) {
-        derive_rule(module, address, &start);
-        release_lock();
-    }
-    return start;
-}
-
-bool rule_cache_step_in_full(const struct module *module, uintptr_t address, struct memory *memory,
-                             struct registers *registers)
-{
-    if (!take_lock())
-        return false;
-    const bool has_stepped = derive_caller(module, address, memory, registers);
-    release_lock();
-    return has_stepped;
-}
-
-bool rule_cache_try_lock(void)
-{
-    if (!take_lock())
-        return false;
-    forks++;
-    return true;
-}
-
-void rule_cache_unlock(void)
-{
-    forks--;
-    release_lock();
-}
-
-AFTER_FORK(rule_cache_unlock);

@@ -1,13 +1,11 @@
-/* Remembers the rule for each frame, so that it is worked out once. Signal-safe; the caller has
- * all signals blocked. A hit takes no lock. */
+/* Remembers the rule for each frame, so that it is worked out once. Signal-safe. Reading
+ * takes no lock. */
 #ifndef UNWIND_RULE_CACHE_H
 #define UNWIND_RULE_CACHE_H
 
 #include <stdatomic.h>
 #include <string.h>
 
-#include "signal/base/memory.h"
-#include "signal/unwind/modules.h"
 #include "signal/unwind/rule.h"
 
 enum { RULE_CACHE_WAYS = 4 };
@@ -69,25 +67,7 @@ static inline bool rule_cache_find(struct rule_cache_view view, uint64_t frame, 
     return false;
 }
 
-/* Returns false if the rule is not cached and another thread keeps libunwind busy. */
-bool rule_cache_get(const struct module *module, uintptr_t pc, bool interrupted, struct rule *rule);
-
-/* read_ahead, for generated code. */
-struct rule rule_cache_get_generated(struct memory *memory, uintptr_t pc, bool interrupted);
-
-/* Where the function at `address` starts, or 0. Never cached. */
-uintptr_t rule_cache_function_start(const struct module *module, uintptr_t address);
-
-/* derive_caller, when libunwind is free. Never cached. */
-bool rule_cache_step_in_full(const struct module *module, uintptr_t address, struct memory *memory,
-                             struct registers *registers);
-
-/* Around a fork, keeps other threads out of libunwind, whose state the child would find half
- * changed. The child unlocks by itself. */
-bool rule_cache_try_lock(void);
-void rule_cache_unlock(void);
-
-/* After a fault has abandoned a walk, which may have been in the middle of finding a rule. */
-void rule_cache_recover(void);
+/* For one caller at a time. */
+void rule_cache_add(uint64_t frame, struct rule rule);
 
 #endif

@@ -3,14 +3,14 @@
 #include "signal/unwind/bare_code.h"
 #include "signal/unwind/frame_search.h"
 #include "signal/unwind/link_search.h"
-#include "signal/unwind/rule_cache.h"
+#include "signal/unwind/rule_lookup.h"
 
 static bool follow_in_full(struct walk *walk, const struct module *module, uintptr_t address)
 {
     struct registers caller = walk->registers;
 
     walk->full_steps_left--;
-    if (!rule_cache_step_in_full(module, address, &walk->memory, &caller) ||
+    if (!rule_lookup_step_in_full(module, address, walk->target, &caller) ||
         !walk_move_to(walk, caller.value[REGISTER_SP], true))
         return false;
     walk->registers = caller;
@@ -30,10 +30,10 @@ static void find_hidden_register(struct walk *walk, const struct module *module,
     const uintptr_t sp = walk_sp(walk);
 
     if (rule.base == REGISTER_FP && !walk_knows(walk, REGISTER_FP))
-        learn(walk, REGISTER_FP, frame_search(&walk->memory, module, address, sp));
+        learn(walk, REGISTER_FP, frame_search(walk->target, module, address, sp));
     if (HAS_LINK_REGISTER && rule.return_in_register && !walk_knows(walk, REGISTER_LINK))
         learn(walk, REGISTER_LINK,
-              link_search(&walk->memory, address, sp + (uintptr_t)rule.offset * WORD_BYTES));
+              link_search(walk->target, address, sp + (uintptr_t)rule.offset * WORD_BYTES));
 }
 
 static enum step follow_unwind_data(struct walk *walk, const struct module *module,
@@ -42,7 +42,7 @@ static enum step follow_unwind_data(struct walk *walk, const struct module *modu
     uint64_t *const values = walk->registers.value;
     const uintptr_t address = values[REGISTER_PC] - !walk->interrupted;
 
-    if (walk->is_other_thread)
+    if (walk->target->is_other_thread)
         find_hidden_register(walk, module, address, rule);
     if (!walk_settle_sp(walk, rule))
         return STUCK;
@@ -66,7 +66,7 @@ HOT enum step step_to_caller(struct walk *walk, const struct module *module)
 
     if (!module)
         return step_from_generated_code(walk);
-    if (!rule_cache_get(module, walk->registers.value[REGISTER_PC], walk->interrupted, &rule))
+    if (!rule_lookup(module, walk->registers.value[REGISTER_PC], walk->interrupted, &rule))
         return STUCK;
     switch (rule.kind) {
     case RULE_CALL:

@@ -17,36 +17,39 @@ HOT void walk_restart(struct walk *walk, const struct registers *registers)
 HOT void walk_enter_stack(struct walk *walk)
 {
     const uintptr_t lowest = walk_sp(walk) - RED_ZONE_BYTES;
+    const struct address_range stack = walk->target->stack;
+    struct memory *const memory = walk->target->own_memory;
 
-    walk->memory.safe = range_holds(walk->stack, lowest)
-                            ? (struct address_range){lowest, walk->stack.high}
-                            : (struct address_range){0, 0};
-    if (!walk->memory.safe.high)
-        memory_enter_stack(&walk->memory, walk_sp(walk));
+    walk->live = range_holds(stack, lowest) ? (struct address_range){lowest, stack.high}
+                                            : (struct address_range){0, 0};
+    if (memory)
+        memory->safe = walk->live;
+    if (memory && !walk->live.high)
+        memory_enter_stack(memory, walk_sp(walk));
 }
 
 /* A frame's saved values lie above it and on the same stack. Anything else is a wrong turn. */
 static bool is_in_reach(const struct walk *walk, uintptr_t address)
 {
-    return walk->memory.safe.high ? range_holds(walk->memory.safe, address)
-                                  : address - (walk_sp(walk) - RED_ZONE_BYTES) < MAX_FRAME_BYTES;
+    return walk->live.high ? range_holds(walk->live, address)
+                           : address - (walk_sp(walk) - RED_ZONE_BYTES) < MAX_FRAME_BYTES;
 }
 
 static HOT bool read_stack(struct walk *walk, uintptr_t address, uint64_t *word)
 {
-    return is_in_reach(walk, address) && memory_read(&walk->memory, address, word);
+    return is_in_reach(walk, address) && target_read(walk->target, address, word);
 }
 
 HOT bool walk_move_to(struct walk *walk, uintptr_t cfa, bool may_change_stack)
 {
-    const bool is_own = range_holds(walk->stack, cfa - 1), was_own = walk->memory.safe.high;
+    const bool is_own = range_holds(walk->target->stack, cfa - 1), was_own = walk->live.high;
     uint64_t word;
 
     if (cfa >= walk_sp(walk) + !walk->interrupted && is_in_reach(walk, cfa - 1))
         return true;
     /* The lower part of the thread's own stack may not be mapped yet. */
     if (!may_change_stack || (is_own && was_own) || ++walk->stack_changes > MAX_STACK_CHANGES ||
-        (is_own && !memory_read(&walk->memory, cfa - RED_ZONE_BYTES, &word)))
+        (is_own && !target_read(walk->target, cfa - RED_ZONE_BYTES, &word)))
         return false;
     walk->registers.value[REGISTER_SP] = cfa;
     walk_enter_stack(walk);

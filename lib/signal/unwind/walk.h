@@ -2,20 +2,18 @@
 #ifndef UNWIND_WALK_H
 #define UNWIND_WALK_H
 
-#include "format/records.h"
-#include "signal/base/memory.h"
 #include "signal/unwind/rule.h"
+#include "signal/unwind/target.h"
 
 struct walk {
     struct registers registers;
-    struct address_range stack; /* the thread's own */
-    struct memory memory;
-    bool interrupted;   /* the PC is an instruction to come, not a return address */
-    bool guessed;       /* no unwind data led to this frame */
-    bool sp_is_too_low; /* a frame pointer led here, and need not lie at its frame's top */
+    struct target *target;
+    struct address_range live; /* the part of the thread's own stack in use; empty while off it */
+    bool interrupted;          /* the PC is an instruction to come, not a return address */
+    bool guessed;              /* no unwind data led to this frame */
+    bool sp_is_too_low;        /* a frame pointer led here, and need not lie at its frame's top */
     bool may_have_skipped;
     bool pinned;
-    bool is_other_thread;
     uint64_t *stack_pointers; /* of each frame, or NULL */
     unsigned stack_changes;
     unsigned full_steps_left; /* steps that restore every register, which only a second try has */
@@ -25,7 +23,7 @@ enum step {
     STEPPED,
     STUCK,
     NEEDS_ALL_REGISTERS,
-    REACHED_FIRST_FRAME, /* this and the rest end a whole stack */
+    REACHED_FIRST_FRAME, /* this and the rest end a complete stack */
     REACHED_COROUTINE_BASE,
     REACHED_GOROUTINE_BASE,
     PASSED_COROUTINE_BASE, /* this frame was never called, and is none */
@@ -48,17 +46,8 @@ static inline uintptr_t walk_sp(const struct walk *walk)
 
 static inline bool walk_is_off_own_stack(const struct walk *walk)
 {
-    return walk->stack.high && !range_holds(walk->stack, walk_sp(walk) - RED_ZONE_BYTES - 1);
-}
-
-/* For the calling thread. Clearing the whole struct would be a twentieth of a warm walk. */
-static inline void walk_init(struct walk *walk, struct address_range stack, int memory_file)
-{
-    memory_init(&walk->memory, memory_file);
-    walk->stack = stack;
-    walk->pinned = walk->is_other_thread = false;
-    walk->stack_pointers = NULL;
-    walk->stack_changes = walk->full_steps_left = 0;
+    return walk->target->stack.high &&
+           !range_holds(walk->target->stack, walk_sp(walk) - RED_ZONE_BYTES - 1);
 }
 
 /* Goes to the interrupted frame that has these registers. */

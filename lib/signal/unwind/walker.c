@@ -1,6 +1,7 @@
 #include "signal/unwind/walker.h"
 
 #include "signal/unwind/rule_cache.h"
+#include "signal/unwind/rule_lookup.h"
 #include "signal/unwind/step.h"
 
 enum {
@@ -15,14 +16,15 @@ struct modules_met {
     struct module modules[REMEMBERED_MODULES];
 };
 
-static const struct module *module_at(struct modules_met *met, uintptr_t address)
+static const struct module *module_at(struct target *target, struct modules_met *met,
+                                      uintptr_t address)
 {
     for (unsigned i = 0; i < met->count && i < REMEMBERED_MODULES; i++) {
         if (module_holds(&met->modules[i], address))
             return &met->modules[i];
     }
     struct module found;
-    if (!modules_find(address, &found))
+    if (!target_find_module(target, address, &found))
         return NULL;
     struct module *module = &met->modules[met->count++ % REMEMBERED_MODULES];
     *module = found;
@@ -46,14 +48,13 @@ static void add_frame(const struct walk *walk, struct trace *trace, uint64_t fra
 }
 
 /* Nearly all frames are plain ones, on the thread's own stack. This takes a run of them in one
- * module, with the registers in registers, and leaves the rest to step.c. Returns whether it took
- * any. */
+ * module, in place and with the registers in registers, and leaves the rest to step.c. Returns
+ * whether it took any. */
 static READS_ANYTHING bool run_through_plain_frames(struct walk *walk, const struct module *module,
                                                     struct trace *trace)
 {
     const uint64_t needed = REGISTER_BIT(REGISTER_FP) | REGISTER_BIT(REGISTER_SPARE);
-    const uintptr_t high = walk->memory.safe.high, start = module->start,
-                    size = module->end - start;
+    const uintptr_t high = walk->live.high, start = module->start, size = module->end - start;
     const uint64_t to_frame = frame_at(module->id, 0) - module->bias - 1;
     const struct rule_cache_view cache = rule_cache_view();
     uint64_t *const values = walk->registers.value;
@@ -64,9 +65,9 @@ static READS_ANYTHING bool run_through_plain_frames(struct walk *walk, const str
     struct rule rule;
 
     _Static_assert(RULE_PLAIN_SLOTS * WORD_BYTES <= RED_ZONE_BYTES, "one check covers the slots");
-    if (walk->interrupted || walk->full_steps_left || walk->sp_is_too_low ||
-        (walk->registers.known & needed) != needed || sp % WORD_BYTES != 0 ||
-        !range_holds(walk->memory.safe, sp - RED_ZONE_BYTES))
+    if (!walk->target->own_memory || walk->interrupted || walk->full_steps_left ||
+        walk->sp_is_too_low || (walk->registers.known & needed) != needed || sp % WORD_BYTES != 0 ||
+        !range_holds(walk->live, sp - RED_ZONE_BYTES))
         return false;
     while (pc - 1 - start < size && depth < TRACE_CAPACITY &&
            rule_cache_find(cache, pc + to_frame, &rule) && rule.is_plain) {
@@ -116,7 +117,7 @@ static HOT enum step walk_frames(struct walk *walk, bool stops_at_generated_code
     while (result == STEPPED && trace->walked < MAX_WALKED) {
         const uintptr_t address = walk->registers.value[REGISTER_PC] - !walk->interrupted;
         const uintptr_t sp = walk->registers.value[REGISTER_SP];
-        const struct module *module = module_at(&met, address);
+        const struct module *module = module_at(walk->target, &met, address);
 
         if (module && !module->is_hidden && run_through_plain_frames(walk, module, trace))
             continue;
@@ -137,8 +138,8 @@ static HOT enum step walk_frames(struct walk *walk, bool stops_at_generated_code
 
 /* Rules keep track of few registers, which is what makes them fast. The rare stack that needs more
  * is walked again. */
-static HOT bool walk_to_end(struct walk *walk, const struct registers *start,
-                            bool stops_at_generated_code, struct trace *trace)
+static HOT enum step walk_to_end(struct walk *walk, const struct registers *start,
+                                 bool stops_at_generated_code, struct trace *trace)
 {
     trace->walked = 0;
     walk_restart(walk, start);
@@ -149,61 +150,37 @@ static HOT bool walk_to_end(struct walk *walk, const struct registers *start,
         result = walk_frames(walk, stops_at_generated_code, trace);
         trace->walked += (MAX_FULL_STEPS - walk->full_steps_left) * FULL_STEP_COST;
     }
-    if (walk->pinned)
-        modules_unpin();
+    return result;
+}
 
-    const bool is_whole = result >= REACHED_FIRST_FRAME && !walk->may_have_skipped;
+HOT bool unwind(struct target *target, const struct registers *registers, struct trace *trace,
+                const struct unwind_extras *extras)
+{
+    struct registers *const stop = extras ? extras->at_generated_code : NULL;
+    struct walk walk; /* to clear all of it would be a twentieth of a warm walk */
+
+    walk.target = target;
+    walk.pinned = false;
+    walk.stack_pointers = extras ? extras->stack_pointers : NULL;
+    walk.stack_changes = walk.full_steps_left = 0;
+    const enum step result = walk_to_end(&walk, registers, stop != NULL, trace);
+    if (walk.pinned)
+        target->unpin_modules();
+    if (stop)
+        *stop = walk.registers;
+
+    const bool is_complete = result >= REACHED_FIRST_FRAME && !walk.may_have_skipped;
     const enum mark root = result == REACHED_GOROUTINE_BASE ? MARK_GOROUTINE : MARK_COROUTINE;
-    if (is_whole && result != REACHED_FIRST_FRAME)
-        add_frame(walk, trace, frame_at(MODULE_GAP, root), walk->registers.value[REGISTER_SP]);
+    if (is_complete && result != REACHED_FIRST_FRAME)
+        add_frame(&walk, trace, frame_at(MODULE_GAP, root), walk_sp(&walk));
     if (trace->depth >= STACK_MAX_FRAMES)
-        keep_only_outer_frames(walk, trace);
-    return is_whole;
-}
-
-HOT bool unwind(const struct registers *registers, struct address_range stack, struct trace *trace)
-{
-    struct walk walk;
-
-    walk_init(&walk, stack, -1);
-    return walk_to_end(&walk, registers, false, trace);
-}
-
-bool unwind_native(struct registers *registers, struct address_range stack, struct trace *trace)
-{
-    struct walk walk;
-
-    walk_init(&walk, stack, -1);
-    const bool is_whole = walk_to_end(&walk, registers, true, trace);
-
-    *registers = walk.registers;
-    return is_whole;
-}
-
-bool unwind_blocked(const struct registers *registers, struct address_range stack, int memory_file,
-                    struct trace *trace)
-{
-    struct walk walk;
-
-    walk_init(&walk, stack, memory_file);
-    walk.is_other_thread = true;
-    return walk_to_end(&walk, registers, false, trace);
-}
-
-bool unwind_placing(const struct registers *registers, const struct thread *thread, int memory_file,
-                    struct trace *trace, uint64_t stack_pointers[TRACE_CAPACITY])
-{
-    struct walk walk;
-
-    walk_init(&walk, thread->stack, memory_file);
-    walk.is_other_thread = thread != current_thread;
-    walk.stack_pointers = stack_pointers;
-    return walk_to_end(&walk, registers, false, trace);
+        keep_only_outer_frames(&walk, trace);
+    return is_complete;
 }
 
 void unwind_abandon(struct trace *trace)
 {
-    rule_cache_recover();
+    rule_lookup_recover();
     if (trace->depth >= STACK_MAX_FRAMES)
         trace_keep_only_outer_frames(trace);
 }

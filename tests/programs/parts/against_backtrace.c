@@ -8,6 +8,7 @@
 #include "lifecycle/libunwind_loader.h"
 #include "signal/state/module_files.h"
 #include "signal/unwind/modules.h"
+#include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 
 enum { MAX_DEPTH = 128, PLT_ENTRY_BYTES = 16 };
@@ -60,6 +61,7 @@ static void start_plt_entry_with(uint32_t code)
 static void compare(int number, siginfo_t *info, void *context)
 {
     static struct trace trace;
+    struct own_target target;
     struct registers registers;
     struct module module;
     void *expected[MAX_DEPTH];
@@ -69,7 +71,8 @@ static void compare(int number, siginfo_t *info, void *context)
         start_plt_entry_with(plt_code);
     arch_read_context(context, &registers);
     const uintptr_t pc = registers.value[REGISTER_PC];
-    const bool whole = unwind(&registers, stacks % 2 ? stack : (struct address_range){0}, &trace);
+    const bool whole = unwind(own_target(&target, stacks % 2 ? stack : (struct address_range){0}),
+                              &registers, &trace, NULL);
     stacks++;
     different +=
         !whole || !frames_agree(&trace, expected, backtrace(expected, MAX_DEPTH), &registers);

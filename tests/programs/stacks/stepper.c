@@ -11,6 +11,8 @@
 #include "hosts/host.h"
 #include "lifecycle/libunwind_loader.h"
 #include "signal/unwind/derive.h"
+#include "signal/unwind/modules.h"
+#include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 
 enum { MAX_CALLS = 256, MAX_INSTRUCTION_BYTES = 15, MAX_SHOWN = 10 };
@@ -77,13 +79,14 @@ static void show(const char *flaw, long count, uintptr_t pc)
 static void on_step(int number, siginfo_t *info, void *context)
 {
     static struct trace trace;
+    struct own_target target;
     struct registers registers;
     struct module module;
 
     (void)number, (void)info;
     arch_read_context(context, &registers);
     const uintptr_t pc = registers.value[REGISTER_PC];
-    const bool is_whole = unwind(&registers, stack, &trace);
+    const bool is_whole = unwind(own_target(&target, stack), &registers, &trace, NULL);
 
     if (steps++ == 0) {
         CHECK(is_whole && trace.depth > 1);

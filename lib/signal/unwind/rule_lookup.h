@@ -6,7 +6,8 @@
 #include "signal/unwind/rule.h"
 #include "signal/unwind/target.h"
 
-/* Returns false if the rule is not cached and another thread keeps libunwind busy. */
+/* `interrupted` says that the PC is an instruction to come, not a return address. Returns false if
+ * the rule is not cached and another thread keeps libunwind busy. */
 bool rule_lookup(const struct module *module, uintptr_t pc, bool interrupted, struct rule *rule);
 
 /* read_ahead, for generated code. */

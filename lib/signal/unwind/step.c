@@ -1,8 +1,7 @@
 #include "signal/unwind/step.h"
 
 #include "signal/unwind/bare_code.h"
-#include "signal/unwind/frame_search.h"
-#include "signal/unwind/link_search.h"
+#include "signal/unwind/register_search.h"
 #include "signal/unwind/rule_lookup.h"
 
 static bool follow_in_full(struct walk *walk, const struct module *module, uintptr_t address)

@@ -1,7 +1,7 @@
 # The library, build/libsampler.so.
 
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-HANDLER_SOURCES := $(wildcard lib/arch/$(ARCH)/*.c lib/signal/*/*.c)
+HANDLER_SOURCES := $(wildcard lib/arch/$(ARCH)/*.c lib/signal/*/*.c lib/signal/*/*/*.c)
 LIBRARY_SOURCES := $(HANDLER_SOURCES) $(wildcard lib/lifecycle/*.c lib/runtimes/*.c lib/interpose/*.c) \
                    $(FORMAT_SOURCES)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=build/obj/library/%.o)

@@ -6,7 +6,8 @@ TOOL_LIBS := -ldw -lelf -liberty -ljansson -lzstd -lz -lm
 
 # Out-of-process recording has the library's walker, with a target of its own. The linker drops what
 # only a handler needs.
-WALKER_SOURCES := $(filter-out %/own_target.c %/modules.c %/module_identity.c,$(wildcard lib/signal/unwind/*.c)) \
+WALKER_SOURCES := $(filter-out %/own_target.c %/modules.c %/module_identity.c,\
+                               $(wildcard lib/signal/unwind/*.c lib/signal/unwind/*/*.c)) \
                   $(addprefix lib/arch/$(ARCH)/,decode.c instructions.c) \
                   $(addprefix lib/signal/base/,footprint.c intern.c libc.c sys.c text.c) \
                   lib/signal/state/notes.c \

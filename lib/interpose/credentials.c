@@ -11,7 +11,7 @@
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
 #include "signal/state/session.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 
 static void before_change(bool loses_folder)
 {

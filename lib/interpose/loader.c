@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 
 #include "lifecycle/next.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 
 EXPORTED int dlclose(void *library)
 {

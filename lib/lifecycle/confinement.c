@@ -15,7 +15,7 @@
 #include "signal/record/drain.h"
 #include "signal/record/output.h"
 #include "signal/sample/handler.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 
 /* `program` is NULL for the filters that have been added. */
 static bool allows(const struct sock_fprog *program, const struct system_call *call)

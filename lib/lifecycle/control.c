@@ -15,7 +15,7 @@
 #include "signal/record/output.h"
 #include "signal/sample/sampling.h"
 #include "signal/state/notes.h"
-#include "signal/unwind/rule_lookup.h"
+#include "signal/unwind/rules/rule_lookup.h"
 
 /* Held, with signals blocked, through a start or a stop. */
 static struct lock lock;

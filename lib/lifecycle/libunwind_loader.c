@@ -6,8 +6,8 @@
 #include "arch/arch.h"
 #include "lifecycle/private_library.h"
 #include "signal/base/text.h"
-#include "signal/unwind/derive.h"
-#include "signal/unwind/libunwind_calls.h"
+#include "signal/unwind/rules/derive.h"
+#include "signal/unwind/rules/libunwind_calls.h"
 
 #ifndef LIBUNWIND_PATH
 #define LIBUNWIND_PATH ""

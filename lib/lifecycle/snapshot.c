@@ -6,7 +6,7 @@
 #include "signal/language/language.h"
 #include "signal/sample/question.h"
 #include "signal/state/notes.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 
 THREAD_PART(uint64_t, name_read_at);
 THREAD_PART(bool, was_taken_with_agent);

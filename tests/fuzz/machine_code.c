@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "fuzz/support/target.h"
-#include "signal/unwind/read_ahead.h"
+#include "signal/unwind/rules/read_ahead.h"
 
 enum { CODE_START = 0x10000, MOST_STARTS = 32 };
 

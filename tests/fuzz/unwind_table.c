@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "fuzz/support/target.h"
-#include "signal/unwind/eh_frame.h"
-#include "signal/unwind/plain_cfi.h"
+#include "signal/unwind/rules/eh_frame.h"
+#include "signal/unwind/rules/plain_cfi.h"
 
 enum { USUAL_FORM = 0x3b031b01, ADDRESSES_IN_FUNCTION = 16 };
 

@@ -34,6 +34,7 @@ includes=$(grep -roP --include='*.[ch]' '^#include "\K[^"]+' lib tools | sed -E 
 status=0
 while read -r file header; do
     folder=$(dirname "${file/arch\/*\//arch/}") used=$(dirname "${header/arch\/*\//arch/}")
+    folder=${folder/unwind\/*/unwind} used=${used/unwind\/*/unwind} # its rooms are one layer
     if [[ " ${folder#*/} ${may_know[$folder]-} " != *" $used "* ]]; then
         echo "$file may not include $header" >&2
         status=1

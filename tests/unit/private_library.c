@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "signal/unwind/libunwind_calls.h"
+#include "signal/unwind/rules/libunwind_calls.h"
 #include "support/shell.h"
 
 static struct private_library library;

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "lifecycle/libunwind_loader.h"
-#include "signal/unwind/derive.h"
-#include "signal/unwind/eh_frame.h"
-#include "signal/unwind/fde_index.h"
-#include "signal/unwind/modules.h"
-#include "signal/unwind/plain_cfi.h"
+#include "signal/unwind/modules/modules.h"
+#include "signal/unwind/rules/derive.h"
+#include "signal/unwind/rules/eh_frame.h"
+#include "signal/unwind/rules/fde_index.h"
+#include "signal/unwind/rules/plain_cfi.h"
 #include "support/suite.h"
 
 enum { TRIALS = 20000 };

@@ -8,7 +8,7 @@
 
 #include "arch/arch.h"
 #include "base/memory.h"
-#include "signal/unwind/module_notes.h"
+#include "signal/unwind/modules/module_notes.h"
 
 /* A file can be written over once its process has ended, while samples are still to be walked. */
 static void read_zeros_instead(int number, siginfo_t *info, void *context)

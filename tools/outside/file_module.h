@@ -2,7 +2,7 @@
 #ifndef OUTSIDE_FILE_MODULE_H
 #define OUTSIDE_FILE_MODULE_H
 
-#include "signal/unwind/module.h"
+#include "signal/unwind/modules/module.h"
 
 struct file_module {
     struct module module; /* with no bias; its id is the same in every image of the profile */

@@ -2,7 +2,7 @@
 #ifndef SYMBOLS_EH_FRAME_H
 #define SYMBOLS_EH_FRAME_H
 
-#include "signal/unwind/eh_frame.h"
+#include "signal/unwind/rules/eh_frame.h"
 #include "symbols/elf_file.h"
 
 struct eh_frame {

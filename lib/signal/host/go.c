@@ -1,7 +1,7 @@
 #include "signal/host/go.h"
 
 #include "signal/base/sys.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 
 /* Go's linker puts this among the data, for `go version` to find. Stripping leaves it there. */
 static bool has_build_info(const struct module *module)

@@ -6,7 +6,7 @@
 #include "signal/language/python.h"
 #include "signal/language/v8.h"
 #include "signal/state/methods.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 #include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 

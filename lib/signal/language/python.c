@@ -3,7 +3,7 @@
 #include "signal/language/python_stack.h"
 #include "signal/language/python_threads.h"
 #include "signal/state/notes.h"
-#include "signal/unwind/exports.h"
+#include "signal/unwind/modules/exports.h"
 
 THREAD_PART(atomic_bool, has_python_name);
 

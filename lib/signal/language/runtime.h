@@ -6,7 +6,7 @@
 
 #include "signal/language/reader.h"
 #include "signal/state/sample.h"
-#include "signal/unwind/module.h"
+#include "signal/unwind/modules/module.h"
 
 /* A stack whose native frames have been walked. */
 struct unwound {

@@ -3,7 +3,7 @@
 #include "signal/base/intern.h"
 #include "signal/base/text.h"
 #include "signal/state/methods.h"
-#include "signal/unwind/exports.h"
+#include "signal/unwind/modules/exports.h"
 
 /* From the frame pointer. A frame that is not a function's has its type in place of a context. */
 enum { CONTEXT = -8, FUNCTION = -16, ARGUMENT_COUNT = -24, BYTECODE = -32 };

@@ -1,6 +1,6 @@
 #include "signal/sample/warm_up.h"
 
-#include "signal/unwind/rule_cache.h"
+#include "signal/unwind/rules/rule_cache.h"
 
 enum { MAX_FRAMES = 47 };
 

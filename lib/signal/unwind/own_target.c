@@ -1,6 +1,6 @@
 #include "signal/unwind/own_target.h"
 
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 
 extern void *__libc_stack_end;
 

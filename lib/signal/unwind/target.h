@@ -5,7 +5,7 @@
 #define UNWIND_TARGET_H
 
 #include "signal/base/memory.h"
-#include "signal/unwind/module.h"
+#include "signal/unwind/modules/module.h"
 
 struct target {
     /* These two are given any address at all, and fail if it has no word or no module's code. */

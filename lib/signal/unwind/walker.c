@@ -1,8 +1,8 @@
 #include "signal/unwind/walker.h"
 
-#include "signal/unwind/rule_cache.h"
-#include "signal/unwind/rule_lookup.h"
-#include "signal/unwind/step.h"
+#include "signal/unwind/rules/rule_cache.h"
+#include "signal/unwind/rules/rule_lookup.h"
+#include "signal/unwind/walking/step.h"
 
 enum {
     MAX_WALKED = 1 << 20,

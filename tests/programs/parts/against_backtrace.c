@@ -7,7 +7,7 @@
 #include "hosts/host.h"
 #include "lifecycle/libunwind_loader.h"
 #include "signal/state/module_files.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 #include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 

@@ -10,9 +10,9 @@
 
 #include "hosts/host.h"
 #include "lifecycle/libunwind_loader.h"
-#include "signal/unwind/derive.h"
-#include "signal/unwind/modules.h"
+#include "signal/unwind/modules/modules.h"
 #include "signal/unwind/own_target.h"
+#include "signal/unwind/rules/derive.h"
 #include "signal/unwind/walker.h"
 
 enum { MAX_CALLS = 256, MAX_INSTRUCTION_BYTES = 15, MAX_SHOWN = 10 };

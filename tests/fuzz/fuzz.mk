@@ -18,15 +18,15 @@ build/obj/fuzz/library.a: $(patsubst %.c,build/obj/fuzz/%.o,\
                               $(filter-out %/string_functions.c,$(HANDLER_SOURCES)))
 	rm -f $@ && $(AR) qcs $@ $^
 
-LIBRARY_TARGETS := machine_code outside_walk perf_map python_lines seccomp_filter unwind_table \
+LIBRARY_TARGETS := machine_code remote_walk perf_map python_lines seccomp_filter unwind_table \
                    v8_objects
 $(LIBRARY_TARGETS:%=build/fuzz/%): build/obj/fuzz/library.a
 $(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
 
 # The walker as the tool has it.
-OUTSIDE_WALKER := $(patsubst %.c,%.o,$(WALKER_SOURCES))
-build/fuzz/outside_walk: $(OUTSIDE_WALKER:%=build/obj/fuzz/%)
-build/tests/fuzz/outside_walk: $(OUTSIDE_WALKER:%=build/obj/asan/%)
+REMOTE_WALKER := $(patsubst %.c,%.o,$(WALKER_SOURCES))
+build/fuzz/remote_walk: $(REMOTE_WALKER:%=build/obj/fuzz/%)
+build/tests/fuzz/remote_walk: $(REMOTE_WALKER:%=build/obj/asan/%)
 
 OBJECTS_THEN_ARCHIVES = $(filter %.o,$^) $(filter %.a,$^)
 

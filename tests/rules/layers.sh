@@ -19,8 +19,8 @@ declare -A may_know=(
     [tools/views]="format settings base model analysis compare"
     [tools/html]="format settings base model analysis compare views"
     [tools/export]="format settings base model analysis"
-    [tools/outside]="format settings arch signal/base signal/record signal/unwind lifecycle base launch symbols"
-    [tools/commands]="format settings base model analysis compare launch outside import symbols views html export"
+    [tools/attach]="format settings arch signal/base signal/record signal/unwind lifecycle base launch symbols"
+    [tools/commands]="format settings base model analysis compare launch attach import symbols views html export"
     [tools]="base commands"
 )
 above=

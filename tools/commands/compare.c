@@ -69,7 +69,7 @@ static int record_in_turn(struct contest *contest, const char *folder)
         series->words = &contest->words[side];
         series->is_quiet = true;
         ending = W_EXITCODE(
-            way_for_command(&series->way, contest->arguments, series->words->items[0]), 0);
+            backend_for_command(&series->backend, contest->arguments, series->words->items[0]), 0);
         if (!ending && !series_begin(series))
             ending = W_EXITCODE(STATUS_FAILED, 0);
     }

@@ -45,18 +45,18 @@ static bool has_no_series_option(const struct arguments *arguments)
 
 static int record_process(const struct arguments *arguments, int pid)
 {
-    struct way way;
+    struct backend backend;
 
     if (arguments->operands.count > 0 || option_value(arguments, "runs")) {
         complain("-p records a process that is running, so it takes no %s",
                  arguments->operands.count > 0 ? "command" : "--runs");
         return STATUS_WRONG_USAGE;
     }
-    const int status = way_for_process(&way, arguments);
+    const int status = backend_for_process(&backend, arguments);
     if (status != STATUS_DONE)
         return status;
-    const struct outside_request request = way_request(way);
-    return outside_record_process(&request, (uint32_t)pid) ? STATUS_DONE : STATUS_FAILED;
+    const struct attach_request request = backend_request(backend);
+    return attach_record_process(&request, (uint32_t)pid) ? STATUS_DONE : STATUS_FAILED;
 }
 
 static int run(const struct arguments *arguments)
@@ -78,10 +78,10 @@ static int run(const struct arguments *arguments)
         complain("record needs a command to run: sampler record -- COMMAND...");
         return STATUS_WRONG_USAGE;
     }
-    const int status = way_for_command(&series.way, arguments, words->items[0]);
+    const int status = backend_for_command(&series.backend, arguments, words->items[0]);
     if (status != STATUS_DONE)
         return status;
-    return runs > 0 ? record_runs(&series, runs) : recording_run(words, series.way);
+    return runs > 0 ? record_runs(&series, runs) : recording_run(words, series.backend);
 }
 
 const struct command record_command = {

@@ -10,9 +10,9 @@
 #include "commands/options.h"
 #include "commands/output.h"
 #include "launch/child.h"
-#include "launch/filters.h"
 #include "launch/library.h"
 #include "launch/program.h"
+#include "launch/seccomp.h"
 #include "settings/settings.h"
 #include "symbols/store.h"
 
@@ -98,7 +98,7 @@ static int become_preloaded(const text_array *words)
 
     if (!program_uses_musl(program_binary(&program)) && !library_preload())
         return STATUS_FAILED;
-    filters_vouch();
+    seccomp_vouch();
     return become(words);
 }
 
@@ -108,13 +108,14 @@ static int become_watched(const void *words)
     return become(words);
 }
 
-int recording_run(const text_array *words, struct way way)
+int recording_run(const text_array *words, struct backend backend)
 {
-    const struct outside_request request = way_request(way);
+    const struct attach_request request = backend_request(backend);
 
     if (!output_spares_command(request.output, program_find(words->items[0]).path, words))
         return STATUS_WRONG_USAGE;
     store_programs(words);
-    return way.is_outside ? child_pass_on(outside_record_command(&request, words, become_watched))
-                          : become_preloaded(words);
+    return backend.is_out_of_process
+               ? child_pass_on(attach_record_command(&request, words, become_watched))
+               : become_preloaded(words);
 }

@@ -206,7 +206,7 @@ static int become_step(const void *context)
     redirect(step);
     if (step->kind == RECORDED_RUN) {
         set_output(series);
-        return recording_run(series->words, series->way);
+        return recording_run(series->words, series->backend);
     }
     unsetenv("SAMPLER_OUTPUT");
     execvp(*words, (char *const *)words);

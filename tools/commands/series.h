@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "commands/backend.h"
 #include "commands/command.h"
-#include "commands/way.h"
 
 enum { MOST_RUNS = 10000 };
 
@@ -18,7 +18,7 @@ extern const struct option series_options[];
 struct run_series {
     const char *title; /* for messages */
     const char *folder;
-    struct way way;
+    struct backend backend;
     const text_array *words; /* with a NULL after its end */
     bool is_quiet;           /* a run's stdout is thrown away, and its stderr shown if it fails */
 

@@ -21,7 +21,7 @@ static inline const char *program_binary(const struct program *program)
 /* Why the loader will not preload into it, in words that follow its name, or NULL. */
 const char *program_obstacle(const char *path);
 
-/* Whether that is for want of glibc's loader, which is no obstacle from outside. */
+/* Whether that is for want of glibc's loader, which is no obstacle out of process. */
 bool program_lacks_our_loader(const char *path);
 
 /* Such a program does not just ignore LD_PRELOAD: it fails to start if the library is there. */

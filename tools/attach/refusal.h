@@ -1,0 +1,17 @@
+/* Why the kernel would not let a process be watched, and the ways out. */
+#ifndef ATTACH_REFUSAL_H
+#define ATTACH_REFUSAL_H
+
+#include <stdint.h>
+
+struct refusal {
+    char text[400];
+};
+
+/* For an error from perf_clocks_open. */
+struct refusal refusal_of_perf_events(int error);
+
+/* For one from attaching to this process. */
+struct refusal refusal_of_process(uint32_t pid, int error);
+
+#endif

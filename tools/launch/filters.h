@@ -1,9 +1,0 @@
-/* Finds out whether the seccomp filters that we are under let the library use perf events. They may
- * kill whoever tries, so a child does. */
-#ifndef LAUNCH_FILTERS_H
-#define LAUNCH_FILTERS_H
-
-/* If they do, says so in SAMPLER_SAFE_FILTERS: see signal/base/seccomp.h. */
-void filters_vouch(void);
-
-#endif

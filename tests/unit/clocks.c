@@ -33,9 +33,11 @@ static int read_clock(clockid_t clock, struct timespec *time)
     return 0;
 }
 
-long __real_sys_call(long number, long a, long b, long c, long d, long e, long f);
+/* These three stand in for signal/base/sys.c. */
+int (*sys_read_clock)(clockid_t clock, struct timespec *now) = read_clock;
+bool (*_Atomic sys_gate)(const struct system_call *call);
 
-long __wrap_sys_call(long number, long a, long b, long c, long d, long e, long f)
+long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_clock_gettime)
         return read_clock((clockid_t)a, (struct timespec *)b);
@@ -44,13 +46,12 @@ long __wrap_sys_call(long number, long a, long b, long c, long d, long e, long f
     else if (number == SYS_timer_settime)
         kernel.timer_due_at = ns_of(((const struct itimerspec *)c)->it_value);
     else if (number != SYS_timer_create && number != SYS_getrusage)
-        return __real_sys_call(number, a, b, c, d, e, f);
+        return arch_syscall(number, a, b, c, d, e, f);
     return 0;
 }
 
 static void start(enum profile_mode mode, uint64_t interval_ns)
 {
-    sys_read_clock = read_clock;
     session_configure(&(struct settings){.mode = mode, .interval_ns = interval_ns}, 0, 0);
     thread = thread_allocate();
     thread_enter(thread, 0, (struct address_range){0, 0});

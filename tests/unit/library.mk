@@ -6,11 +6,8 @@ LIBRARY_UNITS := $(filter-out %/string_functions.c,$(HANDLER_SOURCES)) \
 build/obj/asan/library.a: $(LIBRARY_UNITS:%.c=build/obj/asan/%.o)
 	rm -f $@ && $(AR) qcs $@ $^
 
-$(addprefix build/tests/unit/,checked_reads code_table private_library ring sandbox handler_utilities \
+$(addprefix build/tests/unit/,checked_reads clocks code_table private_library ring sandbox handler_utilities \
                               unwind unwind_data): build/obj/asan/library.a
-
-build/tests/unit/clocks: build/obj/asan/library.a
-build/tests/unit/clocks: private TEST_LIBS += -Wl,--wrap=sys_call
 
 build/tests/unit/ring_races: tests/unit/ring.c lib/signal/record/ring.c tests/support/main.c \
                              $(wildcard lib/signal/record/ring.h tests/support/suite.h)

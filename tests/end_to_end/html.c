@@ -100,6 +100,20 @@ START_TEST(debug_data_is_believed_but_not_a_packs_copy_of_it)
 }
 END_TEST
 
+START_TEST(the_systems_headers_share_one_line)
+{
+    shell_output("printf '#include <map>\\n#include <string>\\nint main() { "
+                 "std::map<std::string, int> m; for (int i = 0; i < 50000; i++) "
+                 "m[std::to_string(i)]++; }' >a.cc; c++ -g a.cc; "
+                 "sampler record -o a.prof -- ./a.out");
+    const struct outcome page = shell("sampler html a.prof >a.html 2>err; grep 'holds lines' err");
+
+    ck_assert_int_eq(count_lines(page.out), 2);
+    assert_contains(page.out, "/a.cc\n");
+    assert_contains(page.out, "more library files");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("html");
@@ -110,6 +124,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_failure_has_its_status_and_cause, 0, COUNT(failures));
     tcase_add_loop_test(tests, a_profiles_word_is_good_only_for_files_in_the_chosen_folders, 0,
                         COUNT(sources));
+    tcase_add_test(tests, the_systems_headers_share_one_line);
     tcase_add_test(tests, debug_data_is_believed_but_not_a_packs_copy_of_it);
     return suite;
 }

@@ -30,6 +30,7 @@ struct page_file {
     const char *path; /* the profile's text */
     const struct profile *profile;
     id_array lines; /* that were sampled */
+    bool has_own_code;
 };
 
 struct site {
@@ -136,6 +137,7 @@ static uint32_t site_of(struct page_code *code, uint32_t frame_id)
         site.file = *frame->file ? file_of(code, frame->file) : 0;
         site.line = frame->line;
         array_push(&code->files.items[site.file].lines, site.line);
+        code->files.items[site.file].has_own_code |= !function.is_library;
     }
     return code->site_of_frame[frame_id] = table_intern(&code->sites, &site, is_inlined);
 }
@@ -249,10 +251,24 @@ static void put_lines(struct json_writer *json, id_array *sampled, const text_ar
     }
 }
 
+/* One line serves for the libraries' files, which are many and are nobody's secret. */
+static void tell_of_library_files(const text_array *paths)
+{
+    if (paths->count == 0)
+        return;
+    complain("the page holds lines of %s%s", paths->items[0],
+             paths->count > 1
+                 ? phrase_of(" and %s, which it lists",
+                             counted((double)paths->count - 1, "more library file").text)
+                       .text
+                 : "");
+}
+
 void page_code_put_files(struct page_code *code, struct json_writer *json,
                          const text_array *folders)
 {
     TABLE(struct page_text) listed = {0}; /* both sides of a diff may have a file */
+    text_array of_libraries = {0};
     size_t withheld = 0;
     const char *example = NULL;
 
@@ -265,8 +281,10 @@ void page_code_put_files(struct page_code *code, struct json_writer *json,
         const struct page_text path = {pooled(code, source.path ? source.path : file->path)};
         const size_t known = listed.count;
         const bool is_new = table_intern(&listed, &path, text) == known;
-        if (is_new && source.lines.count > 0)
-            complain("the page holds lines of %s", source.path);
+        if (is_new && source.lines.count > 0 && file->has_own_code)
+            complain("the page holds lines of %s", path.text);
+        else if (is_new && source.lines.count > 0)
+            array_push(&of_libraries, path.text);
         if (is_new && source.was_withheld && withheld++ == 0)
             example = file->path;
         json_open(json, NULL, '{');
@@ -281,6 +299,8 @@ void page_code_put_files(struct page_code *code, struct json_writer *json,
     }
     json_close(json, ']');
     table_free(&listed);
+    tell_of_library_files(&of_libraries);
+    array_free(&of_libraries);
     if (withheld > 0)
         complain("the page leaves out the text of %s%s: only the profile names such a file, and no "
                  "binary's debug data. To put it in, name its folder with --source",

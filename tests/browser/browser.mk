@@ -5,7 +5,7 @@
 BROWSER_SUITES := $(patsubst tests/browser/%.test.js,%,$(wildcard tests/browser/*.test.js))
 WIDE_TESTS += $(BROWSER_SUITES:%=test-browser-%)
 WIDE_TESTS += $(patsubst %,test-firefox-%,$(filter-out exports,$(BROWSER_SUITES)))
-BROWSER_PACKAGES := nodejs=node npm=npm chromium=chromium firefox-esr=firefox-esr fonts-dejavu-core
+BROWSER_PACKAGES := nodejs=node npm=npm chromium=chromium firefox-esr=firefox-esr fonts-dejavu-core python3
 
 NPM_PROGRAMS := tests/browser/node_modules/.bin
 NPM_IS_READY := (cd tests/browser && npm ls >/dev/null 2>&1)

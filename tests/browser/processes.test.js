@@ -113,3 +113,18 @@ test("labels filter as --label does: any value of a key, and every key", async (
   await visit("#label=route=/a&label=route=/b");
   await assertTableIs("--label", "route=/a", "--label", "route=/b", "labels.prof");
 });
+
+test("only the selected samples that are in step with the tick widen the margins", async () => {
+  writeProfile("step.prof", [
+    "100 app running 300 1000 main;first",
+    "100 app running 100 1000 main;second",
+    "101 timer in-step 150 1000 tick;first",
+    "101 timer running 150 1000 tick;second",
+  ]);
+  await open("html", "step.prof");
+  assert.match(await page.innerText("#warnings"), /in step/);
+  for (const filter of ["thread=app", "thread=timer", "from=500ms"]) {
+    await visit(`#${filter}`);
+    await assertTableIs(`--${filter}`, "step.prof");
+  }
+});

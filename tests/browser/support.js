@@ -1,7 +1,7 @@
 // What the browser tests share: a scratch folder, the sampler command, and one browser.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach } from "node:test";
@@ -27,6 +27,13 @@ export function writeProfile(name, lines) {
 export function recordDemo(name) {
   const demo = [join(root, "build/demo/split"), "--slice", "2", "--seconds", "0.6"];
   sampler("record", "-o", name, "--", ...demo);
+}
+
+/** Builds NAME from this source, and records it as NAME.prof. */
+export function recordC(name, source) {
+  writeFileSync(join(scratch, `${name}.c`), source);
+  execFileSync("cc", ["-g", `${name}.c`, "-o", name], { cwd: scratch });
+  sampler("record", "-o", `${name}.prof`, "--", `./${name}`);
 }
 
 process.on("exit", () => rmSync(scratch, { recursive: true }));
@@ -56,6 +63,7 @@ export async function visit(fragment) {
 /** Opens the page that a sampler command writes. */
 export async function open(...words) {
   sampler(...words, "-o", pageFile);
+  await page.evaluate(() => location.protocol === "file:" && localStorage.clear());
   await visit("");
 }
 

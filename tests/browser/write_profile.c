@@ -52,6 +52,7 @@ static void add_line(struct synthetic *image, char *line)
     image->sample.tid = tid;
     image->sample.weight_ns = strtoull(next_word(&line), NULL, 10) * 1000;
     image->sample.flags = flags_of(state);
+    image->sample.clock = strcmp(state, "in-step") == 0 ? CLOCKED_IN_STEP : CLOCKED_BY_PERF;
     if (image->sample.flags & SAMPLE_WAITING)
         image->process.mode = MODE_WALL;
     synthetic_add(image, (struct record){RECORD_THREAD, .thread = {tid, name}});

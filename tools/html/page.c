@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "html/page_data.h"
 
 /* The assembler joins the files into one text. It is run from the top of the source tree. */
@@ -22,8 +23,8 @@ EMBED(page_style, "styles/", "css",
 /* The scripts share one scope, and each may use those before it as it loads. */
 EMBED(page_script, "scripts/", "js",
       "dom, format, amount, stacks, data, amounts, hiding, range, groups, tally, figures, call, "
-      "changes, state, "
-      "address, colours, tooltip, columns, grid, paging, header, search, timeline_lane, "
+      "paths, changes, state, "
+      "address, colours, tooltip, columns, grid, paging, theme, header, search, timeline_lane, "
       "timeline_range, timeline_row, timeline, flame_layout, flame, flame_bar, function_table, "
       "call_tree, source_lines, details, main");
 
@@ -36,13 +37,16 @@ static const char *put_up_to(FILE *out, const char *markup, const char *mark)
     return end + strlen(mark);
 }
 
-/* No string in the code spans lines, so its indentation is only weight. */
-static void put_unindented(FILE *out, const char *code)
+/* No string in the code spans lines, so indentation and a comment that starts a line are only
+ * weight. */
+static void put_code(FILE *out, const char *code)
 {
-    while (*(code += strspn(code, " "))) {
-        const size_t length = strcspn(code, "\n");
-        fprintf(out, "%.*s\n", (int)length, code);
-        code += length + (code[length] == '\n');
+    while (*(code += strspn(code, " \n"))) {
+        const size_t length = text_starts_with(code, "/*") ? (size_t)(strstr(code, "*/") + 2 - code)
+                                                           : strcspn(code, "\n");
+        if (!text_starts_with(code, "/*") && !text_starts_with(code, "//"))
+            fprintf(out, "%.*s\n", (int)length, code);
+        code += length;
     }
 }
 
@@ -50,10 +54,10 @@ void write_page(FILE *out, const struct page *page)
 {
     const char *markup = put_up_to(out, page_markup, "/* style */");
 
-    put_unindented(out, page_style);
+    put_code(out, page_style);
     markup = put_up_to(out, markup, "/* data */");
     write_page_data(out, page);
     markup = put_up_to(out, markup, "/* script */");
-    put_unindented(out, page_script);
+    put_code(out, page_script);
     fputs(markup, out);
 }

@@ -32,7 +32,6 @@ static void put_summary(struct json_writer *json, const struct profile *profile)
 {
     json_open(json, NULL, '{');
     json_put_text(json, "title", summary_title(profile));
-    json_put_number(json, "inStep", profile->totals.all.in_step);
     json_put_text(json, "clock", summary_clock(profile) ? clock_name(summary_clock(profile)) : "");
     json_put_text(json, "total", summary_total(profile).text);
     put_metric(json, &profile->metric);

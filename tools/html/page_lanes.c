@@ -14,13 +14,13 @@ static uint32_t label_set_of(struct lane_tables *tables, uint32_t head)
 void lane_add(struct lane *lane, struct lane_tables *tables, const struct profile *profile,
               const struct sample *sample)
 {
-    const struct lane_weight weight = {sample->value, sample->count};
+    const struct lane_weight weight = {sample->value, sample->count, sample->is_in_step};
     const uint64_t tick =
         (sample->time_ns - MIN(sample->time_ns, profile->recording.start_ns)) / NS_PER_TICK;
 
     page_numbers_add(&lane->samples, page_code_stack(tables->code, profile, sample->stack));
     page_numbers_add(&lane->samples, tick - lane->last_tick);
-    page_numbers_add(&lane->samples, table_intern(&tables->weights, &weight, count));
+    page_numbers_add(&lane->samples, table_intern(&tables->weights, &weight, is_in_step));
     page_numbers_add(&lane->labels, label_set_of(tables, sample->labels));
     lane->has_labels |= sample->labels != 0;
     lane->last_tick = tick;
@@ -67,6 +67,7 @@ void lane_tables_put(struct lane_tables *tables, struct json_writer *json,
     FOR_EACH (weight, &tables->weights) {
         json_put_number(json, NULL, weight->value);
         json_put_number(json, NULL, weight->count);
+        json_put_number(json, NULL, weight->is_in_step);
     }
     json_close(json, ']');
     put_labels(tables, json, profile);

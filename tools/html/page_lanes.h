@@ -18,6 +18,7 @@ struct lane {
 /* Samples have few distinct weights, so each names its own by an index. */
 struct lane_weight {
     double value, count;
+    bool is_in_step;
 };
 
 struct lane_label_set {

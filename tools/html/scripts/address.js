@@ -18,10 +18,10 @@ function choiceField(key, values) {
   };
 }
 
-/** @type {(key: "search" | "sort" | "from" | "to") => Field} */
-const textField = (key) => ({
+/** @type {(key: "search" | "sort" | "from" | "to", isValid?: (word: string) => boolean) => Field} */
+const textField = (key, isValid = () => true) => ({
   isText: true,
-  read: (word, view) => Object.assign(view, { [key]: word }),
+  read: (word, view) => isValid(word) && Object.assign(view, { [key]: word.trim() }),
   write: () => (state[key] ? [state[key]] : []),
 });
 
@@ -45,8 +45,26 @@ const groupField = (kind) => ({
 
 const functionsByShownName = new Map(functions.map(({ shownName }, func) => [shownName, func]));
 
-/** @type {(word: string) => number} */
-const functionMeant = (word) => functionsByShownName.get(word) || (functionsNamed(word)[0] ?? 0);
+/**
+ * Of several that the word may mean, the hottest; of none, 0.
+ * @param {string} word
+ */
+function functionMeant(word) {
+  const size = (/** @type {number} */ func) => everything.ofFunction.get(func)?.total.value ?? 0;
+  return (
+    functionsByShownName.get(word) ||
+    (functionsNamed(word.trim()).sort((a, b) => size(b) - size(a))[0] ?? 0)
+  );
+}
+
+/** @type {(key: "zoomPath" | "chosenPath" | "hideFunctions") => Field} */
+const functionsField = (key) => ({
+  read(word, view) {
+    const func = functionMeant(word);
+    return func && (view[key] = [...view[key], func]);
+  },
+  write: () => state[key].map((func) => functions[func].shownName),
+});
 
 /** @type {Record<string, Field>} */
 const DIFF_FIELDS = {
@@ -62,27 +80,40 @@ const FILTER_FIELDS = {
   process: groupField("process"),
   thread: groupField("thread"),
   label: groupField("label"),
-  samples: choiceField("activity", { all: "all", running: "running", waiting: "waiting" }),
+  samples: choiceField("activity", {
+    all: "all",
+    running: "running",
+    ...(hasWaiting && { waiting: "waiting" }),
+  }),
   "own-code": choiceField("isOwnCode", { "": true, 1: true, 0: false }),
   hide: { read: (word, view) => (view.hide = [...view.hide, word]), write: () => state.hide },
+  "hide-function": functionsField("hideFunctions"),
+  "hide-module": {
+    read: (word, view) =>
+      word &&
+      functions.some(({ module }) => module === word) &&
+      (view.hideModules = [...view.hideModules, word]),
+    write: () => state.hideModules,
+  },
+  timeline: choiceField("isTimelineFolded", { unfolded: false, folded: true }),
 };
 
 /** @type {Record<string, Field>} */
 const FIELDS = {
   search: textField("search"),
   tab: choiceField("table", { functions: "functions", tree: "tree" }),
-  sort: textField("sort"),
+  sort: textField("sort", (word) => sortColumnMeant(functionColumns(), word) !== undefined),
   direction: choiceField("isInverted", { "top-down": false, inverted: true }),
   ...(isDiff ? DIFF_FIELDS : FILTER_FIELDS),
   select: {
     isText: true,
     read: (word, view) => (view.chosen = functionMeant(word)),
-    write: () => (state.chosen ? [functions[state.chosen].shownName] : []),
+    write: () =>
+      state.chosen && state.chosenPath.length === 0 ? [functions[state.chosen].shownName] : [],
   },
-  zoom: {
-    read: (word, view) => (view.zoomPath = [...view.zoomPath, functionMeant(word)]).at(-1),
-    write: () => state.zoomPath.map((func) => functions[func].shownName),
-  },
+  call: functionsField("chosenPath"),
+  zoom: functionsField("zoomPath"),
+  warnings: choiceField("areWarningsFolded", { unfolded: false, folded: true }),
 };
 
 /** @type {(word: string) => string} Brackets stay escaped: they end a link in many a message. */
@@ -106,6 +137,11 @@ function fragmentOfView() {
   return `#${pairs.join("&")}`;
 }
 
+const PATH_FIELDS = /** @type {const} */ ([
+  ["zoom", "zoomPath"],
+  ["call", "chosenPath"],
+]);
+
 function viewOfAddress() {
   const view = { ...FIRST_VIEW };
   const strayWords = [];
@@ -117,6 +153,12 @@ function viewOfAddress() {
       if (!field?.read(text, view)) strayWords.push(`${name}=${text}`);
     }
   }
+  for (const [name, key] of PATH_FIELDS) {
+    if (isPathOfProfile(view[key], view.isInverted)) continue;
+    strayWords.push(`${name}=${view[key].map((func) => functions[func].shownName).join(";")}`);
+    view[key] = [];
+  }
+  view.chosen = view.chosenPath.at(-1) ?? view.chosen;
   return { ...view, picked: leavesOf(view.picked), strayWords };
 }
 

@@ -9,6 +9,8 @@ class Amount {
   samples = 0;
   /** The sum of the square of each sample's value. */
   squares = 0;
+  /** The part of `value` that was sampled in step with the tick. Only a whole has it. */
+  inStep = 0;
   /** In a diff, on each side: its percentage of the profile, or its value in one run. */
   before = 0;
   after = 0;
@@ -49,8 +51,7 @@ class Amount {
     if (whole.value <= 0) return 0;
     const share = this.value / whole.value;
     const restSquares = Math.max(whole.squares - this.squares, 0);
-    // The page does not know which samples were in step, so any selection may hold them all.
-    const doubt = Math.min(data.summaries[0].inStep, whole.value) / Z_95;
+    const doubt = whole.inStep / Z_95;
     const variance =
       ((1 - share) ** 2 * this.squares + share ** 2 * restSquares + doubt ** 2) / whole.value ** 2;
     const pull = (Z_95 ** 2 * whole.squares) / whole.value ** 2;

@@ -58,6 +58,11 @@ class Amounts {
     return moved.close();
   }
 
+  /** @param {number} index */
+  valueAt(index) {
+    return this.cells[index * ROW_LENGTH + VALUE] - this.cells[(index + 1) * ROW_LENGTH + VALUE];
+  }
+
   /** @param {number} first */
   sizeOf(first, end = first + 1) {
     const { cells } = this;

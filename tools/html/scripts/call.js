@@ -62,6 +62,11 @@ class Call {
     return calls.reverse();
   }
 
+  /** The same, as functions. */
+  get functionPath() {
+    return this.path.map(({ func }) => func);
+  }
+
   /** What the call is a part of: in an inverted tree, the innermost function's self time. */
   get partOf() {
     /** @type {[func: number, measure: Measure]} */
@@ -93,7 +98,7 @@ class Call {
     /** @type {(candidates: number[], amounts: typeof total) => number} */
     const largest = (candidates, amounts) =>
       candidates.reduce((a, b) => (a && amounts.sizeOf(a) >= amounts.sizeOf(b) ? a : b), 0);
-    const own = this.path.map((call) => call.func);
+    const own = this.functionPath;
 
     if (own.includes(func)) return own.slice(0, own.lastIndexOf(func) + 1);
     if (this.children.some((child) => child.func === func)) return [...own, func];
@@ -115,6 +120,24 @@ class Call {
     }
     const callers = stacks.functionsOf(largest(origins, self)).reverse();
     return callers.length > 0 ? callers.slice(0, callers.indexOf(func) + 1) : null;
+  }
+
+  /**
+   * Adds up the samples by how many frames they go on for past this call, and makes no calls.
+   * @param {Float64Array} byFrames The last place takes all that go further.
+   */
+  addReaches(byFrames) {
+    const { stacks, self } = this.tree.figures;
+    const { depth, end } = stacks;
+    /** @type {(frames: number, stack: number) => void} */
+    const add = (frames, stack) =>
+      void (byFrames[Math.min(frames, byFrames.length - 1)] += self.valueAt(stack));
+
+    this.members.forEach((member, i) => {
+      if (this.tree.isInverted) return add(depth[member] - 1, this.origins[i]);
+      for (let stack = member; stack < end[member]; stack++)
+        add(depth[stack] - depth[member], stack);
+    });
   }
 
   /**

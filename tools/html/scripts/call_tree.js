@@ -2,6 +2,9 @@
 // the hottest call of whichever function the user selects or finds.
 
 const INDENT_WIDTH = 12;
+const LEAST_INDENT_WIDTH = 5;
+/** What indentation leaves for a name. */
+const LEAST_CALL_WIDTH = 150;
 /** The hottest path is followed while a call has this much of its parent's time. */
 const HOT_PATH_SHARE = 0.25;
 
@@ -15,8 +18,17 @@ function figureColumns() {
     cell: (call) => changeCell(call.total, isRealCall(call)),
   };
   if (isDiff) return [change, ...SIDE_COLUMNS];
-  const self = state.isInverted ? [] : [shareColumn("self")];
+  const self = state.isInverted ? [] : [{ ...shareColumn("self"), isSpare: true }];
   return [shareColumn("total"), ...self, ...extentColumns()];
+}
+
+/** It depends on nothing but the view, so that an address always gives the same row. */
+function selectedCall() {
+  const { root, zoom, selected, chosen, chosenPath, matches } = state;
+
+  if (chosenPath.length > 0) return callMeant(root, chosenPath).call;
+  if (selected !== chosen && !matches) return zoom;
+  return root.follow(zoom.pathToHottest(selected) ?? root.pathToHottest(selected) ?? []);
 }
 
 class CallTree {
@@ -24,48 +36,51 @@ class CallTree {
   unfolded = new Set();
   /** Where it was last opened. @type {Call | null} */
   zoom = null;
+  /** What the user has unfolded under this zoom. Each filter makes a new tree, with new calls. */
+  kept = { place: "", paths: /** @type {number[][]} */ ([]) };
   /** @type {Grid<Call>} */
   grid = new Grid(byId("tree"), {
     role: "treegrid",
     label: "Call tree",
     columns: [],
     finish: (made, call) => this.finishRow(made, call),
-    onSelect: (call) => update({ chosen: call.func }),
+    onSelect: chooseCall,
   });
 
   constructor() {
     this.grid.options.onDraw = () => this.keepNamesInView();
     this.grid.scroller.addEventListener("keydown", (event) => this.onKey(event));
     this.grid.scroller.addEventListener("scroll", () => this.keepNamesInView());
-    watch(["zoom", "table", "selected", "chosen"], () => state.table === "tree" && this.follow());
+    watch(
+      ["zoom", "table", "selected", "chosen", "chosenPath"],
+      () => state.table === "tree" && this.follow(),
+    );
     watch(["matches", "isDark"], () => this.grid.draw());
   }
 
   follow() {
-    const { grid } = this;
-    const { root, zoom, selected } = state;
-    let call = grid.rows[grid.cursor] ?? zoom;
-
-    if (this.zoom !== zoom) this.openAt((call = this.zoom = zoom));
-    if (!state.chosen && !state.matches) {
-      call = zoom;
-    } else if (call.func !== selected) {
-      const path = zoom.pathToHottest(selected) ?? root.pathToHottest(selected) ?? [];
-      call = root.follow(path);
-    }
+    if (this.zoom !== state.zoom) this.openAt(state.zoom);
+    const call = selectedCall();
     for (const outer of call.parent?.path ?? []) this.unfolded.add(outer);
     this.list(call);
   }
 
-  /** @param {Call} call */
-  openAt(call) {
+  /** @param {Call} zoom */
+  openAt(zoom) {
     const title = state.isInverted ? "Function, then its callers" : "Call";
+    const place = `${state.isInverted} ${state.zoomPath}`;
+    let hot = zoom;
 
-    while (call.children[0]?.total.value >= HOT_PATH_SHARE * call.total.value)
-      call = call.children[0];
-    this.unfolded = new Set([state.root, ...call.path]);
+    while (hot.children[0]?.total.value >= HOT_PATH_SHARE * hot.total.value) hot = hot.children[0];
+    if (place !== this.kept.place) {
+      this.kept = { place, paths: [] };
+      this.grid.rewind();
+    }
+    this.zoom = zoom;
+    this.unfolded = new Set([state.root, ...hot.path]);
+    for (const path of this.kept.paths)
+      this.unfolded.add(state.root.follow(path.filter((func) => !state.stacks.isHidden[func])));
     this.grid.setColumns([...figureColumns(), { title, cell: (row) => this.nameCell(row) }]);
-    this.grid.rewind();
   }
 
   /** @param {Call} selected */
@@ -82,12 +97,16 @@ class CallTree {
     this.grid.reveal();
   }
 
-  /** Deep in the tree, all rows shift to the left. */
+  /** Where room is short, the steps get narrower and all rows shift to the left. */
   keepNamesInView() {
     const { rowsInWindow, layout, scroller } = this.grid;
-    const deepest = Math.max(0, ...rowsInWindow.map((call) => call.depth));
-    const room = layout.nameWidth - LEAST_NAME_WIDTH + 4 * INDENT_WIDTH;
-    scroller.style.setProperty("--shift", `${Math.max(0, deepest * INDENT_WIDTH - room)}px`);
+    const levels = rowsInWindow.map((call) => call.depth - 1);
+    const deepest = Math.max(0, ...levels);
+    const room = layout.nameWidth - LEAST_CALL_WIDTH;
+    const span = deepest - Math.min(deepest, ...levels);
+    const step = clamp(Math.floor(room / span), LEAST_INDENT_WIDTH, INDENT_WIDTH);
+    scroller.style.setProperty("--step", `${step}px`);
+    scroller.style.setProperty("--shift", `${Math.max(0, deepest * step - room)}px`);
   }
 
   /** A chain with no branches unfolds in one step. @param {Call} call */
@@ -96,8 +115,9 @@ class CallTree {
       for (let next = call; this.unfolded.add(next) && next.children.length === 1;)
         next = next.children[0];
     }
+    this.kept.paths = [...this.unfolded].map((open) => open.functionPath);
     this.list(call);
-    update({ chosen: call.func });
+    chooseCall(call);
   }
 
   /** @param {Call} call */
@@ -105,7 +125,7 @@ class CallTree {
     const mark = call.children.length === 0 ? "" : this.unfolded.has(call) ? "▾" : "▸";
     const twist = element("span", "twist", mark);
 
-    twist.style.setProperty("--indent", `${(call.depth - 1) * INDENT_WIDTH}px`);
+    twist.style.setProperty("--level", `${call.depth - 1}`);
     twist.onclick = (event) => {
       event.stopPropagation();
       this.toggle(call);

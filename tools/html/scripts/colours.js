@@ -8,35 +8,50 @@ const SHRANK_HUE = 216;
 const FULL_CHANGE = 0.2;
 const LEAST_STRENGTH = 0.3;
 
-/** @type {Partial<Record<Kind, Family>>} */
+/** @type {Record<"kernel" | "waiting" | "marker", Family>} */
 const KIND_FAMILIES = {
-  jit: { label: "JIT", hue: 115, saturation: 50 },
   kernel: { label: "kernel", hue: 6, saturation: 85 },
-  waiting: { label: "waiting", hue: 215, saturation: 16 },
+  waiting: { label: "off-CPU", hue: 215, saturation: 16 },
   marker: { label: "", hue: 0, saturation: 0 },
 };
 /** @type {Family} */
+const JIT_CODE = { label: "JIT", hue: 140, saturation: 45 };
+/** A runtime's code that is in no package, by module. @type {Map<string, Family>} */
+const RUNTIME_FAMILIES = new Map([
+  ["[python]", { label: "Python", hue: 115, saturation: 50 }],
+  ["[jvm]", { label: "Java", hue: 95, saturation: 50 }],
+  ["[jit]", JIT_CODE],
+]);
+/** @type {Family} */
 const OTHER_MODULES = { label: "other", hue: 30, saturation: 24 };
+
+/** @param {FunctionFacts} func */
+function fixedFamilyOf({ kind, module }) {
+  if (kind === "kernel" || kind === "waiting" || kind === "marker") return KIND_FAMILIES[kind];
+  return kind === "jit" && !module ? JIT_CODE : RUNTIME_FAMILIES.get(module);
+}
 
 /** By function. The modules that take the most room in the graph get a hue of their own. */
 const families = (() => {
+  const fixed = functions.map(fixedFamilyOf);
   /** @type {Map<string, number>} */
   const sizes = new Map();
   for (const { key, total } of everything.byFunction) {
-    const { module, kind } = functions[key];
-    if (!KIND_FAMILIES[kind]) sizes.set(module, (sizes.get(module) ?? 0) + total.value);
+    const { module } = functions[key];
+    if (!fixed[key]) sizes.set(module, (sizes.get(module) ?? 0) + total.value);
   }
   const largest = [...sizes].sort((a, b) => b[1] - a[1]).slice(0, MODULE_HUES.length);
+  // No two colours have one label, though a program may be called "kernel".
+  const taken = new Set([OTHER_MODULES, ...fixed].map((family) => family?.label));
   const ofModule = new Map(
     largest.map(([module], rank) => {
-      const label = module.replace(/(\.cpython-.*)?\.so(\.\d+)*$/, "");
+      const names = [module.replace(/(\.cpython-.*)?\.so(\.\d+)*$/, ""), module];
+      const label = module && (names.find((name) => !taken.has(name)) ?? `${module} (module)`);
+      taken.add(label);
       return [module, { label, hue: MODULE_HUES[rank], saturation: rank ? 58 : 90 }];
     }),
   );
-  return functions.map(
-    ({ module, kind }, func) =>
-      KIND_FAMILIES[func ? kind : "marker"] ?? ofModule.get(module) ?? OTHER_MODULES,
-  );
+  return functions.map(({ module }, func) => fixed[func] ?? ofModule.get(module) ?? OTHER_MODULES);
 })();
 
 /**
@@ -85,7 +100,7 @@ function legend() {
     ];
   }
   const rank = (/** @type {Family} */ { hue }) => MODULE_HUES.indexOf(hue) >>> 0;
-  const used = [...new Set(families)]
+  const used = [...new Set(families.filter((_, func) => !state.stacks.isHidden[func]))]
     .filter(({ label }) => label)
     .sort((a, b) => rank(a) - rank(b));
   /** @type {[string, string][]} */

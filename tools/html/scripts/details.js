@@ -46,10 +46,12 @@ function figureOf(sum, measure) {
 
 /** @param {number} func */
 function hidingButtons(func) {
-  const { shownName, module } = functions[func];
+  const { module } = functions[func];
   return [
-    button("hide function", () => hideAlso(shownName), "Hide this function"),
-    ...(module ? [button("hide module", () => hideAlso(module), `Hide ${module}`)] : []),
+    button("hide function", () => hideAlso("hideFunctions", func), "Hide this function"),
+    ...(module
+      ? [button("hide module", () => hideAlso("hideModules", module), `Hide ${module}`)]
+      : []),
   ];
 }
 
@@ -85,10 +87,10 @@ function startDetails() {
   const body = byId("details").children[1];
   let isScrolled = false;
 
-  body.addEventListener("scroll", () => (isScrolled = body.scrollTop > 0));
+  body.addEventListener("scroll", () => (isScrolled = body.scrollTop + body.scrollLeft > 0));
   watch(["selected"], () => {
     paging.forget();
-    if (isScrolled) body.scrollTop = 0;
+    if (isScrolled) body.scrollTo(0, 0);
   });
   watch(["selected", "figures", "matches", "isDark"], paging.render);
 }

@@ -18,6 +18,7 @@ class Figures {
       addTo: (stack, sum) => this.self.addTo(stack, sum, stacks.end[stack]),
     };
     this.whole = this.total.addTo(0, new Amount());
+    this.whole.inStep = tally.inStep;
     this.byFunction = this.sumBy((stack) => stacks.func[stack]);
     this.ofFunction = new Map(this.byFunction.map((sum) => [sum.key, sum]));
   }

@@ -11,6 +11,8 @@ class Flame {
   canvas = /** @type {HTMLCanvasElement} */ (byId("flame-canvas"));
   /** @type {Box[][]} */
   rows = [];
+  /** @type {Remainder[]} */
+  remainders = [];
   /** Under the pointer, or where the arrow keys have led. @type {Box | undefined} */
   cursor;
   /** What the rows were laid out for. @type {Call | undefined} */
@@ -19,9 +21,9 @@ class Flame {
 
   constructor() {
     const { canvas, scroller } = this;
-    canvas.onpointermove = (event) => this.point(this.boxAt(event), event);
+    canvas.onpointermove = (event) => this.hover(event);
     canvas.onpointerleave = canvas.onblur = () => this.point(undefined);
-    canvas.onclick = (event) => this.zoomTo(this.boxAt(event));
+    canvas.onclick = (event) => this.zoomTo(this.placeOf(event).box);
     canvas.onkeydown = (event) => this.onKey(event);
     scroller.onscroll = () => this.draw();
     new ResizeObserver(() => this.layOut()).observe(scroller);
@@ -40,7 +42,7 @@ class Flame {
   layOut() {
     const windowHeight = this.scroller.clientHeight;
     this.zoom = state.zoom;
-    this.rows = layOutFlame(state.root, state.zoom, this.canvas.clientWidth);
+    Object.assign(this, layOutFlame(state.root, state.zoom, this.canvas.clientWidth));
     this.point(undefined);
     this.canvas.style.height = `${windowHeight - 1}px`;
     byId("flame-extent").style.height =
@@ -68,7 +70,8 @@ class Flame {
     const context = freshContext(this.canvas);
     const { scrollTop, clientHeight, scrollHeight } = this.scroller;
     const first = Math.max(0, Math.floor(scrollTop / FLAME_ROW_HEIGHT) - 1);
-    const boxes = this.rows.slice(first, first + clientHeight / FLAME_ROW_HEIGHT + 3).flat();
+    const end = first + clientHeight / FLAME_ROW_HEIGHT + 3;
+    const boxes = this.rows.slice(first, end).flat();
     const [ink, accent] = [themeColour("--ink"), themeColour("--accent")];
 
     byId("flame-frame").classList.toggle("has-more-above", scrollTop > 0);
@@ -79,6 +82,10 @@ class Flame {
     context.direction = "ltr";
     context.font = "11px system-ui, sans-serif";
     context.translate(0, -scrollTop);
+    for (const rest of this.remainders) {
+      if (rest.depth >= first && rest.depth < end)
+        drawRemainder(context, rest, this.topOf(rest.depth), ink);
+    }
     for (const box of boxes) drawBox(context, box, this.topOf(box.call.depth), ink);
     context.globalAlpha = 1;
     context.lineWidth = 1.5;
@@ -95,9 +102,21 @@ class Flame {
   }
 
   /** @param {MouseEvent} event */
-  boxAt({ offsetX, offsetY }) {
+  placeOf({ offsetX, offsetY }) {
     const depth = Math.floor((offsetY + this.scroller.scrollTop - FLAME_MARGIN) / FLAME_ROW_HEIGHT);
-    return this.rows[depth]?.find(({ x, width }) => offsetX >= x && offsetX < x + width);
+    /** @type {(box: {x: number, width: number}) => boolean} */
+    const isHit = ({ x, width }) => offsetX >= x && offsetX < x + width;
+    return {
+      box: this.rows[depth]?.find(isHit),
+      remainder: this.remainders.find((rest) => rest.depth === depth && isHit(rest)),
+    };
+  }
+
+  /** @param {MouseEvent} event */
+  hover(event) {
+    const { box, remainder } = this.placeOf(event);
+    this.point(box, event);
+    if (remainder) showRemainderTooltip(remainder, event.clientX, event.clientY);
   }
 
   /**
@@ -145,7 +164,7 @@ class Flame {
 
     const box = moves[event.key]() ?? from;
     scrollToShow(this.scroller, this.topOf(box.call.depth), this.topOf(box.call.depth + 1));
-    update({ chosen: box.call.func || state.chosen });
+    chooseCall(box.call);
     this.point(box);
   }
 }

@@ -4,17 +4,25 @@ function resetZoom() {
   update({ zoomPath: [] });
 }
 
-/** @param {string} pattern */
-function hideAlso(pattern) {
-  if (pattern && !state.hide.includes(pattern)) update({ hide: [...state.hide, pattern] });
+/**
+ * @template {"hide" | "hideFunctions" | "hideModules"} Key
+ * @param {Key} key
+ * @param {View[Key][0]} item
+ */
+function hideAlso(key, item) {
+  if (item) update({ [key]: [...new Set([...state[key], item])] });
 }
 
-/** @param {string} pattern */
-function hiddenChip(pattern) {
-  const showAgain = () => update({ hide: state.hide.filter((other) => other !== pattern) });
-  const chip = button(`hidden ${pattern}`, showAgain, element("s", "", pattern), " ×");
-  chip.title = chip.ariaLabel = `Show ${pattern} again`;
-  return chip;
+/** @param {"hide" | "hideFunctions" | "hideModules"} key */
+function hiddenChips(key) {
+  return state[key].map((item) => {
+    const name = typeof item === "number" ? functions[item].shownName : item;
+    const words = key === "hideModules" ? `module ${name}` : name;
+    const showAgain = () => update({ [key]: state[key].filter((other) => other !== item) });
+    const chip = button(`${key} ${item}`, showAgain, element("s", "", words), " ×");
+    chip.title = chip.ariaLabel = `Show ${words} again`;
+    return chip;
+  });
 }
 
 function startHidingControls() {
@@ -23,11 +31,12 @@ function startHidingControls() {
   ownCode.onchange = () => update({ isOwnCode: ownCode.checked });
   input.onkeydown = ({ key }) => {
     if (key !== "Enter") return;
-    hideAlso(input.value.trim());
+    hideAlso("hide", input.value.trim());
     input.value = "";
   };
   watch(["isOwnCode"], () => (ownCode.checked = state.isOwnCode));
-  watch(["hide"], () => byId("hidden").replaceChildren(...state.hide.map(hiddenChip)));
+  const keys = /** @type {const} */ (["hide", "hideFunctions", "hideModules"]);
+  watch([...keys], () => byId("hidden").replaceChildren(...keys.flatMap(hiddenChips)));
 }
 
 function startFlameBar() {
@@ -41,8 +50,13 @@ function startFlameBar() {
   byId("hiding").hidden = isDiff;
   startHidingControls();
   byId("reset-zoom").onclick = resetZoom;
-  watch(["zoom"], () => (byId("reset-zoom").hidden = state.zoom === state.root));
-  watch(["isDark", "quantity"], () => {
+  watch(["zoom", "zoomPath", "isZoomReached"], () => {
+    const { shownName } = functions[state.zoomPath.at(-1) ?? 0];
+    byId("reset-zoom").hidden = state.zoomPath.length === 0;
+    byId("zoom-note").hidden = state.isZoomReached;
+    byId("zoom-note").textContent = `The zoomed call of ${shownName} has no samples here`;
+  });
+  watch(["isDark", "quantity", "stacks"], () => {
     const entries = legend().map(([label, colour]) => element("li", "", swatch(colour), label));
     byId("legend").replaceChildren(...entries);
   });

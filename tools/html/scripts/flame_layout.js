@@ -6,30 +6,57 @@ const LEAST_LABEL_WIDTH = 26;
 const LABEL_PADDING = 4;
 
 /**
- * The boxes that are wide enough to see, by depth and from left to right. The zoomed call and those
- * that lead to it take the whole width.
+ * What some calls and all under them would fill, row by row.
+ * @param {Omit<Remainder, "depth" | "width">} narrow
+ * @param {number} rowCount Of the graph.
+ * @param {number} pixelsPerUnit
+ * @returns {Remainder[]}
+ */
+function remaindersOf(narrow, rowCount, pixelsPerUnit) {
+  const top = narrow.parent.depth + 1;
+  const reaches = new Float64Array(rowCount - top);
+  const found = [];
+
+  for (const call of narrow.calls) call.addReaches(reaches);
+  for (let frames = reaches.length - 1, width = 0; frames >= 0; frames--) {
+    width += reaches[frames] * pixelsPerUnit;
+    if (width >= LEAST_BOX_WIDTH) found.push({ ...narrow, depth: top + frames, width });
+  }
+  return found;
+}
+
+/**
+ * The boxes that are wide enough to see, by depth and from left to right, and the rest, merged. The
+ * zoomed call and those that lead to it take the whole width.
  * @param {Call} root
  * @param {Call} zoom
  * @param {number} width
- * @returns {Box[][]}
+ * @returns {{rows: Box[][], remainders: Remainder[]}}
  */
 function layOutFlame(root, zoom, width) {
   const rows = [root, ...zoom.path].map((call) => [{ call, x: 0, width }]);
   const pixelsPerUnit = width / zoom.total.value;
+  const narrow = [];
 
-  for (let row = rows[rows.length - 1]; ; rows.push(row)) {
-    const above = row;
-    row = [];
-    for (let { call: parent, x } of above) {
-      for (const call of parent.children) {
+  for (let depth = zoom.depth; depth < rows.length; depth++) {
+    for (let { call: parent, x } of rows[depth]) {
+      for (const [index, call] of parent.children.entries()) {
         const box = { call, x, width: call.total.value * pixelsPerUnit };
-        if (!(box.width >= LEAST_BOX_WIDTH)) break;
-        row.push(box);
+        if (!(box.width > 0)) break;
+        rows[depth + 1] ??= [];
+        if (box.width < LEAST_BOX_WIDTH) {
+          narrow.push({ parent, calls: parent.children.slice(index), x });
+          break;
+        }
+        rows[depth + 1].push(box);
         x += box.width;
       }
     }
-    if (row.length === 0) return rows;
   }
+  return {
+    rows,
+    remainders: narrow.flatMap((one) => remaindersOf(one, rows.length, pixelsPerUnit)),
+  };
 }
 
 /** The namespaces and classes that a name starts with, or the path to its Go package. */
@@ -81,4 +108,26 @@ function drawBox(context, { call, x, width }, y, ink) {
     context.globalAlpha *= isDiff ? 1 : 0.65;
     context.fillText(figure, x + LABEL_PADDING + labelWidth, baseline);
   }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Remainder} remainder
+ * @param {number} y
+ * @param {string} ink
+ */
+function drawRemainder(context, { parent, calls, depth, x, width }, y, ink) {
+  context.globalAlpha = 1;
+  context.fillStyle = mutedColour(0.3);
+  context.fillRect(x, y, width > 2 ? width - 1 : width, FLAME_ROW_HEIGHT - 1);
+  if (width < LEAST_LABEL_WIDTH || depth > parent.depth + 1) return;
+
+  const words = counted(calls.length, "narrow call");
+  context.globalAlpha = 0.65;
+  context.fillStyle = ink;
+  context.fillText(
+    fitLabel(context, words, width - 2 * LABEL_PADDING),
+    x + LABEL_PADDING,
+    y + FLAME_ROW_HEIGHT - 5,
+  );
 }

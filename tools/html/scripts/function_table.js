@@ -56,6 +56,10 @@ function functionColumns() {
 /** @type {(column: Column<Sum>) => string} */
 const sortWordOf = ({ title }) => title.toLowerCase().replace(" ", "-");
 
+/** @type {(columns: Column<Sum>[], word: string) => Column<Sum> | undefined} */
+const sortColumnMeant = (columns, word) =>
+  columns.find((column) => sortWordOf(column) === word.toLowerCase().replace(/^-/, ""));
+
 function startFunctionTable() {
   const columns = functionColumns();
   /** @type {Grid<Sum>} */
@@ -64,10 +68,10 @@ function startFunctionTable() {
     label: "Functions",
     columns,
     heading: (column) => button(column.title, () => sortBy(column), column.title),
-    onSelect: ({ key }) => update({ chosen: key }),
+    onSelect: ({ key }) => update({ chosen: key, chosenPath: [] }),
   });
   const sorting = () => ({
-    column: columns.find((one) => sortWordOf(one) === state.sort.replace(/^-/, "")) ?? columns[1],
+    column: sortColumnMeant(columns, state.sort) ?? columns[1],
     isTurned: state.sort.startsWith("-"),
   });
 

@@ -1,4 +1,4 @@
-// What was profiled and how it ended, or a diff's verdict; what is amiss; and the theme.
+// What was profiled and how it ended, or a diff's verdict; and what is amiss.
 
 const MOST_FAILURES_NAMED = 4;
 const MOST_CAUSES_NAMED = 5;
@@ -48,7 +48,11 @@ function failureButtons() {
   if (rest.length > 0) ways.push(["other failures", rest]);
   return ways.map(([words, alike]) => {
     const count = alike.length > 1 ? ` ×${DIGITS.format(alike.length)}` : "";
-    const made = button(words, () => update({ picked: leavesOf(alike) }), words + count);
+    const show = () => {
+      update({ picked: leavesOf(alike), isTimelineFolded: false });
+      scrollToPicked();
+    };
+    const made = button(words, show, words + count);
     return Object.assign(made, { className: "link failed", title: "Show only these" });
   });
 }
@@ -133,6 +137,19 @@ function listSources() {
   offerDialog("sources");
 }
 
+/** Folded, the warnings and notes leave their count, so that none goes unseen. */
+function startFoldingOfWarnings() {
+  const counts = [
+    { thing: "warning", count: byId("warnings").children.length },
+    { thing: "note", count: byId("facts").querySelectorAll(".note").length },
+  ].filter(({ count }) => count > 0);
+
+  byId("fold-warnings").hidden = counts.length === 0;
+  byId("fold-warnings").classList.toggle("has-warnings", counts[0]?.thing === "warning");
+  byId("fold-warnings").append(counts.map(({ count, thing }) => counted(count, thing)).join(", "));
+  offerFolding("fold-warnings", byId("top"), "areWarningsFolded");
+}
+
 function startHeader() {
   if (data.diff) describeDiff(data.diff);
   else describeProfile();
@@ -141,17 +158,10 @@ function startHeader() {
     byId("facts").append(...notes.map((note) => element("div", "note", `${whose}Note: ${note}`)));
     byId("warnings").append(...warnings.map((warning) => element("li", "", whose, warning)));
   });
+  startFoldingOfWarnings();
   watch(["rangeProblem", "unmatchedHides", "strayWords"], () =>
     byId("problems").replaceChildren(...problems()),
   );
   listSources();
   offerDialog("help");
-}
-
-function startTheme() {
-  const preference = matchMedia("(prefers-color-scheme: dark)");
-  preference.onchange = () => update({ isDark: preference.matches });
-  byId("theme").onclick = () => update({ isDark: !state.isDark });
-  update({ isDark: preference.matches });
-  watch(["isDark"], () => document.documentElement.classList.toggle("dark", state.isDark));
 }

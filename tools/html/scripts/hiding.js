@@ -83,14 +83,15 @@ function functionsInModule(typed) {
   );
 }
 
-/**
- * @param {string[]} patterns
- * @param {boolean} hidesLibraries
- */
-function hiddenFunctions(patterns, hidesLibraries) {
-  const isHidden = Uint8Array.from(functions, (func) => Number(hidesLibraries && func.isLibrary));
+/** @param {View} view */
+function hiddenFunctions({ hide, hideFunctions, hideModules, isOwnCode }) {
+  const isHidden = Uint8Array.from(functions, ({ isLibrary, module }, func) =>
+    Number(
+      (isOwnCode && isLibrary) || hideFunctions.includes(func) || hideModules.includes(module),
+    ),
+  );
   const unmatched = [];
-  for (const typed of patterns) {
+  for (const typed of hide) {
     const meant = [...functionsNamed(typed), ...functionsInModule(typed)];
     for (const func of meant) isHidden[func] = 1;
     if (meant.length === 0) unmatched.push(typed);

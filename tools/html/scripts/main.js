@@ -2,6 +2,8 @@
 
 const DIVIDER_STEP = 40;
 const LEAST_TABLES_HEIGHT = 80;
+const USEFUL_TABLES_HEIGHT = 190;
+const USEFUL_FLAME_ROWS = 12;
 const SPARE_FLAME_ROWS = 3;
 
 function startTabs() {
@@ -19,9 +21,12 @@ function startDivider(flame) {
     const most = tables.offsetHeight + byId("flame-window").offsetHeight - 2 * FLAME_ROW_HEIGHT;
     tables.style.height = `${(100 * clamp(tables.offsetHeight - pixels, LEAST_TABLES_HEIGHT, most)) / innerHeight}vh`;
   }
-  // What a shallow graph does not need goes to the tables.
+  // What a shallow graph does not need goes to the tables, and a cramped one takes some of theirs.
   const needed = flame.topOf(flame.rows.length + SPARE_FLAME_ROWS);
-  if (needed < flame.scroller.clientHeight) moveDown(needed - flame.scroller.clientHeight);
+  const room = flame.scroller.clientHeight;
+  const wanted = Math.min(needed, Math.max(room, flame.topOf(USEFUL_FLAME_ROWS)));
+  const spare = Math.max(0, tables.offsetHeight - USEFUL_TABLES_HEIGHT);
+  if (wanted !== room) moveDown(Math.min(wanted - room, spare));
 
   divider.onpointerdown = (start) =>
     followDrag(divider, start, ({ clientY }) =>
@@ -35,7 +40,7 @@ function startDivider(flame) {
 
 function stepBack() {
   if (state.search) update({ search: "" });
-  else if (state.zoom !== state.root) resetZoom();
+  else if (state.zoomPath.length > 0) resetZoom();
   else if (hasFilters()) clearFilters();
 }
 

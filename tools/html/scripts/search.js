@@ -20,11 +20,27 @@ function functionsMatching(query) {
   }
 }
 
+/** @param {Set<number>} matches */
+function whyNothingMatches(matches) {
+  const known = [...matches].filter((func) => everything.ofFunction.has(func));
+  const hidden = known.filter((func) => state.stacks.isHidden[func]).length;
+  const reasons = [
+    hidden && `${counted(hidden, "function")} hidden`,
+    known.length > hidden &&
+      `${counted(known.length - hidden, "function")} left out by the filters`,
+  ].filter(Boolean);
+
+  if (reasons.length > 0) return `No match here: ${reasons.join(", ")}`;
+  return data.summaries.some(({ keptPercent }) => keptPercent < 100)
+    ? "No match in what the command line's filters kept"
+    : "No match";
+}
+
 function describeMatches() {
   const { matches, figures, stacks } = state;
   if (!matches) return "";
   const count = figures.byFunction.filter(({ key }) => matches.has(key)).length;
-  if (count === 0) return "No match";
+  if (count === 0) return whyNothingMatches(matches);
   const sum = new Amount();
   for (const stack of stacks.entriesTo((func) => matches.has(func)))
     figures.total.addTo(stack, sum);
@@ -33,13 +49,13 @@ function describeMatches() {
 
 function startSearch() {
   const input = inputById("search");
-  input.oninput = () => update({ search: input.value });
+  input.oninput = () => update({ search: input.value.trim() });
   input.onkeydown = (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
     update({ chosen: foremostFunction() || state.chosen });
     byId(state.table).focus();
   };
-  watch(["search"], () => input.value !== state.search && (input.value = state.search));
+  watch(["search"], () => input.value.trim() !== state.search && (input.value = state.search));
   watch(["matches", "figures"], () => (byId("matched").textContent = describeMatches()));
 }

@@ -1,7 +1,7 @@
 // The hot lines of the selected function. A diff shows one side's, since lines move between builds.
 
 const FIRST_HOT_LINES = 12;
-const FIGURE_HEADING = { title: "", width: 66, isNumber: true };
+const FIGURE_HEADING = { title: "", width: 56, isNumber: true };
 
 /** @param {Amount | undefined} amount */
 function lineCell(amount) {
@@ -32,7 +32,6 @@ function lineRows(lines, hot, all) {
         lineCell(sum?.self),
         element("td", "number faint", `${line}`),
       ];
-      text.title = text.textContent ?? "";
       return [line, element("tr", isAfterGap ? "after-gap" : "", ...cells, text)];
     }),
   );

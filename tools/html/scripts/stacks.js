@@ -41,6 +41,7 @@ class Stacks {
     for (let id = count - 1; id > 0; id--) size[tree.caller[id]] += size[id];
 
     const [renumbered, caller, site, func, end] = [0, 0, 0, 0, 0].map(() => new Int32Array(count));
+    const depth = new Int32Array(count);
     end[0] = 1;
     for (let id = 1; id < count; id++) {
       // Until all are placed, `end` is where a stack's next callee goes.
@@ -49,12 +50,14 @@ class Stacks {
       end[outer] += size[id];
       end[stack] = stack + 1;
       caller[stack] = outer;
+      depth[stack] = depth[outer] + 1;
       site[stack] = tree.site[id];
       func[stack] = sites.func[site[stack]];
     }
     this.isHidden = isHidden;
     this.count = count;
     this.caller = caller;
+    this.depth = depth;
     this.site = site;
     this.func = func;
     this.end = end;

@@ -7,6 +7,7 @@ const FIRST_VIEW = {
   table: "functions",
   sort: "",
   chosen: 0,
+  chosenPath: [],
   isInverted: false,
   zoomPath: [],
   from: "",
@@ -14,7 +15,11 @@ const FIRST_VIEW = {
   picked: [],
   activity: "all",
   hide: [],
+  hideFunctions: [],
+  hideModules: [],
   isOwnCode: false,
+  isTimelineFolded: false,
+  areWarningsFolded: false,
   side: 1,
   quantity: data.diff?.quantities[0] ?? "time",
 };
@@ -39,6 +44,7 @@ const state = (() => {
     figures: everything,
     root,
     zoom: root,
+    isZoomReached: true,
     matches: null,
     selected: 0,
   };
@@ -85,8 +91,8 @@ function foremostFunction() {
 /** @param {(...keys: (keyof State)[]) => boolean} changed */
 function drawConsequences(changed) {
   if (changed("from", "to")) Object.assign(state, rangeMeant(state));
-  if (changed("hide", "isOwnCode")) {
-    const { isHidden, unmatched } = hiddenFunctions(state.hide, state.isOwnCode);
+  if (changed("hide", "hideFunctions", "hideModules", "isOwnCode")) {
+    const { isHidden, unmatched } = hiddenFunctions(state);
     state.stacks = isHidden.includes(1) ? new Stacks(recorded, isHidden) : recorded;
     state.unmatchedHides = unmatched;
   }
@@ -98,14 +104,12 @@ function drawConsequences(changed) {
   }
   if (changed("figures", "isInverted")) state.root = Call.root(state.figures, state.isInverted);
   if (changed("root", "zoomPath")) {
-    const visible = state.zoomPath.filter((func) => !state.stacks.isHidden[func]);
-    state.zoom = state.root.follow(visible, ({ total }) => total.value > 0);
-    state.zoomPath = state.zoom.path.map(({ func }) => func);
+    const { call, isReached } = callMeant(state.root, state.zoomPath, (one) => one.total.value > 0);
+    Object.assign(state, { zoom: call, isZoomReached: isReached });
   }
   if (changed("search")) state.matches = state.search ? functionsMatching(state.search) : null;
-  if (state.stacks.isHidden[state.chosen]) state.chosen = 0;
   if (changed("chosen", "figures", "matches") || !state.selected)
-    state.selected = state.chosen || foremostFunction();
+    state.selected = (!state.stacks.isHidden[state.chosen] && state.chosen) || foremostFunction();
 }
 
 /** @param {Partial<View & Passing>} change */
@@ -116,6 +120,7 @@ function update(change) {
 
   Object.assign(state, change);
   if (changed("isInverted")) state.zoomPath = change.zoomPath ?? [];
+  if (changed("isInverted", "chosen")) state.chosenPath = change.chosenPath ?? [];
   drawConsequences(changed);
   keepingFocus(() => {
     for (const { keys, render } of watchers) if (changed(...keys)) render();
@@ -127,8 +132,13 @@ function hasFilters() {
 }
 
 /** @param {Call} call */
+function chooseCall(call) {
+  if (call.parent) update({ chosen: call.func, chosenPath: call.functionPath });
+}
+
+/** @param {Call} call */
 function zoomTo(call) {
-  update({ zoomPath: call.path.map(({ func }) => func), chosen: call.func || state.chosen });
+  update({ zoomPath: call.functionPath, chosen: call.func || state.chosen, chosenPath: [] });
 }
 
 /**
@@ -143,4 +153,18 @@ function offerChoice(id, key, values) {
     const made = byId(id).appendChild(button(label, () => update({ [key]: value }), label));
     watch([key], () => made.setAttribute("aria-pressed", String(state[key] === value)));
   }
+}
+
+/**
+ * Makes a button fold and unfold an element.
+ * @param {string} id The button's.
+ * @param {HTMLElement} folding
+ * @param {"isTimelineFolded" | "areWarningsFolded"} key
+ */
+function offerFolding(id, folding, key) {
+  byId(id).onclick = () => update({ [key]: !state[key] });
+  watch([key], () => {
+    byId(id).ariaExpanded = String(!state[key]);
+    folding.classList.toggle("folded", state[key]);
+  });
 }

@@ -6,6 +6,8 @@ class Tally {
   byLane = new Amounts(lanes.length);
   /** Whether or not the labels are picked. */
   byLabelSet = new Amounts(data.labelSets.length);
+  /** As in an Amount, of all that the filters keep. */
+  inStep = 0;
 
   /** @param {Filters} filters */
   constructor(filters) {
@@ -43,6 +45,7 @@ class Tally {
 
     this.byLane.addSample(id, total.running, total.samples, 0);
     this.byLane.addSample(id, total.waiting, 0, 1);
+    this.inStep += isPicked * total.inStep;
     for (let i = 0, end = isPicked ? stack.length : 0; i < end; i++)
       byRecordedStack.addSample(stack[i], value[i], count[i], isWaitingStack[stack[i]]);
   }
@@ -75,7 +78,9 @@ class Tally {
       if (isPicked && hasLabels) byLabelSet.addSample(lane.labels[i], value, count, isWaiting);
       if (!setPasses[lane.labels[i]]) continue;
       byLane.addSample(lane.id, value, count, isWaiting);
-      if (isPicked) byRecordedStack.addSample(lane.stack[i], value, count, isWaiting);
+      if (!isPicked) continue;
+      byRecordedStack.addSample(lane.stack[i], value, count, isWaiting);
+      this.inStep += lane.isInStep[i] * value;
     }
   }
 }

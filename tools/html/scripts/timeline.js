@@ -108,6 +108,19 @@ class Timeline {
   }
 }
 
+/** Brings the first picked row into view, unless one of them is there. */
+function scrollToPicked() {
+  const scroller = byId("lanes");
+  const { top, bottom } = scroller.getBoundingClientRect();
+  const clear = top + byId("ruler").offsetHeight;
+  const boxes = [...scroller.querySelectorAll(".lane:has(:checked)")].map((row) =>
+    row.getBoundingClientRect(),
+  );
+
+  if (boxes.length === 0 || boxes.some((box) => box.top >= clear && box.bottom <= bottom)) return;
+  scroller.scrollTop += boxes[0].top - (clear + bottom - boxes[0].height) / 2;
+}
+
 /** @type {Partial<View>} */
 const NO_FILTERS = { from: "", to: "", picked: [], activity: "all" };
 
@@ -141,6 +154,7 @@ function startFilterBar() {
     byId("shown").textContent = hasFilters()
       ? `Shares are of ${withSamples(whole)} (${inPercent(whole.percentOf(everything.whole))} of all)`
       : hint;
+    byId("shown").classList.toggle("hint", !hasFilters());
     byId("command").hidden = !only || others.length > 0 || data.processes.length < 2;
     byId("command").replaceChildren(
       ...(only ? dotted([`process ${only.pid}`, endingOf(only), only.command]) : []),
@@ -154,10 +168,12 @@ function startTimeline() {
   byId("timeline").hidden = isDiff || (!data.extent && !hasChoice);
   if (byId("timeline").hidden) return;
   byId("range").hidden = byId("ruler").hidden = !data.extent;
-  if (data.processes.length > 1) byId("timeline-title").textContent = "Processes";
+  if (data.processes.length > 1) byId("fold-timeline").textContent = "Processes";
   byId("lanes").classList.toggle("with-commands", data.processes.length > 1);
   byId("lanes").classList.toggle("with-waiting", hasWaiting);
   new Timeline();
   startFilterBar();
   if (data.extent) startRange(data.extent);
+  offerFolding("fold-timeline", byId("timeline"), "isTimelineFolded");
+  watch(["picked", "isTimelineFolded"], () => state.picked.length > 0 && scrollToPicked());
 }

@@ -70,7 +70,7 @@ class GroupRow {
     this.twist = button(`fold ${id}`, () => timeline.toggle(group));
     this.twist.className = rowsUnder(group).length > 0 ? "link twist" : "link twist unused";
     this.twist.ariaLabel = "Unfold";
-    this.twist.style.setProperty("--indent", `${depth * INDENT_WIDTH}px`);
+    this.twist.style.setProperty("--level", `${depth}`);
     Object.assign(this.box, {
       type: "checkbox",
       hidden: isKey,

@@ -66,6 +66,30 @@ function showTooltip(call, x, y) {
     element("dl", "", ...rows),
   );
   if (name !== shownName) tooltip.append(element("p", "faint", name));
+  placeTooltip(x, y);
+}
+
+/**
+ * @param {Remainder} remainder
+ * @param {number} x
+ * @param {number} y
+ */
+function showRemainderTooltip({ calls }, x, y) {
+  const sum = calls.reduce((all, { total }) => all.add(total), new Amount());
+  byId("tooltip").replaceChildren(
+    element("strong", "", `${counted(calls.length, "call")} too narrow to draw`),
+    element("dl", "", element("dt", "", "total"), element("dd", "", inBrief(sum))),
+    element("p", "faint", "The call tree lists them."),
+  );
+  placeTooltip(x, y);
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ */
+function placeTooltip(x, y) {
+  const tooltip = byId("tooltip");
   tooltip.hidden = false;
   const { offsetWidth, offsetHeight } = tooltip;
   const fitsBelow = y + TOOLTIP_OFFSET + offsetHeight < innerHeight;

@@ -12,7 +12,7 @@ interface Data {
   labels: [key: string, value: string][];
   /** The labels that occur together. Set 0 has none. */
   labelSets: number[][];
-  /** For each, its value and how many samples it stands for. */
+  /** For each, its value, how many samples it stands for, and 1 if it is in step with the tick. */
   weights: number[];
   /** Each is packed as how far back its caller is, and its site. */
   stacks: string;
@@ -24,8 +24,6 @@ interface Data {
 }
 
 interface Summary {
-  /** The value that was sampled in step with the tick. */
-  inStep: number;
   title: string;
   /** Empty for another profiler's. */
   clock: string;
@@ -159,14 +157,22 @@ interface View extends Omit<Filters, "range"> {
   sort: string;
   /** A function, or 0. */
   chosen: number;
+  /** The functions that lead to the chosen call of it, if one call was chosen. */
+  chosenPath: number[];
   isInverted: boolean;
-  /** The functions that lead to the zoomed call. */
+  /** The functions that lead to the zoomed call. It outlasts filters that leave the call out. */
   zoomPath: number[];
   /** As typed. */
   from: string;
   to: string;
+  /** Patterns, as for --hide. */
   hide: string[];
+  /** Just these, whatever else has their names. */
+  hideFunctions: number[];
+  hideModules: string[];
   isOwnCode: boolean;
+  isTimelineFolded: boolean;
+  areWarningsFolded: boolean;
 }
 
 /** The choices that it does not. */
@@ -186,6 +192,8 @@ interface Consequences {
   figures: Figures;
   root: Call;
   zoom: Call;
+  /** If not, the zoomed call has no samples, and `zoom` is above it. */
+  isZoomReached: boolean;
   /** The functions that the search found. */
   matches: Set<number> | null;
   /** The chosen function, or else the one that matters most. */
@@ -211,6 +219,9 @@ type Content = Node | string;
 type Family = { label: string; hue: number; saturation: number };
 
 type Box = { call: Call; x: number; width: number };
+
+/** At one depth, all that is at or under those of a call's children that are too narrow to draw. */
+type Remainder = { parent: Call; calls: Call[]; depth: number; x: number; width: number };
 
 interface Column<Row> {
   title: string;

@@ -40,12 +40,12 @@ test("the warnings and the timeline fold, and stay so after a reload", async () 
   const rows = async () => (await page.locator("#flame-window").boundingBox()).height / 17;
   writeFileSync(join(scratch, "flawed"), "a;b 1\nno count\n");
   await open("html", "build.prof");
-  const before = await rows();
-  assert(before >= 12, `${before} rows`);
+  assert((await rows()) >= 12, `${await rows()} rows`);
   await button("cc1: exit 1").click();
+  const before = await rows();
   await page.click("#fold-timeline");
   await page.click("#fold-warnings");
-  assert((await rows()) > before + 8, `${await rows()} rows, from ${before}`);
+  assert((await rows()) > before + 10, `${await rows()} rows, from ${before}`);
   await page.reload();
   assert((await page.isHidden("#lanes")) && (await page.locator(".note").first().isHidden()));
   assert.match(await page.innerText("#fold-warnings"), /\d notes/);

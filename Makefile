@@ -72,6 +72,7 @@ endif
 LIBRARY_FILE := libsampler.so.$(VERSION)
 INSTALLED := $(BINDIR)/sampler $(INCLUDEDIR)/sampler.h $(DATADIR)/man/man1/sampler.1 \
              $(DATADIR)/bash-completion/completions/sampler $(LIBDIR)/pkgconfig/sampler.pc \
+             $(DATADIR)/zsh/site-functions/_sampler $(DATADIR)/fish/vendor_completions.d/sampler.fish \
              $(addprefix $(LIBDIR)/,$(LIBRARY_FILE) $(SONAME) libsampler.so libsampler-jvm.so)
 REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then /sbin/ldconfig; fi
 
@@ -80,7 +81,9 @@ install: all
 	install -D -m 755 build/sampler "$(DESTDIR)$(BINDIR)/sampler"
 	install -D -m 644 include/sampler.h "$(DESTDIR)$(INCLUDEDIR)/sampler.h"
 	install -D -m 644 docs/sampler.1 "$(DESTDIR)$(DATADIR)/man/man1/sampler.1"
-	install -D -m 644 tools/sampler.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/sampler"
+	install -D -m 644 tools/completion/sampler.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/sampler"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/zsh/site-functions" tools/completion/_sampler
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d" tools/completion/sampler.fish
 	install -D -m 755 build/libsampler.so "$(DESTDIR)$(LIBDIR)/$(LIBRARY_FILE)"
 	$(if $(AGENT),install -m 755 $(AGENT) "$(DESTDIR)$(LIBDIR)")
 	ln -sf $(LIBRARY_FILE) "$(DESTDIR)$(LIBDIR)/$(SONAME)"

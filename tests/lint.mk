@@ -3,7 +3,7 @@
 SOURCES := $(shell find lib tools demo -name '*.c')
 TEST_SOURCES := $(shell find tests -name node_modules -prune -o \( -name '*.c' -o -name '*.cc' \) -print)
 HEADERS := $(shell find include lib tools tests -name node_modules -prune -o -name '*.h' -print)
-SCRIPTS := $(wildcard .ci/*) tools/sampler.bash $(wildcard tools/*/*.sh tests/*/*.sh tests/programs/*/*.sh)
+SCRIPTS := $(wildcard .ci/*) tools/completion/sampler.bash $(wildcard tools/*/*.sh tests/*/*.sh tests/programs/*/*.sh)
 LINT_FLAGS = $(TEST_FLAGS) $(JVM_FLAGS) -Itests/programs -Wno-unknown-attributes
 
 # What is for aarch64 alone is checked as that processor sees it.

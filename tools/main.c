@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "commands/completion.h"
 #include "commands/help.h"
 #include "commands/options.h"
 #include "commands/output.h"
@@ -34,6 +35,10 @@ static int dispatch(char **words)
     }
     if (strcmp(words[0], "--version") == 0) {
         puts("sampler " SAMPLER_VERSION);
+        return STATUS_DONE;
+    }
+    if (strcmp(words[0], "--complete") == 0) {
+        print_completions(words + 1);
         return STATUS_DONE;
     }
     if (strcmp(words[0], "--help") != 0 && strcmp(words[0], "-h") != 0 &&

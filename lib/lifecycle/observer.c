@@ -122,6 +122,8 @@ static void *observe(void *unused)
     stops_expect_nap(0);
     for (int changes = session->changes; !should_stop; changes = session->changes) {
         const uint64_t start = vdso_time(CLOCK_MONOTONIC), begins_at = session->begins_at;
+        if (session_is_overdue(start))
+            sampling_end_duration();
         if (session->state == SESSION_RUNNING && begins_at == 0) {
             session_await_change(changes, make_round(memory_file < 0 ? -1 : (int)memory_file));
             continue;

@@ -46,6 +46,20 @@ static const char *read_start(const char *text, struct settings *settings)
     return NULL;
 }
 
+static const char *read_duration(const char *text, struct settings *settings)
+{
+    uint64_t ns = 0;
+    const char *problem = duration_parse(text, &ns);
+
+    if (!problem && ns == 0)
+        problem = "is no time at all";
+    if (!problem && settings->starts_paused)
+        problem = "cannot go with a manual start";
+    if (!problem)
+        settings->duration_ns = ns;
+    return problem;
+}
+
 static bool is_whole_number(const char *text, uint64_t *number)
 {
     const size_t digits = strspn(text, "0123456789");
@@ -130,6 +144,7 @@ static const struct setting {
     {"SAMPLER_INTERVAL", read_interval, "sampling every 1ms"},
     {"SAMPLER_CLOCK", read_clock, "using auto"},
     {"SAMPLER_START", read_start, "starting now"},
+    {"SAMPLER_DURATION", read_duration, "sampling to the end"},
     {"SAMPLER_TOGGLE", read_toggle, "no signal will pause sampling"},
     {"SAMPLER_ROTATE", read_rotate, "writing one file"},
     {"SAMPLER_KEEP", read_keep, "deleting no file"},

@@ -13,9 +13,10 @@ struct settings {
     uint64_t interval_ns;
     bool starts_paused;
     uint64_t delay_ns;
-    int toggle_signal;  /* or 0 */
-    uint64_t rotate_ns; /* or 0 */
-    uint64_t keep;      /* or 0 */
+    uint64_t duration_ns; /* from the end of the delay; or 0 */
+    int toggle_signal;    /* or 0 */
+    uint64_t rotate_ns;   /* or 0 */
+    uint64_t keep;        /* or 0 */
 };
 
 /* Gives a variable's value, which must last, or NULL. */

@@ -10,7 +10,8 @@
 
 /* Defines `offers WORD...`, which prints the completions of the last word. */
 #define COMPLETION                                                                                 \
-    ". $ROOT/tools/sampler.bash; offers() { COMP_WORDS=(sampler \"$@\"); COMP_CWORD=$#; "          \
+    ". $ROOT/tools/completion/sampler.bash; offers() { COMP_WORDS=(sampler \"$@\"); "              \
+    "COMP_CWORD=$#; "                                                                              \
     "_sampler sampler \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; "                               \
     "printf '%%s\\n' \"${COMPREPLY[@]}\"; }; "
 

@@ -87,7 +87,8 @@ START_TEST(the_tarball_holds_all_that_is_installed)
 {
     shell_output("mkdir p && " UNPACK "p");
     shell_output(
-        "cd p/share && test -s man/man1/sampler.1 -a -s bash-completion/completions/sampler");
+        "cd p/share && test -s man/man1/sampler.1 -a -s bash-completion/completions/sampler "
+        "-a -s zsh/site-functions/_sampler -a -s fish/vendor_completions.d/sampler.fish");
     shell_output(
         "cd p/share/doc/sampler && for source in $(awk '/^    /{print $1}' copyright); do "
         "grep -qi copyright licences/$source || exit; done; grep -q '^    libunwind ' copyright");

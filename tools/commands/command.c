@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "commands/habits.h"
 
 const struct command *const commands[] = {
     &record_command,  &report_command, &samples_command, &annotate_command, &diff_command,
@@ -18,6 +19,10 @@ const struct command *command_find(const char *name)
         if (strcmp((*command)->name, name) == 0)
             return *command;
         guess_consider(&guess, (*command)->name);
+    }
+    if (habit_for_command(name)) {
+        complain("there is no command called %s: %s", name, habit_for_command(name));
+        return NULL;
     }
     guess_consider(&guess, "--help");
     guess_consider(&guess, "--version");

@@ -8,15 +8,21 @@
 #include "commands/reading.h"
 
 static const struct option options[] = {
-    {"format", 0, "FORMAT", "folded, pprof or cpuprofile"},
-    {"output", 'o', "FILE", "write here, not to stdout"},
+    {"format", 0, "FORMAT", "folded, pprof, cpuprofile or svg (a flame graph)"},
+    {"output", 'o', "FILE", "write here, not to stdout; its suffix can give the format"},
     {0},
 };
 
 static const struct exporter *choose_exporter(const char *format, const char *path)
 {
+    if (!format && path && exporter_for_file(path))
+        return exporter_for_file(path);
     if (!format) {
-        complain("export needs --format: %s", options[0].help);
+        if (path && text_ends_with(path, ".html"))
+            complain("export needs --format; for the HTML report, use `sampler html -o FILE`");
+        else
+            complain("export needs --format: %s; or -o FILE.folded, .pb.gz, .cpuprofile or .svg",
+                     options[0].help);
         return NULL;
     }
     const struct exporter *exporter = exporter_find(format);
@@ -58,7 +64,7 @@ static int run(const struct arguments *arguments)
 
 const struct command export_command = {
     .name = "export",
-    .operands = "--format FORMAT [PROFILE...]",
+    .operands = "[PROFILE...]",
     .summary = "Write the profile in another tool's format",
     .options = options,
     .reads_profiles = true,

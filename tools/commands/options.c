@@ -4,6 +4,16 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "commands/habits.h"
+
+struct parser {
+    const struct command *command;
+    struct arguments *arguments;
+    text_array profiles; /* given with -i, and so after annotate's function wherever they stand */
+};
+
+/* Like the words of the command line, they last as long as the process. */
+static struct arena made_values;
 
 static const struct option help_option = {"help", 'h', NULL, NULL};
 
@@ -49,23 +59,90 @@ static bool parse_option(struct arguments *arguments, const struct command *comm
     return true;
 }
 
+static const struct option *own_option(const struct command *command, const char *name, char letter)
+{
+    const struct option *option;
+
+    for (size_t i = 0; (option = command_option(command, i)); i++) {
+        if (name ? strcmp(option->name, name) == 0 : option->letter == letter)
+            break;
+    }
+    return option;
+}
+
+static bool follow_habit(struct parser *parser, const struct habit *habit, const char *name,
+                         const char *value)
+{
+    struct arguments *arguments = parser->arguments;
+    const struct option *option =
+        habit->option ? own_option(parser->command, habit->option, 0) : NULL;
+
+    if (habit->advice)
+        return complain("%s does not take %s as perf or pprof does: %s", parser->command->name,
+                        name, habit->advice);
+    if (habit->value && !value)
+        return complain("%s needs a value", name);
+    if (option) {
+        const char *given = habit->given ? habit->given : "";
+        const struct phrase text =
+            phrase_of("%s%s", *given == '*' ? value : "", given + (*given == '*'));
+        array_push(
+            &arguments->options,
+            (struct given_option){option, arena_copy(&made_values, text.text, strlen(text.text))});
+    } else if (habit->option && strcmp(habit->option, HABIT_FUNCTION) == 0) {
+        array_push(&arguments->operands, value);
+    } else if (habit->option && strcmp(habit->option, HABIT_PROFILE) == 0) {
+        array_push(&parser->profiles, value);
+    } else if (habit->option) {
+        return complain("%s has no option %s", parser->command->name, name);
+    }
+    return true;
+}
+
+/* Parses the option at **words as perf or pprof would, if it is one of theirs, and else as ours. */
+static bool parse_word(struct parser *parser, char ***words)
+{
+    const struct command *command = parser->command;
+    const char *word = **words, *joined = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
+    struct phrase name = phrase_of("%.*s", (int)strcspn(word, "="), word);
+    const bool is_our_letter = word[1] != '-' && own_option(command, NULL, word[1]);
+    const struct habit *habit =
+        is_our_letter ? NULL : habit_find(command->name, name.text, joined ? joined : (*words)[1]);
+
+    /* -F99, but not a long option of ours that has lost a dash. */
+    if (!habit && !is_our_letter && word[1] != '-' && word[2] &&
+        !own_option(command, name.text + 1, 0)) {
+        name = phrase_of("%.2s", word);
+        joined = word + 2;
+        habit = habit_find(command->name, name.text, joined);
+    }
+    if (!habit || (joined && !habit->value && !habit->advice))
+        return parse_option(parser->arguments, command, words);
+    return follow_habit(parser, habit, name.text,
+                        joined || !habit->value || !(*words)[1] ? joined : *++*words);
+}
+
 bool arguments_parse(struct arguments *arguments, const struct command *command, char **words)
 {
-    bool options_are_over = false;
+    struct parser parser = {.command = command, .arguments = arguments};
+    bool options_are_over = false, ok = true;
 
-    for (; *words; words++) {
+    for (; ok && *words; words++) {
         if (options_are_over || (*words)[0] != '-' || (*words)[1] == '\0') {
             array_push(&arguments->operands, *words);
             options_are_over |= command->runs_a_command;
         } else if (strcmp(*words, "--") == 0) {
             options_are_over = true;
-        } else if (!parse_option(arguments, command, &words)) {
-            return false;
+        } else {
+            ok = parse_word(&parser, &words);
         }
     }
+    FOR_EACH (profile, &parser.profiles)
+        array_push(&arguments->operands, *profile);
+    array_free(&parser.profiles);
     array_push(&arguments->operands, NULL);
     arguments->operands.count--;
-    return true;
+    return ok;
 }
 
 void arguments_free(struct arguments *arguments)

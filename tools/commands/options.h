@@ -5,7 +5,8 @@
 #include "commands/command.h"
 
 /* Takes "--name VALUE", "--name=VALUE", "-n VALUE" and "-nVALUE" among the operands, up to "--".
- * Every command has --help. `words` ends with NULL. */
+ * Every command has --help, and takes some of perf's and pprof's spellings: see habits.h. `words`
+ * ends with NULL. */
 bool arguments_parse(struct arguments *arguments, const struct command *command, char **words);
 void arguments_free(struct arguments *arguments);
 

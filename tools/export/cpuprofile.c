@@ -174,4 +174,4 @@ static bool write_cpuprofile(const struct profile *profile, FILE *out)
 }
 
 const struct exporter cpuprofile_exporter = {
-    .name = "cpuprofile", .keep = KEEP_SAMPLES, .write = write_cpuprofile};
+    .name = "cpuprofile", .files = "*.cpuprofile", .keep = KEEP_SAMPLES, .write = write_cpuprofile};

@@ -1,15 +1,13 @@
 #include "export/export.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/message.h"
 #include "base/text.h"
 
-static const struct exporter *const exporters[] = {
-    &folded_exporter,
-    &pprof_exporter,
-    &cpuprofile_exporter,
-    NULL,
+const struct exporter *const exporters[] = {
+    &folded_exporter, &pprof_exporter, &cpuprofile_exporter, &svg_exporter, NULL,
 };
 
 const struct exporter *exporter_find(const char *name)
@@ -27,4 +25,13 @@ const struct exporter *exporter_find(const char *name)
     complain("there is no format called %s%s", name,
              guess.best ? guess_phrase(&guess, "").text : names.text);
     return NULL;
+}
+
+const struct exporter *exporter_for_file(const char *path)
+{
+    const struct exporter *const *exporter = exporters;
+
+    while (*exporter && fnmatch((*exporter)->files, path, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+        exporter++;
+    return *exporter;
 }

@@ -76,4 +76,5 @@ static bool write_folded(const struct profile *profile, FILE *out)
     return true;
 }
 
-const struct exporter folded_exporter = {.name = "folded", .write = write_folded};
+const struct exporter folded_exporter = {
+    .name = "folded", .files = "*.@(folded|collapsed)", .write = write_folded};

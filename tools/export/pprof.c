@@ -296,5 +296,8 @@ static bool write_pprof(const struct profile *profile, FILE *out)
     return ok;
 }
 
-const struct exporter pprof_exporter = {
-    .name = "pprof", .keep = KEEP_THREADS | KEEP_LABELS, .is_binary = true, .write = write_pprof};
+const struct exporter pprof_exporter = {.name = "pprof",
+                                        .files = "*.@(pb|pprof)?(.gz)",
+                                        .keep = KEEP_THREADS | KEEP_LABELS,
+                                        .is_binary = true,
+                                        .write = write_pprof};

@@ -104,6 +104,17 @@ static bool is_narrow_pattern(const struct function *function, const char *typed
                : strpbrk(typed, "*?") && fnmatch(typed, function->short_name, 0) == 0;
 }
 
+const char *name_advice(const char *typed)
+{
+    if (strchr(typed, '|') && !strstr(typed, "operator"))
+        return "; a name is not a regular expression: for either of two, repeat the option, as in "
+               "--focus malloc --focus free";
+    if (strstr(typed, ".*") || *typed == '^' || text_ends_with(typed, "$"))
+        return "; a name is not a regular expression: * stands for any text, and ? for one "
+               "character";
+    return NULL;
+}
+
 static bool offer_nearest(const struct profile *profile, const char *typed)
 {
     struct guess guess = {.typed = typed};
@@ -114,7 +125,9 @@ static bool offer_nearest(const struct profile *profile, const char *typed)
             guess_consider(&guess, strrchr(function->short_name, ':') + 1);
     }
     complain("no function in the profile is called %s%s", typed,
-             guess.best ? guess_phrase(&guess, "").text : "; `sampler report --flat` lists them");
+             name_advice(typed) ? name_advice(typed)
+             : guess.best       ? guess_phrase(&guess, "").text
+                                : "; `sampler report --flat` lists them");
     return false;
 }
 

@@ -21,6 +21,9 @@ bool function_find(const struct profile *profile, const char *typed, bool *flags
 /* The same with no complaint, and a pattern with no "<" or "(" is held only against short names. */
 bool function_match(const struct profile *profile, const char *typed, bool *flags);
 
+/* To end the message that nothing matched, if `typed` is what pprof would take; or NULL. */
+const char *name_advice(const char *typed);
+
 /* Whether it names a state, such as [waiting]. A profile that lacks one is no sign of a mistake. */
 bool name_is_state(const char *typed);
 

@@ -17,6 +17,7 @@ mkdir -p "$stage/deb/DEBIAN"
 mv "$stage/$name" "$stage/deb/usr"
 (
     cd "$stage/deb"
+    mv usr/share/zsh/{site-functions,vendor-completions} # where Debian's zsh looks
     gzip -9n usr/share/man/man1/*
     find usr -type f -exec md5sum {} + | sort -k2 >DEBIAN/md5sums
     echo 'activate-noawait ldconfig' >DEBIAN/triggers

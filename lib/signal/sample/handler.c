@@ -18,6 +18,13 @@
 
 THREAD_PART(atomic_bool, is_sampling);
 
+static void (*end_sampling)(void);
+
+void handler_init(void (*on_overdue)(void))
+{
+    end_sampling = on_overdue;
+}
+
 /* Through SAMPLER_START's delay the ticks run, but only to watch the time: a timer of our own
  * would interrupt a sleeping thread. The wall clock's observer does this for itself. */
 static bool has_begun(struct thread *thread, uint64_t now)
@@ -91,6 +98,8 @@ static HOT void on_tick(void *argument)
     struct thread *const thread = current_thread;
     const int saved_errno = errno;
 
+    if (session->ends_at != 0 && session_is_overdue(vdso_time(CLOCK_MONOTONIC)))
+        end_sampling();
     *is_sampling(thread) = true;
     if (session->state == SESSION_RUNNING) {
         take_sample(thread, tick->clock, tick->context);

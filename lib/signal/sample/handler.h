@@ -10,4 +10,7 @@ signal_handler on_sigprof;
 /* Once the session has stopped running, waits for the samples that were under way. */
 void handler_await_all(void);
 
+/* `on_overdue` is called by a tick that finds SAMPLER_DURATION over, before it takes a sample. */
+void handler_init(void (*on_overdue)(void));
+
 #endif

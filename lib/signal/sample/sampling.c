@@ -33,6 +33,7 @@ static void stop_clocks(enum session_state state)
 
 void sampling_start(enum session_state state)
 {
+    handler_init(sampling_end_duration);
     wall_init(drain_queue);
     lock_take(&threads_lock);
     start_clocks(state);
@@ -73,6 +74,12 @@ void sampling_pause(void)
 void sampling_resume(void)
 {
     session_run_job(move_to, &(enum session_state){SESSION_RUNNING});
+}
+
+void sampling_end_duration(void)
+{
+    if (session_end_duration())
+        sampling_pause();
 }
 
 void sampling_toggle(void)

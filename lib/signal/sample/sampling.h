@@ -18,6 +18,9 @@ void sampling_pause(void);
 void sampling_resume(void);
 void sampling_toggle(void);
 
+/* Pauses, the first time that it is called for SAMPLER_DURATION. */
+void sampling_end_duration(void);
+
 /* Writes out every sample taken so far. Returns 0 or an error number. */
 int sampling_flush(void);
 

@@ -53,6 +53,10 @@ void session_configure(const struct settings *settings, pid_t leader, uint64_t a
     own.leader = leader;
     own.begins_at =
         settings->delay_ns > age_ns ? sys_time(CLOCK_MONOTONIC) + settings->delay_ns - age_ns : 0;
+
+    const uint64_t last_ns = settings->delay_ns + settings->duration_ns;
+    const uint64_t left_ns = last_ns > age_ns ? last_ns - age_ns : 0;
+    own.ends_at = settings->duration_ns ? sys_time(CLOCK_MONOTONIC) + left_ns : 0;
 }
 
 void session_set_state(enum session_state state)
@@ -63,6 +67,11 @@ void session_set_state(enum session_state state)
 bool session_end_delay(void)
 {
     return atomic_exchange(&own.begins_at, 0) != 0;
+}
+
+bool session_end_duration(void)
+{
+    return atomic_exchange(&own.ends_at, 0) != 0;
 }
 
 void session_await_change(int changes, uint64_t ns)

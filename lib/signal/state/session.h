@@ -13,6 +13,7 @@ enum session_state { SESSION_OFF, SESSION_PAUSED, SESSION_RUNNING };
 struct session {
     _Atomic enum session_state state;
     _Atomic uint64_t begins_at; /* on CLOCK_MONOTONIC; until then, ticks take no sample */
+    _Atomic uint64_t ends_at;   /* likewise, when sampling is to pause; or 0 */
     atomic_int changes;         /* see session_await_change */
     atomic_bool is_detached;    /* for good: see lifecycle/confinement.h */
     enum profile_mode mode;
@@ -52,6 +53,17 @@ void session_set_state(enum session_state state);
 
 /* Returns whether SAMPLER_START's delay was still on. */
 bool session_end_delay(void);
+
+/* Whether SAMPLER_DURATION has run out. It is true until session_end_duration is called. */
+static inline bool session_is_overdue(uint64_t now)
+{
+    const uint64_t ends_at = session->ends_at;
+
+    return ends_at != 0 && now >= ends_at;
+}
+
+/* Returns true to the first caller. */
+bool session_end_duration(void);
 
 /* Sleeps for `ns`, or for ever if that is 0, unless a change is or has been announced since
  * `changes` was read. */

@@ -1,0 +1,111 @@
+/* What users of perf and pprof type, and the flame graph that they expect. */
+#include "support/shell.h"
+#include "support/synthetic.h"
+
+static void write_profile(void)
+{
+    struct synthetic *image = synthetic_open("a.prof", 100);
+
+    synthetic_stack(image, "main;parse;malloc", 60);
+    synthetic_stack(image, "main;parse", 10);
+    synthetic_stack(image, "main;free", 30);
+    synthetic_close(image);
+}
+
+static const struct {
+    const char *theirs, *ours;
+} synonyms[] = {
+    {"report --stdio -g -i a.prof", "report a.prof"},
+    {"report --input=a.prof --sort dso", "report --by module"},
+    {"report -ia.prof -top", "report --flat"},
+    {"report --top a.prof --percent-limit 50", "report --flat --min 50"},
+    {"export -o out.pb.gz && cat out.pb.gz", "export --format pprof"},
+    {"export -o out.folded && cat out.folded", "export --format folded"},
+    {"export -o out.cpuprofile && cat out.cpuprofile", "export --format cpuprofile"},
+    {"export -o OUT.SVG && cat OUT.SVG", "export --format svg"},
+    {"export --format folded -o out.svg && cat out.svg", "export --format folded"},
+    {"annotate -i a.prof mian 2>&1 | cat", "annotate mian a.prof 2>&1 | cat"},
+    {"record -g -F 99 -o x printenv SAMPLER_INTERVAL", "record -o x echo 99Hz"},
+    {"record -F99 --call-graph dwarf -e cpu-clock -o x -- printenv SAMPLER_INTERVAL",
+     "record -o x echo 99Hz"},
+    {"record -o x echo -g -F", "record -o x -- echo -g -F"},
+};
+
+START_TEST(their_spelling_gives_what_ours_does)
+{
+    write_profile();
+    shell_output("set +o pipefail; (sampler %s) >theirs && (sampler %s) >ours && test -s ours && "
+                 "cmp theirs ours",
+                 synonyms[_i].theirs, synonyms[_i].ours);
+}
+END_TEST
+
+static const struct {
+    const char *arguments, *message;
+} advice[] = {
+    {"report --focus 'malloc|free'", "--focus malloc --focus free"},
+    {"report --callers '^mal.*'", "* stands for any text"},
+    {"report -list=main", "sampler annotate"},
+    {"report -i", "needs a value"},
+    {"report -flat", "did you mean --flat?"},
+    {"record -a true", "-p PID"},
+    {"record -ag true", "-p PID"},
+    {"record -F max true", "--interval"},
+    {"record -e cache-misses true", "no hardware event"},
+    {"script", "sampler samples"},
+    {"export -o x.html", "sampler html"},
+    {"export -o x.folded.gz", "needs --format"},
+};
+
+START_TEST(the_error_gives_our_way)
+{
+    write_profile();
+    const struct outcome outcome = shell("sampler %s", advice[_i].arguments);
+
+    assert_contains(outcome.err, advice[_i].message);
+    ck_assert_int_eq(outcome.status, 2);
+}
+END_TEST
+
+static double box_number(const char *function, const char *attribute)
+{
+    return strtod(
+        shell_output("xmllint --xpath 'string(//*[starts-with(*[1], \"%s (\")]/*[2]/@%s)' a.svg",
+                     function, attribute),
+        NULL);
+}
+
+START_TEST(a_box_is_as_wide_as_its_share_and_stands_on_its_caller)
+{
+    write_profile();
+    shell_output("sampler export -o a.svg");
+    const double whole = box_number("main", "width");
+
+    ck_assert_double_gt(whole, 1000);
+    ck_assert_double_eq_tol(box_number("malloc", "width"), 0.6 * whole, 0.01);
+    ck_assert_double_eq_tol(box_number("free", "x") - box_number("parse", "x"), 0.7 * whole, 0.01);
+    ck_assert_double_eq(box_number("free", "y"), box_number("parse", "y"));
+    ck_assert_double_lt(box_number("malloc", "y"), box_number("parse", "y"));
+}
+END_TEST
+
+START_TEST(a_name_stays_text_in_the_flame_graph)
+{
+    shell_output("printf '<script>a&b]]>\\033\\377\\357\\277\\277 1\\n' >'<&.folded' && "
+                 "sampler export -o a.svg '<&.folded'");
+    assert_contains(shell_output("xmllint --xpath 'string(/)' a.svg"), "<script>a&b]]>???");
+    assert_lacks(shell_output("cat a.svg"), "<script");
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("habits");
+    TCase *tests = add_case(suite, "habits");
+
+    tcase_add_loop_test(tests, their_spelling_gives_what_ours_does, 0, COUNT(synonyms));
+    tcase_add_loop_test(tests, the_error_gives_our_way, 0, COUNT(advice));
+    tcase_add_test(tests, a_box_is_as_wide_as_its_share_and_stands_on_its_caller);
+    tcase_add_test(tests, a_name_stays_text_in_the_flame_graph);
+    return suite;
+}

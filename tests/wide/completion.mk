@@ -1,0 +1,1 @@
+WIDE_PACKAGES += zsh fish

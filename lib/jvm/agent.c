@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "jvm/jars.h"
 #include "jvm/methods.h"
 #include "jvm/threads.h"
 #include "jvm/vm_structs.h"
@@ -35,8 +36,9 @@ static void allot_method_ids(jvmtiEnv *jvmti, jclass class)
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread,
                                      jclass class)
 {
-    (void)environment, (void)thread;
+    (void)thread;
     allot_method_ids(jvmti, class);
+    jars_note_class(jvmti, environment, class);
 }
 
 /* AsyncGetCallTrace refuses to work unless someone listens for this. */
@@ -52,16 +54,16 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thr
     jclass *classes = NULL;
     jint count = 0;
 
-    (void)thread;
     if ((*environment)->PushLocalFrame(environment, LOCAL_REFERENCES) != JNI_OK) {
         (*environment)->ExceptionClear(environment);
         return;
     }
     walk_find_code_cache();
     threads_adopt_all(jvmti, environment);
+    jars_init(jvmti, environment);
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
         for (jint i = 0; i < count; i++)
-            allot_method_ids(jvmti, classes[i]);
+            on_class_prepare(jvmti, environment, thread, classes[i]);
         (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
     }
     (*environment)->PopLocalFrame(environment, NULL);

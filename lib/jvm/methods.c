@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "format/sink.h"
+#include "jvm/jars.h"
 #include "jvm/vm_structs.h"
 #include "signal/state/methods.h"
 
@@ -124,7 +125,8 @@ static void note_landmark(jmethodID id, struct bytes name)
     }
 }
 
-/* As "java.util.List.of" in "java/util/List.java", which is its place in a source tree. */
+/* As "java.util.List.of" in "java/util/List.java", which is its place in a source tree. A
+ * dependency's file follows its jar: "guava-33.jar!/com/google/common/base/Joiner.java". */
 static uint64_t read_frame(jmethodID id, uintptr_t method, jint bytecode_index)
 {
     const uintptr_t pool = FIELD(uintptr_t, method, at.pool);
@@ -144,6 +146,11 @@ static uint64_t read_frame(jmethodID id, uintptr_t method, jint bytecode_index)
     }
     sink_byte(&name, '.');
     sink_bytes(&name, text_in(pool, FIELD(uint16_t, method, at.name_index)));
+    const char *const jar = jars_dependency_of(class);
+    if (jar) {
+        sink_bytes(&file, bytes_of_text(jar));
+        sink_bytes(&file, bytes_of_text("!/"));
+    }
     if (file_index) {
         sink_bytes(&file, (struct bytes){class.data, package_size});
         sink_bytes(&file, text_in(pool, file_index));

@@ -51,7 +51,8 @@ START_TEST(pattern_that_matches_nothing_is_a_warning)
     const struct outcome report = shell("sampler report a.folded --hide maloc");
 
     ck_assert_int_eq(report.status, 0);
-    assert_contains(report.err, "--hide maloc matches no function or module; did you mean malloc?");
+    assert_contains(report.err,
+                    "--hide maloc matches no function, module or path; did you mean malloc?");
 }
 END_TEST
 

@@ -51,7 +51,7 @@ static bool unmatch_module(struct pairing *pairing, enum side side, const struct
     for (size_t id = 0; pairing->rows.items && id < profile->functions.count; id++) {
         const struct function *function = &profile->functions.items[id];
         if ((module->has_lost_names || function->kind == FUNCTION_UNNAMED) &&
-            strcmp(function->module, name) == 0)
+            strcmp(function->binary, name) == 0)
             has_any = pairing->rows.items[pairing->row_of_function[side][id]].is_unmatched = true;
     }
     return has_any;
@@ -76,7 +76,7 @@ static void unmatch_strangers(struct pairing *pairing, enum side blind)
     FOR_EACH (row, &pairing->rows)
         row->is_unmatched |= !is_known[row - pairing->rows.items] &&
                              row->function->kind != FUNCTION_MARKER &&
-                             !has_names_of(pairing->profiles[blind], row->function->module);
+                             !has_names_of(pairing->profiles[blind], row->function->binary);
     free(is_known);
 }
 

@@ -99,7 +99,7 @@ static uint64_t put_function(struct writer *writer, uint32_t id)
     if (writer->functions[id])
         return writer->functions[id];
     fields[PACK_FUNCTION_NAME] = put_text(writer, function->name);
-    fields[PACK_FUNCTION_MODULE] = put_text(writer, function->module);
+    fields[PACK_FUNCTION_MODULE] = put_text(writer, function->binary);
     fields[PACK_FUNCTION_FILE] = put_text(writer, function->file);
     fields[PACK_FUNCTION_SYMBOL] = put_text(writer, function->symbol);
     fields[PACK_FUNCTION_LINE] = function->line;

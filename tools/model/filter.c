@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "model/function_name.h"
+#include "model/packages.h"
 #include "model/shown_names.h"
 
 void filter_free(struct filter *filter)
@@ -245,6 +246,7 @@ bool profile_finish(struct profile *profile)
     const struct filter *filter = profile->query.filter;
     const struct hiding *hiding = profile->query.hiding;
 
+    packages_assign(profile);
     shown_names_choose(profile);
     bool ok = !filter || finish_filtering(profile);
     profile->totals.is_filtered =

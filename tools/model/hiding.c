@@ -18,19 +18,42 @@ static bool is_module_meant(const char *typed, const char *module)
                                                         (*rest == '.' && strstr(typed, ".so")))));
 }
 
+/* Whether the pattern matches the path, or some whole parts of it: a folder, a file, a jar. */
+static bool is_path_meant(const char *typed, const char *path)
+{
+    for (const char *part = path; *part; part += strcspn(part + 1, "/") + 1) {
+        if (fnmatch(typed, part + (*part == '/' && *typed != '/'), FNM_LEADING_DIR) == 0)
+            return true;
+        if (*typed == '/')
+            break;
+    }
+    return false;
+}
+
+/* A folder may be typed as the shell completes it, and a jar ends in "!" in a path. */
 static bool match_paths(const struct profile *profile, const char *typed, bool *flags)
 {
+    const size_t start = text_starts_with(typed, "./") ? 2 : 0, size = strlen(typed + start);
+    char *pattern = allocate(size + 2, 1);
     bool *modules = allocate(profile->modules.count, sizeof *modules);
     bool found = false;
 
+    stpcpy(mempcpy(pattern, typed + start, size - (size > 1 && text_ends_with(typed, "/"))),
+           text_ends_with(typed, ".jar") ? "!" : "");
     for (size_t id = 1; id < profile->modules.count; id++)
-        found |= modules[id] = fnmatch(typed, profile->modules.items[id].path, 0) == 0;
+        modules[id] = strchr(typed, '/') && is_path_meant(pattern, profile->modules.items[id].path);
     FOR_EACH (location, &profile->locations) {
         for (uint32_t frame = location->frame; frame && modules[location->module];
              frame = profile->frames.items[frame].inlined_into)
-            flags[profile->frames.items[frame].function] = true;
+            found = flags[profile->frames.items[frame].function] = true;
+    }
+    FOR_EACH (frame, &profile->frames) {
+        const char *file = profile->functions.items[frame->function].file;
+        if (*pattern && is_path_meant(pattern, *file ? file : frame->file))
+            found = flags[frame->function] = true;
     }
     free(modules);
+    free(pattern);
     return found;
 }
 
@@ -40,18 +63,21 @@ static void match_pattern(struct profile *profile, const char *typed, bool *flag
     struct guess guess = {.typed = typed};
     bool found = function_match(profile, typed, flags);
 
-    found |= strchr(typed, '/') && match_paths(profile, typed, flags);
     for (size_t id = 1; id < profile->functions.count; id++) {
-        if (is_module_meant(typed, profile->functions.items[id].module))
+        const struct function *function = &profile->functions.items[id];
+        if (is_module_meant(typed, function->module) || is_module_meant(typed, function->binary))
             found = flags[id] = true;
     }
+    /* A function's name must not also take in a folder that happens to share it. */
+    if (!found || strchr(typed, '/'))
+        found |= match_paths(profile, typed, flags);
     if (found || name_is_state(typed))
         return;
     FOR_EACH (function, &profile->functions) {
         guess_consider(&guess, function->name);
         guess_consider(&guess, function->module);
     }
-    profile_warn(profile, "--hide %s matches no function or module%s", typed,
+    profile_warn(profile, "--hide %s matches no function, module or path%s", typed,
                  guess.best && *guess.best ? guess_phrase(&guess, "").text
                  : strchr(typed, '*')      ? ""
                                            : "; * stands for the rest of a name");

@@ -5,7 +5,7 @@
 #include "model/profile.h"
 
 struct hiding {
-    text_array patterns;    /* functions (see function_match) or modules */
+    text_array patterns;    /* functions (see function_match), modules or paths */
     bool hides_libraries;   /* see own_code.h */
     bool shows_interpreter; /* see interpreter_frames.h */
     const char *spared;     /* a function that stays all the same, or NULL */

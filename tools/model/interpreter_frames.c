@@ -8,7 +8,7 @@ bool *stacks_with_python(const struct profile *profile)
     bool is_any = false;
 
     FOR_EACH (function, &profile->functions)
-        is_any |= strcmp(function->module, MODULE_NAME_PYTHON) == 0;
+        is_any |= strcmp(function->binary, MODULE_NAME_PYTHON) == 0;
     if (!is_any)
         return NULL;
 
@@ -16,7 +16,7 @@ bool *stacks_with_python(const struct profile *profile)
     for (uint32_t id = 1; id < profile->stacks.count; id++) {
         flags[id] =
             flags[profile->stacks.items[id].caller] ||
-            strcmp(function_of(profile, leaf_of(profile, id))->module, MODULE_NAME_PYTHON) == 0;
+            strcmp(function_of(profile, leaf_of(profile, id))->binary, MODULE_NAME_PYTHON) == 0;
     }
     return flags;
 }
@@ -33,15 +33,15 @@ bool *interpreter_functions(const struct profile *profile)
 
     FOR_EACH (function, &profile->functions) {
         if (strcmp(function->name, "_PyEval_EvalFrameDefault") == 0 &&
-            !matches("?(lib)python*", function->module))
-            host = function->module;
+            !matches("?(lib)python*", function->binary))
+            host = function->binary;
     }
     /* Where the interpreter is linked into another program, only names tell the two apart. */
     for (size_t id = 1; id < profile->functions.count; id++) {
         const struct function *function = &profile->functions.items[id];
-        flags[id] = function->module == host
+        flags[id] = function->binary == host
                         ? matches("?(_)Py*", function->name)
-                        : matches("@(python*([0-9.])|libpython3*)", function->module) &&
+                        : matches("@(python*([0-9.])|libpython3*)", function->binary) &&
                               strcmp(function->name, "_start") != 0;
     }
     return flags;

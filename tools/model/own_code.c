@@ -45,10 +45,10 @@ static const struct rule {
      {.binary = "/(node|nodejs|libnode\\.so[.0-9]*)$",
       .file = "^node:",
       .name = "^(Builtin|BytecodeHandler|Stub|RegExp):|^\\[regular expression]$"}},
-    /* Python. What pip installs is in a folder with a hyphen, site-packages or dist-packages. */
+    /* Python. A library that generates code names it as in <frozen os> or <werkzeug routing>. */
     {{.file = "\\.py$|^<frozen "},
      {.binary = "/(python[.0-9t]*$|libpython[23]|lib-dynload/)",
-      .file = "/lib(64)?/python[23][.0-9t]*/[^-/]*(/|$)|^<frozen "}},
+      .file = "/lib(64)?/python[23][.0-9t]*/[^-/]*(/|$)|^<[^>]* "}},
 };
 
 /* Sets the flag of each function that has one of the traits, and returns whether any has. Where
@@ -132,7 +132,8 @@ bool *library_functions(const struct profile *profile)
         const struct function *function = &profile->functions.items[id];
         /* Folded stacks have no modules, but code with no symbol is named after its own. */
         functions[id] = (struct traits){.name = function->short_name, .file = function->file};
-        functions[id].binary = *function->module ? function->module : functions[id].name;
+        functions[id].binary = *function->binary ? function->binary : functions[id].name;
+        flags[id] = function_is_packaged(function);
     }
     judge_locations(profile, functions, flags);
     for (size_t i = 0; i < LENGTH(rules); i++) {

@@ -1,5 +1,6 @@
-/* Tells the user's own code from the system's libraries and the language's standard library.
- * It goes by what the profile says, and never looks at a file, so any machine gives one answer. */
+/* Tells the user's own code from installed packages, the system's libraries and the standard
+ * library. It goes by what the profile says, and never looks at a file, so any machine gives one
+ * answer. */
 #ifndef MODEL_OWN_CODE_H
 #define MODEL_OWN_CODE_H
 

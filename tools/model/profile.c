@@ -108,7 +108,7 @@ uint32_t profile_function(struct profile *profile, struct function function)
     function.name = profile_text(profile, function.name);
     function.short_name = function.shown_name = function.name;
     function.place = (uint32_t)strlen(function.name);
-    function.module = profile_text(profile, function.module);
+    function.binary = function.module = profile_text(profile, function.module);
     function.file = profile_text(profile, function.file);
     function.symbol = profile_text(profile, function.symbol);
     for (size_t i = 0; function.name[0] == '[' && i < LENGTH(markers); i++) {

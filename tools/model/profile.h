@@ -84,10 +84,11 @@ enum function_kind {
 
 struct function {
     const char *name;   /* demangled, and whole */
-    const char *module; /* the last part of its binary's path */
+    const char *module; /* `binary`; after profile_finish, its package if it is in one */
     const char *file;   /* where it is defined */
     uint32_t key_line;  /* `line` in generated code, where one file has many a <lambda>; else 0 */
     const char *symbol; /* as the linker knows it, if that is not `name` */
+    const char *binary; /* the last part of its binary's path; set from `module` */
     uint32_t line;
     uint8_t kind;         /* enum function_kind */
     uint8_t flags;        /* the enum sample_flag that a marker stands for */
@@ -326,6 +327,11 @@ const char *profile_label(const struct profile *profile, uint32_t labels, const 
 static inline const struct function *function_of(const struct profile *profile, uint32_t frame)
 {
     return &profile->functions.items[profile->frames.items[frame].function];
+}
+
+static inline bool function_is_packaged(const struct function *function)
+{
+    return function->module != function->binary;
 }
 
 /* The innermost frame of a stack. */

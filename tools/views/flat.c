@@ -18,7 +18,8 @@ static void print_module(const struct function *function, int used, int widest, 
 {
     const int start = MAX(used, MIN(widest, USUAL_NAME_COLUMNS)) + 2;
 
-    if (*function->module && function->kind != FUNCTION_UNNAMED &&
+    if (*function->module &&
+        (function->kind != FUNCTION_UNNAMED || function_is_packaged(function)) &&
         start + text_width(function->module) <= columns) {
         printf("%*s", start - used, "");
         print_styled(STYLE_FAINT, function->module, ANY_WIDTH);

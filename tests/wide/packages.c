@@ -1,4 +1,5 @@
-/* Installed packages are modules and libraries, in real Python and Java programs. */
+/* Installed packages are modules and libraries, in real Python and Java programs; and a JVM's
+ * own threads have roots. */
 #include "support/shell.h"
 
 #define PYTHON_SOURCES "$ROOT/tests/programs/python/"
@@ -10,7 +11,7 @@ START_TEST(the_default_report_names_a_flask_view)
     assert_contains(shell_output("COLUMNS=120 sampler report"), "list_products");
     assert_contains(shell_output("sampler report --by module"), " jinja2 ");
     assert_contains(shell_output("sampler report --by line --own-code --focus Client.get |"
-                                 "grep -m1 shop.py:"),
+                                 "grep 'shop.py:[0-9]' | sed -n 1p"),
                     "list_products");
 }
 
@@ -44,6 +45,21 @@ START_TEST(a_dependency_jar_is_a_library_and_the_main_jar_is_not)
     assert_lacks(shell_output("sampler report --flat --hide table-lib-1.2.jar"), "Table.crunch");
 }
 
+START_TEST(the_collector_and_the_compilers_have_roots)
+{
+    shell_output("sampler record -- java -XX:+Use%sGC -Xcomp -XX:TieredStopAtLevel=1 "
+                 "-cp $PROGRAMS/java/jars Main collect",
+                 _i ? "G1" : "Serial");
+    shell_output("sampler export --format pprof -o a.pb.gz");
+    const char *stacks =
+        shell_output("sampler export --format folded a.pb.gz | cut -d';' -f1,2 | sort -u");
+
+    assert_contains(stacks, "[GC];");
+    assert_contains(stacks, "[JIT compiler];");
+    assert_lacks(stacks, "[GC];[GC]");
+    assert_lacks(shell_output("sampler report --flat --focus '[GC]'"), "Main.main");
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("packages");
@@ -53,5 +69,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_package_is_hidden_by_name_or_path);
     tcase_add_loop_test(tests, a_dependency_jar_is_a_library_and_the_main_jar_is_not, 0,
                         COUNT(launches));
+    add_test_both_ways(add_case(suite, "roots"), the_collector_and_the_compilers_have_roots);
     return suite;
 }

@@ -47,6 +47,15 @@ static uint32_t anchor_of(const struct builder *builder, uint32_t id)
     return call->parent == 0 || follows_library ? parent->anchor : id;
 }
 
+/* Whether the call is the root, or a marker that stands for one, such as [GC]. */
+static bool is_at_top(const struct builder *builder, uint32_t id)
+{
+    const struct call *call = &builder->tree.items[id];
+
+    return id == 0 || (call->parent == 0 &&
+                       builder->profile->functions.items[call->function].kind == FUNCTION_MARKER);
+}
+
 /* The call that is reached from `parent` by one more frame. */
 static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame_id)
 {
@@ -63,9 +72,9 @@ static uint32_t descend(struct builder *builder, uint32_t parent, uint32_t frame
         return parent | GOES_ON;
     if (parent == 0 && shape->roots && !shape->roots[frame->function])
         return 0;
-    if (parent == 0 && shape->hides_start_up &&
+    if (shape->hides_start_up && is_at_top(builder, parent) &&
         is_start_up(function_of(builder->profile, frame_id)))
-        return 0;
+        return parent;
     if (shape->joins_recursion && builder->tree.items[parent].function == frame->function)
         return parent;
 

@@ -3,10 +3,14 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/unsampled.h"
+#include "settings/duration.h"
 #include "settings/signal_name.h"
 
 /* Time in the kernel is sampled by the tick even under perf, so perf need not have the most. */
 static const double NOTABLE_PERF_SHARE = 0.05;
+
+static const double NOTABLE_OFF_CPU_NS = 200 * NS_PER_MS, FINE_INTERVAL_NS = 100 * NS_PER_US;
 
 const struct process *summary_main_process(const struct profile *profile)
 {
@@ -152,6 +156,30 @@ double summary_elapsed_ns(const struct profile *profile)
     }
     table_free(&runs);
     return (double)elapsed_ns;
+}
+
+double summary_off_cpu_ns(const struct profile *profile)
+{
+    if (profile->metric.kind != METRIC_CPU || profile->totals.is_filtered ||
+        profile->recording.is_damaged || summary_clock(profile) == CLOCK_UNKNOWN ||
+        process_left_by_exec(summary_main_process(profile)))
+        return 0;
+    const double elapsed_ns = summary_elapsed_ns(profile);
+    double cpu_ns = MAX(profile->totals.unfiltered, unsampled_of(profile).counted_ns);
+
+    /* This has what was used while sampling was paused, too. */
+    FOR_EACH (process, &profile->processes)
+        cpu_ns = MAX(cpu_ns, process->used_ns - process->cpu_at_start_ns);
+    return elapsed_ns - cpu_ns > MAX(cpu_ns, NOTABLE_OFF_CPU_NS) ? elapsed_ns - cpu_ns : 0;
+}
+
+bool summary_may_sample_faster(const struct profile *profile)
+{
+    const enum clock clock = summary_clock(profile);
+
+    return (clock == CLOCK_PERF || clock == CLOCK_HRTIMER || clock == CLOCK_WALL) &&
+           profile->metric.period > FINE_INTERVAL_NS &&
+           summary_achieved_interval_ns(profile) < 2 * profile->metric.period;
 }
 
 struct phrase summary_elapsed(const struct profile *profile)

@@ -30,6 +30,12 @@ double summary_elapsed_ns(const struct profile *profile);
 /* "1.20 s elapsed", with "at least" if the record stops before the run did; empty if not known. */
 struct phrase summary_elapsed(const struct profile *profile);
 
+/* The elapsed time beyond the CPU time, if the CPU clock saw less than half of the run; else 0. */
+double summary_off_cpu_ns(const struct profile *profile);
+
+/* Whether a lower --interval would give more samples. */
+bool summary_may_sample_faster(const struct profile *profile);
+
 /* Whether the process belongs in a list of them: it passed the filters, and is the last program
  * that its pid ran. */
 bool summary_lists_process(const struct profile *profile, const struct process *process);

@@ -1,6 +1,7 @@
 #include "analysis/unsymbolized.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -18,6 +19,15 @@ static const struct {
     [RUNTIME_NODE] = {"@(node?(js)*([-0-9])|libnode.so*)", "WebAssembly or JavaScript functions",
                       "Put NODE_OPTIONS='--perf-basic-prof --interpreted-frames-native-stack' "
                       "before the command"},
+};
+
+/* Interpreters whose own frames are not read, so that no symbols would show the user's code. */
+static const struct {
+    const char *language, *binary;
+} unread[] = {
+    {"Ruby", "@(ruby*([0-9.])|libruby*.so*)"},
+    {"PHP", "@(php?(-fpm|-cgi)*([0-9.])|libphp*.so*)"},
+    {"Perl", "@(perl*([0-9.])|libperl.so*)"},
 };
 
 enum runtime unsymbolized_runtime(const char *path)
@@ -70,6 +80,16 @@ static bool warn_of_runtime(struct profile *profile, enum runtime runtime)
     return true;
 }
 
+/* A recorder that could not open a binary says so, and its code is then no runtime's. */
+static bool has_unopened_binary(const struct profile *profile)
+{
+    FOR_EACH (warning, &profile->warnings) {
+        if (strstr(warning->text, "shows as generated"))
+            return true;
+    }
+    return false;
+}
+
 /* For any other runtime, and for a map that leaves much out. */
 static void warn_of_share(struct profile *profile)
 {
@@ -81,7 +101,8 @@ static void warn_of_share(struct profile *profile)
         if (function_of(profile, code_leaf_of(profile, tally->stack))->name == generated)
             ns += tally->amount.value;
     }
-    if (percent_of(ns, profile->totals.all.value) >= NOTABLE_PERCENT)
+    if (percent_of(ns, profile->totals.all.value) >= NOTABLE_PERCENT &&
+        !has_unopened_binary(profile))
         profile_warn(profile,
                      "%.0f%% of the time is in generated code with no names. To give them, %s has "
                      "to write /tmp/perf-PID.map",
@@ -89,9 +110,83 @@ static void warn_of_share(struct profile *profile)
                      found.busiest ? in_words(found).text : "its runtime");
 }
 
+/* Flags the interpreter's functions, and says so if they have much of the time: as a warning
+ * where that also explains why so much has no name. */
+static void note_unread_frames(struct profile *profile, size_t row, bool *flags)
+{
+    double ns = 0, unnamed_ns = 0;
+    bool *is_its = allocate(profile->functions.count, sizeof *is_its);
+
+    for (size_t id = 1; id < profile->functions.count; id++) {
+        const struct function *function = &profile->functions.items[id];
+        is_its[id] = id > 1 && function->binary == function[-1].binary
+                         ? is_its[id - 1]
+                         : fnmatch(unread[row].binary, function->binary, FNM_EXTMATCH) == 0;
+        flags[id] |= is_its[id];
+    }
+    FOR_EACH (tally, &profile->tallies) {
+        const struct function *function = function_of(profile, code_leaf_of(profile, tally->stack));
+        const double value = is_its[function - profile->functions.items] ? tally->amount.value : 0;
+        ns += value;
+        unnamed_ns += function->kind == FUNCTION_UNNAMED ? value : 0;
+    }
+    const struct phrase words =
+        phrase_of("%s's frames are not read, so this shows the interpreter and not your %s code",
+                  unread[row].language, unread[row].language);
+    if (percent_of(unnamed_ns, profile->totals.all.value) >= NOTABLE_PERCENT)
+        profile_warn(profile, "%s", words.text);
+    else if (percent_of(ns, profile->totals.all.value) >= NOTABLE_PERCENT)
+        profile_note(profile, words.text);
+    free(is_its);
+}
+
+/* Only what a distribution installs has a debug package. */
+static bool is_from_distribution(const struct profile *profile, const char *binary)
+{
+    FOR_EACH (module, &profile->modules) {
+        if (strcmp(text_base_name(module->path), binary) == 0)
+            return fnmatch("?(/usr)/@(lib|lib64|libexec|bin|sbin)/*", module->path, FNM_EXTMATCH) ==
+                   0;
+    }
+    return false;
+}
+
+static void warn_of_stripped_code(struct profile *profile, const bool *is_excused)
+{
+    const struct function *hottest = NULL;
+    double unnamed_ns = 0, hottest_ns = 0;
+
+    FOR_EACH (tally, &profile->tallies) {
+        const struct function *function = function_of(profile, code_leaf_of(profile, tally->stack));
+        /* Of a whole binary with no names, symbols/ has said why. */
+        if (function->kind != FUNCTION_UNNAMED || function->is_whole_binary ||
+            is_excused[function - profile->functions.items])
+            continue;
+        unnamed_ns += tally->amount.value;
+        if (tally->amount.value >= hottest_ns) {
+            hottest = function;
+            hottest_ns = tally->amount.value;
+        }
+    }
+    if (hottest && percent_of(unnamed_ns, profile->totals.all.value) >= NOTABLE_PERCENT)
+        profile_warn(profile,
+                     "%.0f%% of the time is in functions with no symbol, such as %s. For names, "
+                     "%spoint --symbols at an unstripped copy",
+                     percent_of(unnamed_ns, profile->totals.all.value), hottest->name,
+                     is_from_distribution(profile, hottest->binary)
+                         ? "install the debug package (-dbgsym), pass --debuginfod, or "
+                         : "");
+}
+
 void unsymbolized_warn(struct profile *profile)
 {
+    bool *is_interpreter = allocate(profile->functions.count, sizeof *is_interpreter);
     bool has_warned = false;
+
+    for (size_t row = 0; row < LENGTH(unread); row++)
+        note_unread_frames(profile, row, is_interpreter);
+    warn_of_stripped_code(profile, is_interpreter);
+    free(is_interpreter);
 
     for (enum runtime runtime = RUNTIME_OTHER + 1; runtime < RUNTIME_COUNT; runtime++)
         has_warned |= warn_of_runtime(profile, runtime);

@@ -10,7 +10,6 @@
 #define UNSEEN_KINDS                                                                               \
     "is statically linked, uses musl or loses LD_PRELOAD; `sampler record --outside` sees those"
 
-static const double NOTABLE_UNNAMED_PERCENT = 20;
 static const double COARSE_FACTOR = 1.8;
 
 enum { ENOUGH_TO_JUDGE_THE_CLOCK = 20, NOTABLE_PERCENT_IN_STEP = 5, MOST_PROGRAMS_NAMED = 4 };
@@ -34,6 +33,9 @@ static void warn_of_no_samples(struct profile *profile, const struct unsampled *
     else if (profile->totals.lost_samples > 0 || unsampled_is_notable(unsampled) ||
              !is_complete_run(profile))
         profile_warn(profile, "the profile has no samples");
+    else if (summary_off_cpu_ns(profile) > 0)
+        profile_warn(profile, "no samples: the run used too little CPU time for one; `--clock "
+                              "wall` also samples waiting");
     else
         profile_warn(profile,
                      "no samples: the run was too short for one, or used too little CPU "
@@ -138,30 +140,6 @@ static void warn_of_last_exec(struct profile *profile)
                      *process->next_program ? process->next_program : "another program");
 }
 
-static void warn_of_unnamed_code(struct profile *profile)
-{
-    const struct function *hottest = NULL;
-    double unnamed_ns = 0, hottest_ns = 0;
-
-    FOR_EACH (tally, &profile->tallies) {
-        const struct function *function = function_of(profile, code_leaf_of(profile, tally->stack));
-        /* Of a whole binary with no names, symbols/ has said why. */
-        if (function->kind != FUNCTION_UNNAMED || function->is_whole_binary)
-            continue;
-        unnamed_ns += tally->amount.value;
-        if (tally->amount.value >= hottest_ns) {
-            hottest = function;
-            hottest_ns = tally->amount.value;
-        }
-    }
-    if (hottest && percent_of(unnamed_ns, profile->totals.all.value) >= NOTABLE_UNNAMED_PERCENT)
-        profile_warn(profile,
-                     "%.0f%% of the time is in functions with no symbol, such as %s. For names, "
-                     "install the debug package (-dbgsym), pass --debuginfod, or point --symbols "
-                     "at an unstripped copy",
-                     percent_of(unnamed_ns, profile->totals.all.value), hottest->name);
-}
-
 void summary_add_warnings(struct profile *profile)
 {
     const struct unsampled unsampled = unsampled_of(profile);
@@ -175,7 +153,6 @@ void summary_add_warnings(struct profile *profile)
                      counted(profile->totals.lost_samples, "lost sample").text);
     judge_the_clock(profile);
     warn_of_work_in_step(profile);
-    warn_of_unnamed_code(profile);
     unsymbolized_warn(profile);
     warn_of_last_exec(profile);
     if (unsampled_is_notable(&unsampled))

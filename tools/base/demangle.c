@@ -18,6 +18,8 @@ enum { MOST_GROWTH = 256 };
 /* D's demangler copies a part of a name for each part that it is in. */
 enum { D_COPIES = 16 };
 
+enum { LAST_CHARACTER = 0x10ffff };
+
 struct output {
     ARRAY(char) text;
     size_t limit;
@@ -167,6 +169,46 @@ bool symbol_is_cxx(const char *symbol)
     return !is_rust;
 }
 
+static char *put_utf8(char *out, unsigned long character)
+{
+    const int more = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+
+    *out++ = (char)((more ? 0xff80U >> more : 0) | character >> 6 * more);
+    for (int i = more - 1; i >= 0; i--)
+        *out++ = (char)(0x80 | (character >> 6 * i & 0x3f));
+    return out;
+}
+
+/* In Rust's older symbols, libiberty decodes only the escapes of ASCII, and leaves the rest of an
+ * identifier as it is from the first other one. The text only gets shorter. */
+static char *finish_rust_escapes(char *name)
+{
+    static const char codes[][5] = {"$SP$", "$BP$", "$RF$", "$LT$", "$GT$",
+                                    "$LP$", "$RP$", "$C$",  ".."};
+    static const char *const meanings[] = {"@", "*", "&", "<", ">", "(", ")", ",", "::"};
+    char *out = name ? strstr(name, "$u") : NULL;
+
+    for (char *in = out, *end = NULL; in && *in;) {
+        const unsigned long character =
+            text_starts_with(in, "$u") && isxdigit((uint8_t)in[2]) ? strtoul(in + 2, &end, 16) : 0;
+        size_t code = 0;
+        while (code < LENGTH(codes) && !text_starts_with(in, codes[code]))
+            code++;
+        if (character >= ' ' && character <= LAST_CHARACTER && *end == '$') {
+            out = put_utf8(out, character);
+            in = end + 1;
+        } else if (code < LENGTH(codes)) {
+            out = mempcpy(out, meanings[code], strlen(meanings[code]));
+            in += strlen(codes[code]);
+        } else {
+            *out++ = *in++;
+        }
+    }
+    if (out)
+        *out = '\0';
+    return name;
+}
+
 char *symbol_demangle(const char *symbol)
 {
     if (!symbol_is_mangled(symbol) || strlen(symbol) > LONGEST_SYMBOL)
@@ -177,5 +219,5 @@ char *symbol_demangle(const char *symbol)
         return NULL;
     return symbol_is_cxx(symbol)
                ? demangle_with(cplus_demangle_v3_callback, symbol, DMGL_NO_RECURSE_LIMIT)
-               : demangle_with(rust_demangle_callback, symbol, 0);
+               : finish_rust_escapes(demangle_with(rust_demangle_callback, symbol, 0));
 }

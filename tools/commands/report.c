@@ -4,6 +4,7 @@
 #include "commands/options.h"
 #include "commands/reading.h"
 #include "model/function_name.h"
+#include "model/waiting.h"
 #include "views/groups.h"
 
 static const struct option options[] = {
@@ -71,8 +72,11 @@ static int run(const struct arguments *arguments)
         !option_percent(arguments, "min", &report.least_percent))
         return STATUS_WRONG_USAGE;
 
-    int status = read_profiles_about(subject_of(arguments), &profile, arguments, 0,
-                                     arguments->operands.count, grouping ? grouping->keep : 0);
+    int status =
+        read_profiles_about(subject_of(arguments), &profile, arguments, 0,
+                            arguments->operands.count, grouping ? grouping->keep : KEEP_WAITERS);
+    if (status == STATUS_DONE && report.view == VIEW_OVERVIEW && !option_value(arguments, "json"))
+        waiting_drop_internals(&profile);
     if (status == STATUS_DONE)
         status = show(&profile, arguments, report);
     profile_free(&profile);

@@ -5,8 +5,10 @@
 
 #include "base/text.h"
 #include "model/function_name.h"
+#include "model/jvm_roots.h"
 #include "model/packages.h"
 #include "model/shown_names.h"
+#include "model/waiting.h"
 
 void filter_free(struct filter *filter)
 {
@@ -247,7 +249,9 @@ bool profile_finish(struct profile *profile)
     const struct hiding *hiding = profile->query.hiding;
 
     packages_assign(profile);
+    jvm_roots_add(profile);
     shown_names_choose(profile);
+    waiting_find_idle(profile);
     bool ok = !filter || finish_filtering(profile);
     profile->totals.is_filtered =
         filter || profile->query.from_ns > 0 || profile->query.to_ns < UINT64_MAX;

@@ -21,6 +21,8 @@ static const char *skip_brackets(const char *text)
     do {
         if (*text == '\0')
             return NULL;
+        if (text[0] == '\'' && text[1] && text[2] == '\'') /* Rust's until::<'>'> */
+            text += 2;
         round += (*text == '(' || *text == '{') - (*text == ')' || *text == '}');
         if (round == 0)
             angled += (*text == '<') - (*text == '>' && text[-1] != '-');

@@ -23,6 +23,8 @@ static const struct marker {
     {NAME_COROUTINE, 0},
     {NAME_GOROUTINE, 0},
     {NAME_GO_SYSTEM_STACK, 0},
+    {NAME_GC, 0},
+    {NAME_JIT_COMPILER, 0},
     {NAME_UNWALKED, SAMPLE_UNWALKED},
     {NAME_UNKNOWN, 0},
     {NAME_HIDDEN, 0},

@@ -38,6 +38,8 @@ enum {
 #define NAME_COROUTINE "[coroutine]"
 #define NAME_GOROUTINE "[goroutine]"
 #define NAME_GO_SYSTEM_STACK "[Go system stack]"
+#define NAME_GC "[GC]"
+#define NAME_JIT_COMPILER "[JIT compiler]"
 #define NAME_UNWALKED "[not walked by the VM]"
 #define NAME_UNKNOWN "[unknown]"
 #define NAME_HIDDEN "[hidden]" /* the code of a stack that --hide has left none of */
@@ -167,6 +169,7 @@ struct tally {
     uint32_t labels;
     uint32_t run;
     uint32_t slice;
+    bool is_idle; /* see waiting.h */
     struct amount amount;
 };
 

@@ -54,9 +54,9 @@ void print_flat(const struct profile *profile, struct tallies tallies, struct am
 }
 
 void print_hottest(const struct profile *profile, struct tallies tallies, struct amount whole,
-                   double least_percent, int most_rows)
+                   double least_percent, int most_rows, const bool *libraries)
 {
-    hot_spots spots = hot_spots_of(profile, tallies);
+    hot_spots spots = hot_spots_of(profile, tallies, libraries);
     const int columns = terminal()->columns - SHARE_COLUMNS - 1;
     int widest = 0;
 

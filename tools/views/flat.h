@@ -10,6 +10,6 @@ void print_flat(const struct profile *profile, struct tallies tallies, struct am
 
 /* The few with the most self time. Time in the kernel or waiting is listed by what led to it. */
 void print_hottest(const struct profile *profile, struct tallies tallies, struct amount whole,
-                   double least_percent, int most_rows);
+                   double least_percent, int most_rows, const bool *libraries);
 
 #endif

@@ -1,11 +1,15 @@
 #include "views/groups.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "analysis/summary.h"
 #include "base/message.h"
+#include "format/sink.h"
 
 #define LABEL_PREFIX "label:"
+
+enum { SMALLEST_POOL = 4 };
 
 static const char *or_none(const char *text)
 {
@@ -143,9 +147,76 @@ group_table groups_of(const struct profile *profile, const char *typed)
     return groups;
 }
 
+struct pool {
+    const char *name;
+    uint32_t process;
+    uint32_t size;
+    uint32_t joined; /* its group's id, plus 1 */
+};
+
+typedef TABLE(struct pool) pool_table;
+
+/* Threads that were never named have the program's name, and may do anything. */
+static struct pool *pool_of(const struct profile *profile, const struct group *thread,
+                            pool_table *pools, struct text_pool *names)
+{
+    const char *name = thread->name;
+    size_t end = strlen(name);
+
+    while (end > 0 && !isdigit((uint8_t)name[end - 1]))
+        end--;
+    size_t start = end;
+    while (start > 0 && isdigit((uint8_t)name[start - 1]))
+        start--;
+    const struct phrase pattern =
+        phrase_of("%.*s%s%s", (int)start, name, end ? "*" : "", name + end);
+    const struct pool key = {pool_intern(names, bytes_of_text(pattern.text)), thread->owner, 0, 0};
+    const uint32_t id = table_intern(pools, &key, process);
+    const bool is_named = name != or_none(NULL) &&
+                          !text_starts_with(profile->processes.items[thread->owner].program, name);
+
+    return is_named ? &pools->items[id] : NULL;
+}
+
+void groups_join_pools(const struct profile *profile, group_table *groups)
+{
+    struct text_pool names = {0};
+    pool_table pools = {0};
+    size_t kept = 0;
+
+    FOR_EACH (group, groups) {
+        struct pool *pool = pool_of(profile, group, &pools, &names);
+        if (pool)
+            pool->size++;
+    }
+    FOR_EACH (group, groups) {
+        struct pool *pool = pool_of(profile, group, &pools, &names);
+        if (!pool || pool->size < SMALLEST_POOL || pool->size == groups->count) {
+            groups->items[kept++] = *group;
+        } else if (!pool->joined) {
+            group->name = group->pool_name = copy_of(pool->name, strlen(pool->name));
+            group->pool_size = pool->size;
+            groups->items[kept++] = *group;
+            pool->joined = (uint32_t)kept;
+        } else {
+            struct group *joined = &groups->items[pool->joined - 1];
+            amount_add(&joined->amount, group->amount);
+            FOR_EACH (tally, &group->tallies)
+                array_push(&joined->tallies, *tally);
+            array_free(&group->tallies);
+        }
+    }
+    groups->count = kept;
+    array_sort(groups, larger_group_first, NULL);
+    table_free(&pools);
+    pool_free(&names);
+}
+
 void groups_free(group_table *groups)
 {
-    FOR_EACH (group, groups)
+    FOR_EACH (group, groups) {
         array_free(&group->tallies);
+        free(group->pool_name);
+    }
     table_free(groups);
 }

@@ -1,5 +1,6 @@
 #include "views/header.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -8,6 +9,9 @@
 #include "views/terminal.h"
 
 enum { MOST_KINDS_OF_ENDING = 6, TITLE_COLUMNS = 48 };
+
+/* What a line may lose where it wraps, and what the count of further notes takes. */
+enum { WRAP_COLUMNS = 8, COUNT_COLUMNS = 20 };
 
 struct lines {
     int column; /* that the line in hand has reached */
@@ -162,14 +166,49 @@ static const char *short_title(const char *title)
     return slash && text_width(title) > TITLE_COLUMNS ? slash + 1 : title;
 }
 
-static void print_note(struct lines *lines, const char *text)
+static void print_words(struct lines *lines, const char *separator, const char *text)
 {
-    print_fact(lines, "", phrase_of("note:"));
-    while (*text) {
+    for (; *text; separator = "") {
         const int length = (int)strcspn(text, " ");
-        print_fact(lines, "", phrase_of("%.*s", length, text));
+        print_fact(lines, separator, phrase_of("%.*s", length, text));
         text += length + (text[length] == ' ');
     }
+}
+
+static void print_off_cpu(const struct profile *profile, struct lines *lines)
+{
+    const double ns = summary_off_cpu_ns(profile);
+
+    if (ns == 0)
+        return;
+    print_words(lines, "",
+                phrase_of("Mostly waiting: at least %.0f%% of the elapsed time was off-CPU.",
+                          floor(percent_of(ns, summary_elapsed_ns(profile))))
+                    .text);
+    print_fact(lines, "", phrase_of("To see where, record with --clock wall."));
+    end_line(lines);
+}
+
+/* Notes are about the recording and not its result, so they share a line or two with any warnings.
+ * The first is always whole. */
+static void print_notes(const struct profile *profile, struct lines *lines)
+{
+    const int rows = profile->warnings.count > 0 ? 1 : 2;
+    int room = rows * (terminal()->columns - WRAP_COLUMNS) - text_width("note:");
+    size_t left = profile->notes.count;
+
+    FOR_EACH (note, &profile->notes) {
+        const bool is_first = note == profile->notes.items;
+        room -= text_width(note->text) + 2;
+        if (!is_first && room < (left > 1 ? COUNT_COLUMNS : 0))
+            break;
+        if (is_first)
+            print_fact(lines, "", phrase_of("note:"));
+        print_words(lines, is_first ? "" : ";", note->text);
+        left--;
+    }
+    if (left > 0)
+        print_fact(lines, "", phrase_of("(%zu more in --json)", left));
     end_line(lines);
 }
 
@@ -200,7 +239,7 @@ int print_header(const struct profile *profile)
                              percent_of(profile->totals.all.value, profile->totals.unfiltered)));
     end_line(&lines);
 
-    FOR_EACH (note, &profile->notes)
-        print_note(&lines, note->text);
+    print_off_cpu(profile, &lines);
+    print_notes(profile, &lines);
     return lines.count;
 }

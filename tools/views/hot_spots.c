@@ -1,5 +1,6 @@
 #include "views/hot_spots.h"
 
+#include "model/waiting.h"
 #include "views/terminal.h"
 
 static int larger_first(const void *a, const void *b, void *unused)
@@ -12,14 +13,14 @@ static int larger_first(const void *a, const void *b, void *unused)
                : ORDER(first->function, second->function);
 }
 
-hot_spots hot_spots_of(const struct profile *profile, struct tallies tallies)
+hot_spots hot_spots_of(const struct profile *profile, struct tallies tallies, const bool *libraries)
 {
     const struct frame *frames = profile->frames.items;
     hot_spots spots = {0};
 
     FOR_EACH (tally, &tallies) {
         const uint32_t leaf = leaf_of(profile, tally->stack);
-        const uint32_t code = code_leaf_of(profile, tally->stack);
+        const uint32_t code = waiting_call(profile, tally->stack, libraries);
         const struct hot_spot spot = {.function = frames[code].function,
                                       .state = leaf == code ? 0 : frames[leaf].function};
         const uint32_t id = table_intern(&spots, &spot, state);

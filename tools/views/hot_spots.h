@@ -13,8 +13,10 @@ struct hot_spot {
 
 typedef TABLE(struct hot_spot) hot_spots;
 
-/* Largest first. The caller frees the result with table_free. */
-hot_spots hot_spots_of(const struct profile *profile, struct tallies tallies);
+/* Largest first. A wait goes to its waiting_call, for which it needs `libraries`. The caller frees
+ * the result with table_free. */
+hot_spots hot_spots_of(const struct profile *profile, struct tallies tallies,
+                       const bool *libraries);
 
 /* Returns the columns used. */
 int print_hot_spot(const struct profile *profile, const struct hot_spot *spot, int columns);

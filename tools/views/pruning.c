@@ -164,7 +164,7 @@ enum fate pruning_fate(struct pruning *pruning, const struct path *path)
 
     const struct brood brood = brood_of(pruning, path, NULL);
     const bool passes_on = brood.value >= PASSED_ON_SHARE * call->total.value;
-    if (brood.count == 0)
+    if (brood.count == 0 || (!call->parent && function_in(pruning, call)->kind == FUNCTION_MARKER))
         return HAS_ROW;
     if (brood.count == 1 && passes_on && function_is_state(function_in(pruning, brood.largest)))
         return NAMED_ON_STATE;

@@ -9,6 +9,7 @@
 #include "views/groups.h"
 #include "views/header.h"
 #include "views/hot_spots.h"
+#include "views/idle.h"
 #include "views/terminal.h"
 #include "views/tree.h"
 
@@ -31,9 +32,11 @@ static int print_if_too_few(const struct profile *profile, double samples)
         return 0;
     const struct phrase fact =
         phrase_of("Too few samples for a tree to mean much: %s.", in_digits(samples).text);
-    const char *advice = " Record longer, or lower --interval.";
+    const char *advice = summary_may_sample_faster(profile) ? " Record longer, or lower --interval."
+                                                            : " Record longer.";
     const int used = print_styled(STYLE_BOLD, fact.text, columns);
-    if (metric_is_clock(&profile->metric) && used + text_width(advice) <= columns)
+    if (metric_is_clock(&profile->metric) && summary_off_cpu_ns(profile) == 0 &&
+        used + text_width(advice) <= columns)
         fputs(advice, stdout);
     putchar('\n');
     return 1;
@@ -81,7 +84,7 @@ static void print_view(const struct profile *profile, const struct report *repor
         putchar('\n');
         print_hottest(profile, tallies, whole,
                       report->least_percent < 0 ? OVERVIEW_LEAST_PERCENT : report->least_percent,
-                      hottest_rows);
+                      hottest_rows, report->libraries);
     } else {
         print_calls(profile, report, tallies, whole, rows);
     }
@@ -94,6 +97,8 @@ static bool is_by(const struct report *report, const char *way)
 
 static struct phrase group_title(const struct report *report, const struct group *group)
 {
+    if (group->pool_size > 0)
+        return phrase_of("%s (%u threads)", group->name, group->pool_size);
     if (is_by(report, "line"))
         return phrase_of(group->number ? "%s:%u" : "%s", text_base_name(group->name),
                          group->number);
@@ -113,7 +118,7 @@ static void print_group_detail(const struct profile *profile, const struct repor
         }
         return;
     }
-    hot_spots spots = hot_spots_of(profile, group_tallies(group));
+    hot_spots spots = hot_spots_of(profile, group_tallies(group), report->libraries);
     if (is_by(report, "line"))
         print_function(&profile->functions.items[group->owner], columns);
     else if (spots.count > 0 && print_hot_spot(profile, spots.items, columns - 7) > 0)
@@ -157,6 +162,8 @@ static void print_group_table(const struct profile *profile, const struct report
 static void print_groups(const struct profile *profile, const struct report *report)
 {
     group_table groups = groups_of(profile, report->by);
+    if (is_by(report, "thread") && report->least_percent < 0)
+        groups_join_pools(profile, &groups);
     group_table shown = groups;
 
     while (shown.count > 0 && percent_of(shown.items[shown.count - 1].amount.value,
@@ -177,6 +184,21 @@ static void print_groups(const struct profile *profile, const struct report *rep
     groups_free(&groups);
 }
 
+static void print_whole(const struct profile *profile, const struct report *report, int header_rows)
+{
+    struct idle_split split =
+        report->view == VIEW_OVERVIEW ? idle_split_of(profile) : (struct idle_split){0};
+
+    if (split.idle.count > 0 && split.active.count > 0) {
+        header_rows += print_idle(profile, &split, report->libraries);
+        print_view(profile, report, (struct tallies){split.active.items, split.active.count},
+                   split.active_amount, header_rows);
+    } else {
+        print_view(profile, report, all_tallies(profile), profile->totals.all, header_rows);
+    }
+    idle_split_free(&split);
+}
+
 void print_report(const struct profile *profile, const struct report *report)
 {
     const int header_rows = print_header(profile);
@@ -185,7 +207,8 @@ void print_report(const struct profile *profile, const struct report *report)
         return;
     const bool may_fold =
         report->view == VIEW_CALLERS || (report->view == VIEW_OVERVIEW && !report->by);
-    bool *libraries = may_fold ? library_functions(profile) : NULL;
+    bool *libraries =
+        may_fold || profile->totals.all.waiting > 0 ? library_functions(profile) : NULL;
     struct report judged = *report;
 
     judged.libraries = libraries;
@@ -193,6 +216,6 @@ void print_report(const struct profile *profile, const struct report *report)
     if (report->by)
         print_groups(profile, &judged);
     else
-        print_view(profile, &judged, all_tallies(profile), profile->totals.all, header_rows);
+        print_whole(profile, &judged, header_rows);
     free(libraries);
 }

@@ -18,19 +18,18 @@ START_TEST(a_wait_is_the_programs_call_and_idle_threads_are_apart)
                  "Set apart");
 }
 
-/* The first thread's stack and state, and the wait of a second one. */
+/* The first thread's stack, the wait of a second one, and the first one's state. */
 static const struct {
-    const char *first;
+    const char *first, *second;
     uint8_t state;
-    const char *second;
     bool is_idle;
 } pairs[] = {
-    {"main;work", 0, "serve;std::condition_variable::wait", true},
-    {"main;work", 0, "tidy;std::this_thread::sleep_for", true},
-    {"main;work", 0, "update;std::mutex::lock", false},
-    {"main;work", 0, "fetch;std::istream::read", false},
-    {"main;std::istream::read", SAMPLE_WAITING, "retry;std::this_thread::sleep_for", false},
-    {"main;std::thread::join", SAMPLE_WAITING, "serve;std::condition_variable::wait", false},
+    {"main;work", "serve;std::condition_variable::wait", 0, true},
+    {"main;work", "tidy;std::this_thread::sleep_for", 0, true},
+    {"main;work", "update;std::mutex::lock", 0, false},
+    {"main;work", "fetch;std::istream::read", 0, false},
+    {"main;std::istream::read", "retry;std::this_thread::sleep_for", SAMPLE_WAITING, false},
+    {"main;std::thread::join", "serve;std::condition_variable::wait", SAMPLE_WAITING, false},
 };
 
 static void add_thread(struct synthetic *image, uint32_t tid, uint8_t state, const char *names)

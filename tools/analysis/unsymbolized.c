@@ -90,6 +90,16 @@ static bool has_unopened_binary(const struct profile *profile)
     return false;
 }
 
+/* What the agent leaves unnamed is the JVM's stubs, and stacks that it could not walk. */
+static bool has_java_agent(const struct profile *profile)
+{
+    FOR_EACH (process, &profile->processes) {
+        if (process->runtime == RUNTIME_JVM && process->has_code_names)
+            return true;
+    }
+    return false;
+}
+
 /* For any other runtime, and for a map that leaves much out. */
 static void warn_of_share(struct profile *profile)
 {
@@ -102,7 +112,7 @@ static void warn_of_share(struct profile *profile)
             ns += tally->amount.value;
     }
     if (percent_of(ns, profile->totals.all.value) >= NOTABLE_PERCENT &&
-        !has_unopened_binary(profile))
+        !has_unopened_binary(profile) && (found.busiest || !has_java_agent(profile)))
         profile_warn(profile,
                      "%.0f%% of the time is in generated code with no names. To give them, %s has "
                      "to write /tmp/perf-PID.map",

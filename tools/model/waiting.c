@@ -6,7 +6,7 @@
 #include "model/own_code.h"
 
 /* As parts of a thread's time. */
-static const double MOST_RUNNING_WHEN_IDLE = 0.02, LEAST_RUNNING_WHEN_BUSY = 0.1;
+static const double MOST_RUNNING_WHEN_IDLE = 0.02, LEAST_BUSY_PART = 0.5;
 static const double LEAST_IDLE_PART = 0.9;
 
 enum purpose {
@@ -172,13 +172,18 @@ static bool judge_threads(const struct profile *profile, struct thread_time *tim
     double *busiest = allocate(profile->processes.count, sizeof *busiest);
     bool is_any_active = false;
 
-    FOR_EACH (thread, &profile->threads)
-        busiest[thread->process] =
-            MAX(busiest[thread->process], thread->amount.value - thread->amount.waiting);
+    /* On a crowded machine, a thread at work is mostly runnable. */
+    FOR_EACH (thread, &profile->threads) {
+        const double *blocked = times[thread - profile->threads.items].blocked;
+        const double working =
+            thread->amount.value - blocked[HELD_UP] - blocked[SLEEPS] - blocked[FOR_WORK];
+        if (working >= LEAST_BUSY_PART * thread->amount.value)
+            busiest[thread->process] = MAX(busiest[thread->process], working);
+    }
     for (size_t id = 1; id < profile->threads.count; id++) {
         const struct thread *thread = &profile->threads.items[id];
         const double whole = thread->amount.value, *blocked = times[id].blocked;
-        const bool is_beside_work = busiest[thread->process] >= LEAST_RUNNING_WHEN_BUSY * whole;
+        const bool is_beside_work = busiest[thread->process] >= LEAST_BUSY_PART * whole;
         times[id].is_idle =
             whole - thread->amount.waiting <= MOST_RUNNING_WHEN_IDLE * whole &&
             blocked[FOR_WORK] + (is_beside_work ? blocked[SLEEPS] : 0) >= LEAST_IDLE_PART * whole;

@@ -7,7 +7,7 @@ TEST_FLAGS = $(TOOL_FLAGS) -Itests
 TEST_LIBS = $(shell pkg-config --libs check jansson) $(TOOL_LIBS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-# Tests and benchmarks leave the user's own store alone.
+# Tests and benchmarks leave the user's own build-id cache alone.
 test test% bench bench% soak soak%: export SAMPLER_STORE := $(CURDIR)/build/store
 
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
@@ -16,7 +16,7 @@ UNITS := $(filter-out tools/main.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES) \
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
 LONG_SUITES := hosts install control privilege unsampled wall outside pack limits output signals \
-               store processes stand_in recorded_hosts
+               build_id_cache processes stand_in recorded_hosts
 WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))
 
 build/obj/asan/%.o: %.c

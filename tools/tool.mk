@@ -1,6 +1,6 @@
 # The reader, build/sampler.
 
-TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
+TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c tools/*/*/*.c)
 TOOL_FLAGS := -Itools
 TOOL_LIBS := -ldw -lelf -liberty -ljansson -lzstd -lz -lm
 

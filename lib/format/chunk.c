@@ -98,11 +98,11 @@ enum chunk_status chunk_read_header(struct bytes bytes, struct chunk_header *hea
     if (header->version > FORMAT_VERSION)
         return CHUNK_NEWER;
     if (cursor.failed)
-        return CHUNK_SHORT;
+        return CHUNK_TRUNCATED;
     if (header->version == 0 || header->stored_size > CHUNK_MAX_CONTENTS ||
         header->contents_size > CHUNK_MAX_CONTENTS)
         return CHUNK_DAMAGED;
-    return CHUNK_WHOLE;
+    return CHUNK_COMPLETE;
 }
 
 enum chunk_status chunk_unpack(struct bytes bytes, const struct chunk_header *header,
@@ -112,10 +112,10 @@ enum chunk_status chunk_unpack(struct bytes bytes, const struct chunk_header *he
     uLongf size = header->contents_size;
 
     if (bytes.size < CHUNK_HEADER_BYTES + (size_t)header->stored_size)
-        return CHUNK_SHORT;
+        return CHUNK_TRUNCATED;
     if (crc_of(chunk, header->stored_size) != header->crc ||
         uncompress(contents, &size, chunk + CHUNK_HEADER_BYTES, header->stored_size) != Z_OK ||
         size != header->contents_size)
         return CHUNK_DAMAGED;
-    return CHUNK_WHOLE;
+    return CHUNK_COMPLETE;
 }

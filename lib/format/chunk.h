@@ -44,10 +44,10 @@ struct bytes chunk_pack(struct chunk_packer *packer, struct chunk_header header,
                         struct bytes contents, uint8_t *out);
 
 enum chunk_status {
-    CHUNK_WHOLE,
-    CHUNK_SHORT,   /* right so far, but the bytes end before the chunk does */
-    CHUNK_NEWER,   /* its version is above FORMAT_VERSION */
-    CHUNK_DAMAGED, /* or not a chunk at all; the next magic may start a good one */
+    CHUNK_COMPLETE,
+    CHUNK_TRUNCATED, /* right so far, but the bytes end before the chunk does */
+    CHUNK_NEWER,     /* its version is above FORMAT_VERSION */
+    CHUNK_DAMAGED,   /* or not a chunk at all; the next magic may start a good one */
 };
 
 /* Signal-safe. Judges the header at the start of `bytes` without looking past it. */

@@ -39,8 +39,8 @@ static int count_code_records(const char *path)
     fclose(in);
     for (; rest.left > 0; cursor_take(&rest, CHUNK_HEADER_BYTES + header.stored_size)) {
         const struct bytes chunk = {rest.at, rest.left};
-        ck_assert(chunk_read_header(chunk, &header) == CHUNK_WHOLE &&
-                  chunk_unpack(chunk, &header, contents) == CHUNK_WHOLE);
+        ck_assert(chunk_read_header(chunk, &header) == CHUNK_COMPLETE &&
+                  chunk_unpack(chunk, &header, contents) == CHUNK_COMPLETE);
         for (struct decoder decoder = decoder_over((struct bytes){contents, header.contents_size});
              decoder_next(&decoder, &record);) {
             ck_assert(record.type != RECORD_CODE ||

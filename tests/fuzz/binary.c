@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "fuzz/support/exercise.h"
-#include "symbols/libraries.h"
+#include "symbols/elf/libraries.h"
 #include "symbols/symbols.h"
 
 enum { ADDRESSES_IN_SEGMENT = 64, ADDRESS_STEP = 7 };

@@ -1,6 +1,6 @@
 /* Go's table. The smallest Go program is too large to mutate, so the input is just the data of one:
  * a moduledata, and the tables that it points to. */
-#include "symbols/go_table.h"
+#include "symbols/elf/go_table.h"
 
 #include "format/sink.h"
 #include "fuzz/support/exercise.h"

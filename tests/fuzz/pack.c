@@ -12,7 +12,7 @@ static bool recognises_anything(struct bytes head)
 
 static void sample_every_place(struct profile *profile, struct packed_symbols *names)
 {
-    struct packed_namer namer = {.profile = profile};
+    struct pack_symbolizer symbolizer = {.profile = profile};
     id_array locations = {0};
 
     FOR_EACH (place, &names->places) {
@@ -24,9 +24,9 @@ static void sample_every_place(struct profile *profile, struct packed_symbols *n
         array_push(&locations, location);
     }
     profile->packed_symbols = names;
-    packed_name_locations(&namer, locations.items, locations.count);
+    pack_symbolize(&symbolizer, locations.items, locations.count);
     profile->packed_symbols = NULL;
-    packed_namer_free(&namer);
+    pack_symbolizer_free(&symbolizer);
     array_free(&locations);
 }
 

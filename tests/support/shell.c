@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The user's own store is left alone. A test that wants one names it. */
+/* The user's own build-id cache is left alone. A test that wants one names it. */
 __attribute__((constructor)) static void turn_store_off(void)
 {
     setenv("SAMPLER_STORE", "off", 1);

@@ -1,5 +1,6 @@
 /* Runs commands as a user would. `sampler` is on the PATH; $ROOT is the source tree and $PROGRAMS
- * holds the built test programs. The store is off. Results last as long as the test's process. */
+ * holds the built test programs. The build-id cache is off. Results last as long as the test's
+ * process. */
 #ifndef SUPPORT_SHELL_H
 #define SUPPORT_SHELL_H
 

@@ -63,10 +63,10 @@ static enum chunk_status unpack(struct bytes chunk, struct bytes *contents)
     struct chunk_header header;
     enum chunk_status status = chunk_read_header(chunk, &header);
 
-    if (status == CHUNK_WHOLE)
+    if (status == CHUNK_COMPLETE)
         status = header.contents_size > sizeof unpacked ? CHUNK_DAMAGED
                                                         : chunk_unpack(chunk, &header, unpacked);
-    *contents = (struct bytes){unpacked, status == CHUNK_WHOLE ? header.contents_size : 0};
+    *contents = (struct bytes){unpacked, status == CHUNK_COMPLETE ? header.contents_size : 0};
     return status;
 }
 
@@ -95,7 +95,7 @@ START_TEST(samples_come_back_as_they_went_in)
         struct record record;
         int read = 0;
 
-        ck_assert_int_eq(unpack(pack(), &contents), CHUNK_WHOLE);
+        ck_assert_int_eq(unpack(pack(), &contents), CHUNK_COMPLETE);
         struct decoder decoder = decoder_over(contents);
         while (decoder_next(&decoder, &record)) {
             if (record.type == RECORD_NODE)
@@ -119,9 +119,9 @@ START_TEST(any_changed_or_missing_byte_is_noticed)
         const size_t at = trial < CHUNK_HEADER_BYTES ? trial : random_below(&seed, chunk.size);
         const uint8_t flip = (uint8_t)(1 + random_below(&seed, 255));
         packed[at] ^= flip;
-        ck_assert_int_ne(unpack(chunk, &contents), CHUNK_WHOLE);
+        ck_assert_int_ne(unpack(chunk, &contents), CHUNK_COMPLETE);
         packed[at] ^= flip;
-        ck_assert_int_eq(unpack((struct bytes){packed, at}, &contents), CHUNK_SHORT);
+        ck_assert_int_eq(unpack((struct bytes){packed, at}, &contents), CHUNK_TRUNCATED);
     }
 }
 
@@ -132,7 +132,7 @@ START_TEST(a_small_chunk_is_a_zlib_stream_too)
     struct record record;
 
     ck_assert(encoder_add(&encoder, &(struct record){RECORD_MODULE, .module = module}));
-    ck_assert_int_eq(unpack(pack(), &contents), CHUNK_WHOLE);
+    ck_assert_int_eq(unpack(pack(), &contents), CHUNK_COMPLETE);
     struct decoder decoder = decoder_over(contents);
     ck_assert(decoder_next(&decoder, &record) && record.type == RECORD_MODULE);
     ck_assert(record.module.id == 7 && record.module.modified_s == 9);

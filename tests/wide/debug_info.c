@@ -46,7 +46,7 @@ static const struct {
      "--debuginfod"},
 };
 
-/* The second reading has nothing but the store. */
+/* The second reading has nothing but the build-id cache. */
 START_TEST(frames_are_those_of_a_plain_build)
 {
     shell_output("%s " UNITS " -o program", layouts[_i].compiler);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "format/sink.h"
-#include "symbols/store.h"
+#include "symbols/precache.h"
 
 #define DELETED " (deleted)"
 
@@ -226,7 +226,7 @@ static void store_used(struct binaries *binaries)
 {
     FOR_EACH (known, &binaries->files) {
         if (awaits_store(known) && is_unchanged(known))
-            store_keep_open_file(known->path, known->file);
+            precache_open_file(known->path, known->file);
     }
 }
 

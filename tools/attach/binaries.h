@@ -7,14 +7,14 @@
 #include "attach/file_module.h"
 #include "base/table.h"
 #include "format/records.h"
-#include "symbols/go_table.h"
+#include "symbols/elf/go_table.h"
 
 struct binaries {
     TABLE(struct known_file) files; /* a module's id is its place here, plus 1 */
     struct arena texts;
     const char *missed; /* the first that could not be opened, or NULL */
     uint64_t bytes_in_memory;
-    pid_t storer; /* the child that is copying some to the store, or 0 */
+    pid_t storer; /* the child that is copying some to the build-id cache, or 0 */
 };
 
 /* Gives NULL for memory that is no binary's, or if the file cannot be had. `ancestor` is a process
@@ -29,11 +29,11 @@ struct module_record binaries_describe(struct binaries *binaries, uint32_t id);
 const struct go_table *binaries_go_table(const struct binaries *binaries, uint32_t id);
 
 /* Releases those that have not been noted since the last call. Those that were used go to the
- * store, in the background. */
+ * build-id cache, in the background. */
 void binaries_note_mapped(struct binaries *binaries, const struct file_module *binary);
 void binaries_release_unmapped(struct binaries *binaries);
 
-/* Returns once all that were used are in the store. */
+/* Returns once all that were used are in the build-id cache. */
 void binaries_store(struct binaries *binaries);
 
 /* Does that, and frees all. */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "commands/command.h"
 #include "model/function_name.h"
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 #include "views/diff_words.h"
 
 static int cannot_judge(const char *gate, const char *obstacle)

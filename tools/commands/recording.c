@@ -14,7 +14,7 @@
 #include "launch/program.h"
 #include "launch/seccomp.h"
 #include "settings/settings.h"
-#include "symbols/store.h"
+#include "symbols/precache.h"
 
 /* As a shell has them. */
 enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
@@ -80,7 +80,7 @@ static void store_programs(const text_array *words)
     for (size_t i = 0; i < words->count && i < MOST_WRAPPER_WORDS; i++) {
         const struct program program = program_find(words->items[i]);
         if (access(program.path, X_OK) == 0)
-            store_keep_program(program_binary(&program));
+            precache_program(program_binary(&program));
     }
 }
 

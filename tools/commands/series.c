@@ -17,7 +17,7 @@
 #include "import/folder.h"
 #include "import/inputs.h"
 #include "launch/child.h"
-#include "symbols/store.h"
+#include "symbols/precache.h"
 
 enum { FAILURE = W_EXITCODE(STATUS_FAILED, 0) };
 
@@ -214,8 +214,8 @@ static int become_step(const void *context)
     return STATUS_FAILED;
 }
 
-/* Puts the binaries that the last run used in the store, before anything can rebuild them. Says
- * whether that run left a profile. */
+/* Puts the binaries that the last run used in the build-id cache, before anything can rebuild them.
+ * Says whether that run left a profile. */
 static bool store_binaries(const struct run_series *series)
 {
     struct arena paths = {0};
@@ -228,7 +228,7 @@ static bool store_binaries(const struct run_series *series)
     const bool ok = files.count > 0 && inputs_find(&inputs, files.items, files.count) &&
                     inputs_read(&inputs, &profile);
     FOR_EACH (module, &profile.modules)
-        store_keep_program(module->path);
+        precache_program(module->path);
     profile_free(&profile);
     inputs_free(&inputs);
     array_free(&files);

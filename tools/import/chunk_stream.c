@@ -34,16 +34,16 @@ static enum chunk_status try_chunk(struct chunk_stream *stream, struct chunk_hea
 {
     enum chunk_status status = chunk_read_header(peek(stream, CHUNK_HEADER_BYTES), header);
 
-    if (status != CHUNK_WHOLE)
+    if (status != CHUNK_COMPLETE)
         return status;
     const size_t size = CHUNK_HEADER_BYTES + (size_t)header->stored_size;
     if (size > stream->source->size - stream->offset)
-        return CHUNK_SHORT;
+        return CHUNK_TRUNCATED;
     if (stream->wasted_bytes > WASTE_FACTOR * stream->offset + WASTE_ALLOWANCE)
         return CHUNK_DAMAGED;
     array_reserve(&stream->contents, header->contents_size);
     status = chunk_unpack(peek(stream, size), header, stream->contents.items);
-    stream->wasted_bytes += status == CHUNK_WHOLE ? 0 : size;
+    stream->wasted_bytes += status == CHUNK_COMPLETE ? 0 : size;
     return status;
 }
 
@@ -72,7 +72,7 @@ bool chunk_stream_next(struct chunk_stream *stream, struct chunk_header *header,
         const uint64_t start = stream->offset;
         const enum chunk_status status = try_chunk(stream, header);
 
-        if (status == CHUNK_WHOLE) {
+        if (status == CHUNK_COMPLETE) {
             stream->offset += CHUNK_HEADER_BYTES + (uint64_t)header->stored_size;
             *contents = (struct bytes){stream->contents.items, header->contents_size};
             return true;
@@ -80,7 +80,7 @@ bool chunk_stream_next(struct chunk_stream *stream, struct chunk_header *header,
         if (status == CHUNK_NEWER)
             stream->newer_version = header->version;
         skip_to_next_magic(stream);
-        if (status == CHUNK_SHORT && stream->offset == stream->source->size)
+        if (status == CHUNK_TRUNCATED && stream->offset == stream->source->size)
             stream->cut_bytes = stream->offset - start;
         else
             stream->damaged_bytes += stream->offset - start;

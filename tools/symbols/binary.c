@@ -59,7 +59,7 @@ static void keep(struct binary *binary, struct elf_file file)
 
     if (!file.elf)
         return;
-    if (elf_is_cut_short(file.elf))
+    if (elf_is_truncated(file.elf))
         note_file(binary, file, "is cut short");
     array_push(&binary->files, file);
     input_note(file.descriptor, INPUT_BINARY);
@@ -171,10 +171,10 @@ static bool has_file_like(const struct binary *binary, struct elf_file file)
     return false;
 }
 
-static void try_store(struct binary *binary, struct binary_finder *finder,
+static void try_cache(struct binary *binary, struct binary_finder *finder,
                       const struct module *module)
 {
-    elf_file_array copies = store_files(&finder->store, module);
+    elf_file_array copies = cache_files(&finder->cache, module);
     GElf_Word crc = 0;
 
     FOR_EACH (copy, &copies) {
@@ -229,7 +229,7 @@ static void find_shared_part(struct binary *binary, struct binary_finder *finder
     if (found.files.count == 0)
         try_system_folder(&found, &module);
     if (found.files.count == 0)
-        try_store(&found, finder, &module);
+        try_cache(&found, finder, &module);
     if (found.files.count == 0 && finder->options->may_download)
         keep_if_same(&found, debuginfod_fetch("debuginfo", module.build_id), &module);
     if (found.files.count == 0 || found.flaw) {
@@ -239,7 +239,7 @@ static void find_shared_part(struct binary *binary, struct binary_finder *finder
                          link.path, found.flaw ? "cut short" : "missing or of another build");
     } else {
         binary->shared = found.files.items[--found.files.count];
-        store_keep(&finder->store, &module, binary->shared);
+        cache_keep(&finder->cache, &module, binary->shared);
     }
     binary_close(&found);
 }
@@ -249,7 +249,7 @@ struct binary binary_open(struct binary_finder *finder, const struct module *mod
     const char *id = module->build_id;
     const bool may_download = *id && finder->options->may_download;
     struct binary binary = {
-        .split = {.module = module, .store = &finder->store, .catalogue = &finder->catalogue}};
+        .split = {.module = module, .cache = &finder->cache, .catalogue = &finder->catalogue}};
     GElf_Shdr header;
 
     try_own_path(&binary, finder, module);
@@ -258,17 +258,17 @@ struct binary binary_open(struct binary_finder *finder, const struct module *mod
     if (!binary.debug)
         try_system_folder(&binary, module);
     if (!binary.code)
-        try_store(&binary, finder, module);
+        try_cache(&binary, finder, module);
     if (!binary.code && may_download)
         keep_if_same(&binary, debuginfod_fetch("executable", id), module);
     if (!binary.debug && binary.code)
         try_debug_link(&binary, finder, module);
     if (!binary.debug && binary.code)
-        try_store(&binary, finder, module);
+        try_cache(&binary, finder, module);
     if (!binary.debug && may_download)
         keep_if_same(&binary, debuginfod_fetch("debuginfo", id), module);
     FOR_EACH (file, &binary.files) {
-        if (store_keep(&finder->store, module, *file) && file->elf == binary.debug)
+        if (cache_keep(&finder->cache, module, *file) && file->elf == binary.debug)
             split_dwarf_keep(&binary.split);
     }
     if (binary.debug) {
@@ -293,6 +293,6 @@ void binary_close(struct binary *binary)
 
 void binary_finder_free(struct binary_finder *finder)
 {
-    store_close(&finder->store);
+    cache_close(&finder->cache);
     catalogue_free(&finder->catalogue);
 }

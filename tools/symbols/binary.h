@@ -2,7 +2,7 @@
 #ifndef SYMBOLS_BINARY_H
 #define SYMBOLS_BINARY_H
 
-#include "symbols/split_dwarf.h"
+#include "symbols/dwarf/split_dwarf.h"
 #include "symbols/symbol_options.h"
 
 struct binary {
@@ -19,11 +19,11 @@ struct binary {
 struct binary_finder {
     const struct symbol_options *options;
     uint64_t end_ns; /* when the profile ended, or 0 */
-    struct store store;
+    struct build_id_cache cache;
     struct catalogue catalogue;
 };
 
-/* Also leaves a copy of each in the store. */
+/* Also leaves a copy of each in the cache. */
 struct binary binary_open(struct binary_finder *finder, const struct module *module);
 void binary_close(struct binary *binary);
 

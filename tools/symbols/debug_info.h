@@ -4,7 +4,7 @@
 #define SYMBOLS_DEBUG_INFO_H
 
 #include "symbols/binary.h"
-#include "symbols/split_unit.h"
+#include "symbols/dwarf/split_unit.h"
 
 struct debug_info {
     struct binary *binary;

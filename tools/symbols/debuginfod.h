@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_DEBUGINFOD_H
 #define SYMBOLS_DEBUGINFOD_H
 
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 
 /* `kind` is "executable" or "debuginfo". Complains, once, if no download can work. */
 struct elf_file debuginfod_fetch(const char *kind, const char *build_id);

@@ -3,7 +3,7 @@
 #define SYMBOLS_EH_FRAME_H
 
 #include "signal/unwind/rules/eh_frame.h"
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 
 struct eh_frame {
     Elf *elf;

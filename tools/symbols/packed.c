@@ -2,11 +2,11 @@
 
 #include "format/sink.h"
 
-const struct packed_place *packed_find(const struct packed_namer *namer, uint32_t location)
+const struct packed_place *packed_find(const struct pack_symbolizer *symbolizer, uint32_t location)
 {
-    struct packed_symbols *names = namer->profile->packed_symbols;
-    const struct location *wanted = &namer->profile->locations.items[location];
-    struct module module = namer->profile->modules.items[wanted->module];
+    struct packed_symbols *names = symbolizer->profile->packed_symbols;
+    const struct location *wanted = &symbolizer->profile->locations.items[location];
+    struct module module = symbolizer->profile->modules.items[wanted->module];
 
     if (!names || names->places.count == 0 || wanted->frame)
         return NULL;
@@ -19,65 +19,65 @@ const struct packed_place *packed_find(const struct packed_namer *namer, uint32_
     return id == NOT_FOUND ? NULL : &names->places.items[id];
 }
 
-bool packed_is_unnamed(const struct packed_namer *namer, const struct packed_place *place)
+bool packed_is_unnamed(const struct pack_symbolizer *symbolizer, const struct packed_place *place)
 {
-    const struct packed_symbols *names = namer->profile->packed_symbols;
+    const struct packed_symbols *names = symbolizer->profile->packed_symbols;
 
     return names->functions.items[names->frames.items[place->frame].function].kind ==
            FUNCTION_UNNAMED;
 }
 
-static uint32_t copy_function(struct packed_namer *namer, uint32_t id)
+static uint32_t copy_function(struct pack_symbolizer *symbolizer, uint32_t id)
 {
-    if (!namer->functions[id])
-        namer->functions[id] =
-            profile_function(namer->profile, namer->profile->packed_symbols->functions.items[id]);
-    return namer->functions[id];
+    if (!symbolizer->functions[id])
+        symbolizer->functions[id] = profile_function(
+            symbolizer->profile, symbolizer->profile->packed_symbols->functions.items[id]);
+    return symbolizer->functions[id];
 }
 
-static uint32_t copy_frame(struct packed_namer *namer, uint32_t id)
+static uint32_t copy_frame(struct pack_symbolizer *symbolizer, uint32_t id)
 {
-    struct frame frame = namer->profile->packed_symbols->frames.items[id];
+    struct frame frame = symbolizer->profile->packed_symbols->frames.items[id];
 
-    if (id && !namer->frames[id]) {
-        frame.function = copy_function(namer, frame.function);
-        frame.inlined_into = copy_frame(namer, frame.inlined_into);
-        namer->frames[id] = profile_frame(namer->profile, frame);
+    if (id && !symbolizer->frames[id]) {
+        frame.function = copy_function(symbolizer, frame.function);
+        frame.inlined_into = copy_frame(symbolizer, frame.inlined_into);
+        symbolizer->frames[id] = profile_frame(symbolizer->profile, frame);
     }
-    return namer->frames[id];
+    return symbolizer->frames[id];
 }
 
-void packed_name_locations(struct packed_namer *namer, const unsigned *locations, size_t count)
+void pack_symbolize(struct pack_symbolizer *symbolizer, const unsigned *locations, size_t count)
 {
-    const struct packed_symbols *names = namer->profile->packed_symbols;
+    const struct packed_symbols *names = symbolizer->profile->packed_symbols;
 
     if (!names)
         return;
-    if (!namer->frames) {
-        namer->functions = allocate(names->functions.count + 1, sizeof *namer->functions);
-        namer->frames = allocate(names->frames.count + 1, sizeof *namer->frames);
+    if (!symbolizer->frames) {
+        symbolizer->functions = allocate(names->functions.count + 1, sizeof *symbolizer->functions);
+        symbolizer->frames = allocate(names->frames.count + 1, sizeof *symbolizer->frames);
     }
     /* Real functions first, as from a binary, so that ids and with them ties fall the same way. */
     for (size_t i = 0; i < count; i++) {
-        const struct packed_place *place = packed_find(namer, locations[i]);
+        const struct packed_place *place = packed_find(symbolizer, locations[i]);
         for (uint32_t id = place ? place->frame : 0; id;
              id = names->frames.items[id].inlined_into) {
             if (!names->frames.items[id].inlined_into)
-                copy_function(namer, names->frames.items[id].function);
+                copy_function(symbolizer, names->frames.items[id].function);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        const struct packed_place *place = packed_find(namer, locations[i]);
+        const struct packed_place *place = packed_find(symbolizer, locations[i]);
         if (place) {
-            const uint32_t frame = copy_frame(namer, place->frame);
-            namer->profile->locations.items[locations[i]].frame = frame;
-            namer->profile->locations.items[locations[i]].address += place->shift;
+            const uint32_t frame = copy_frame(symbolizer, place->frame);
+            symbolizer->profile->locations.items[locations[i]].frame = frame;
+            symbolizer->profile->locations.items[locations[i]].address += place->shift;
         }
     }
 }
 
-void packed_namer_free(struct packed_namer *namer)
+void pack_symbolizer_free(struct pack_symbolizer *symbolizer)
 {
-    free(namer->functions);
-    free(namer->frames);
+    free(symbolizer->functions);
+    free(symbolizer->frames);
 }

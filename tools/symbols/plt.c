@@ -1,6 +1,6 @@
 #include "symbols/plt.h"
 
-#include "symbols/machine.h"
+#include "symbols/elf/machine.h"
 
 struct plt plt_of(struct dynamic *dynamic)
 {

@@ -3,8 +3,8 @@
 #include <dwarf.h>
 
 #include "base/message.h"
-#include "symbols/die.h"
-#include "symbols/line_program.h"
+#include "symbols/dwarf/die.h"
+#include "symbols/dwarf/line_program.h"
 
 enum { MAX_NESTING = 512 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "symbols/machine.h"
+#include "symbols/elf/machine.h"
 
 /* The fields of a rank, from the weightiest. The length of the name fills the rest. */
 enum {

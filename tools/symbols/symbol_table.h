@@ -3,8 +3,8 @@
 #define SYMBOLS_SYMBOL_TABLE_H
 
 #include "symbols/binary.h"
-#include "symbols/dynamic.h"
 #include "symbols/eh_frame.h"
+#include "symbols/elf/dynamic.h"
 
 struct symbol {
     uint64_t start;

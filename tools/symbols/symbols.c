@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/message.h"
-#include "symbols/namer.h"
 #include "symbols/packed.h"
+#include "symbols/symbolizer.h"
 
 /* A run of `configure` leaves hundreds of binaries that are gone. */
 enum { MOST_WARNINGS = 5 };
@@ -12,7 +12,7 @@ enum { MOST_WARNINGS = 5 };
 struct resolver {
     struct profile *profile;
     struct binary_finder finder;
-    struct packed_namer packed;
+    struct pack_symbolizer packed;
     int missing, flawed;
 };
 
@@ -66,8 +66,8 @@ static id_array left_for_binary(const struct resolver *resolver, const unsigned 
     return left;
 }
 
-static void name_from_binary(struct resolver *resolver, struct module *module, const char *name,
-                             const unsigned *locations, size_t count)
+static void symbolize_from_binary(struct resolver *resolver, struct module *module,
+                                  const char *name, const unsigned *locations, size_t count)
 {
     const struct symbol_options *options = resolver->finder.options;
     id_array left = left_for_binary(resolver, locations, count,
@@ -85,7 +85,7 @@ static void name_from_binary(struct resolver *resolver, struct module *module, c
     }
     if (module->has_lost_names && ++resolver->missing <= MOST_WARNINGS)
         warn_of_missing(resolver->profile, module, &binary);
-    name_locations(resolver->profile, &binary, name, left.items, left.count);
+    symbolize_locations(resolver->profile, &binary, name, left.items, left.count);
     if (binary.flaw && ++resolver->flawed <= MOST_WARNINGS)
         profile_warn(resolver->profile, "%s may lack names, lines or inlined functions: %s",
                      module->path, binary.flaw);
@@ -115,8 +115,8 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
             end++;
 
         progress_show("naming the functions of", name, (double)first / (double)nameless.count);
-        name_from_binary(&resolver, module, name, nameless.items + first, end - first);
-        packed_name_locations(&resolver.packed, nameless.items + first, end - first);
+        symbolize_from_binary(&resolver, module, name, nameless.items + first, end - first);
+        pack_symbolize(&resolver.packed, nameless.items + first, end - first);
     }
     if (resolver.missing > MOST_WARNINGS)
         profile_warn(profile, "%d more binaries are gone or have changed",
@@ -125,7 +125,7 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
         profile_warn(profile, "%d more binaries have debug information that cannot be read",
                      resolver.flawed - MOST_WARNINGS);
     profile->packed_symbols = NULL;
-    packed_namer_free(&resolver.packed);
+    pack_symbolizer_free(&resolver.packed);
     binary_finder_free(&resolver.finder);
     array_free(&nameless);
 }

@@ -213,7 +213,7 @@ static int append_as_keeper(uint64_t period, struct bytes chunk)
 {
     struct chunk_header header;
     const bool is_due = period <= output_period_at(sys_time(CLOCK_REALTIME)) &&
-                        chunk_read_header(chunk, &header) == CHUNK_WHOLE &&
+                        chunk_read_header(chunk, &header) == CHUNK_COMPLETE &&
                         header.run == plan.run &&
                         chunk.size == CHUNK_HEADER_BYTES + (size_t)header.stored_size;
 

@@ -35,7 +35,7 @@ bool rotation_read_header(int number, uint64_t offset, struct chunk_header *head
     uint8_t bytes[CHUNK_HEADER_BYTES];
 
     return sys(pread64, number, bytes, sizeof bytes, offset) == sizeof bytes &&
-           chunk_read_header((struct bytes){bytes, sizeof bytes}, header) == CHUNK_WHOLE;
+           chunk_read_header((struct bytes){bytes, sizeof bytes}, header) == CHUNK_COMPLETE;
 }
 
 uint64_t rotation_count_samples(int number)

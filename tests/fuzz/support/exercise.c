@@ -5,7 +5,7 @@
 #include "html/page.h"
 #include "import/process_life.h"
 #include "model/filter.h"
-#include "symbols/namer.h"
+#include "symbols/symbolizer.h"
 #include "views/diff.h"
 #include "views/report.h"
 #include "views/samples.h"
@@ -20,7 +20,7 @@ static void name_without_binaries(struct profile *profile)
         const struct location location = profile->locations.items[id];
         struct binary binary = {.split.module = &profile->modules.items[location.module]};
         if (location.frame == 0)
-            name_locations(profile, &binary, "module", &id, 1);
+            symbolize_locations(profile, &binary, "module", &id, 1);
     }
 }
 

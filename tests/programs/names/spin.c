@@ -1,5 +1,5 @@
-/* Code for the tests of the store and of packs, which tell its builds apart by NAME. It is a
- * program, or with -DIS_LIBRARY a library, or with -DUSES_LIBRARY the program that calls that. */
+/* Code for the tests of the build-id cache and of packs, which tell its builds apart by NAME. It is
+ * a program, or with -DIS_LIBRARY a library, or with -DUSES_LIBRARY the program that calls that. */
 #include <time.h>
 
 #ifndef NAME

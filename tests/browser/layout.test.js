@@ -1,10 +1,12 @@
 // What fits on a laptop's screen and a phone's, and what the graph's areas and colours say.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import {
   assertFigures,
+  assertTableIs,
   button,
   colourAt,
   hover,
@@ -21,6 +23,8 @@ import {
 const LAPTOP = { width: 1280, height: 720 };
 const PHONE = { width: 390, height: 760 };
 const chain = (length) => Array.from({ length }, (_, depth) => `f${depth}`).join(";");
+/** Not a version manager's script, whose shells would take colours of their own. */
+const python = `${execFileSync("python3", ["-c", "import sys; print(sys.executable)"])}`.trim();
 const legend = () => page.locator("#legend li").allTextContents();
 
 writeProfile("build.prof", [
@@ -138,7 +142,35 @@ test("the legend names a runtime by its language, and gives no label twice", asy
   const labels = await legend();
   assert(labels.includes("kernel") && labels.includes("kernel (module)"), `${labels}`);
 
-  sampler("record", "-o", "py.prof", "--", "python3", "-c", "for i in range(3000000): pass");
+  sampler("record", "-o", "py.prof", "--", python, "-c", "for i in range(3000000): pass");
   await open("html", "py.prof");
   assert((await legend()).includes("Python") && !(await legend()).includes("JIT"));
+});
+
+test("an installed package has a colour of its own, and is hidden as report hides it", async () => {
+  const work = "def work():\n    for i in range(2000000): pass\n";
+  for (const name of ["jinja", "tables"]) {
+    mkdirSync(join(scratch, "site-packages", name), { recursive: true });
+    writeFileSync(join(scratch, "site-packages", name, "__init__.py"), work);
+  }
+  writeFileSync(
+    join(scratch, "app.py"),
+    "import sys\nsys.path.append('site-packages')\nimport jinja, tables\njinja.work()\ntables.work()\n",
+  );
+  sampler("record", "-o", "app.prof", "--", python, "-S", "app.py");
+  await open("html", "app.prof");
+  const colours = await page.$$eval("#legend li", (entries) =>
+    Object.fromEntries(entries.map((li) => [li.textContent, li.firstChild.style.background])),
+  );
+  assert.equal(
+    new Set([colours.Python, colours.jinja, colours.tables, undefined]).size,
+    4,
+    JSON.stringify(colours),
+  );
+
+  for (const filter of ["hide=jinja", "hide=[python]", "own-code"]) {
+    await visit(`#${filter}`);
+    await assertTableIs(`--${filter}`, "app.prof");
+    assert(!(await legend()).includes("jinja"));
+  }
 });

@@ -1,5 +1,6 @@
 #include "html/page_code.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/message.h"
@@ -79,8 +80,8 @@ static struct page_function key_of(struct page_code *code, const struct function
 
 #define MARKER(text)                                                                               \
     {                                                                                              \
-        .name = (text), .short_name = (text), .shown_name = (text), .module = "", .symbol = "",    \
-        .kind = FUNCTION_MARKER                                                                    \
+        .name = (text), .short_name = (text), .shown_name = (text), .module = "", .binary = "",    \
+        .symbol = "", .kind = FUNCTION_MARKER                                                      \
     }
 
 struct page_code *page_code_new(bool is_diff)
@@ -204,6 +205,8 @@ static void put_function(struct json_writer *json, const struct page_function *s
                     (shown->is_library ? TRAIT_LIBRARY : 0) |
                         (function_is_state(function) ? TRAIT_STATE : 0) |
                         (function_may_have_suffix(function) ? TRAIT_SUFFIX : 0));
+    if (strcmp(function->binary, function->module) != 0)
+        json_put_text(json, NULL, function->binary);
     json_close(json, ']');
 }
 

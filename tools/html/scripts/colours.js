@@ -40,7 +40,11 @@ const families = (() => {
     const { module } = functions[key];
     if (!fixed[key]) sizes.set(module, (sizes.get(module) ?? 0) + total.value);
   }
-  const largest = [...sizes].sort((a, b) => b[1] - a[1]).slice(0, MODULE_HUES.length);
+  const bySize = [...sizes].sort((a, b) => b[1] - a[1]);
+  // However many packages are larger, the user's own code has the first.
+  const withOwnCode = new Set(functions.flatMap((func) => (func.isLibrary ? [] : func.module)));
+  const own = bySize.filter(([module]) => module && withOwnCode.has(module)).slice(0, 1);
+  const largest = [...new Set([...own, ...bySize])].slice(0, MODULE_HUES.length);
   // No two colours have one label, though a program may be called "kernel".
   const taken = new Set([OTHER_MODULES, ...fixed].map((family) => family?.label));
   const ofModule = new Map(
@@ -99,7 +103,8 @@ function legend() {
       [state.quantity === "time" ? less : "share shrank", changeColour(-1)],
     ];
   }
-  const rank = (/** @type {Family} */ { hue }) => MODULE_HUES.indexOf(hue) >>> 0;
+  const hues = [...[...RUNTIME_FAMILIES.values()].map(({ hue }) => hue), ...MODULE_HUES];
+  const rank = (/** @type {Family} */ { hue }) => hues.indexOf(hue) >>> 0;
   const used = [...new Set(families.filter((_, func) => !state.stacks.isHidden[func]))]
     .filter(({ label }) => label)
     .sort((a, b) => rank(a) - rank(b));

@@ -60,14 +60,16 @@ function unpack(text, width) {
 const TRAITS = { library: 1, state: 2, suffix: 4 };
 
 /** @param {PackedFunction} packed */
-function unpackFunction([name, shownName, module, kind, shortName, traits]) {
+function unpackFunction([name, shownName, module, kind, shortName, traits, binary]) {
   return {
     name,
     /** As short as tells it from all the others. */
     shownName: shownName || name,
     /** Without return type, template arguments and parameters. */
     shortName: shortName || shownName || name,
+    /** Its package, or else its binary. */
     module,
+    binary: binary ?? module,
     kind,
     /** What --own-code hides. */
     isLibrary: (traits & TRAITS.library) !== 0,

@@ -78,9 +78,9 @@ function functionsNamed(typed) {
 function functionsInModule(typed) {
   const fits = shellPattern(typed);
   const stem = typed + (typed.includes(".so") ? "." : ".so");
-  return functionsPassing(
-    ({ module }) => module !== "" && (module === typed || module.startsWith(stem) || fits(module)),
-  );
+  /** @param {string} name */
+  const isMeant = (name) => name !== "" && (name === typed || name.startsWith(stem) || fits(name));
+  return functionsPassing(({ module, binary }) => isMeant(module) || isMeant(binary));
 }
 
 /** @param {View} view */

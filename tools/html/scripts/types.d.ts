@@ -87,6 +87,7 @@ type PackedFunction = [
   kind: Kind,
   shortName: string,
   traits: number,
+  binary?: string,
 ];
 
 type Kind = "native" | "unnamed" | "jit" | "kernel" | "waiting" | "marker";

@@ -86,6 +86,20 @@ START_TEST(an_interpreter_that_is_not_read_is_said_to_be)
     assert_lacks(report, "dbgsym");
 }
 
+START_TEST(a_binary_that_could_not_be_opened_needs_no_perf_map)
+{
+    const char *flaw =
+        "libold.so could not be opened, so stacks are cut at its code, which shows as generated";
+    struct synthetic *image = synthetic_open("a.prof", 100);
+
+    if (_i)
+        synthetic_add(image,
+                      (struct record){RECORD_NOTE, .note = {bytes_of_text(flaw), NOTE_FLAW}});
+    synthetic_frames(image, &(uint64_t){frame_at(MODULE_NONE, 0x1000)}, 1, 200);
+    synthetic_end(image, ENDED_BY_EXIT, 0);
+    ck_assert_int_eq(!strstr(shell("sampler report").err, "perf-PID.map"), _i);
+}
+
 START_TEST(notes_take_two_lines_at_most)
 {
     struct synthetic *image = synthetic_open("a.prof", 100);
@@ -115,6 +129,7 @@ Suite *make_suite(void)
     tcase_add_test(advice, a_program_that_waits_is_sent_to_the_wall_clock);
     add_test_both_ways(advice, a_lower_interval_is_advised_only_where_it_helps);
     tcase_add_test(advice, an_interpreter_that_is_not_read_is_said_to_be);
+    add_test_both_ways(advice, a_binary_that_could_not_be_opened_needs_no_perf_map);
     tcase_add_test(advice, notes_take_two_lines_at_most);
     return suite;
 }

@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 /* The library reads in its handler, so a long range is only sampled. */
-enum { MOST_BLOCKS = 1024 };
+enum { WHOLE_BYTES = 4 << 20, SAMPLED_BLOCKS = 128 };
 
 struct checksum {
     struct checksum_reader *reader;
@@ -17,8 +17,9 @@ struct checksum {
 static void add_range(struct checksum *sum, uint64_t offset, uint64_t size, bool may_sample)
 {
     struct checksum_reader *const reader = sum->reader;
+    const bool is_sampled = may_sample && size > WHOLE_BYTES;
     const uint64_t step =
-        CHECKSUM_BLOCK_BYTES * (may_sample ? 1 + size / CHECKSUM_BLOCK_BYTES / MOST_BLOCKS : 1);
+        CHECKSUM_BLOCK_BYTES * (is_sampled ? size / CHECKSUM_BLOCK_BYTES / SAMPLED_BLOCKS : 1);
 
     if (offset > reader->file_size || size > reader->file_size - offset)
         return;
@@ -34,8 +35,7 @@ static void add_range(struct checksum *sum, uint64_t offset, uint64_t size, bool
 
 static bool holds_symbols(const Elf64_Shdr *section)
 {
-    return section->sh_type == SHT_SYMTAB || section->sh_type == SHT_DYNSYM ||
-           section->sh_type == SHT_STRTAB;
+    return section->sh_type == SHT_SYMTAB || section->sh_type == SHT_DYNSYM;
 }
 
 /* Sections may overlap, so it stops once it has read as much as the file has. */

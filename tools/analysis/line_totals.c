@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool is_within_chosen(const struct profile *profile, uint32_t frame, const bool *chosen)
+bool frame_is_within(const struct profile *profile, uint32_t frame, const bool *chosen)
 {
     while (frame && !chosen[profile->frames.items[frame].function])
         frame = profile->frames.items[frame].inlined_into;
@@ -30,7 +30,7 @@ line_totals line_totals_of(const struct profile *profile, const bool *chosen)
     FOR_EACH (tally, &profile->tallies) {
         profile_frames(profile, tally->stack, &frames);
         FOR_EACH (id, &frames) {
-            if (!is_within_chosen(profile, *id, chosen))
+            if (!frame_is_within(profile, *id, chosen))
                 continue;
             const struct frame *frame = &profile->frames.items[*id];
             const struct line_total key = {frame->file, frame->function, .line = frame->line};

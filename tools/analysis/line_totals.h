@@ -20,4 +20,7 @@ typedef TABLE(struct line_total) line_totals;
  * The caller frees the result with table_free. */
 line_totals line_totals_of(const struct profile *profile, const bool *chosen);
 
+/* Whether the frame is of a chosen function, or is inlined into one. */
+bool frame_is_within(const struct profile *profile, uint32_t frame, const bool *chosen);
+
 #endif

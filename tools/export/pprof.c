@@ -39,6 +39,7 @@ struct writer {
     TABLE(struct written_function) functions;
     TABLE(struct mapping) mappings;
     bool *has_location;
+    uint32_t unmoved_module; /* or 0 */
 };
 
 /* Protocol buffers refuse a string that is not UTF-8. */
@@ -89,6 +90,33 @@ static uint64_t function_id(struct writer *writer, uint32_t in_model, const char
     return id;
 }
 
+static bool is_library(const char *name)
+{
+    return *name == '[' || strstr(name, ".so.") || text_ends_with(name, ".so");
+}
+
+/* Older versions of `go tool pprof -disasm` take every address for one in the ELF file, and do not
+ * ask whose it is. So the main program, and only that, is written as if it was loaded there. */
+static uint32_t module_to_leave_unmoved(const struct profile *profile)
+{
+    const char *program = text_base_name(summary_main_process(profile)->program);
+    uint32_t chosen = 0;
+
+    /* Another tool's file may have given offsets, not addresses. */
+    for (uint32_t id = 1; id < profile->modules.count && !profile->recording.has_untimed_samples;
+         id++) {
+        const char *name = text_base_name(profile->modules.items[id].path);
+        if ((!chosen && !is_library(name)) || strcmp(name, program) == 0)
+            chosen = id;
+    }
+    return chosen;
+}
+
+static uint64_t bias_of(const struct writer *writer, uint32_t module)
+{
+    return module == writer->unmoved_module ? 0 : writer->profile->modules.items[module].load_bias;
+}
+
 static uint64_t mapping_id(struct writer *writer, const struct location *location)
 {
     const struct mapping mapping = {
@@ -113,7 +141,7 @@ static void put_location(struct writer *writer, uint32_t id)
     protobuf_put_number(&message, PPROF_ID, id);
     protobuf_put_number(&message, PPROF_LOCATION_MAPPING, mapping_id(writer, location));
     protobuf_put_number(&message, PPROF_LOCATION_ADDRESS,
-                        profile->modules.items[location->module].load_bias + location->address);
+                        bias_of(writer, location->module) + location->address);
     for (uint32_t at = location->frame; at; at = profile->frames.items[at].inlined_into) {
         const struct frame *frame = &profile->frames.items[at];
         const uint64_t line[] = {[PPROF_LINE_FUNCTION] =
@@ -128,11 +156,13 @@ static void put_location(struct writer *writer, uint32_t id)
 static void put_mapping(struct writer *writer, const struct mapping *mapping)
 {
     const struct module *module = &writer->profile->modules.items[mapping->module];
-    /* A mapping of all memory tells pprof that the addresses are those of the ELF file. */
-    const bool is_unmoved = mapping->module && module->load_bias == 0;
+    /* A mapping of all memory tells pprof that the addresses are those of the ELF file. Any other
+     * it takes for the mapping of the code, and not of the whole binary. */
+    const bool is_unmoved = mapping->module && bias_of(writer, mapping->module) == 0;
     const uint64_t fields[] = {
         [PPROF_ID] = (uint64_t)(mapping - writer->mappings.items) + 1,
-        [PPROF_MAPPING_START] = module->load_bias,
+        [PPROF_MAPPING_START] = is_unmoved ? 0 : module->load_bias + module->code_address,
+        [PPROF_MAPPING_OFFSET] = is_unmoved ? 0 : module->code_offset,
         [PPROF_MAPPING_LIMIT] =
             is_unmoved ? UINT64_MAX : module->load_bias + mapping->last_address + 1,
         [PPROF_MAPPING_FILE] = text_index(writer, mapping->path),
@@ -154,8 +184,7 @@ static void put_mappings(struct writer *writer)
 
     FOR_EACH (mapping, &writer->mappings) {
         const char *name = text_base_name(mapping->path);
-        const bool is_library = *name == '[' || strstr(name, ".so.") || text_ends_with(name, ".so");
-        if ((!first && !is_library) || strcmp(name, program) == 0)
+        if ((!first && !is_library(name)) || strcmp(name, program) == 0)
             first = mapping;
     }
     if (first)
@@ -281,6 +310,7 @@ static bool write_pprof(const struct profile *profile, FILE *out)
                             .has_location = allocate(profile->locations.count, sizeof(bool))};
 
     text_index(&writer, ""); /* the format wants it first */
+    writer.unmoved_module = module_to_leave_unmoved(profile);
     put_description(&writer);
     FOR_EACH (tally, &profile->tallies)
         put_sample(&writer, tally);

@@ -62,9 +62,10 @@ struct module {
     uint64_t file_size;   /* with one of the next two, stands in for a missing build id; else 0 */
     uint64_t checksum;
     uint64_t modified_s;
-    bool has_file_offsets; /* in place of addresses, until its locations are named */
-    uint64_t load_bias;    /* in the first process that had it */
-    bool has_lost_names;   /* its binary is gone or has changed, and no copy of it was found */
+    bool has_file_offsets;              /* in place of addresses, until its locations are named */
+    uint64_t load_bias;                 /* in the first process that had it */
+    uint64_t code_address, code_offset; /* where its code is mapped from; 0 if not known */
+    bool has_lost_names; /* its binary is gone or has changed, and no copy of it was found */
     uint32_t last_export;
 };
 

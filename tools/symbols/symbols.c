@@ -52,6 +52,20 @@ static void offsets_to_addresses(struct profile *profile, struct binary *binary,
     }
 }
 
+static void find_code(struct module *module, Elf *elf)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X) {
+            const uint64_t lead = segment.p_align ? segment.p_vaddr % segment.p_align : 0;
+            module->code_address = segment.p_vaddr - lead;
+            module->code_offset = segment.p_offset - lead;
+            return;
+        }
+    }
+}
+
 /* Those that no pack names. With `wants_better`, also those that it has only an offset for. */
 static id_array left_for_binary(const struct resolver *resolver, const unsigned *locations,
                                 size_t count, bool wants_better)
@@ -76,6 +90,7 @@ static void symbolize_from_binary(struct resolver *resolver, struct module *modu
     if (left.count == 0)
         return;
     struct binary binary = binary_open(&resolver->finder, module);
+    find_code(module, binary.code);
     if (module->has_file_offsets)
         offsets_to_addresses(resolver->profile, &binary, left.items, left.count);
     if (binary.files.count == 0) {

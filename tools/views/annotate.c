@@ -156,7 +156,7 @@ static bool has_line_numbers(const struct profile *profile, const line_totals *l
     return complain("%s has no line numbers%s", function->name,
                     function->kind == FUNCTION_GENERATED || !*function->module
                         ? " in this profile"
-                        : ": build it with -g, or point --symbols at its debug file");
+                        : ": build it with -g, point --symbols at its debug file, or use --asm");
 }
 
 static int chosen_then_hotter_first(const void *a, const void *b, void *unused)

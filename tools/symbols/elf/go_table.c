@@ -256,3 +256,12 @@ size_t go_table_find(const struct go_table *table, uint64_t address,
     }
     return 0;
 }
+
+uint64_t go_table_bounds(const struct go_table *table, uint64_t address, uint64_t *start)
+{
+    if (table->count == 0)
+        return 0;
+    const struct go_function function = function_at(table, address);
+    *start = function.start;
+    return function.size;
+}

@@ -29,4 +29,7 @@ struct go_table go_table_of(struct dynamic *dynamic);
 size_t go_table_find(const struct go_table *table, uint64_t address,
                      struct go_frame frames[MAX_GO_FRAMES]);
 
+/* The size and the start of the last function that starts at or before the address; or 0. */
+uint64_t go_table_bounds(const struct go_table *table, uint64_t address, uint64_t *start);
+
 #endif

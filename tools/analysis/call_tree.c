@@ -254,3 +254,22 @@ function_totals function_totals_of(const struct profile *profile, struct tallies
     array_sort(&rows, hotter_function_first, profile->functions.items);
     return (function_totals){rows.items, rows.count, rows.capacity};
 }
+
+static int by_total_then_self(const void *a, const void *b, void *unused)
+{
+    const struct function_total *first = a, *second = b;
+
+    (void)unused;
+    if (first->total.value != second->total.value)
+        return ORDER(second->total.value, first->total.value);
+    return first->self.value != second->self.value ? ORDER(second->self.value, first->self.value)
+                                                   : ORDER(first->function, second->function);
+}
+
+void function_totals_rank(function_totals *rows, struct ranking ranking)
+{
+    if (ranking.is_by_total)
+        array_sort(rows, by_total_then_self, NULL);
+    if (ranking.most_rows > 0 && rows->count > (size_t)ranking.most_rows)
+        rows->count = (size_t)ranking.most_rows;
+}

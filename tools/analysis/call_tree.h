@@ -58,4 +58,12 @@ typedef ARRAY(struct function_total) function_totals;
  * the result with array_free. */
 function_totals function_totals_of(const struct profile *profile, struct tallies tallies);
 
+/* All zeros leaves a list as it is. */
+struct ranking {
+    bool is_by_total;
+    int most_rows;
+};
+
+void function_totals_rank(function_totals *rows, struct ranking ranking);
+
 #endif

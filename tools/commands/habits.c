@@ -41,7 +41,7 @@ static const struct habit habits[] = {
     {"report", "@(--top|--nodecount)", "+([0-9])", .option = "top", .given = "*"},
     {"report", "@(--top|--text)", .option = "flat"},
     {"report", "@(--cum|--children)", .option = "sort", .given = "total"},
-    {"report", "--no-children", .option = "sort", .given = "self"},
+    {"report", "--no-children", .value = NULL},
     {"report", "@(-s|--sort)", "@(total|cum|children)", .option = "sort", .given = "total"},
     {"report", "@(-s|--sort)", "@(self|flat|overhead|sym|symbol)", .option = "sort",
      .given = "self"},

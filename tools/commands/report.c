@@ -1,5 +1,7 @@
 #include "views/report.h"
 
+#include <string.h>
+
 #include "base/message.h"
 #include "commands/options.h"
 #include "commands/reading.h"
@@ -14,6 +16,8 @@ static const struct option options[] = {
     {"callees", 0, "FUNCTION", "where a function's time goes"},
     {"by", 0, "WHAT", "thread, process, program, host, module, line, label:KEY"},
     {"min", 0, "PERCENT", "leave out rows with a smaller share"},
+    {"top", 0, "COUNT", "only the first rows of --flat, or of --by"},
+    {"sort", 0, "ORDER", "self (default) or total: the order of --flat"},
     {"json", 0, NULL, "for programs to read, with whole names"},
     {0},
 };
@@ -36,6 +40,26 @@ static bool choose_view(const struct arguments *arguments, enum report_view *cho
         *chosen = view;
     }
     return true;
+}
+
+/* Either option asks for a list: of functions, unless --by makes one of its own. */
+static bool choose_ranking(const struct arguments *arguments, struct report *report)
+{
+    const char *order = option_value(arguments, "sort");
+
+    if (!order && !option_value(arguments, "top"))
+        return true;
+    if (order && strcmp(order, "self") != 0 && strcmp(order, "total") != 0)
+        return complain("--sort takes self or total, not \"%s\"; to split the time, use --by "
+                        "thread, process, program or module",
+                        order);
+    if (report->view != VIEW_OVERVIEW && report->view != VIEW_FLAT)
+        return complain("--top and --sort are for lists. A tree is in order of total, and --min "
+                        "PERCENT shortens it");
+    if (order || !report->by)
+        report->view = VIEW_FLAT;
+    report->ranking.is_by_total = order && strcmp(order, "total") == 0;
+    return option_count(arguments, "top", INT_MAX, &report->ranking.most_rows);
 }
 
 /* The function whose callers or callees are wanted, or NULL. */
@@ -69,6 +93,7 @@ static int run(const struct arguments *arguments)
     struct profile profile;
 
     if ((report.by && !grouping) || !choose_view(arguments, &report.view) ||
+        !choose_ranking(arguments, &report) ||
         !option_percent(arguments, "min", &report.least_percent))
         return STATUS_WRONG_USAGE;
 

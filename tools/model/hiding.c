@@ -78,9 +78,10 @@ static void match_pattern(struct profile *profile, const char *typed, bool *flag
         guess_consider(&guess, function->module);
     }
     profile_warn(profile, "--hide %s matches no function, module or path%s", typed,
-                 guess.best && *guess.best ? guess_phrase(&guess, "").text
-                 : strchr(typed, '*')      ? ""
-                                           : "; * stands for the rest of a name");
+                 name_advice(typed)          ? name_advice(typed)
+                 : guess.best && *guess.best ? guess_phrase(&guess, "").text
+                 : strchr(typed, '*')        ? ""
+                                             : "; * stands for the rest of a name");
 }
 
 static bool spare(const struct profile *profile, const char *typed, bool *hidden)

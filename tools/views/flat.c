@@ -28,7 +28,7 @@ static void print_module(const struct function *function, int used, int widest, 
 }
 
 void print_flat(const struct profile *profile, struct tallies tallies, struct amount whole,
-                double least_percent)
+                double least_percent, struct ranking ranking)
 {
     function_totals rows = function_totals_of(profile, tallies);
     const struct phrase figures = phrase_of("%-*s%-*s%s ", SHARE_COLUMNS, "   self", SHARE_COLUMNS,
@@ -36,6 +36,7 @@ void print_flat(const struct profile *profile, struct tallies tallies, struct am
     const int columns = terminal()->columns - print_styled(STYLE_BOLD, figures.text, ANY_WIDTH);
     int widest = 0;
 
+    function_totals_rank(&rows, ranking);
     print_styled(STYLE_BOLD, "function", columns);
     putchar('\n');
     FOR_EACH (row, &rows)

@@ -114,10 +114,11 @@ static void put_shares(struct json_writer *json, const struct function *function
 }
 
 static void put_functions(struct json_writer *json, const struct profile *profile,
-                          struct tallies tallies, struct amount whole)
+                          const struct report *report, struct tallies tallies, struct amount whole)
 {
     function_totals rows = function_totals_of(profile, tallies);
 
+    function_totals_rank(&rows, report->ranking);
     json_open(json, "functions", '[');
     FOR_EACH (row, &rows) {
         const struct function *function = &profile->functions.items[row->function];
@@ -170,7 +171,7 @@ static void put_groups(struct json_writer *json, const struct profile *profile,
                         percent_of(group->amount.value, profile->totals.all.value));
         json_put_number(json, "margin_percent", amount_margin(group->amount, profile->totals.all));
         put_amount(json, profile, group->amount);
-        put_functions(json, profile, group_tallies(group), group->amount);
+        put_functions(json, profile, report, group_tallies(group), group->amount);
         put_calls(json, profile, report, group_tallies(group), group->amount);
         json_close(json, '}');
     }
@@ -185,7 +186,7 @@ void print_json_report(const struct profile *profile, const struct report *repor
     json_open(&json, NULL, '{');
     put_summary(&json, profile);
     put_processes_and_threads(&json, profile);
-    put_functions(&json, profile, all_tallies(profile), profile->totals.all);
+    put_functions(&json, profile, report, all_tallies(profile), profile->totals.all);
     put_calls(&json, profile, report, all_tallies(profile), profile->totals.all);
     if (report->by)
         put_groups(&json, profile, report);

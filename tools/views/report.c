@@ -78,7 +78,7 @@ static void print_view(const struct profile *profile, const struct report *repor
     const int hottest_rows = MIN(rows * 3 / 10, MOST_HOTTEST_ROWS);
 
     if (report->view == VIEW_FLAT) {
-        print_flat(profile, tallies, whole, MAX(report->least_percent, 0));
+        print_flat(profile, tallies, whole, MAX(report->least_percent, 0), report->ranking);
     } else if (report->view == VIEW_OVERVIEW) {
         print_calls(profile, report, tallies, whole, rows - hottest_rows);
         putchar('\n');
@@ -169,6 +169,8 @@ static void print_groups(const struct profile *profile, const struct report *rep
     while (shown.count > 0 && percent_of(shown.items[shown.count - 1].amount.value,
                                          profile->totals.all.value) < report->least_percent)
         shown.count--;
+    if (report->view == VIEW_OVERVIEW && report->ranking.most_rows > 0)
+        shown.count = MIN(shown.count, (size_t)report->ranking.most_rows);
     print_group_table(profile, report, &shown);
     FOR_EACH (group, &shown) {
         if (report->view == VIEW_OVERVIEW || group->tallies.count == 0)

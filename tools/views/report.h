@@ -11,6 +11,7 @@ struct report {
     const bool *functions; /* whose callers or callees to show: a flag for each function */
     const char *by;        /* see groups.h; NULL for the profile in one piece */
     double least_percent;  /* text leaves out what is smaller; negative for the view's default */
+    struct ranking ranking;
     const bool *libraries; /* for pruning (see own_code.h); print_report sets it */
 };
 

@@ -28,6 +28,7 @@ START_TEST(a_package_is_hidden_by_name_or_path)
 
     assert_contains(shell_output("sampler report a.prof --flat"), "crunch");
     assert_contains(shell_output("sampler report a.pb.gz --by module"), " tablelib ");
+    assert_lacks(shell_output("sampler report a.pb.gz --flat --own-code"), "crunch");
     for (int i = 0; i < COUNT(patterns); i++)
         assert_lacks(shell_output("sampler report a.prof --flat --hide %s", patterns[i]), "crunch");
 }

@@ -121,7 +121,7 @@ static uint64_t mapping_id(struct writer *writer, const struct location *locatio
 {
     const struct mapping mapping = {
         .path = location->module ? writer->profile->modules.items[location->module].path
-                                 : function_of(writer->profile, location->frame)->module,
+                                 : function_of(writer->profile, location->frame)->binary,
         .module = location->module};
 
     if (!*mapping.path)

@@ -16,11 +16,15 @@ WALKER_SOURCES := $(filter-out %/own_target.c %/modules.c %/module_identity.c,\
 WALKER_SOURCES += $(addprefix lib/signal/base/,bpf.c descriptor.c sandbox.c) \
                   $(addprefix lib/signal/record/,chunk_writer.c claim.c code_table.c file_locks.c \
                                                  files.c perf_map.c)
-TOOL_OBJECTS := $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(WALKER_SOURCES))
+# And it reads Python's frames with the library's code.
+PYTHON_SOURCES := $(wildcard lib/signal/language/python*.c) lib/signal/language/reader.c \
+                  lib/signal/state/methods.c lib/signal/base/memory.c
+BORROWED_SOURCES := $(WALKER_SOURCES) $(PYTHON_SOURCES)
+TOOL_OBJECTS := $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(BORROWED_SOURCES))
 
 build/obj/tool/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) $(TOOL_FLAGS) $(if $(filter $<,$(WALKER_SOURCES)),-ffunction-sections) -c $< -o $@
+	$(COMPILE) $(TOOL_FLAGS) $(if $(filter $<,$(BORROWED_SOURCES)),-ffunction-sections) -c $< -o $@
 
 # page.c embeds these, which the compiler's own list of dependencies leaves out.
 $(foreach kind,tool asan fuzz,build/obj/$(kind)/tools/html/page.o): $(wildcard tools/html/*.html tools/html/*/*)

@@ -68,6 +68,7 @@ enum sample_clock {
     CLOCKED_BY_WALL,
     CLOCKED_BY_HRTIMER,
     CLOCKED_IN_STEP, /* by either of the first two, in a thread that may keep step with the tick */
+    CLOCKED_BY_PTRACE,
 };
 
 /* Times and weights are stored in whole microseconds. */

@@ -175,11 +175,11 @@ static const struct {
     int status;
     const char *message;
 } refusals[] = {
-    {"-p $$ --clock wall", 2, "--clock wall cannot work from outside"},
+    {"-p $$ --outside --clock wall", 2, "--outside rules out"},
     {"--outside --rotate 1s true", 2, "--rotate cannot"},
     {"--outside --toggle USR2 true", 2, "--toggle cannot"},
     {"--outside --start manual true", 2, "--start cannot"},
-    {"-p $$ true", 2, "takes no command"},
+    {"-p $$ 1", 2, "commas"},
     {"-p $$ --runs 2", 2, "takes no --runs"},
     {"-p $$ --duration 5", 2, "--duration \"5\""},
     {"-p nginx", 2, "nginx"},
@@ -198,12 +198,12 @@ START_TEST(what_cannot_work_is_refused_by_name)
 
 START_TEST(denied_perf_events_get_one_message)
 {
-    struct outcome run = shell("%s " RECORD " -p $$", restricted(NO_PERF));
+    struct outcome run = shell("%s " RECORD " --outside -p $$", restricted(NO_PERF));
 
     ck_assert_int_eq(run.status, 1);
     ck_assert_int_eq(count_lines(run.err), 1);
     assert_contains(run.err, "seccomp filter");
-    run = shell("%s " RECORD " $STAGE/parts/static_program", restricted(NO_PERF));
+    run = shell("%s " RECORD " --outside $STAGE/parts/static_program", restricted(NO_PERF));
     ck_assert_str_eq(run.out, "ok\n");
     ck_assert_int_eq(count_lines(run.err), 1);
     assert_contains(run.err, "statically linked");

@@ -22,7 +22,7 @@ declare -A may_know=(
     [tools/views]="format settings base model analysis compare"
     [tools/html]="format settings base model analysis compare views"
     [tools/export]="format settings base model analysis"
-    [tools/attach]="format settings arch signal/base signal/record signal/unwind lifecycle base launch symbols symbols/elf"
+    [tools/attach]="format settings arch signal/base signal/state signal/record signal/unwind signal/language lifecycle base launch symbols symbols/elf"
     [tools/commands]="format settings base model analysis compare launch attach import symbols symbols/elf views html export"
     [tools]="base commands"
 )

@@ -45,6 +45,8 @@ enum clock summary_clock(const struct profile *profile)
 
     if (profile->metric.kind == METRIC_WALL)
         return CLOCK_WALL;
+    if (samples[CLOCKED_BY_PTRACE] > perf + hrtimer + ticks)
+        return CLOCK_PTRACE;
     if (perf > NOTABLE_PERF_SHARE * (perf + hrtimer + ticks))
         return CLOCK_PERF;
     if (hrtimer > ticks)
@@ -56,7 +58,8 @@ enum clock summary_clock(const struct profile *profile)
 
 const char *clock_name(enum clock clock)
 {
-    static const char *const names[] = {"unknown", "perf", "hrtimer", "timer", "itimer", "wall"};
+    static const char *const names[] = {"unknown", "perf", "hrtimer", "timer",
+                                        "itimer",  "wall", "ptrace"};
 
     return names[clock];
 }

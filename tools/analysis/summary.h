@@ -12,7 +12,15 @@ const struct process *summary_main_process(const struct profile *profile);
 const char *summary_title(const struct profile *profile);
 
 /* CLOCK_UNKNOWN is another profiler's. */
-enum clock { CLOCK_UNKNOWN, CLOCK_PERF, CLOCK_HRTIMER, CLOCK_TIMER, CLOCK_ITIMER, CLOCK_WALL };
+enum clock {
+    CLOCK_UNKNOWN,
+    CLOCK_PERF,
+    CLOCK_HRTIMER,
+    CLOCK_TIMER,
+    CLOCK_ITIMER,
+    CLOCK_WALL,
+    CLOCK_PTRACE
+};
 
 enum clock summary_clock(const struct profile *profile);
 const char *clock_name(enum clock clock);

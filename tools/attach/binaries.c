@@ -3,12 +3,16 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "attach/rebuilt_binary.h"
 #include "format/sink.h"
+#include "settings/duration.h"
 #include "symbols/precache.h"
 
 #define DELETED " (deleted)"
@@ -121,19 +125,33 @@ static struct known_file *find_vdso(struct binaries *binaries)
 }
 
 /* An overlay or a subvolume gives a mapping another device than stat does, so only the inode tells.
- */
+ * On some kernels an overlay can give another inode too. Its file is then the one if it was there,
+ * unchanged, at the time. */
+static bool is_mapped_file(const char *path, const struct stat *status, const struct event *event)
+{
+    const uint64_t changed_ns =
+        (uint64_t)status->st_ctim.tv_sec * NS_PER_S + (uint64_t)status->st_ctim.tv_nsec;
+    struct statfs system;
+
+    return status->st_ino == event->mapping.inode ||
+           (!text_ends_with(event->mapping.path, DELETED) && changed_ns <= event->time_ns &&
+            !text_ends_with(path, "/exe") && statfs(path, &system) == 0 &&
+            system.f_type == OVERLAYFS_SUPER_MAGIC);
+}
+
 static struct known_file *try_path(struct binaries *binaries, const char *path, const char *name,
-                                   uint64_t inode)
+                                   const struct event *event)
 {
     struct stat status, here;
 
-    if (stat(path, &status) != 0 || status.st_ino != inode || !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !is_mapped_file(path, &status, event))
         return NULL;
     struct known_file identity = identity_of(&status), *known = look_up(binaries, &identity);
     if (known)
         return known;
     const bool is_here =
-        stat(name, &here) == 0 && here.st_ino == inode && here.st_dev == status.st_dev;
+        stat(name, &here) == 0 && here.st_ino == status.st_ino && here.st_dev == status.st_dev;
     const struct elf_file file = elf_file_open(path);
     if (!file.elf && errno != ENOEXEC)
         return NULL;
@@ -155,10 +173,31 @@ static struct known_file *find_file(struct binaries *binaries, const struct even
 
     for (size_t i = 0; i < LENGTH(roots) && !known; i++) {
         snprintf(path, sizeof path, "%s%s", roots[i].text, name);
-        known = try_path(binaries, path, name, mapping->inode);
+        known = try_path(binaries, path, name, event);
     }
     for (size_t i = 0; i < LENGTH(handles) && !known; i++)
-        known = try_path(binaries, handles[i].text, name, mapping->inode);
+        known = try_path(binaries, handles[i].text, name, event);
+    return known;
+}
+
+/* An upgrade has removed the file, which only root can still open. What was loaded is enough to
+ * walk through it, and has its build id, but is no copy to keep. */
+static struct known_file *find_in_memory(struct binaries *binaries, const struct event *event,
+                                         const char *name)
+{
+    const struct known_file identity = {
+        .device = UINT64_MAX, .inode = event->mapping.inode, .modified_s = event->mapping.size};
+    struct known_file *known = look_up(binaries, &identity);
+
+    if (known)
+        return known;
+    const struct bytes contents = rebuilt_binary(event->tid, &event->mapping);
+    const struct elf_file file = contents.size ? elf_file_of_bytes(contents) : (struct elf_file){0};
+    free((void *)contents.data);
+    if (!file.elf)
+        return NULL;
+    known = add(binaries, identity, file, name);
+    known->is_stored = true;
     return known;
 }
 
@@ -177,6 +216,8 @@ const struct file_module *binaries_find(struct binaries *binaries, const struct 
     const struct known_file *known = find_file(binaries, mapping, name, ancestor);
     /* A JIT's memory is often such a file. */
     const bool is_memory = text_starts_with(name, "/memfd:") || text_starts_with(name, "/dev/");
+    if (!known && !is_memory)
+        known = find_in_memory(binaries, mapping, name);
     if (!known && !is_memory && !binaries->missed)
         binaries->missed = arena_copy(&binaries->texts, name, strlen(name));
     free(name);

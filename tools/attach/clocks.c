@@ -1,6 +1,7 @@
 #include "attach/clocks.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <time.h>
@@ -15,6 +16,7 @@ enum {
     SMALLEST_RING = 64 << 10,
     LARGEST_COPY = 32 << 10, /* the program pays for it, and mostly in full if it has threads */
     SMALLEST_COPY = 8 << 10,
+    FORMAT_LOST = 1 << 4, /* PERF_FORMAT_LOST, which older headers lack */
 };
 
 /* A ring has room for the samples of this long. */
@@ -30,6 +32,7 @@ static struct perf_event_attr settings_for(uint64_t interval_ns, size_t ring_siz
         .config = PERF_COUNT_SW_CPU_CLOCK,
         .sample_period = duration_out_of_step(interval_ns),
         .sample_type = EVENT_SAMPLE_TYPE,
+        .read_format = FORMAT_LOST,
         .sample_regs_user = PERF_REGISTERS,
         .sample_stack_user = (uint32_t)MAX(SMALLEST_COPY, MIN(copy, LARGEST_COPY)),
         .sample_id_all = 1,
@@ -64,13 +67,14 @@ static void remember(struct perf_clocks *clocks, uint32_t tid, int descriptor)
 
 /* The rings belong to clocks on this process, which never run here: no target's end can close them.
  * An inherited clock must be tied to one processor to have a ring. */
-static int open_rings(struct perf_clocks *clocks, int processors, size_t size)
+static int open_rings(struct perf_clocks *clocks, const id_array *processors, size_t size)
 {
     struct perf_event_attr dormant = clocks->settings;
 
     dormant.disabled = 1;
     dormant.inherit = 0;
-    for (int processor = 0; processor < processors; processor++) {
+    FOR_EACH (online, processors) {
+        const int processor = (int)*online;
         const int descriptor = open_clock(dormant, 0, processor);
         const int error =
             descriptor < 0 ? -descriptor : rings_add(&clocks->rings, processor, descriptor, size);
@@ -82,22 +86,48 @@ static int open_rings(struct perf_clocks *clocks, int processors, size_t size)
     return clocks->rings.count > 0 ? 0 : ENODEV;
 }
 
+/* A virtual machine may have room for hundreds more, and locked memory is allowed only for these.
+ * The file has ranges: "0-3,8". */
+static id_array online_processors(void)
+{
+    FILE *file = fopen("/sys/devices/system/cpu/online", "re");
+    char text[4096], *next = text;
+    id_array online = {0};
+
+    if (!file || !fgets(text, sizeof text, file))
+        snprintf(text, sizeof text, "0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1);
+    if (file)
+        fclose(file);
+    do {
+        const unsigned long first = strtoul(next, &next, 10);
+        const unsigned long last = *next == '-' ? strtoul(next + 1, &next, 10) : first;
+        for (unsigned long processor = first; processor <= last; processor++)
+            array_push(&online, (unsigned)processor);
+    } while (*next++ == ',');
+    return online;
+}
+
 int perf_clocks_open(struct perf_clocks *clocks, uint64_t interval_ns)
 {
-    const int processors = (int)sysconf(_SC_NPROCESSORS_CONF);
+    id_array processors = online_processors();
     int error = ENOMEM;
 
     /* The rings are locked memory, and only the kernel knows how much this user has left. */
     for (size_t size = LARGEST_RING; size >= SMALLEST_RING && error == ENOMEM; size /= 2) {
-        if (size * (size_t)processors > LARGEST_RINGS)
+        if (size * processors.count > LARGEST_RINGS)
             continue;
         clocks->settings = settings_for(interval_ns, size);
-        error = open_rings(clocks, processors, size);
+        error = open_rings(clocks, &processors, size);
+        if (error == EINVAL) {
+            clocks->settings.read_format = 0;
+            error = open_rings(clocks, &processors, size);
+        }
         if (error == EACCES) {
             clocks->settings.exclude_kernel = 1;
-            error = open_rings(clocks, processors, size);
+            error = open_rings(clocks, &processors, size);
         }
     }
+    array_free(&processors);
     return error;
 }
 
@@ -125,12 +155,15 @@ uint32_t perf_clocks_source(const struct perf_clocks *clocks, const struct event
     return found == NOT_FOUND ? 0 : clocks->opened.items[found].tid;
 }
 
-uint64_t perf_clocks_counted_ns(const struct perf_clocks *clocks)
+struct perf_counts perf_clocks_count(const struct perf_clocks *clocks)
 {
-    uint64_t sum = 0, ns;
+    struct perf_counts sum = {0};
 
-    FOR_EACH (clock, &clocks->opened)
-        sum += read(clock->descriptor, &ns, sizeof ns) == sizeof ns ? ns : 0;
+    FOR_EACH (clock, &clocks->opened) {
+        struct perf_counts counts = {0};
+        if (read(clock->descriptor, &counts, sizeof counts) > 0)
+            sum = (struct perf_counts){sum.cpu_ns + counts.cpu_ns, sum.lost + counts.lost};
+    }
     return sum;
 }
 

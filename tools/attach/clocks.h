@@ -27,8 +27,12 @@ int perf_clocks_attach(struct perf_clocks *clocks, uint32_t tid, enum clock_star
 /* The thread that an event's clock was opened on. */
 uint32_t perf_clocks_source(const struct perf_clocks *clocks, const struct event *event);
 
-/* All the CPU time that they have counted, in the kernel too. */
-uint64_t perf_clocks_counted_ns(const struct perf_clocks *clocks);
+struct perf_counts {
+    uint64_t cpu_ns; /* in the kernel too */
+    uint64_t lost;   /* records that found a ring full; 0 before Linux 6.0 */
+};
+
+struct perf_counts perf_clocks_count(const struct perf_clocks *clocks);
 
 /* The rings can still be read. */
 void perf_clocks_stop(struct perf_clocks *clocks);

@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "attach/discover.h"
 #include "attach/recorder.h"
 #include "base/message.h"
 #include "base/proc.h"
@@ -16,13 +18,15 @@
 #include "launch/let_go.h"
 
 /* What the recorder says on its socket: to the command, that it may start, and to the stand-in,
- * that the recording goes on without it. The stand-in says only the command's wait status. */
+ * that the recording goes on without it. The command says first that it is ready, and the stand-in
+ * only the command's wait status. */
 enum message { MESSAGE_NONE, MESSAGE_READY, MESSAGE_STAYING };
 
 struct command_start {
     const text_array *words;
     int (*become_command)(const void *words);
     int link[2];
+    bool is_polled;
 };
 
 enum { STAND_IN_END, RECORDER_END };
@@ -101,9 +105,26 @@ static void record_descendants(struct recorder *recorder, int link)
         continue;
 }
 
-static bool attach_at_exec(struct process_tree *tree)
+/* Nothing will tell of the exec, and the command may be over before the first look. */
+static int await_exec(struct process_tree *tree, const char *program)
 {
-    const int error = perf_clocks_attach(&tree->clocks, tree->first_pid, START_AT_EXEC);
+    const int error = discover_process(tree, tree->first_pid, time_on(CLOCK_REALTIME));
+    struct image *image = tree_head(tree);
+
+    if (image) {
+        image->awaits_exec = true;
+        image->names = (struct program_names){0};
+        snprintf(image->names.name, sizeof image->names.name, "%s", program);
+    }
+    return error;
+}
+
+static bool attach_at_exec(struct recorder *recorder, const char *program)
+{
+    struct process_tree *tree = &recorder->tree;
+    const int error = recorder->request->is_polled
+                          ? await_exec(tree, program)
+                          : perf_clocks_attach(&tree->clocks, tree->first_pid, START_AT_EXEC);
 
     return !error || complain("cannot record the command: %s",
                               refusal_of_process(tree->first_pid, error).text);
@@ -114,7 +135,8 @@ static void record(struct recorder *recorder, const char *program, int link)
     /* Closed only once the output is open, which may be named by one: /dev/fd/3. */
     id_array inherited = let_go_list();
 
-    if (recorder_begin(recorder) && attach_at_exec(&recorder->tree)) {
+    if (hear(link) == MESSAGE_READY && recorder_begin(recorder) &&
+        attach_at_exec(recorder, program)) {
         const bool has_file = recorder_open_file(recorder, program);
         let_go_of_descriptors(&inherited, link, STDERR_FILENO);
         leave_directory();
@@ -133,6 +155,9 @@ static int become_when_ready(const void *context)
     const struct command_start *start = context;
 
     close(start->link[RECORDER_END]);
+    if (start->is_polled) /* Yama would let only an ancestor trace us */
+        prctl(PR_SET_PTRACER, getppid());
+    say(start->link[STAND_IN_END], MESSAGE_READY);
     return hear(start->link[STAND_IN_END]) == MESSAGE_READY ? start->become_command(start->words)
                                                             : EXIT_FAILURE;
 }
@@ -140,7 +165,7 @@ static int become_when_ready(const void *context)
 int attach_record_command(const struct attach_request *request, const text_array *words,
                           int (*become_command)(const void *words))
 {
-    struct command_start start = {words, become_command, {-1, -1}};
+    struct command_start start = {words, become_command, {-1, -1}, request->is_polled};
 
     /* Or a descriptor of ours could take the place of a closed stream, and get our messages. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {

@@ -16,9 +16,10 @@ void image_learn_command(struct image *image)
 {
     struct program_names *names = &image->names;
 
-    if (names->command_size > 0)
+    if (names->command_size > 0 || image->awaits_exec)
         return;
-    const size_t size = proc_command(image->pid, names->command, sizeof names->command);
+    const size_t size =
+        proc_command(proc_live_thread(image->pid), names->command, sizeof names->command);
     names->command_size = strcmp(proc_name(image->pid).text, names->name) == 0 ? size : 0;
 }
 
@@ -34,6 +35,7 @@ struct process_record image_describe(const struct image *image)
     return (struct process_record){
         .pid = image->pid,
         .parent_pid = image->parent_pid,
+        .mode = image->context->mode,
         .interval_ns = image->context->interval_ns,
         .host = bytes_of_text(image->context->host),
         .program = bytes_of_text(is_longer_name ? word : names->name),
@@ -60,11 +62,13 @@ static void make_room(void *owner, uint64_t time_ns)
     image->chunks.encoder = allocate(1, sizeof *image->chunks.encoder);
 }
 
-static struct record describe_module(void *owner, enum record_type type, uint32_t id)
+static struct record describe(void *owner, enum record_type type, uint32_t id)
 {
     const struct image *image = owner;
-    struct module_record module = binaries_describe(&image->context->binaries, id);
 
+    if (type == RECORD_METHOD)
+        return (struct record){type, .method = interpreter_describe(id)};
+    struct module_record module = binaries_describe(&image->context->binaries, id);
     FOR_EACH (region, &image->space.regions) {
         if (region->binary && region->binary->module.id == id)
             module.load_bias = region->bias;
@@ -80,7 +84,7 @@ static int append(void *image, struct chunk_header header, struct bytes contents
 struct image *image_begin(struct image_context *context, uint32_t pid, uint32_t parent_pid,
                           uint64_t time_ns)
 {
-    static const struct chunk_source source = {make_room, describe_module, append};
+    static const struct chunk_source source = {make_room, describe, append};
     struct image *image = allocate(1, sizeof *image);
 
     image->context = context;
@@ -95,16 +99,20 @@ struct image *image_begin(struct image_context *context, uint32_t pid, uint32_t 
 }
 
 /* The process names it by the pid, and puts it in the /tmp, of its own namespaces. That is held
- * open, for the lines that it writes as it ends. */
+ * open, for the lines that it writes as it ends. If it has changed its root since, the map is in
+ * ours. */
 static void find_perf_map(struct image *image)
 {
     struct perf_map *map = &image->perf_map;
+    const uint32_t inner_pid = proc_status(image->pid, "NStgid:", image->pid);
+    const struct phrase folder = phrase_of("/proc/%u/root/tmp", proc_live_thread(image->pid));
 
-    map->folder =
-        open(phrase_of("/proc/%u/root/tmp", image->pid).text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    snprintf(map->path, sizeof map->path, "perf-%u.map", inner_pid);
+    const bool is_in_ours = inner_pid == image->pid &&
+                            access(phrase_of("%s/%s", folder.text, map->path).text, F_OK) != 0 &&
+                            access(phrase_of("/tmp/%s", map->path).text, F_OK) == 0;
+    map->folder = open(is_in_ours ? "/tmp" : folder.text, O_PATH | O_DIRECTORY | O_CLOEXEC);
     map->user = proc_status(image->pid, "Uid:", 0);
-    snprintf(map->path, sizeof map->path, "perf-%u.map",
-             proc_status(image->pid, "NStgid:", image->pid));
 }
 
 static void add_code(void *owner, struct code_record *line)
@@ -151,6 +159,15 @@ static bool has_generated_code(struct walked_stack stack)
     return false;
 }
 
+void image_add_stack(struct image *image, const struct sample_record *sample,
+                     const char *thread_name, struct walked_stack stack)
+{
+    if (has_generated_code(stack))
+        follow_perf_map(image, sample->time_ns);
+    chunk_writer_add_sample(&image->chunks, sample, bytes_of_text(thread_name), stack.frames,
+                            stack.depth);
+}
+
 void image_add_sample(struct image *image, const struct event *event, const char *thread_name)
 {
     struct walked_stack stack = walk_stack(&image->space, &event->sample);
@@ -162,10 +179,7 @@ void image_add_sample(struct image *image, const struct event *event, const char
                                          .flags = stack.flags,
                                          .clock = CLOCKED_BY_PERF};
 
-    if (has_generated_code(stack))
-        follow_perf_map(image, event->time_ns);
-    chunk_writer_add_sample(&image->chunks, &sample, bytes_of_text(thread_name), stack.frames,
-                            stack.depth);
+    image_add_stack(image, &sample, thread_name, stack);
     image->chunks.span.cpu_ns += sample.weight_ns;
 }
 
@@ -182,6 +196,7 @@ void image_end(struct image *image, struct end_record end, uint64_t time_ns)
     chunk_writer_add(&image->chunks, &(struct record){RECORD_END, .end = end}, time_ns);
     write_chunk(image, time_ns);
     space_free(&image->space);
+    interpreter_free(&image->interpreter);
     code_table_free(&image->code);
     if (image->perf_map.folder >= 0)
         close(image->perf_map.folder);

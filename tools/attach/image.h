@@ -3,6 +3,7 @@
 #define ATTACH_IMAGE_H
 
 #include "attach/binaries.h"
+#include "attach/interpreter.h"
 #include "attach/profile_file.h"
 #include "attach/space.h"
 #include "signal/record/chunk_writer.h"
@@ -18,6 +19,7 @@ struct program_names {
 struct image_context {
     struct profile_file file;
     struct binaries binaries;
+    enum profile_mode mode;
     uint64_t interval_ns, period_ns;
     char host[HOST_NAME_MAX + 1];
 };
@@ -31,6 +33,10 @@ struct image {
     struct code_table code;
     struct perf_map perf_map; /* with no path until a sample has generated code */
     uint64_t map_checked_ns, map_news_ns;
+    struct interpreter interpreter;
+    uint64_t exec_mark;          /* see proc_exec_mark; 0 if the kernel told us of the exec */
+    uint64_t listing, listed_ns; /* a hash of its mappings when they were last listed, and when */
+    bool awaits_exec;            /* it is a command that is still our own fork */
 };
 
 /* The caller fills in the names and the regions. */
@@ -44,6 +50,8 @@ void image_learn_command(struct image *image);
 struct process_record image_describe(const struct image *image);
 
 void image_add_sample(struct image *image, const struct event *event, const char *thread_name);
+void image_add_stack(struct image *image, const struct sample_record *sample,
+                     const char *thread_name, struct walked_stack stack);
 void image_add_note(struct image *image, enum note_kind kind, const char *text);
 
 /* Writes the chunk in hand, unless it is empty. */

@@ -19,6 +19,11 @@ static struct tree_thread *thread_of(struct process_tree *tree, uint32_t tid)
     return &tree->threads.items[id];
 }
 
+const char *tree_thread_name(struct process_tree *tree, uint32_t tid)
+{
+    return thread_of(tree, tid)->name;
+}
+
 static void set_name(char name[static 16], const char *text)
 {
     snprintf(name, 16, "%.15s", text);
@@ -30,7 +35,7 @@ static bool add_live_thread(struct process_tree *tree, uint32_t pid, uint32_t ti
 
     if (thread->is_alive)
         return false;
-    *thread = (struct tree_thread){.tid = tid, .is_alive = true, .source = NOT_FOUND};
+    *thread = (struct tree_thread){.tid = tid, .pid = pid, .is_alive = true, .source = NOT_FOUND};
     set_name(thread->name, name);
     struct tree_process *process = tree_process(tree, pid);
     if (process->threads++ == 0) {
@@ -98,6 +103,17 @@ static void take_exit(struct process_tree *tree, const struct event *event)
         tree_end_process(tree, event->pid, (struct end_record){.how = ENDED_UNSEEN}, 0);
 }
 
+void tree_note_exit(struct process_tree *tree, uint32_t pid, uint64_t time_ns)
+{
+    FOR_EACH (thread, &tree->threads) {
+        if (thread->pid != pid)
+            continue;
+        if (tree_process(tree, pid)->threads > 0)
+            take_exit(tree, &(struct event){.pid = pid, .tid = thread->tid, .time_ns = time_ns});
+        thread->is_alive = false; /* an exec may have ended it unseen */
+    }
+}
+
 static void take_mapping(struct process_tree *tree, struct image *image, const struct event *event)
 {
     const struct mapped_file *mapping = &event->mapping;
@@ -156,6 +172,7 @@ void tree_take(void *taker, const struct event *event)
         break;
     case EVENT_LOSS:
         tree->lost += event->lost;
+        tree->told_lost += event->lost;
         break;
     case EVENT_THROTTLE:
         tree->was_throttled = true;

@@ -13,7 +13,7 @@ struct tree_process {
 };
 
 struct tree_thread {
-    uint32_t tid;
+    uint32_t tid, pid;
     bool is_alive;
     uint32_t source; /* see perf_clocks_source; NOT_FOUND until it is known */
     char name[16];
@@ -28,6 +28,7 @@ struct process_tree {
     size_t running;              /* processes */
     uint64_t forks;              /* so far, with the first exec */
     uint64_t accounted_ns, lost; /* the CPU time that images have; the records that none has */
+    uint64_t told_lost;          /* all that the rings have said were dropped */
     bool was_throttled;
 };
 
@@ -35,6 +36,11 @@ struct tree_process *tree_process(struct process_tree *tree, uint32_t pid);
 
 /* For a thread that was there before the recording. Gives false if it is known already. */
 bool tree_add_thread(struct process_tree *tree, uint32_t pid, uint32_t tid);
+
+const char *tree_thread_name(struct process_tree *tree, uint32_t tid);
+
+/* For a process whose threads were not seen to exit one by one. */
+void tree_note_exit(struct process_tree *tree, uint32_t pid, uint64_t time_ns);
 
 /* The first argument is the tree. */
 void tree_take(void *tree, const struct event *event);

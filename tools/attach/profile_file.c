@@ -67,6 +67,12 @@ bool profile_file_open(struct profile_file *file, const char *pattern,
     return true;
 }
 
+void profile_file_adopt(struct profile_file *file, int descriptor)
+{
+    *file = (struct profile_file){"the snapshot", descriptor, .run = 1,
+                                  .packer = allocate(1, sizeof *file->packer)};
+}
+
 bool profile_file_append(struct profile_file *file, struct chunk_header header,
                          struct bytes contents)
 {

@@ -21,6 +21,9 @@ struct profile_file {
 bool profile_file_open(struct profile_file *file, const char *pattern,
                        const struct process_record *process);
 
+/* For a profile that is read back at once. Takes over the descriptor. */
+void profile_file_adopt(struct profile_file *file, int descriptor);
+
 /* Complains of the first failure. */
 bool profile_file_append(struct profile_file *file, struct chunk_header header,
                          struct bytes contents);

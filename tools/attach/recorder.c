@@ -21,14 +21,6 @@ enum { PASS_MS = 20 };
 #define FLUSH_NS (NS_PER_S / 2)
 #define RELEASE_NS (NS_PER_S / 10)
 
-static uint64_t time_on(clockid_t clock)
-{
-    struct timespec now;
-
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
 static int try_clocks(void)
 {
     struct perf_clocks clocks = {0};
@@ -46,6 +38,19 @@ bool attach_is_possible(struct refusal *refusal)
     return status == 0;
 }
 
+bool attach_can_poll(struct refusal *refusal)
+{
+    const int error = pause_try();
+
+    if (error)
+        *refusal = refusal_of_ptrace(error);
+    else if (access("/proc/self/schedstat", R_OK) != 0)
+        *refusal = (struct refusal){"this kernel has no /proc/PID/schedstat (CONFIG_SCHED_INFO)"};
+    else
+        return true;
+    return false;
+}
+
 /* Each binary takes one, and so does each thread that is attached to, for each processor. */
 static void allow_many_descriptors(void)
 {
@@ -61,7 +66,11 @@ bool recorder_begin(struct recorder *recorder)
     struct image_context *context = &recorder->tree.context;
 
     allow_many_descriptors();
-    const int error = perf_clocks_open(&recorder->tree.clocks, recorder->request->interval_ns);
+    const int error =
+        recorder->request->is_polled
+            ? 0
+            : perf_clocks_open(&recorder->tree.clocks, recorder->request->interval_ns);
+    context->mode = recorder->request->is_wall ? MODE_WALL : MODE_AUTO;
     context->interval_ns = recorder->request->interval_ns;
     context->period_ns = recorder->tree.clocks.settings.sample_period;
     gethostname(context->host, sizeof context->host - 1);
@@ -75,6 +84,8 @@ bool recorder_open_file(struct recorder *recorder, const char *program)
                                            .host = bytes_of_text(context->host),
                                            .program = bytes_of_text(program)};
 
+    if (recorder->request->is_polled)
+        poller_begin(&recorder->poller, &recorder->tree);
     recorder->start_ns = time_on(CLOCK_MONOTONIC);
     return profile_file_open(&context->file, recorder->request->output, &process);
 }
@@ -87,15 +98,37 @@ static bool is_due(uint64_t *last_ns, uint64_t now_ns, uint64_t period_ns)
     return true;
 }
 
+static void take_event(void *tree, const struct event *event)
+{
+    tree_take(tree, event);
+    if (event->kind == EVENT_LOSS)
+        discover_after_loss(tree);
+}
+
+/* Brings the tree up to the present. */
+static void catch_up(struct recorder *recorder)
+{
+    if (recorder->request->is_polled)
+        poller_settle(&recorder->poller, &recorder->tree);
+    else
+        rings_read(&recorder->tree.clocks.rings, take_event, &recorder->tree);
+}
+
 bool recorder_pass(struct recorder *recorder, int wakener)
 {
     struct process_tree *tree = &recorder->tree;
 
-    rings_wait(&tree->clocks.rings, wakener, PASS_MS);
-    rings_read(&tree->clocks.rings, tree_take, tree);
+    if (recorder->request->is_polled) {
+        poller_run(&recorder->poller, tree, PASS_MS * NS_PER_MS);
+    } else {
+        rings_wait(&tree->clocks.rings, wakener, PASS_MS);
+        catch_up(recorder);
+    }
     recorder->elapsed_ns = time_on(CLOCK_MONOTONIC) - recorder->start_ns;
-    if (is_due(&recorder->flushed_ns, recorder->elapsed_ns, FLUSH_NS))
+    if (is_due(&recorder->flushed_ns, recorder->elapsed_ns, FLUSH_NS)) {
+        catch_up(recorder);
         tree_flush(tree, time_on(CLOCK_REALTIME));
+    }
     if (is_due(&recorder->released_ns, recorder->elapsed_ns, RELEASE_NS))
         tree_release_binaries(tree);
     return !recorder->request->duration_ns || recorder->elapsed_ns < recorder->request->duration_ns;
@@ -108,22 +141,32 @@ bool recorder_has_processes(struct recorder *recorder)
 
     while (!tree_is_running(tree)) {
         const uint64_t forks = tree->forks;
-        rings_read(&tree->clocks.rings, tree_take, tree);
+        catch_up(recorder);
         if (tree->forks == forks)
             return false;
     }
     return true;
 }
 
-static void add_notes(const struct process_tree *tree, struct image *head)
+static void add_notes(const struct recorder *recorder, struct image *head)
 {
+    const struct process_tree *tree = &recorder->tree;
     const char *missed = tree->context.binaries.missed;
 
     image_add_note(head, NOTE_FACT,
-                   tree->clocks.settings.exclude_kernel
+                   recorder->request->is_polled
+                       ? "recorded from outside, by pausing each running thread for a moment"
+                   : tree->clocks.settings.exclude_kernel
                        ? "recorded from outside, where time in the kernel could not be seen; that "
                          "takes root, CAP_PERFMON or a kernel.perf_event_paranoid of 1"
                        : "recorded from outside");
+    if (recorder->poller.denial)
+        image_add_note(head, NOTE_FLAW,
+                       "some threads could not be paused, and have no samples of running: "
+                       "a debugger traces them, or ptrace is denied for them");
+    if (head->interpreter.is_unknown)
+        image_add_note(head, NOTE_FLAW,
+                       "this version or build of Python cannot be read, so its frames are missing");
     if (tree->was_throttled)
         image_add_note(
             head, NOTE_FLAW,
@@ -138,11 +181,17 @@ static void add_notes(const struct process_tree *tree, struct image *head)
 }
 
 /* The kernel counts CPU time for the whole tree, so one image gets all that has no samples. */
-static void settle(struct process_tree *tree)
+static void settle(struct recorder *recorder)
 {
-    const uint64_t counted_ns = perf_clocks_counted_ns(&tree->clocks);
+    struct process_tree *tree = &recorder->tree;
+    const struct perf_counts counts = perf_clocks_count(&tree->clocks);
+    const uint64_t counted_ns = counts.cpu_ns;
 
-    rings_read(&tree->clocks.rings, tree_take, tree);
+    catch_up(recorder);
+    if (counts.lost > tree->told_lost) { /* a ring tells of a loss only with its next record */
+        tree->lost += counts.lost - tree->told_lost;
+        tree->told_lost = counts.lost;
+    }
     struct image *head = tree_head(tree);
     if (!head)
         return;
@@ -150,7 +199,7 @@ static void settle(struct process_tree *tree)
         head->chunks.span.cpu_ns += counted_ns - tree->accounted_ns;
         tree->accounted_ns = counted_ns;
     }
-    add_notes(tree, head);
+    add_notes(recorder, head);
 }
 
 void recorder_end_first(struct recorder *recorder, int wait_status)
@@ -161,65 +210,36 @@ void recorder_end_first(struct recorder *recorder, int wait_status)
             ? (struct end_record){ENDED_BY_EXIT, (uint64_t)WEXITSTATUS(wait_status), 0}
             : (struct end_record){ENDED_BY_SIGNAL, (uint64_t)WTERMSIG(wait_status), 0};
 
-    settle(tree);
+    settle(recorder);
     tree_end_process(tree, tree->first_pid, end, time_on(CLOCK_REALTIME));
     tree_flush(tree, time_on(CLOCK_REALTIME));
     binaries_store(&tree->context.binaries);
+}
+
+void recorder_stop(struct recorder *recorder)
+{
+    if (!recorder->end_ns)
+        recorder->end_ns = time_on(CLOCK_REALTIME);
+    perf_clocks_stop(&recorder->tree.clocks);
+    pause_finish();
 }
 
 void recorder_finish(struct recorder *recorder)
 {
     struct process_tree *tree = &recorder->tree;
     const struct profile_file *file = &tree->context.file;
-    const uint64_t end_ns = time_on(CLOCK_REALTIME);
 
-    perf_clocks_stop(&tree->clocks);
-    settle(tree);
-    tree_end(tree, end_ns);
+    recorder_stop(recorder);
+    settle(recorder);
+    tree_end(tree, recorder->end_ns);
     if (file->last_image)
         profile_file_announce(file);
 }
 
 void recorder_free(struct recorder *recorder)
 {
+    poller_free(&recorder->poller);
     perf_clocks_close(&recorder->tree.clocks);
     profile_file_close(&recorder->tree.context.file);
     binaries_finish(&recorder->tree.context.binaries);
-}
-
-static void show_progress(const struct recorder *recorder)
-{
-    const struct process_tree *tree = &recorder->tree;
-    const uint64_t duration_ns = recorder->request->duration_ns;
-
-    progress_say(
-        "recording",
-        phrase_of("process %u: %u s%s, %s. Ctrl-C ends it", tree->first_pid,
-                  (unsigned)(recorder->elapsed_ns / NS_PER_S),
-                  duration_ns ? phrase_of(" of %g", (double)duration_ns / NS_PER_S).text : "",
-                  counted((double)tree->context.file.samples, "sample").text)
-            .text);
-}
-
-bool attach_record_process(const struct attach_request *request, uint32_t pid)
-{
-    struct recorder recorder = {request, .tree.first_pid = proc_status(pid, "Tgid:", pid)};
-    struct process_tree *tree = &recorder.tree;
-
-    child_hold_signals();
-    bool ok = recorder_begin(&recorder);
-    const int error = ok ? discover(tree, time_on(CLOCK_REALTIME)) : 0;
-    if (error)
-        ok = complain("cannot record process %u: %s", pid, refusal_of_process(pid, error).text);
-    ok = ok && recorder_open_file(&recorder, text_base_name(proc_name(tree->first_pid).text));
-    if (ok) {
-        /* The news of its exit may have been dropped. */
-        while (recorder_pass(&recorder, -1) && !child_was_asked_to_end() &&
-               !tree_process(tree, tree->first_pid)->ended_ns && proc_start_s(tree->first_pid) != 0)
-            show_progress(&recorder);
-        progress_clear();
-        recorder_finish(&recorder);
-    }
-    recorder_free(&recorder);
-    return ok && !tree->context.file.has_failed;
 }

@@ -21,9 +21,9 @@ __attribute__((format(printf, 1, 2))) static struct refusal say(const char *form
     return refusal;
 }
 
-static long paranoia(void)
+static long kernel_setting(const char *name)
 {
-    FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
+    FILE *file = fopen(phrase_of("/proc/sys/kernel/%s", name).text, "re");
     char text[16] = "";
 
     if (file) {
@@ -33,6 +33,12 @@ static long paranoia(void)
     return strtol(text, NULL, 10);
 }
 
+static long paranoia(void)
+{
+    return kernel_setting("perf_event_paranoid");
+}
+
+/* The levels above 2 are the distributions' own, and CAP_PERFMON does not pass Debian's. */
 struct refusal refusal_of_perf_events(int error)
 {
     if (error == ENOMEM)
@@ -41,12 +47,37 @@ struct refusal refusal_of_perf_events(int error)
     if (error == EACCES && paranoia() > MOST_PARANOIA && geteuid() != 0)
         return say(
             "perf events are denied, since kernel.perf_event_paranoid is %ld. Run sampler as "
-            "root or with CAP_PERFMON, or have that set to %d",
+            "root or with CAP_SYS_ADMIN, or have that set to %d",
             paranoia(), MOST_PARANOIA);
     if (prctl(PR_GET_SECCOMP) > 0)
         return say("perf events are denied by a seccomp filter, as in most containers. Run sampler "
                    "outside the container, or give it CAP_PERFMON");
     return say("perf events are not to be had here (%s). Try as root", strerror(error));
+}
+
+struct refusal refusal_of_ptrace(int error)
+{
+    const long scope = kernel_setting("yama/ptrace_scope");
+
+    if (error == ENOTSUP)
+        return say("on this processor, a thread cannot be paused without its noticing");
+    if (scope > 2)
+        return say("ptrace is switched off until the next boot, by kernel.yama.ptrace_scope 3");
+    if (scope > 0 && geteuid() != 0)
+        return say(
+            "ptrace is denied, since kernel.yama.ptrace_scope is %ld. Run sampler as root or "
+            "with CAP_SYS_PTRACE, or have that set to 0",
+            scope);
+    return say("ptrace is denied (%s). Give the container CAP_SYS_PTRACE (docker run --cap-add "
+               "SYS_PTRACE), or run sampler outside it",
+               strerror(error));
+}
+
+const char *refusal_of_proc(void)
+{
+    return proc_is_ours() ? NULL
+                          : "/proc is missing or is another pid namespace's, where a pid means "
+                            "another process. Mount this namespace's own: unshare --mount-proc";
 }
 
 struct refusal refusal_of_process(uint32_t pid, int error)
@@ -56,9 +87,15 @@ struct refusal refusal_of_process(uint32_t pid, int error)
     if (error == ESRCH)
         return say("there is no such process, or it has ended");
     if (error == EMFILE)
-        return say("each of its threads needs a descriptor for each processor. Raise `ulimit -Hn`");
+        return say("each of its threads needs descriptors. Raise `ulimit -Hn`");
     if ((error == EACCES || error == EPERM) && owner != geteuid())
         return say("it is another user's (uid %u). Run sampler as that user or as root", owner);
+    if (error == EPERM && proc_status(pid, "TracerPid:", 0))
+        return say("process %u traces it, and it can have only one tracer",
+                   proc_status(pid, "TracerPid:", 0));
+    if (error == ENOTSUP || ((error == EACCES || error == EPERM) &&
+                             (geteuid() == 0 || kernel_setting("yama/ptrace_scope") > 0)))
+        return refusal_of_ptrace(error);
     if (error == EACCES || error == EPERM)
         return say("it has changed its credentials, or forbids inspection. Run sampler as root");
     return say("%s", strerror(error));

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/proc.h"
 
 /* The first region that ends above the address. */
 static size_t place_of(const struct address_space *space, uint64_t address)
@@ -65,7 +65,8 @@ bool space_read_code(struct address_space *space, uint64_t address, uint64_t *wo
     if (!space_find(space, address))
         return false;
     if (space->memory == 0)
-        space->memory = open(phrase_of("/proc/%u/mem", space->pid).text, O_RDONLY | O_CLOEXEC);
+        space->memory = open(phrase_of("/proc/%u/mem", proc_live_thread(space->pid)).text,
+                             O_RDONLY | O_CLOEXEC);
     if (space->memory < 0 ||
         pread(space->memory, word, sizeof *word, (off_t)address) != sizeof *word)
         return false;

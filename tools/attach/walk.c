@@ -4,6 +4,7 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
+#include "attach/live_memory.h"
 #include "base/message.h"
 #include "launch/library.h"
 #include "lifecycle/libunwind_loader.h"
@@ -21,11 +22,15 @@ struct copied_thread {
 
 bool walk_prepare(void)
 {
+    static bool ok;
+
+    if (ok)
+        return true;
     char *sampler = library_path();
     Dl_info libc;
 
     dladdr(gnu_get_libc_version, &libc);
-    const bool ok = libunwind_load(sampler ? sampler : "", libc.dli_fname);
+    ok = libunwind_load(sampler ? sampler : "", libc.dli_fname);
     free(sampler);
     return ok || complain("cannot walk stacks, since " LIBUNWIND_SONAME " is not installed");
 }
@@ -42,17 +47,30 @@ static bool read_word(struct target *target, uintptr_t address, uint64_t *word)
     return true;
 }
 
+static bool read_live_word(struct target *target, uintptr_t address, uint64_t *word)
+{
+    (void)target;
+    return live_memory_read(address, word, sizeof *word);
+}
+
+struct module walk_module_of(const struct code_region *region)
+{
+    struct module module = region->binary->module;
+
+    module.start = region->start;
+    module.end = region->end;
+    module.bias = region->bias;
+    module.unwind_index += module.unwind_index ? region->bias : 0;
+    return module;
+}
+
 static bool find_module(struct target *target, uintptr_t address, struct module *module)
 {
     const struct code_region *region = space_find(((struct copied_thread *)target)->space, address);
 
     if (!region || !region->binary)
         return false;
-    *module = region->binary->module;
-    module->start = region->start;
-    module->end = region->end;
-    module->bias = region->bias;
-    module->unwind_index += module->unwind_index ? region->bias : 0;
+    *module = walk_module_of(region);
     return true;
 }
 
@@ -66,20 +84,37 @@ static bool is_entry_code(const struct address_space *space, uint64_t frame)
     return false;
 }
 
-struct walked_stack walk_stack(struct address_space *space, const struct thread_state *state)
+static struct walked_stack walk(struct copied_thread *thread, const struct registers *registers,
+                                const struct unwind_extras *extras)
 {
     static struct trace trace;
-    const struct registers *registers = &state->registers;
-    struct copied_thread thread = {
-        {read_word, find_module, .is_other_thread = true},
-        space,
-        {registers->value[REGISTER_SP], state->stack.data, state->stack.size}};
 
     trace.depth = 0;
     const bool is_complete =
         registers->known &&
-        (unwind(&thread.target, registers, &trace, NULL) ||
-         (trace.depth > 0 && is_entry_code(space, trace.frames[trace.depth - 1])));
-    return (struct walked_stack){trace.frames, trace.depth,
-                                 (uint8_t)(state->flags | (is_complete ? 0 : SAMPLE_CUT))};
+        (unwind(&thread->target, registers, &trace, extras) ||
+         (trace.depth > 0 && is_entry_code(thread->space, trace.frames[trace.depth - 1])));
+    return (struct walked_stack){trace.frames, trace.depth, is_complete ? 0 : SAMPLE_CUT, &trace,
+                                 extras && trace.depth ? extras->stack_pointers : NULL};
+}
+
+struct walked_stack walk_stack(struct address_space *space, const struct thread_state *state)
+{
+    struct copied_thread thread = {
+        {read_word, find_module, .is_other_thread = true},
+        space,
+        {state->registers.value[REGISTER_SP], state->stack.data, state->stack.size}};
+    struct walked_stack stack = walk(&thread, &state->registers, NULL);
+
+    stack.flags |= state->flags;
+    return stack;
+}
+
+struct walked_stack walk_live(struct address_space *space, const struct registers *registers)
+{
+    static uint64_t stack_pointers[TRACE_CAPACITY];
+    struct copied_thread thread = {{read_live_word, find_module, .is_other_thread = true},
+                                   .space = space};
+
+    return walk(&thread, registers, &(struct unwind_extras){.stack_pointers = stack_pointers});
 }

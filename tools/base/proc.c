@@ -2,8 +2,10 @@
 
 #include <dirent.h>
 #include <string.h>
-#include <time.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#include "settings/duration.h"
 
 enum { STATE_FIELD = 3, THREADS_FIELD = 20, START_FIELD = 22 }; /* of /proc/PID/stat */
 
@@ -62,12 +64,17 @@ size_t proc_command(uint32_t pid, char *arguments, size_t room)
     return read_part(pid, "cmdline", arguments, room);
 }
 
-static double seconds_on(clockid_t clock)
+uint64_t time_on(clockid_t clock)
 {
-    struct timespec now;
+    struct timespec now = {0};
 
     clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+static double seconds_on(clockid_t clock)
+{
+    return (double)time_on(clock) / 1e9;
 }
 
 bool proc_is_stopped(uint32_t pid)
@@ -97,4 +104,74 @@ double proc_start_s(uint32_t pid)
         return 0;
     return seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_BOOTTIME) +
            strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK);
+}
+
+static bool is_live(uint32_t pid, uint32_t tid)
+{
+    char line[128];
+
+    read_part(pid, phrase_of("task/%u/stat", tid).text, line, sizeof line);
+    const char *end = strrchr(line, ')');
+    return end && !text_starts_with(end, ") Z") && !text_starts_with(end, ") X");
+}
+
+uint32_t proc_live_thread(uint32_t pid)
+{
+    if (is_live(pid, pid))
+        return pid;
+    id_array tids = proc_list(phrase_of("/proc/%u/task", pid).text);
+    uint32_t live = 0;
+    for (size_t i = 0; i < tids.count && !live; i++)
+        live = is_live(pid, tids.items[i]) ? tids.items[i] : 0;
+    array_free(&tids);
+    return live;
+}
+
+uint64_t proc_cpu_ns(uint32_t pid)
+{
+    clockid_t clock;
+
+    return clock_getcpuclockid((pid_t)pid, &clock) == 0 ? time_on(clock) : 0;
+}
+
+uint64_t proc_exec_mark(uint32_t tid)
+{
+    char vector[1024];
+    const size_t size = read_part(tid, "auxv", vector, sizeof vector);
+    uint64_t mark = 0;
+
+    for (size_t i = 0; i < size; i++)
+        mark = mark * UINT64_C(0x100000001b3) + (uint8_t)vector[i];
+    return mark;
+}
+
+bool proc_socket_is_stream(uint32_t tid, int descriptor)
+{
+    char protocol[32] = "";
+
+    getxattr(phrase_of("/proc/%u/fd/%d", tid, descriptor).text, "system.sockprotoname", protocol,
+             sizeof protocol - 1);
+    return text_starts_with(protocol, "TCP") || strcmp(protocol, "UNIX-STREAM") == 0;
+}
+
+uint32_t proc_last_pid(void)
+{
+    FILE *file = fopen("/proc/loadavg", "re");
+    char line[128];
+    const char *last = file && fgets(line, sizeof line, file) ? strrchr(line, ' ') : NULL;
+
+    if (file)
+        fclose(file);
+    return last ? (uint32_t)strtoul(last, NULL, 10) : 0;
+}
+
+/* The line has an id for each namespace, from that of /proc down to ours. */
+bool proc_is_ours(void)
+{
+    char self[16] = "", status[8192];
+
+    if (readlink("/proc/self", self, sizeof self - 1) < 0 || strtol(self, NULL, 10) != getpid())
+        return false;
+    read_part((uint32_t)getpid(), "status", status, sizeof status);
+    return !strstr(status, "\nNSpid:") || strstr(status, phrase_of("\nNSpid:\t%s\n", self).text);
 }

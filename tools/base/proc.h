@@ -2,6 +2,8 @@
 #ifndef BASE_PROC_H
 #define BASE_PROC_H
 
+#include <time.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -26,5 +28,24 @@ struct phrase proc_name(uint32_t tid);
 
 /* Its arguments, each ending in a NUL. Gives their size, which is 0 if it is gone. */
 size_t proc_command(uint32_t pid, char *arguments, size_t room);
+
+/* One of its threads that has not ended, which the first may have; or 0. */
+uint32_t proc_live_thread(uint32_t pid);
+
+/* Its CPU time, with that of the threads that have ended; 0 if it is gone. */
+uint64_t proc_cpu_ns(uint32_t pid);
+
+/* A hash of what the kernel told its program at the exec, or 0 if that cannot be read. */
+uint64_t proc_exec_mark(uint32_t tid);
+
+bool proc_socket_is_stream(uint32_t tid, int descriptor);
+
+/* The newest id of a process or a thread. */
+uint32_t proc_last_pid(void);
+
+/* False if /proc is missing or is another pid namespace's, where an id means another process. */
+bool proc_is_ours(void);
+
+uint64_t time_on(clockid_t clock);
 
 #endif

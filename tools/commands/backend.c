@@ -1,14 +1,23 @@
 #include "commands/backend.h"
 
+#include "attach/snapshot.h"
 #include "base/message.h"
 #include "commands/options.h"
 #include "launch/program.h"
 #include "settings/duration.h"
 #include "settings/settings.h"
 
+/* A pause costs the thread some tens of microseconds. */
+#define POLLED_INTERVAL_NS (10 * NS_PER_MS)
+
 static const char *look_up(const char *name)
 {
     return getenv(name);
+}
+
+static bool is_wall(void)
+{
+    return settings_read(look_up, NULL).mode == MODE_WALL;
 }
 
 /* The first setting that only the library can honour, or NULL. */
@@ -16,8 +25,7 @@ static const char *unfit_setting(void)
 {
     const struct settings settings = settings_read(look_up, NULL);
 
-    return settings.mode == MODE_WALL                    ? "--clock wall"
-           : settings.mode == MODE_ITIMER                ? "--clock itimer"
+    return settings.mode == MODE_ITIMER                  ? "--clock itimer"
            : settings.starts_paused || settings.delay_ns ? "--start"
            : settings.toggle_signal                      ? "--toggle"
            : settings.rotate_ns                          ? "--rotate"
@@ -37,22 +45,46 @@ static bool read_duration(struct backend *backend, const struct arguments *argum
 
 static bool can_be_asked_for(struct backend *backend, const struct arguments *arguments)
 {
+    if (is_wall() && option_value(arguments, "outside"))
+        return complain("--clock wall has to pause threads, which --outside rules out");
     if (unfit_setting())
         return complain("%s cannot work from outside, since it takes the library in the process",
                         unfit_setting());
     return read_duration(backend, arguments);
 }
 
-int backend_for_process(struct backend *backend, const struct arguments *arguments)
+/* Perf events disturb the least, so threads are paused only for what those cannot do. */
+static bool choose_clock(struct backend *backend, bool may_pause, bool has_python,
+                         struct refusal *refusal)
 {
+    struct refusal of_perf = {""}, of_ptrace = {""};
+    const bool has_perf = !is_wall() && attach_is_possible(&of_perf);
+
+    may_pause &= !settings_read(look_up, NULL).forces_perf;
+    backend->is_polled = may_pause && (!has_perf || has_python) && attach_can_poll(&of_ptrace);
+    snprintf(refusal->text, sizeof refusal->text, "%.290s%s%.290s", of_perf.text,
+             *of_perf.text && *of_ptrace.text ? ". Pausing its threads would do instead, but " : "",
+             of_ptrace.text);
+    if (refusal_of_proc())
+        snprintf(refusal->text, sizeof refusal->text, "%s", refusal_of_proc());
+    return backend->is_out_of_process = !refusal_of_proc() && (has_perf || backend->is_polled);
+}
+
+int backend_for_processes(struct backend *backend, const struct arguments *arguments,
+                          const id_array *pids)
+{
+    const bool may_pause = !option_value(arguments, "outside");
+    bool has_python = false;
     struct refusal refusal;
 
-    *backend = (struct backend){.is_out_of_process = true};
+    *backend = (struct backend){0};
     if (!can_be_asked_for(backend, arguments))
         return STATUS_WRONG_USAGE;
-    if (attach_is_possible(&refusal))
+    FOR_EACH (pid, pids)
+        has_python = has_python || (may_pause && snapshot_finds_python(*pid));
+    if (choose_clock(backend, may_pause, has_python, &refusal))
         return STATUS_DONE;
-    complain("cannot record from outside: %s. `sampler record -- COMMAND` needs no perf events",
+    complain("cannot record from outside: %s. `sampler record -- COMMAND` needs no privilege",
              refusal.text);
     return STATUS_FAILED;
 }
@@ -73,7 +105,8 @@ int backend_for_command(struct backend *backend, const struct arguments *argumen
     if (is_asked && !can_be_asked_for(backend, arguments))
         return STATUS_WRONG_USAGE;
     if (!obstacle)
-        return is_asked && *binary ? backend_for_process(backend, arguments) : STATUS_DONE;
+        return is_asked && *binary ? backend_for_processes(backend, arguments, &(id_array){0})
+                                   : STATUS_DONE;
 
     if (!program_lacks_our_loader(binary))
         complain("%s %s, so the library cannot be preloaded into it; it runs without being sampled",
@@ -81,7 +114,7 @@ int backend_for_command(struct backend *backend, const struct arguments *argumen
     else if (unfit_setting())
         complain("%s %s, and %s cannot work from outside; it runs without being sampled", binary,
                  obstacle, unfit_setting());
-    else if (!(backend->is_out_of_process = attach_is_possible(&refusal)))
+    else if (!choose_clock(backend, !is_asked, false, &refusal))
         complain(
             "%s %s, so it runs without being sampled. It could be recorded from outside, but %s",
             binary, obstacle, refusal.text);
@@ -91,6 +124,13 @@ int backend_for_command(struct backend *backend, const struct arguments *argumen
 struct attach_request backend_request(struct backend backend)
 {
     const struct settings settings = settings_read(look_up, NULL);
+    const char *interval = getenv("SAMPLER_INTERVAL");
 
-    return (struct attach_request){settings.output, settings.interval_ns, backend.duration_ns};
+    return (struct attach_request){.output = settings.output,
+                                   .interval_ns = backend.is_polled && !(interval && *interval)
+                                                      ? POLLED_INTERVAL_NS
+                                                      : settings.interval_ns,
+                                   .duration_ns = backend.duration_ns,
+                                   .is_polled = backend.is_polled,
+                                   .is_wall = settings.mode == MODE_WALL};
 }

@@ -7,6 +7,7 @@
 
 struct backend {
     bool is_out_of_process;
+    bool is_polled;       /* out of process, with no perf events */
     uint64_t duration_ns; /* or 0 */
 };
 
@@ -14,7 +15,8 @@ struct backend {
  * exported. */
 int backend_for_command(struct backend *backend, const struct arguments *arguments,
                         const char *command);
-int backend_for_process(struct backend *backend, const struct arguments *arguments);
+int backend_for_processes(struct backend *backend, const struct arguments *arguments,
+                          const id_array *pids);
 
 /* With the settings that the environment has now. */
 struct attach_request backend_request(struct backend backend);

@@ -7,8 +7,17 @@
 #include "commands/habits.h"
 
 const struct command *const commands[] = {
-    &record_command,  &report_command, &samples_command, &annotate_command, &diff_command,
-    &compare_command, &html_command,   &export_command,  &pack_command,     NULL,
+    &record_command,
+    &dump_command,
+    &report_command,
+    &samples_command,
+    &annotate_command,
+    &diff_command,
+    &compare_command,
+    &html_command,
+    &export_command,
+    &pack_command,
+    NULL,
 };
 
 const struct command *command_find(const char *name)

@@ -43,8 +43,8 @@ struct command {
     int (*run)(const struct arguments *arguments); /* gives the exit status */
 };
 
-extern const struct command record_command, report_command, samples_command, annotate_command,
-    diff_command, compare_command, html_command, export_command, pack_command;
+extern const struct command record_command, dump_command, report_command, samples_command,
+    annotate_command, diff_command, compare_command, html_command, export_command, pack_command;
 
 /* All of them, then NULL. */
 extern const struct command *const commands[];

@@ -1,17 +1,18 @@
+#include <ctype.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/message.h"
+#include "commands/dumping.h"
 #include "commands/options.h"
 #include "commands/recording.h"
 #include "commands/series.h"
 #include "launch/child.h"
 
-enum { MOST_PID = 1 << 22 };
-
 static const struct option options[] = {
     {"output", 'o', "FILE", "file or folder; %n program, %p pid, %h host, %t time"},
     {"runs", 0, "COUNT", "run it this many times, into the folder that -o names"},
-    {"pid", 'p', "PID", "record this running process from outside, with its children"},
+    {"pid", 'p', "PID", "record these running processes, such as 12,34, with their children"},
     {"duration", 0, "TIME", "with -p or --outside: stop recording after this long"},
     {0},
 };
@@ -43,20 +44,39 @@ static bool has_no_series_option(const struct arguments *arguments)
     return true;
 }
 
-static int record_process(const struct arguments *arguments, int pid)
+static bool parse_pids(const struct arguments *arguments, id_array *pids)
 {
-    struct backend backend;
+    text_array lists = option_values(arguments, "pid");
+    bool ok = true;
 
-    if (arguments->operands.count > 0 || option_value(arguments, "runs")) {
-        complain("-p records a process that is running, so it takes no %s",
-                 arguments->operands.count > 0 ? "command" : "--runs");
-        return STATUS_WRONG_USAGE;
+    FOR_EACH (list, &lists)
+        ok = ok && pids_parse(*list, pids);
+    array_free(&lists);
+    return ok;
+}
+
+static int record_processes(const struct arguments *arguments)
+{
+    const text_array *words = &arguments->operands;
+    struct backend backend;
+    id_array pids = {0};
+    int status = STATUS_WRONG_USAGE;
+
+    if (option_value(arguments, "runs"))
+        complain("-p records a process that is running, so it takes no --runs");
+    else if (words->count > 0 && isdigit((unsigned char)*words->items[0]) &&
+             !words->items[0][strspn(words->items[0], "0123456789")])
+        complain("-p takes several pids with commas between them, or in quotes: -p 12,%s",
+                 words->items[0]);
+    else if (parse_pids(arguments, &pids))
+        status = backend_for_processes(&backend, arguments, &pids);
+    if (status == STATUS_DONE) {
+        struct attach_request request = backend_request(backend);
+        request.describe_waits = dumping_describe_waits;
+        status = attach_record_processes(&request, &pids, words->count > 0 ? words : NULL);
     }
-    const int status = backend_for_process(&backend, arguments);
-    if (status != STATUS_DONE)
-        return status;
-    const struct attach_request request = backend_request(backend);
-    return attach_record_process(&request, (uint32_t)pid) ? STATUS_DONE : STATUS_FAILED;
+    array_free(&pids);
+    return status;
 }
 
 static int run(const struct arguments *arguments)
@@ -64,16 +84,16 @@ static int run(const struct arguments *arguments)
     const text_array *words = &arguments->operands;
     const char *output = option_value(arguments, "output");
     struct run_series series = {.title = words->items[0], .folder = output, .words = words};
-    int runs = 0, pid = 0;
+    int runs = 0;
 
     if (!option_count(arguments, "runs", MOST_RUNS, &runs) ||
-        !option_count(arguments, "pid", MOST_PID, &pid) || !recording_export_settings(arguments) ||
+        !recording_export_settings(arguments) ||
         !(runs > 0 ? series_parse(&series, arguments, 0, 1) : has_no_series_option(arguments)))
         return STATUS_WRONG_USAGE;
     if (output)
         setenv("SAMPLER_OUTPUT", output, 1);
-    if (pid > 0)
-        return record_process(arguments, pid);
+    if (option_value(arguments, "pid"))
+        return record_processes(arguments);
     if (words->count == 0) {
         complain("record needs a command to run: sampler record -- COMMAND...");
         return STATUS_WRONG_USAGE;
@@ -86,7 +106,7 @@ static int run(const struct arguments *arguments)
 
 const struct command record_command = {
     .name = "record",
-    .operands = "[--] COMMAND... | -p PID",
+    .operands = "[--] COMMAND... | -p PID [-- sleep 10]",
     .summary = "Run a command and sample it, or sample a running process",
     .options = options,
     .shared_options = {series_options, recording_options},

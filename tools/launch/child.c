@@ -23,6 +23,12 @@ void child_hold_signals(void)
     given_child_action = signal(SIGCHLD, SIG_DFL); /* if it is ignored, statuses are thrown away */
 }
 
+void child_release_signals(void)
+{
+    signal(SIGCHLD, given_child_action);
+    sigprocmask(SIG_SETMASK, &given_mask, NULL);
+}
+
 static void note_signal(int number)
 {
     struct sigaction action;
@@ -137,8 +143,7 @@ pid_t child_start(int (*body)(const void *context), const void *context)
     if (child < 0)
         complain("cannot start a process: %s", strerror(errno));
     if (child == 0) {
-        signal(SIGCHLD, given_child_action);
-        sigprocmask(SIG_SETMASK, &given_mask, NULL);
+        child_release_signals();
         exit(body(context));
     }
     return child;

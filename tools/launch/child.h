@@ -8,6 +8,7 @@
 
 /* From here on, a signal waits to be passed to a child, and does not end this process. */
 void child_hold_signals(void);
+void child_release_signals(void);
 
 /* Calls `body` in a child that has the signals as we were given them, and gives its wait status.
  * Once a signal has asked us to end, no child is started and none counts as a success. */

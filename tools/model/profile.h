@@ -208,7 +208,7 @@ struct stand_in {
     uint32_t thread;
 };
 
-enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_IN_STEP + 1 };
+enum { MAX_SLICES = 64, CLOCK_KINDS = CLOCKED_BY_PTRACE + 1 };
 
 /* What is wanted of the files. The owner sets it before anything is added. */
 struct query {

@@ -58,6 +58,9 @@ static inline size_t arch_context_offset(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.regs) + number * sizeof(uint64_t);
 }
 
+/* Where glibc's thread descriptor has the head of its list of robust mutexes. */
+enum { ROBUST_LIST_OFFSET = 0xe0 };
+
 /* For recording from outside: the registers to ask perf events for, and where each is among them.
  */
 #define PERF_REGISTERS ((UINT64_C(1) << REGISTER_COUNT) - 1)

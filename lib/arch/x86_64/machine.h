@@ -63,6 +63,9 @@ static inline size_t arch_stack_below_descriptor(size_t stack_size)
     return stack_size - PAGE_BYTES;
 }
 
+/* Where glibc's thread descriptor has the head of its list of robust mutexes. */
+enum { ROBUST_LIST_OFFSET = 0x2e0 };
+
 /* For recording from outside: the registers to ask perf events for, and where each is among them.
  */
 #define PERF_REGISTERS UINT64_C(0xff03ff)

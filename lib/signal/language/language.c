@@ -57,6 +57,7 @@ static void begin_reading(struct reader *reader, const struct slot *slot,
     reader->module = module->id;
     reader->bias = module->bias;
     reader->state = slot->state;
+    reader->find_block = NULL;
     reader->window = (struct address_range){0, 0};
 }
 

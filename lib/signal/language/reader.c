@@ -3,8 +3,20 @@
 #include "signal/base/intern.h"
 #include "signal/base/sys.h"
 
+static bool move_to_block(struct reader *reader, uintptr_t address)
+{
+    const uintptr_t low = address & -(uintptr_t)READER_BLOCK_BYTES;
+    const uint8_t *block = reader->find_block(low);
+
+    reader->window = (struct address_range){low, block ? low + READER_BLOCK_BYTES : low};
+    reader->to_window = (uintptr_t)block - low;
+    return block != NULL;
+}
+
 bool reader_move_window(struct reader *reader, uintptr_t address)
 {
+    if (reader->find_block)
+        return move_to_block(reader, address);
     const int file = reader->memory.file;
     const size_t size = file < 0 ? PAGE_BYTES : sizeof reader->copy;
     const uintptr_t low = address & -size;

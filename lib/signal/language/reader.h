@@ -7,7 +7,7 @@
 #include "format/sink.h"
 #include "signal/base/memory.h"
 
-enum { READER_WINDOW_BYTES = 512 };
+enum { READER_WINDOW_BYTES = 512, READER_BLOCK_BYTES = 2048 };
 
 /* One walk's view of one runtime. */
 struct reader {
@@ -19,6 +19,8 @@ struct reader {
         struct cpython *python;
         const struct v8 *v8;
     };
+    /* Or NULL. Stands in for the file: gives the block at an aligned address, or NULL. */
+    const uint8_t *(*find_block)(uintptr_t address);
     struct address_range window; /* what was last found readable */
     uintptr_t to_window;         /* added to an address in it, gives where its byte is */
     _Alignas(8) uint8_t copy[READER_WINDOW_BYTES]; /* the window, if it came through a file */

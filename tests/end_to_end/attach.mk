@@ -1,0 +1,1 @@
+TEST_PROGRAMS += $(PROGRAMS)/parts/stuck $(PROGRAMS)/parts/unaware

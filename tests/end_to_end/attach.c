@@ -122,17 +122,19 @@ START_TEST(several_processes_are_recorded_together)
     ck_assert_uint_ge(json_array_size(json_object_get(report_of(""), "processes")), 3);
 }
 
+#define UNAWARE "$STAGE/parts/unaware " STARTED
+#define RECORD_OFTEN RECORD " --interval 200us -p $target"
+
+/* The lock is held until sampler's child has ended too. */
 START_TEST(the_program_notices_nothing_even_if_sampler_is_killed)
 {
     NEEDS_PAUSES;
-    ck_assert_str_eq(
-        shell_output(
-            "$STAGE/parts/unaware " STARTED "for i in 1 2 3 4 5; do flock lock %s timeout -s KILL "
-            "0.4$i $STAGE/sampler record -o $i.prof --interval 200us -p $target; " UNTIL(
-                "flock -n lock true") "done; %s " RECORD " --interval 200us -p $target --duration "
-                                                         "1s; touch done; wait $target",
-            restricted(NO_PERF), restricted(NO_PERF)),
-        "ok\n");
+    const char *said = shell_output(
+        UNAWARE "for i in 1 2 3 4 5; do flock lock %s timeout -s KILL 0.4$i " RECORD_OFTEN
+                "; done; "
+                "flock lock %s " RECORD_OFTEN " --duration 1s; touch done; wait $target",
+        restricted(NO_PERF), restricted(NO_PERF));
+    ck_assert_str_eq(said, "ok\n");
     ck_assert_double_gt(number_at(report_of(""), "samples"), 20);
 }
 

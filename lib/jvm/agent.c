@@ -6,6 +6,7 @@
 
 #include "jvm/jars.h"
 #include "jvm/methods.h"
+#include "jvm/scopes.h"
 #include "jvm/threads.h"
 #include "jvm/vm_structs.h"
 #include "jvm/walk.h"
@@ -59,6 +60,8 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thr
         return;
     }
     walk_find_code_cache();
+    code_cache_init();
+    scopes_init();
     threads_adopt_all(jvmti, environment);
     jars_init(jvmti, environment);
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
@@ -121,8 +124,10 @@ static const char still_starting[] = "the JVM is still starting";
 /* After vm_open. Returns NULL, or why it cannot. */
 static const char *attach(JavaVM *machine, jvmtiEnv **jvmti)
 {
-    static const struct runtime runtime = {NULL, walk_add_frames, threads_name, is_ready,
-                                           owns_thread};
+    static const struct runtime runtime = {.add_frames = walk_add_frames,
+                                           .name_thread = threads_name,
+                                           .is_ready = is_ready,
+                                           .owns_thread = owns_thread};
     __typeof__(sampler_attach_runtime) *hook = dlsym(RTLD_DEFAULT, "sampler_attach_runtime");
 
     if (!hook)

@@ -2,12 +2,10 @@
 
 #include <stdatomic.h>
 
-#include "format/sink.h"
 #include "jvm/jars.h"
+#include "jvm/text.h"
 #include "jvm/vm_structs.h"
 #include "signal/state/methods.h"
-
-#define FIELD(type, object, offset) (*(const type *)((object) + (offset)))
 
 /* Byte offsets, and two sizes. */
 static struct {
@@ -20,7 +18,6 @@ static struct {
 } at;
 
 static bool file_is_in_pool;
-static unsigned lowest_byte; /* of a packed number: JDK 20 stopped using 0 */
 static const struct method_table *methods;
 static _Atomic jmethodID landmarks[LANDMARK_COUNT];
 
@@ -30,7 +27,6 @@ bool java_methods_init(const struct method_table *table)
     const uintptr_t file_index = vm_field("ConstantPool", "_source_file_name_index");
 
     methods = table;
-    lowest_byte = vm_major_version() >= 20;
     file_is_in_pool = file_index != VM_LACKS;
     at = (__typeof__(at)){
         .const_method = vm_field("Method", "_constMethod"),
@@ -52,27 +48,20 @@ bool java_methods_init(const struct method_table *table)
 
 static struct bytes text_of(uintptr_t symbol)
 {
-    return (struct bytes){(const void *)(symbol + at.body), FIELD(uint16_t, symbol, at.length)};
+    return (struct bytes){(const void *)(symbol + at.body), VM_FIELD(uint16_t, symbol, at.length)};
 }
 
 static struct bytes text_in(uintptr_t pool, size_t index)
 {
-    return text_of(FIELD(uintptr_t, pool, at.to_entries + index * sizeof(uintptr_t)));
+    return text_of(VM_FIELD(uintptr_t, pool, at.to_entries + index * sizeof(uintptr_t)));
 }
 
-/* HotSpot's UNSIGNED5, with the sign in the lowest bit. */
+/* The sign is in the lowest bit. */
 static int32_t take_packed(const uint8_t **next)
 {
-    enum { MAX_BYTES = 5, BITS = 6, FIRST_THAT_GOES_ON = 192 };
-    uint32_t sum = 0;
+    const uint32_t number = vm_take_packed(next);
 
-    for (unsigned i = 0; i < MAX_BYTES; i++) {
-        const uint32_t byte = *(*next)++;
-        sum += (byte - lowest_byte) << BITS * i;
-        if (byte < FIRST_THAT_GOES_ON)
-            break;
-    }
-    return (int32_t)(sum >> 1 ^ -(sum & 1));
+    return (int32_t)(number >> 1 ^ -(number & 1));
 }
 
 /* The table follows the bytecode. Each entry steps the index and the line, mostly in one byte. */
@@ -80,10 +69,10 @@ static int64_t line_at(uintptr_t method, jint bytecode_index)
 {
     enum { HAS_LINES = 1, ESCAPE = 0xff };
     const uint8_t *next =
-        (const uint8_t *)(method + at.to_code + FIELD(uint16_t, method, at.code_size));
+        (const uint8_t *)(method + at.to_code + VM_FIELD(uint16_t, method, at.code_size));
     int64_t start = 0, line = 0, best_start = 0, best = 0;
 
-    if (!(FIELD(uint16_t, method, at.flags) & HAS_LINES))
+    if (!(VM_FIELD(uint16_t, method, at.flags) & HAS_LINES))
         return 0;
     for (uint8_t step; (step = *next++) != 0;) {
         start += step == ESCAPE ? take_packed(&next) : step >> 3;
@@ -129,31 +118,33 @@ static void note_landmark(jmethodID id, struct bytes name)
  * dependency's file follows its jar: "guava-33.jar!/com/google/common/base/Joiner.java". */
 static uint64_t read_frame(jmethodID id, uintptr_t method, jint bytecode_index)
 {
-    const uintptr_t pool = FIELD(uintptr_t, method, at.pool);
-    const uintptr_t holder = FIELD(uintptr_t, pool, at.holder);
-    const size_t file_index = FIELD(uint16_t, file_is_in_pool ? pool : holder, at.file_index);
+    const uintptr_t pool = VM_FIELD(uintptr_t, method, at.pool);
+    const uintptr_t holder = VM_FIELD(uintptr_t, pool, at.holder);
+    const size_t file_index = VM_FIELD(uint16_t, file_is_in_pool ? pool : holder, at.file_index);
     const struct bytes class =
-        without_changing_numbers(text_of(FIELD(uintptr_t, holder, at.class_name)));
+        without_changing_numbers(text_of(VM_FIELD(uintptr_t, holder, at.class_name)));
     char name_room[METHOD_NAME_BYTES], file_room[METHOD_FILE_BYTES];
     struct sink name = sink_over(name_room, sizeof name_room);
     struct sink file = sink_over(file_room, sizeof file_room);
     size_t package_size = 0;
 
-    for (size_t i = 0; i < class.size; i++) {
-        const uint8_t byte = ((const uint8_t *)class.data)[i];
-        package_size = byte == '/' ? i + 1 : package_size;
-        sink_byte(&name, byte == '/' ? '.' : byte);
+    java_text_add(&name, class);
+    for (size_t i = 0; i < name.size; i++) {
+        if (name_room[i] == '/')
+            name_room[i] = '.';
     }
+    for (size_t i = 0; i < class.size; i++)
+        package_size = ((const char *)class.data)[i] == '/' ? i + 1 : package_size;
     sink_byte(&name, '.');
-    sink_bytes(&name, text_in(pool, FIELD(uint16_t, method, at.name_index)));
+    java_text_add(&name, text_in(pool, VM_FIELD(uint16_t, method, at.name_index)));
     const char *const jar = jars_dependency_of(class);
     if (jar) {
         sink_bytes(&file, bytes_of_text(jar));
         sink_bytes(&file, bytes_of_text("!/"));
     }
     if (file_index) {
-        sink_bytes(&file, (struct bytes){class.data, package_size});
-        sink_bytes(&file, text_in(pool, file_index));
+        java_text_add(&file, (struct bytes){class.data, package_size});
+        java_text_add(&file, text_in(pool, file_index));
     }
     note_landmark(id, sink_contents(&name));
     return methods->frame(
@@ -172,7 +163,7 @@ uint64_t java_frame(jmethodID id, jint bytecode_index)
 {
     if (!id)
         return java_frame_named("[unknown Java method]");
-    const uintptr_t method = FIELD(uintptr_t, *(const uintptr_t *)id, at.const_method);
+    const uintptr_t method = VM_FIELD(uintptr_t, *(const uintptr_t *)id, at.const_method);
     const uint64_t key = mix(mix(mix(0, (uintptr_t)id), method), (uint32_t)bytecode_index);
     uint64_t frame = methods->cache_get(key);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 
+#include "jvm/text.h"
 #include "signal/base/sys.h"
 
 enum { KERNEL_NAME_BYTES = 16, MAX_EARLY_THREADS = 32 };
@@ -128,6 +129,8 @@ bool threads_name(struct reader *reader, const struct thread *thread, char name[
         (strncmp(name, full, KERNEL_NAME_BYTES - 1) != 0 &&
          strcmp(name, this_thread.kernel_name) != 0))
         return false;
-    memcpy(name, full, THREAD_NAME_BYTES);
+    struct sink text = sink_over(name, THREAD_NAME_BYTES - 1);
+    java_text_add(&text, bytes_of_text(full));
+    name[text.size] = '\0';
     return true;
 }

@@ -24,6 +24,7 @@ static void *library;
 static const ElfW(Ehdr) * header;
 static const struct field *fields;
 static const struct type *types;
+static unsigned lowest_byte; /* of a packed number: JDK 20 stopped using 0 */
 
 void *vm_symbol(const char *name)
 {
@@ -37,13 +38,27 @@ static uintptr_t exported_word(const char *name)
     return word ? *word : 0;
 }
 
-uintptr_t vm_field(const char *type, const char *name)
+static const struct field *find_field(const char *type, const char *name)
 {
     for (const struct field *field = fields; field->type; field++) {
         if (strcmp(field->name, name) == 0 && strcmp(field->type, type) == 0)
-            return field->is_static ? field->address : field->offset;
+            return field;
     }
-    return VM_LACKS;
+    return NULL;
+}
+
+uintptr_t vm_field(const char *type, const char *name)
+{
+    const struct field *field = find_field(type, name);
+
+    return !field ? VM_LACKS : field->is_static ? field->address : field->offset;
+}
+
+bool vm_field_is(const char *type, const char *name, const char *declared_as)
+{
+    const struct field *field = find_field(type, name);
+
+    return field && field->declared_as && strcmp(field->declared_as, declared_as) == 0;
 }
 
 uintptr_t vm_size(const char *type)
@@ -77,9 +92,26 @@ bool vm_open(const void *code)
     header = found.dli_fbase;
     fields = (const struct field *)exported_word("gHotSpotVMStructs");
     types = (const struct type *)exported_word("gHotSpotVMTypes");
-    return fields && types && exported_word("gHotSpotVMStructEntryArrayStride") == sizeof *fields &&
-           exported_word("gHotSpotVMTypeEntryArrayStride") == sizeof *types &&
-           vm_major_version() > 0 && vm_major_version() <= NEWEST_KNOWN;
+    if (!fields || !types || exported_word("gHotSpotVMStructEntryArrayStride") != sizeof *fields ||
+        exported_word("gHotSpotVMTypeEntryArrayStride") != sizeof *types)
+        return false;
+    const int version = vm_major_version();
+    lowest_byte = version >= 20;
+    return version > 0 && version <= NEWEST_KNOWN;
+}
+
+uint32_t vm_take_packed(const uint8_t **next)
+{
+    enum { MAX_BYTES = 5, BITS = 6, FIRST_THAT_GOES_ON = 192 };
+    uint32_t sum = 0;
+
+    for (unsigned i = 0; i < MAX_BYTES; i++) {
+        const uint32_t byte = *(*next)++;
+        sum += (byte - lowest_byte) << BITS * i;
+        if (byte < FIRST_THAT_GOES_ON)
+            break;
+    }
+    return sum;
 }
 
 static const ElfW(Phdr) * segment_at(uintptr_t address)

@@ -20,6 +20,12 @@ int vm_major_version(void);
 #define VM_LACKS UINTPTR_MAX
 uintptr_t vm_field(const char *type, const char *name);
 uintptr_t vm_size(const char *type);
+bool vm_field_is(const char *type, const char *name, const char *declared_as);
+
+#define VM_FIELD(type, object, offset) (*(type const *)((object) + (offset)))
+
+/* Reads a number in HotSpot's UNSIGNED5, and moves past it. Signal-safe. */
+uint32_t vm_take_packed(const uint8_t **next);
 
 /* A static field that is listed only in the table for the Graal compiler, or NULL. */
 void *vm_jvmci_field(const char *name);

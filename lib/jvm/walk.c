@@ -1,22 +1,18 @@
 #include "jvm/walk.h"
 
 #include "jvm/methods.h"
+#include "jvm/scopes.h"
 #include "jvm/threads.h"
 #include "jvm/vm_structs.h"
 
-/* HotSpot has no header for these; they are from its forte.cpp. */
-struct call_frame {
-    jint bytecode_index;
-    jmethodID method;
-};
-
+/* HotSpot has no header for this; it is from its forte.cpp. */
 struct call_trace {
     JNIEnv *thread;
     jint frame_count; /* or why there are none */
     struct call_frame *frames;
 };
 
-enum { UNKNOWN_IN_JAVA = -5, NOT_WALKABLE_IN_JAVA = -6 };
+enum { NOT_WALKABLE_OUTSIDE_JAVA = -4, UNKNOWN_IN_JAVA = -5, NOT_WALKABLE_IN_JAVA = -6 };
 
 static void (*get_call_trace)(struct call_trace *trace, jint capacity, void *context);
 static uintptr_t code_low, code_high;
@@ -58,6 +54,23 @@ static bool ask_from(struct call_trace *trace, int capacity, struct position pos
     *arch_register(&context, REGISTER_FP) = position.fp;
     get_call_trace(trace, capacity, &context);
     return trace->frame_count > 0;
+}
+
+/* For a thread in native code, whose call returns to `at`. */
+static bool ask_from_call(struct call_trace *trace, int capacity, struct position at)
+{
+    const struct blob blob = code_cache_find(at.pc);
+
+    if (!ask_from(trace, capacity, at) &&
+        !(trace->frame_count == NOT_WALKABLE_OUTSIDE_JAVA && code_cache_vouch_for_frame(blob) &&
+          ask_from(trace, capacity, at)))
+        return false;
+    if (!blob.is_method && blob.frame_bytes > 0) {
+        const uintptr_t caller = ((const uintptr_t *)(at.sp + blob.frame_bytes))[-1];
+        trace->frame_count = scopes_correct(code_cache_find(arch_plain_address(caller)),
+                                            trace->frames, trace->frame_count, capacity);
+    }
+    return true;
 }
 
 static bool is_return_into_java(uintptr_t address)
@@ -111,6 +124,8 @@ static int walk_java_frames(const ucontext_t *context, const struct registers *f
     struct call_frame found[STACK_MAX_FRAMES];
     struct call_trace trace = {.thread = threads_environment(), .frames = found};
     int count = 0;
+    const bool is_in_call =
+        from && from->value[REGISTER_PC] != *arch_register(context, REGISTER_PC);
 
     /* Left to itself, the JVM would cross native frames by their frame pointers, if any. */
     const uint64_t *values = from ? from->value : NULL;
@@ -122,7 +137,7 @@ static int walk_java_frames(const ucontext_t *context, const struct registers *f
                                    *arch_register(context, REGISTER_SP),
                                    *arch_register(context, REGISTER_FP), 0};
 
-    if (!ask_from(&trace, capacity, at)) {
+    if (!(is_in_call ? ask_from_call : ask_from)(&trace, capacity, at)) {
         if (trace.frame_count == 0)
             return 0;
         if (!from || capacity < 2 ||

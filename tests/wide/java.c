@@ -6,6 +6,7 @@
 
 #define JAVA "$JAVA -cp $PROGRAMS/java "
 #define SCENE JAVA "Scenes "
+#define HOTTEST_LINE "sampler report --by line --focus Redefines.%s | grep -om1 'Job.java:[0-9]*'"
 
 enum { SYSTEMS, OLDEST, FIRST_WITH_VIRTUAL_THREADS, NEWEST, VERSIONS };
 
@@ -110,6 +111,46 @@ START_TEST(waits_that_look_alike_from_outside_keep_their_own_callers)
     const char *truth = shell_output(RECORD "--clock wall " SCENE "naps");
 
     ck_assert_double_le(largest_error(truth, report_of("--focus Scenes.naps")), 5);
+}
+
+START_TEST(a_wait_for_a_monitor_in_compiled_code_is_under_its_own_inlined_method)
+{
+    static const char *const compilers[] = {"-XX:TieredStopAtLevel=1", "-XX:-TieredCompilation"};
+
+    use(_i);
+    for (int i = 0; i < COUNT(compilers); i++) {
+        const char *truth =
+            shell_output(RECORD "--clock wall " JAVA "-Xbatch %s Locks", compilers[i]);
+        ck_assert_double_le(largest_error(truth, report_of("--focus Locks.contend")), 5);
+        ck_assert_double_ge(share_like("--thread Thread-0 --focus '*ObjectMonitor::enter*'",
+                                       "Locks.enterBoth;Locks.enter(Brief|Lasting);[^;]*Runtime"),
+                            0.8);
+    }
+}
+
+START_TEST(names_may_have_characters_past_the_basic_plane)
+{
+    use(SYSTEMS);
+    shell_output(RECORD SCENE "names");
+    ck_assert_double_gt(total_percent(report_of("--thread 𠮷"), "Scenes.𠮷field"), 50);
+}
+
+START_TEST(a_class_that_is_redefined_has_its_new_lines)
+{
+    static const char *const job = "class Job { static volatile int n; static void run() {\n"
+                                   "%s for (n = 0; n < 50000000; n++); } }";
+
+    use(SYSTEMS);
+    shell_output("mkdir new && printf '%1$s' '' >Job.java && "
+                 "printf '%1$s' 'n = 1; n = 2; n = 3;\n' >new/Job.java && "
+                 "javac -d . Job.java $ROOT/tests/programs/java/Redefines.java && "
+                 "javac new/Job.java && "
+                 "printf 'Premain-Class: Redefines\nCan-Redefine-Classes: true\n' >manifest && "
+                 "jar cfm agent.jar manifest *.class && " RECORD
+                 "java -javaagent:agent.jar Redefines new/Job.class",
+                 job);
+    ck_assert_str_eq(shell_output(HOTTEST_LINE, "before"), "Job.java:2\n");
+    ck_assert_str_eq(shell_output(HOTTEST_LINE, "after"), "Job.java:3\n");
 }
 
 START_TEST(a_lambda_has_one_name_in_every_run_and_jdk)
@@ -221,6 +262,7 @@ Suite *make_suite(void)
         behind_a_launcher_it_has_names_and_sees_no_change,
         a_blocked_thread_has_its_java_frames_and_its_wait_is_not_cut_short,
         waits_that_look_alike_from_outside_keep_their_own_callers,
+        a_wait_for_a_monitor_in_compiled_code_is_under_its_own_inlined_method,
         a_lambda_has_one_name_in_every_run_and_jdk,
         lines_are_those_of_a_stack_trace,
         memory_does_not_follow_the_classes_that_were_loaded,
@@ -238,6 +280,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(each, virtual_threads_report_their_mounts_only_if_another_agent_asks,
                         FIRST_WITH_VIRTUAL_THREADS, VERSIONS);
     tcase_add_test(once, another_jvm_with_the_same_symbols_is_left_alone);
+    tcase_add_test(once, names_may_have_characters_past_the_basic_plane);
+    tcase_add_test(once, a_class_that_is_redefined_has_its_new_lines);
     tcase_add_test(once, ctrl_c_keeps_the_profile);
     add_test_both_ways(once, frames_lead_into_jni_under_the_threads_full_name);
     tcase_add_test(once, methods_of_unloaded_classes_keep_their_names);

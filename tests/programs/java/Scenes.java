@@ -137,6 +137,10 @@ public class Scenes {
         System.out.println("Scenes.shortNap " + inShort / 1e9 + "\nScenes.longNap " + inLong / 1e9);
     }
 
+    static void \uD842\uDFB7field() {
+        burn(300);
+    }
+
     static long inLambda(long millis) {
         burn(millis);
         return millis;
@@ -246,6 +250,7 @@ public class Scenes {
             case "lambdas": lambdas(arguments.length > 1); break;
             case "virtual": virtual(); break;
             case "virtualTasks": virtualTasks(); break;
+            case "names": new Thread(Scenes::\uD842\uDFB7field, "\uD842\uDFB7").start(); break;
             case "lines": lines(); break;
             case "reloads": reloads(); break;
             default: throw new IllegalArgumentException(arguments[0]);

@@ -39,16 +39,20 @@ static struct call call_in(const char *line)
 }
 
 /* The file says "running", or gives the system call, its arguments, SP and PC; see proc(5). */
-static enum activity find_activity(pid_t tid, struct registers *registers, struct call *call)
+static enum activity find_activity(const struct thread *thread, struct registers *registers,
+                                   struct call *call)
 {
     char line[256] = "";
 
-    if (!proc_read("self/task/", tid, "syscall", line, sizeof line))
+    if (!proc_read("self/task/", thread->tid, "syscall", line, sizeof line))
         return HIDDEN;
     *call = call_in(line);
     registers->value[REGISTER_PC] = take_last_number(line);
     registers->value[REGISTER_SP] = take_last_number(line);
     registers->known = REGISTER_BIT(REGISTER_PC) | REGISTER_BIT(REGISTER_SP);
+    /* A wait in our own handler, as for its helper thread, is none of the program's. */
+    if (range_holds(thread->own_stack, registers->value[REGISTER_SP]))
+        return RUNNING;
     return registers->value[REGISTER_PC] ? BLOCKED : RUNNING;
 }
 
@@ -82,7 +86,7 @@ void snapshot_take(struct thread *thread, uint64_t now, uint64_t cpu, int memory
     struct registers registers = {0};
     struct call call = {0};
     uintptr_t unknown = 0;
-    const enum activity activity = find_activity(thread->tid, &registers, &call);
+    const enum activity activity = find_activity(thread, &registers, &call);
 
     if (activity == HIDDEN)
         note_raise(NOTE_WAITS_HIDDEN);

@@ -6,7 +6,8 @@
 #include "support/profiled.h"
 #include "support/synthetic.h"
 
-static const char *const jits[] = {"reused", "static", "rewritten", "reordered", "replaced"};
+static const char *const jits[] = {"reused",    "static",   "rewritten",
+                                   "reordered", "replaced", "dumped"};
 
 /* In the order of time, each name comes once, and none is missing. */
 #define NAMES_IN_TURN                                                                              \
@@ -57,6 +58,16 @@ START_TEST(a_profile_holds_only_the_names_that_its_samples_use)
     shell_output("sampler record %s -o test.prof -- $STAGE/parts/named_code reused",
                  _i ? "--outside" : "");
     ck_assert_int_ge(count_code_records("test.prof"), 6);
+}
+
+/* The handler reads the map through a thread of its own, and waits for that. */
+START_TEST(reading_a_map_is_no_wait_of_the_programs)
+{
+    shell_output("%s $STAGE/parts/named_code churning", preloaded(WALL));
+    const char *stacks = shell_output("sampler export --format folded test.prof");
+
+    assert_contains(stacks, "generated 8");
+    assert_lacks(stacks, "clone;[waiting]");
 }
 
 START_TEST(another_users_perf_map_is_ignored)
@@ -136,6 +147,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, generated_code_has_the_name_that_it_had_when_it_ran, 0, COUNT(jits));
     tcase_add_test(tests, code_that_runs_before_its_line_is_written_gets_the_name);
     add_test_both_ways(tests, a_profile_holds_only_the_names_that_its_samples_use);
+    tcase_add_test(tests, reading_a_map_is_no_wait_of_the_programs);
     tcase_add_test(tests, another_users_perf_map_is_ignored);
     tcase_add_test(tests, one_chunk_can_give_an_address_several_names);
     tcase_add_loop_test(tests, plugin_with_no_file_keeps_its_exported_names, 0, COUNT(plugins));

@@ -19,7 +19,7 @@ build/obj/fuzz/library.a: $(patsubst %.c,build/obj/fuzz/%.o,\
 	rm -f $@ && $(AR) qcs $@ $^
 
 LIBRARY_TARGETS := machine_code remote_walk perf_map python_lines seccomp_filter unwind_table \
-                   v8_objects
+                   v8_objects jitdump
 $(LIBRARY_TARGETS:%=build/fuzz/%): build/obj/fuzz/library.a
 $(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
 

@@ -1,5 +1,5 @@
-/* The perf maps that name this process's generated code: its own, and those of the processes that
- * it was forked from. Signal-safe; for the drainer. */
+/* The perf maps and the jitdump that name this process's generated code: its own, and those of the
+ * processes that it was forked from. Signal-safe; for the drainer. */
 #ifndef RECORD_OWN_MAPS_H
 #define RECORD_OWN_MAPS_H
 

@@ -8,7 +8,11 @@
  *     rewritten  at one address; the map is written over, with the same size
  *     reordered  each at its own address; the map is written over, newest first
  *     replaced   at one address; a new file takes the map's place
+ *     churning   at one address; the map is added to all the time
+ *     dumped     at one address; there is a jitdump in place of the map
  */
+#include <fcntl.h>
+
 #include "hosts/host.h"
 
 static const unsigned char count_down[] = {
@@ -48,12 +52,38 @@ static void write_map(int number)
     CHECK(fclose(map) == 0 && (!is("replaced") || rename(draft, path) == 0));
 }
 
+/* Each function comes after a record of another kind, and has more code than is read at once. */
+static void write_dump(int number)
+{
+    enum { MAGIC = 0x4a695444, CODE_LOAD = 0, DEBUG_INFO = 2, CODE_BYTES = 40000 };
+    static int dump;
+    const uint32_t header[10] = {MAGIC, 1, sizeof header}, other[8] = {DEBUG_INFO, sizeof other};
+    struct {
+        uint32_t kind, size;
+        uint64_t time, ids, mapped_at, address, code_size, index;
+        char name[16], code[CODE_BYTES];
+    } load = {CODE_LOAD, sizeof load, .address = (uintptr_t)arena, .code_size = CODE_BYTES};
+
+    if (number == 1) {
+        snprintf(path, sizeof path, "/tmp/jit-%d.dump", getpid());
+        dump = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
+        CHECK(write(dump, header, sizeof header) == sizeof header);
+        CHECK(mmap(NULL, sizeof header, PROT_READ, MAP_PRIVATE, dump, 0) != MAP_FAILED);
+    }
+    snprintf(load.name, sizeof load.name, "generated %d", number);
+    CHECK(write(dump, other, sizeof other) == sizeof other);
+    CHECK(write(dump, &load, sizeof load) == sizeof load);
+}
+
 static void run(int number)
 {
     memcpy(address_of(number), count_down, sizeof count_down);
     __builtin___clear_cache(arena, arena + ARENA_BYTES);
-    FOR_CPU (0.04)
-        ((void (*)(long))address_of(number))(10000000);
+    FOR_CPU (0.04) {
+        ((void (*)(long))address_of(number))(is("churning") ? 1000000 : 10000000);
+        if (is("churning"))
+            write_map(number);
+    }
 }
 
 int main(int argc, char **argv)
@@ -65,7 +95,9 @@ int main(int argc, char **argv)
     snprintf(draft, sizeof draft, "/tmp/perf-%d.new", getpid());
     spin(0.05); /* until the library has its best clock */
     for (int number = 1; number <= FUNCTIONS; number++) {
-        if (!is("late"))
+        if (is("dumped"))
+            write_dump(number);
+        else if (!is("late"))
             write_map(number);
         run(number);
         if (is("late") && number < FUNCTIONS)

@@ -10,7 +10,7 @@
 
 enum { DEBIAN, OLDEST, NEWEST, USUAL_VERSIONS };
 
-static const char *const versions[] = {NULL, "3.9", "3.14", "3.10", "3.11", "3.12", "3.13"};
+static const char *const versions[] = {NULL, "3.9", "3.15", "3.10", "3.11", "3.12", "3.13", "3.14"};
 
 /* Sets $PYTHON, and returns its minor version. */
 static int use(int index)
@@ -142,6 +142,33 @@ START_TEST(generators_and_coroutines_have_their_callers)
                         0.99);
 }
 
+START_TEST(a_subinterpreters_frames_are_under_those_that_called_it)
+{
+    use(_i);
+    shell_output(RECORD SCENE "subinterpreter");
+    ck_assert_double_ge(
+        share_like("--focus inside", "main;<module>;subinterpreter;.*<module>;inside"), 0.99);
+}
+
+START_TEST(a_greenlets_stack_begins_where_it_did)
+{
+    use(DEBIAN);
+    shell_output(RECORD SCENE "greenlets");
+    ck_assert_double_eq(share_like("--focus '*serve'", "^.coroutine.;[^;]*serve[; ]"), 1);
+    ck_assert_double_eq(share_of_whole_stacks(report_of("--focus '*serve'")), 1);
+    ck_assert_double_ge(share_like("--focus in_child", "main;<module>;greenlets;in_child"), 0.99);
+}
+
+START_TEST(time_in_the_jits_code_is_the_functions_own)
+{
+    use(_i ? NEWEST : COUNT(versions) - 1);
+    ck_assert_str_eq(
+        shell_output("PYTHON_JIT=1 $PYTHON -c 'import sys; print(sys._jit.is_enabled())'"),
+        "True\n");
+    shell_output("PYTHON_JIT=1 " RECORD SCENE "arithmetic");
+    ck_assert_double_ge(share_like("--focus arithmetic", "main;<module>;arithmetic [0-9]"), 0.8);
+}
+
 START_TEST(threads_have_their_python_names)
 {
     use(_i);
@@ -255,6 +282,7 @@ Suite *make_suite(void)
         an_address_that_is_used_again_never_gives_a_wrong_name,
         a_loop_that_is_being_entered_gives_no_wrong_stack,
         generators_and_coroutines_have_their_callers,
+        a_subinterpreters_frames_are_under_those_that_called_it,
         threads_have_their_python_names,
         children_have_their_frames_however_they_are_started,
         waits_have_python_frames_and_one_for_the_gil_says_so,
@@ -269,6 +297,8 @@ Suite *make_suite(void)
                             getenv("ALL_PYTHONS") ? COUNT(versions) : USUAL_VERSIONS);
     tcase_add_test(once, an_ordinary_user_needs_no_perf_events_and_no_launcher_matters);
     tcase_add_test(once, a_program_with_python_linked_in_keeps_its_own_frames);
+    tcase_add_test(once, a_greenlets_stack_begins_where_it_did);
+    add_test_both_ways(once, time_in_the_jits_code_is_the_functions_own);
     tcase_add_test(once, perf_trampolines_are_not_asked_for_and_double_nothing);
     tcase_add_test(once, an_unknown_build_has_native_frames_and_a_note);
     tcase_add_test(once, a_pack_and_a_pprof_file_keep_python_frames);

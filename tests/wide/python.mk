@@ -1,1 +1,1 @@
-WIDE_PACKAGES += python3-dev
+WIDE_PACKAGES += python3-dev python3-greenlet

@@ -81,6 +81,8 @@ static void examine_modules(void *unused)
         const bool is_loaded = modules_find_by_id(++modules_examined, &module);
         for (struct slot *slot = slots + 1; is_loaded && slot < SLOTS_END; slot++) {
             begin_reading(&reader, slot, &module, -1);
+            if (slot->runtime->notice)
+                slot->runtime->notice(&reader, &module);
             if (!slot->module && slot->runtime->recognize(&reader, &module)) {
                 slot->module = module.id;
                 has_runtime = true;
@@ -214,14 +216,18 @@ static HOT uint8_t walk(struct unwound *stack)
     stack->flags = SAMPLE_CUT;
     stack->trace->depth = stack->trace->walked = 0;
     stack->trace->has_generated_code = false;
-    if (!has_runtime)
-        run_guarded(walk_natively, stack);
-    if (modules_examined != modules_met() && lock_try(&examining)) {
-        run_guarded(examine_modules, stack);
-        lock_release(&examining);
-    }
-    if (has_runtime) /* perhaps only since that very walk */
+    run_guarded(has_runtime ? walk_with_runtimes : walk_natively, stack);
+    if (modules_examined == modules_met() || !lock_try(&examining))
+        return stack->flags;
+
+    /* What that walk has met may change how it should have gone. */
+    run_guarded(examine_modules, stack);
+    lock_release(&examining);
+    if (has_runtime) {
+        if (stack->context)
+            arch_read_context(stack->context, &stack->registers);
         run_guarded(walk_with_runtimes, stack);
+    }
     return stack->flags;
 }
 

@@ -45,13 +45,22 @@ static bool recognize(struct reader *reader, const struct module *module)
     return false;
 }
 
+static void notice(struct reader *reader, const struct module *module)
+{
+    if (has(module, "PyInit__greenlet") || has(module, "PyInit_greenlet"))
+        reader->python->greenlet = module->id;
+}
+
 static bool add_frames(struct reader *reader, struct unwound *stack)
 {
     const uintptr_t state = python_thread_state(reader, stack->thread);
+    const uint32_t depth = stack->trace->depth;
 
-    if (state && !python_merge(reader, state, stack->stack_pointers, !(stack->flags & SAMPLE_CUT),
-                               stack->trace))
-        stack->flags |= SAMPLE_UNWALKED;
+    if (!python_merge(reader, state, stack->stack_pointers, !(stack->flags & SAMPLE_CUT),
+                      stack->trace))
+        stack->flags |= SAMPLE_UNWALKED | (stack->trace->depth < depth ? SAMPLE_CUT : 0);
+    else if (python_is_in_greenlet(stack->trace))
+        stack->flags &= (uint8_t)~SAMPLE_CUT;
     /* The GIL's mutexes and conditions are the only ones that lie in _PyRuntime itself. */
     if (range_holds(reader->python->runtime, stack->futex - reader->bias))
         stack->flags |= SAMPLE_GIL;
@@ -74,4 +83,4 @@ static bool name_thread(struct reader *reader, const struct thread *thread,
 }
 
 const struct runtime python_runtime = {
-    .recognize = recognize, .add_frames = add_frames, .name_thread = name_thread};
+    .recognize = recognize, .add_frames = add_frames, .name_thread = name_thread, .notice = notice};

@@ -51,6 +51,14 @@ static const struct python_layout layouts[] = {
      .code_first_traceable = 192, .code_instructions = 208,
      .ascii_data = 40, .string_data = 56, .type_shared_keys = 880, .keys_count = 24,
      .keys_indices = 32, .values_items = 8},
+    {.minor = 15,
+     .runtime_interpreters = 936, .interpreter_next = 7264, .interpreter_threads = 7336,
+     .thread_id = 176, .thread_frame = 72,
+     .frame_previous = 8, .frame_instruction = 56, .frame_owner = 74, .frame_locals = 80,
+     .code_name = 128, .code_file = 112, .code_first_line = 68, .code_lines = 136,
+     .code_first_traceable = 192, .code_instructions = 208,
+     .ascii_data = 40, .string_data = 56, .type_shared_keys = 888, .keys_count = 24,
+     .keys_indices = 32, .values_items = 8},
 };
 /* clang-format on */
 

@@ -14,6 +14,7 @@ struct cpython {
     struct address_range runtime; /* _PyRuntime */
     uintptr_t get_thread_state;   /* PyGILState_GetThisThreadState */
     /* What walks have learnt. */
+    _Atomic uint32_t greenlet; /* that extension's module, or 0 */
     _Atomic uintptr_t code_type;
     _Atomic uint64_t loop_callers[PYTHON_LOOP_CALLERS];
 };

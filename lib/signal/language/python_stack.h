@@ -10,12 +10,17 @@
 #include "signal/language/python_objects.h"
 #include "signal/state/sample.h"
 
-/* `trace` has the native frames, and `stack_pointers` has that of each. Returns false, and leaves
- * the trace as it was, if the interpreter was caught in the middle of changing its frames. */
+/* `trace` has the native frames, and `stack_pointers` has that of each. `thread_state` may be 0;
+ * the thread's states in other interpreters are found here. Returns false, and leaves only native
+ * frames, if the interpreter was caught in the middle of changing its frames. */
 bool python_merge(struct reader *reader, uintptr_t thread_state, const uintptr_t *stack_pointers,
                   bool is_complete, struct trace *trace);
 
-/* The address of the thread's innermost frame, or 0. */
-uintptr_t python_innermost_frame(struct reader *reader, uintptr_t thread_state);
+/* After a merge. Such a stack is complete, however the native walk ended. */
+static inline bool python_is_in_greenlet(const struct trace *trace)
+{
+    return trace->depth > 0 &&
+           trace->frames[trace->depth - 1] == frame_at(MODULE_GAP, MARK_COROUTINE);
+}
 
 #endif

@@ -1,11 +1,17 @@
 #include "signal/language/python_threads.h"
 
-#include "signal/language/python_stack.h"
-
 enum { MAX_STEPS = 1 << 14, MAX_ATTRIBUTES = 1024 };
 
 /* Where it was last found by a search. The observer's. */
 THREAD_PART(uintptr_t, last_state);
+
+uintptr_t python_innermost_frame(struct reader *reader, uintptr_t thread_state)
+{
+    const struct python_layout *layout = reader->python->layout;
+    const uintptr_t pointer = read_word(reader, thread_state + layout->thread_frame);
+
+    return layout->cframe_previous ? read_word(reader, pointer + layout->cframe_frame) : pointer;
+}
 
 static bool is_running_in(struct reader *reader, uintptr_t state, const struct thread *thread)
 {
@@ -13,22 +19,47 @@ static bool is_running_in(struct reader *reader, uintptr_t state, const struct t
            python_innermost_frame(reader, state);
 }
 
+static uintptr_t first_interpreter(struct reader *reader)
+{
+    return read_word(reader, reader->bias + reader->python->runtime.low +
+                                 reader->python->layout->runtime_interpreters);
+}
+
+static uintptr_t next_interpreter(struct reader *reader, uintptr_t interpreter)
+{
+    return read_word(reader, interpreter + reader->python->layout->interpreter_next);
+}
+
+bool python_has_subinterpreters(struct reader *reader)
+{
+    const uintptr_t first = first_interpreter(reader);
+
+    return first && next_interpreter(reader, first);
+}
+
+uintptr_t python_next_state(struct reader *reader, struct python_states *at)
+{
+    at->state = at->state ? read_word(reader, at->state + THREAD_NEXT) : 0;
+    while (++at->steps < MAX_STEPS && !at->state) {
+        at->interpreter =
+            at->interpreter ? next_interpreter(reader, at->interpreter) : first_interpreter(reader);
+        if (!at->interpreter)
+            return 0;
+        at->state =
+            read_word(reader, at->interpreter + reader->python->layout->interpreter_threads);
+    }
+    return at->steps < MAX_STEPS ? at->state : 0;
+}
+
 static uintptr_t search(struct reader *reader, const struct thread *thread)
 {
-    const struct python_layout *layout = reader->python->layout;
-    const uintptr_t runtime = reader->bias + reader->python->runtime.low;
-    uintptr_t interpreter = read_word(reader, runtime + layout->runtime_interpreters);
+    struct python_states states = {0};
+    uintptr_t state;
 
-    for (unsigned steps = 0; interpreter && steps < MAX_STEPS; steps++) {
-        uintptr_t state = read_word(reader, interpreter + layout->interpreter_threads);
-        for (; state && steps < MAX_STEPS; steps++) {
-            if (is_running_in(reader, state, thread))
-                return state;
-            state = read_word(reader, state + THREAD_NEXT);
-        }
-        interpreter = read_word(reader, interpreter + layout->interpreter_next);
-    }
-    return 0;
+    do
+        state = python_next_state(reader, &states);
+    while (state && !is_running_in(reader, state, thread));
+    return state;
 }
 
 uintptr_t python_thread_state(struct reader *reader, const struct thread *thread)

@@ -9,6 +9,18 @@
  * the list of threads changes under us. */
 uintptr_t python_thread_state(struct reader *reader, const struct thread *thread);
 
+/* The address of the thread's innermost frame, or 0. */
+uintptr_t python_innermost_frame(struct reader *reader, uintptr_t thread_state);
+
+/* Goes through the thread states of all interpreters. Start with {0}; gives 0 at the end. */
+struct python_states {
+    uintptr_t interpreter, state;
+    unsigned steps;
+};
+
+uintptr_t python_next_state(struct reader *reader, struct python_states *states);
+bool python_has_subinterpreters(struct reader *reader);
+
 /* Adds the name of the threading.Thread that it runs, if it runs one. */
 void python_thread_name(struct reader *reader, uintptr_t thread_state, struct sink *name);
 

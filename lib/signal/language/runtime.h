@@ -39,6 +39,9 @@ struct runtime {
      * thread from the first frame of generated code on. */
     bool (*is_ready)(void);
     bool (*owns_thread)(void);
+
+    /* Is shown every module, such as the runtime's extensions, perhaps before it is recognized. */
+    void (*notice)(struct reader *reader, const struct module *module);
 };
 
 /* An agent is a library of its own. */

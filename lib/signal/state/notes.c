@@ -53,7 +53,7 @@ static const char *const texts[NOTE_COUNT] = {
                           "to a process that has changed its user",
     [NOTE_UNKNOWN_PYTHON] =
         "a Python interpreter has only its native frames: Python's own are read "
-        "from CPython 3.9 to 3.14, but not from a free-threaded or debug build",
+        "from CPython 3.9 to 3.15, but not from a free-threaded or debug build",
     [NOTE_TOO_MANY_METHODS] =
         "some Python, Java or JavaScript functions have no names: there was no room for more",
     [NOTE_NO_JAVA_AGENT] = "libsampler-jvm.so was not beside libsampler.so. To get it, install a "

@@ -179,5 +179,37 @@ def entries():
         sum(map(key, (number for number in range(2000))))
 
 
+def subinterpreter():
+    module = __import__("_interpreters" if sys.version_info >= (3, 13) else "_xxsubinterpreters")
+    other = module.create()
+    module.run_string(other, "def inside():\n sum(range(10**7))\ninside()")
+    module.destroy(other)
+
+
+def through_c(depth, then):
+    return then() if depth == 0 else next(map(through_c, [depth - 1], [then]))
+
+
+def greenlets():
+    """One is resumed from many depths, so the words above its frames keep changing."""
+    import greenlet
+
+    def serve():
+        while True:
+            burn(0.02)
+            worker.parent.switch()
+
+    worker = greenlet.greenlet(serve)
+    for turn in range(20):
+        through_c((turn + 5) % 12, worker.switch)
+    in_child()
+
+
+def arithmetic():
+    total = 0
+    for number in range(10**7):
+        total = (total + number) & 255
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

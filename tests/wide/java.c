@@ -255,6 +255,28 @@ START_TEST(the_agent_alone_says_what_is_missing)
     assert_contains(run.err, "LD_PRELOAD");
 }
 
+#define STUCK(options)                                                                             \
+    JAVA options " Stuck >out & target=$!; trap 'kill -9 $target' EXIT; " UNTIL("[ -e ready ]")
+
+START_TEST(a_dump_has_java_frames_and_the_deadlock)
+{
+    use(_i);
+    const char *dump = shell_output(STUCK("") "sampler dump $target >first; sampler dump $target");
+    assert_contains(dump, "Deadlock:");
+    assert_contains(dump, "\"the left-hand thread\" waits for");
+    assert_contains(dump, "Stuck.takeBoth  Stuck.java:");
+    ck_assert_str_eq(shell_output("cat out"), "");
+}
+
+START_TEST(a_jvm_that_forbids_attaching_is_not_signalled)
+{
+    use(SYSTEMS);
+    const struct outcome run = shell(STUCK("-XX:+DisableAttachMechanism") "sampler dump $target");
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, "no Java frames");
+    ck_assert_str_eq(shell_output("cat out"), "");
+}
+
 Suite *make_suite(void)
 {
     const TTest *const in_each[] = {
@@ -282,6 +304,9 @@ Suite *make_suite(void)
     tcase_add_test(once, another_jvm_with_the_same_symbols_is_left_alone);
     tcase_add_test(once, names_may_have_characters_past_the_basic_plane);
     tcase_add_test(once, a_class_that_is_redefined_has_its_new_lines);
+    TCase *dumps = add_profiling_case(suite, "dump");
+    tcase_add_loop_test(dumps, a_dump_has_java_frames_and_the_deadlock, 0, VERSIONS);
+    tcase_add_test(dumps, a_jvm_that_forbids_attaching_is_not_signalled);
     tcase_add_test(once, ctrl_c_keeps_the_profile);
     add_test_both_ways(once, frames_lead_into_jni_under_the_threads_full_name);
     tcase_add_test(once, methods_of_unloaded_classes_keep_their_names);

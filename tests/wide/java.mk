@@ -1,7 +1,7 @@
 # Compiled for the oldest JDK that the tests run.
 WIDE_PROGRAMS += $(PROGRAMS)/java/Scenes.class
 
-$(PROGRAMS)/java/Scenes.class: tests/programs/java/Scenes.java tests/programs/java/Locks.java \
+$(PROGRAMS)/java/Scenes.class: tests/programs/java/Scenes.java tests/programs/java/Stuck.java tests/programs/java/Locks.java \
                                demo/Split.java
 	$(JDK)/bin/javac --release 8 -Xlint:-options -d $(@D) $^
 

@@ -4,8 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/proc.h"
 
 static int open_part(uint32_t pid, uint32_t tid, const char *part)
 {
@@ -46,6 +45,29 @@ bool schedule_read(int file, struct schedule *schedule)
     schedule->ready_ns = strtoull(next, &next, 10);
     schedule->turns = strtoull(next, &next, 10);
     return true;
+}
+
+struct schedule schedule_of(uint32_t pid, uint32_t tid)
+{
+    const int file = schedule_open(pid, tid);
+    struct schedule schedule = {0};
+
+    if (file >= 0) {
+        schedule_read(file, &schedule);
+        close(file);
+    }
+    return schedule;
+}
+
+uint64_t schedule_ready_ns(uint32_t pid)
+{
+    id_array tids = proc_list(phrase_of("/proc/%u/task", pid).text);
+    uint64_t sum = 0;
+
+    FOR_EACH (tid, &tids)
+        sum += schedule_of(pid, *tid).ready_ns;
+    array_free(&tids);
+    return sum;
 }
 
 /* The line is "running", or the call, its arguments unless that is -1, SP and PC; see proc(5). */

@@ -13,6 +13,12 @@ struct schedule {
 int schedule_open(uint32_t pid, uint32_t tid);
 bool schedule_read(int file, struct schedule *schedule);
 
+/* Zeros if the thread is gone. */
+struct schedule schedule_of(uint32_t pid, uint32_t tid);
+
+/* How long the threads that it has now have waited for a processor, in all. */
+uint64_t schedule_ready_ns(uint32_t pid);
+
 static inline bool schedule_has_moved(struct schedule before, struct schedule after)
 {
     return before.turns != after.turns || before.cpu_ns != after.cpu_ns;

@@ -7,7 +7,7 @@
 #include "attach/binaries.h"
 #include "attach/walk.h"
 
-/* If a truncated stack reaches the base of that stack, makes that its root. */
+/* If a stack reaches the base of that stack, makes that its root. */
 void go_root_system_stack(const struct binaries *binaries, struct walked_stack *stack);
 
 #endif

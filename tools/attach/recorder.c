@@ -108,10 +108,10 @@ static void take_event(void *tree, const struct event *event)
 /* Brings the tree up to the present. */
 static void catch_up(struct recorder *recorder)
 {
-    if (recorder->request->is_polled)
-        poller_settle(&recorder->poller, &recorder->tree);
-    else
+    if (!recorder->request->is_polled)
         rings_read(&recorder->tree.clocks.rings, take_event, &recorder->tree);
+    else if (!recorder->end_ns)
+        poller_settle(&recorder->poller, &recorder->tree);
 }
 
 bool recorder_pass(struct recorder *recorder, int wakener)
@@ -218,9 +218,11 @@ void recorder_end_first(struct recorder *recorder, int wait_status)
 
 void recorder_stop(struct recorder *recorder)
 {
-    if (!recorder->end_ns)
-        recorder->end_ns = time_on(CLOCK_REALTIME);
+    if (recorder->end_ns)
+        return;
     perf_clocks_stop(&recorder->tree.clocks);
+    catch_up(recorder);
+    recorder->end_ns = time_on(CLOCK_REALTIME);
     pause_finish();
 }
 

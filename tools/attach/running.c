@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,14 +51,26 @@ static bool goes_on(const struct job *job, struct process_tree *tree)
     return false;
 }
 
-static void note_waits(const struct job *job, struct recorder *recorder)
+static uint64_t ready_ns_of(const struct process_tree *tree)
+{
+    uint64_t sum = 0;
+
+    FOR_EACH (process, &tree->processes)
+        sum += process->image ? schedule_ready_ns(process->pid) : 0;
+    return sum;
+}
+
+/* On a crowded machine a busy process gets little CPU time too, but it waits only for a processor.
+ */
+static void note_waits(const struct job *job, struct recorder *recorder, uint64_t ready_before_ns)
 {
     struct process_tree *tree = &recorder->tree;
     const uint64_t cpu_ns =
         job->request->is_polled ? tree->accounted_ns : perf_clocks_count(&tree->clocks).cpu_ns;
 
     if (job->request->is_wall || !job->request->describe_waits ||
-        (double)cpu_ns >= IDLE_SHARE * (double)recorder->elapsed_ns)
+        (double)(cpu_ns + MAX(ready_ns_of(tree), ready_before_ns) - ready_before_ns) >=
+            IDLE_SHARE * (double)recorder->elapsed_ns)
         return;
     FOR_EACH (pid, &job->pids) {
         struct image *image = tree_process(tree, *pid)->image;
@@ -98,11 +111,12 @@ static int record(const void *context)
     }
     ok = ok && recorder_open_file(&recorder, text_base_name(proc_name(tree->first_pid).text));
     if (ok) {
+        const uint64_t ready_before_ns = ready_ns_of(tree);
         while (recorder_pass(&recorder, -1) && goes_on(job, tree))
             show_progress(&recorder);
         progress_clear();
         recorder_stop(&recorder);
-        note_waits(job, &recorder);
+        note_waits(job, &recorder, ready_before_ns);
         recorder_finish(&recorder);
     }
     recorder_free(&recorder);

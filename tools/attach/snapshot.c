@@ -5,11 +5,16 @@
 #include <unistd.h>
 
 #include "attach/discover.h"
+#include "attach/hotspot.h"
 #include "attach/inspect.h"
+#include "attach/java_threads.h"
 #include "attach/live_memory.h"
 #include "attach/mutex.h"
+#include "base/message.h"
 #include "base/proc.h"
+#include "format/sink.h"
 #include "settings/duration.h"
+#include "signal/state/methods.h"
 
 enum { MOST_LOOKS = 8 };
 
@@ -21,6 +26,8 @@ struct seen_thread {
     bool is_pausing, is_done;
     struct activity activity;
     struct schedule schedule;
+    const struct java_thread *java; /* or NULL */
+    struct schedule before_java;
 };
 
 struct dump {
@@ -28,6 +35,7 @@ struct dump {
     TABLE(struct seen_thread) threads;
     size_t pausing;
     int pause_error;
+    struct java_threads java;
 };
 
 static void begin_in_memory(struct process_tree *tree, uint32_t pid, int file)
@@ -38,8 +46,39 @@ static void begin_in_memory(struct process_tree *tree, uint32_t pid, int file)
     profile_file_adopt(&tree->context.file, file);
 }
 
+/* The JVM's frames are of an earlier instant, so the native ones that they called stay only if the
+ * thread has not run since. */
+static void add_java_frames(const struct dump *dump, const struct seen_thread *thread,
+                            struct inspection *seen)
+{
+    static uint64_t frames[STACK_MAX_FRAMES];
+    const struct java_thread *java = thread->java;
+    const bool is_same_wait =
+        thread->activity.state != 'R' && !schedule_has_moved(thread->before_java, thread->schedule);
+    size_t depth = 0, taken = 0;
+
+    snprintf(seen->name, sizeof seen->name, "%s", java->name);
+    if (java->depth == 0)
+        return;
+    for (; is_same_wait && depth < seen->stack.depth &&
+           frame_module(seen->stack.frames[depth]) != MODULE_NONE;
+         depth++)
+        frames[depth] = seen->stack.frames[depth];
+    for (; taken < java->depth && depth < STACK_MAX_FRAMES; taken++) {
+        const struct java_frame frame = dump->java.frames.items[java->first_frame + taken];
+        frames[depth++] = methods_frame(&(struct method_record){.name = bytes_of_text(frame.method),
+                                                                .file = bytes_of_text(frame.file),
+                                                                .language = LANGUAGE_JVM},
+                                        frame.line);
+    }
+    seen->stack = (struct walked_stack){
+        .frames = frames, .depth = depth, .flags = depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0};
+}
+
 static void add_stack(struct dump *dump, struct seen_thread *thread, struct inspection *seen)
 {
+    if (thread->java)
+        add_java_frames(dump, thread, seen);
     const struct sample_record sample = {
         .time_ns = time_on(CLOCK_REALTIME),
         .weight_ns = NS_PER_MS,
@@ -117,15 +156,22 @@ static void take_stacks(struct dump *dump, bool may_pause)
     dump->pause_error = has_all ? 0 : dump->pause_error;
 }
 
-static bool has_run_since(uint32_t pid, const struct seen_thread *thread)
+/* Gives the text that `dump->java` points into. */
+static char *ask_jvm(struct dump *dump)
 {
-    const int file = schedule_open(pid, thread->tid);
-    struct schedule now;
-    const bool has_run = !schedule_read(file, &now) || schedule_has_moved(thread->schedule, now);
+    const uint32_t pid = dump->tree.first_pid;
+    const char *problem;
 
-    if (file >= 0)
-        close(file);
-    return has_run;
+    FOR_EACH (thread, &dump->threads)
+        thread->before_java = schedule_of(pid, thread->tid);
+    char *text = hotspot_ask(pid, "threaddump", &problem);
+    if (!text)
+        complain("there are no Java frames: %s", problem);
+    dump->java = java_threads_parse(text);
+    FOR_EACH (thread, &dump->threads)
+        thread->java =
+            java_threads_find(&dump->java, proc_status(thread->tid, "NSpid:", thread->tid));
+    return text;
 }
 
 static struct thread_status status_of(const struct seen_thread *thread)
@@ -183,7 +229,14 @@ static void list_statuses(const struct dump *dump, status_array *statuses)
     FOR_EACH (status, statuses) {
         const uint32_t id =
             table_find(&dump->threads, &(struct seen_thread){.tid = status->tid}, tid);
-        status->is_stuck = status->is_stuck && !has_run_since(pid, &dump->threads.items[id]);
+        const struct seen_thread *thread = &dump->threads.items[id];
+        if (thread->java && thread->java->monitor) {
+            status->mutex = thread->java->monitor;
+            status->owner = java_threads_owner(&dump->java, status->mutex);
+            status->is_stuck = true;
+        } else if (status->is_stuck) {
+            status->is_stuck = !schedule_has_moved(thread->schedule, schedule_of(pid, thread->tid));
+        }
     }
     translate_owners(statuses);
 }
@@ -217,8 +270,11 @@ static int take(const void *context)
             table_intern(&dump.threads, &(struct seen_thread){.tid = *tid}, tid);
         array_free(&tids);
         dump.pause_error = job->may_pause ? pause_try() : 0;
+        char *java_text = job->may_pause && hotspot_is_in(job->pid) ? ask_jvm(&dump) : NULL;
         take_stacks(&dump, job->may_pause && !dump.pause_error);
         list_statuses(&dump, &statuses);
+        java_threads_free(&dump.java);
+        free(java_text);
     }
     end_in_memory(&dump.tree);
     fwrite(&dump.pause_error, sizeof dump.pause_error, 1, job->statuses);

@@ -14,7 +14,7 @@ struct snapshot {
     int pause_error; /* why a running thread has no stack, or 0 */
 };
 
-/* Without `may_pause`, a running thread has no stack. Gives
+/* Without `may_pause`, a running thread has no stack and a JVM is not asked for its frames. Gives
  * 0 or an error number. */
 int snapshot_take(struct snapshot *snapshot, uint32_t pid, bool may_pause);
 void snapshot_free(struct snapshot *snapshot);

@@ -18,6 +18,8 @@ enum mark {
     MARK_COROUTINE, /* the root of a stack that is not the thread's own */
     MARK_GOROUTINE,
     MARK_GO_SYSTEM_STACK,
+    MARK_KERNEL, /* the frames inside this one are the kernel's */
+    MARK_PAGE_FAULT,
 };
 
 enum { FRAME_ADDRESS_BITS = 48, FRAME_LINE_BITS = 16 };
@@ -135,7 +137,7 @@ struct labels_record {
     struct bytes pairs; /* key, NUL, value, NUL, and so on */
 };
 
-enum language { LANGUAGE_JVM, LANGUAGE_PYTHON, LANGUAGE_JAVASCRIPT };
+enum language { LANGUAGE_JVM, LANGUAGE_PYTHON, LANGUAGE_JAVASCRIPT, LANGUAGE_KERNEL };
 
 struct method_record {
     uint64_t id;

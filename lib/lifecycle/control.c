@@ -64,7 +64,8 @@ static void begin_session(struct settings settings, uint64_t loading_ns)
     if (session->toggle_signal)
         handlers_take_over(session->toggle_signal);
     awaits_start = settings.starts_paused;
-    begin_image(awaits_start ? SESSION_PAUSED : SESSION_RUNNING, loading_ns);
+    const bool is_over = session_is_overdue(sys_time(CLOCK_MONOTONIC)) && session_end_duration();
+    begin_image(awaits_start || is_over ? SESSION_PAUSED : SESSION_RUNNING, loading_ns);
     observer_start();
 }
 

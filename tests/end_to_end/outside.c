@@ -183,7 +183,7 @@ static const struct {
     {"-p $$ --runs 2", 2, "takes no --runs"},
     {"-p $$ --duration 5", 2, "--duration \"5\""},
     {"-p nginx", 2, "nginx"},
-    {"--duration 1s true", 2, "--duration goes with"},
+    {"--duration 1s --start manual true", 2, "cannot go with a manual start"},
     {"--outside no-such-program", 127, "no-such-program"},
 };
 

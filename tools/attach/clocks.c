@@ -43,6 +43,7 @@ static struct perf_event_attr settings_for(uint64_t interval_ns, size_t ring_siz
         .comm_exec = 1,
         .task = 1,
         .exclude_hv = 1,
+        .exclude_callchain_user = 1,
         .use_clockid = 1,
         .clockid = CLOCK_REALTIME,
     };
@@ -123,7 +124,7 @@ int perf_clocks_open(struct perf_clocks *clocks, uint64_t interval_ns)
             error = open_rings(clocks, &processors, size);
         }
         if (error == EACCES) {
-            clocks->settings.exclude_kernel = 1;
+            clocks->settings.exclude_kernel = clocks->settings.exclude_callchain_kernel = 1;
             error = open_rings(clocks, &processors, size);
         }
     }

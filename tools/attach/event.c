@@ -27,10 +27,12 @@ struct task_body {
 
 static struct thread_state state_from(const struct perf_event_header *record, const uint64_t *words)
 {
+    const struct bytes chain = {words + 1, *words * sizeof *words};
+    words += 1 + *words;
     const uint64_t abi = *words++;
     const bool is_in_kernel =
         (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-    struct thread_state state = {.flags = is_in_kernel ? SAMPLE_KERNEL : 0};
+    struct thread_state state = {.kernel_chain = chain, .flags = is_in_kernel ? SAMPLE_KERNEL : 0};
 
     if (abi == PERF_SAMPLE_REGS_ABI_64) {
         for (unsigned number = 0; number < REGISTER_COUNT; number++)

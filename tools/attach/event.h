@@ -9,8 +9,8 @@
 
 /* What event_decode expects each record to have. */
 #define EVENT_SAMPLE_TYPE                                                                          \
-    (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_REGS_USER |                 \
-     PERF_SAMPLE_STACK_USER)
+    (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN |                 \
+     PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
 enum event_kind {
     EVENT_OTHER,
@@ -28,6 +28,7 @@ enum event_kind {
 struct thread_state {
     struct registers registers; /* none is known of a 32-bit thread */
     struct bytes stack;         /* from the stack pointer up */
+    struct bytes kernel_chain;  /* addresses from the innermost, among PERF_CONTEXT_ marks */
     uint8_t flags;              /* enum sample_flag */
 };
 

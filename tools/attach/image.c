@@ -66,6 +66,8 @@ static struct record describe(void *owner, enum record_type type, uint32_t id)
 {
     const struct image *image = owner;
 
+    if (type == RECORD_METHOD && kernel_stacks_own(id))
+        return (struct record){type, .method = kernel_stacks_describe(&image->context->kernel, id)};
     if (type == RECORD_METHOD)
         return (struct record){type, .method = interpreter_describe(id)};
     struct module_record module = binaries_describe(&image->context->binaries, id);
@@ -173,6 +175,7 @@ void image_add_sample(struct image *image, const struct event *event, const char
     struct walked_stack stack = walk_stack(&image->space, &event->sample);
 
     go_root_system_stack(&image->context->binaries, &stack);
+    kernel_stacks_extend(&image->context->kernel, event->sample.kernel_chain, &stack);
     const struct sample_record sample = {.time_ns = event->time_ns,
                                          .weight_ns = image->context->period_ns,
                                          .tid = event->tid,

@@ -4,6 +4,7 @@
 
 #include "attach/binaries.h"
 #include "attach/interpreter.h"
+#include "attach/kernel_stack.h"
 #include "attach/profile_file.h"
 #include "attach/space.h"
 #include "signal/record/chunk_writer.h"
@@ -19,6 +20,7 @@ struct program_names {
 struct image_context {
     struct profile_file file;
     struct binaries binaries;
+    struct kernel_stacks kernel;
     enum profile_mode mode;
     uint64_t interval_ns, period_ns;
     char host[HOST_NAME_MAX + 1];

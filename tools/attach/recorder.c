@@ -73,6 +73,8 @@ bool recorder_begin(struct recorder *recorder)
     context->mode = recorder->request->is_wall ? MODE_WALL : MODE_AUTO;
     context->interval_ns = recorder->request->interval_ns;
     context->period_ns = recorder->tree.clocks.settings.sample_period;
+    if (!error && !recorder->request->is_polled && !recorder->tree.clocks.settings.exclude_kernel)
+        kernel_stacks_begin(&context->kernel);
     gethostname(context->host, sizeof context->host - 1);
     return error ? complain("%s", refusal_of_perf_events(error).text) : walk_prepare();
 }
@@ -159,6 +161,9 @@ static void add_notes(const struct recorder *recorder, struct image *head)
                    : tree->clocks.settings.exclude_kernel
                        ? "recorded from outside, where time in the kernel could not be seen; that "
                          "takes root, CAP_PERFMON or a kernel.perf_event_paranoid of 1"
+                   : !kernel_stacks_have_symbols(&tree->context.kernel)
+                       ? "recorded from outside, without the kernel's functions, since "
+                         "/proc/kallsyms hides their addresses"
                        : "recorded from outside");
     if (recorder->poller.denial)
         image_add_note(head, NOTE_FLAW,
@@ -242,6 +247,7 @@ void recorder_free(struct recorder *recorder)
 {
     poller_free(&recorder->poller);
     perf_clocks_close(&recorder->tree.clocks);
+    kernel_stacks_free(&recorder->tree.context.kernel);
     profile_file_close(&recorder->tree.context.file);
     binaries_finish(&recorder->tree.context.binaries);
 }

@@ -1,5 +1,6 @@
 #include "commands/backend.h"
 
+#include "attach/kernel_stack.h"
 #include "attach/snapshot.h"
 #include "base/message.h"
 #include "commands/options.h"
@@ -33,24 +34,23 @@ static const char *unfit_setting(void)
                                                          : NULL;
 }
 
-static bool read_duration(struct backend *backend, const struct arguments *arguments)
+/* The option that asks for perf events and nothing else, or NULL. */
+static const char *perf_only_option(const struct arguments *arguments)
 {
-    const char *text = option_value(arguments, "duration");
-    const char *problem = text ? duration_parse(text, &backend->duration_ns) : NULL;
-
-    if (text && !problem && backend->duration_ns == 0)
-        problem = "is no time at all";
-    return !problem || complain("--duration \"%s\" %s", text, problem);
+    return option_value(arguments, "kernel")    ? "--kernel"
+           : option_value(arguments, "outside") ? "--outside"
+                                                : NULL;
 }
 
-static bool can_be_asked_for(struct backend *backend, const struct arguments *arguments)
+static bool can_be_asked_for(const struct arguments *arguments)
 {
-    if (is_wall() && option_value(arguments, "outside"))
-        return complain("--clock wall has to pause threads, which --outside rules out");
+    if (is_wall() && perf_only_option(arguments))
+        return complain("--clock wall has to pause threads, which %s rules out",
+                        perf_only_option(arguments));
     if (unfit_setting())
         return complain("%s cannot work from outside, since it takes the library in the process",
                         unfit_setting());
-    return read_duration(backend, arguments);
+    return true;
 }
 
 /* Perf events disturb the least, so threads are paused only for what those cannot do. */
@@ -73,13 +73,18 @@ static bool choose_clock(struct backend *backend, bool may_pause, bool has_pytho
 int backend_for_processes(struct backend *backend, const struct arguments *arguments,
                           const id_array *pids)
 {
-    const bool may_pause = !option_value(arguments, "outside");
+    const bool may_pause = !perf_only_option(arguments);
     bool has_python = false;
     struct refusal refusal;
 
     *backend = (struct backend){0};
-    if (!can_be_asked_for(backend, arguments))
+    if (!can_be_asked_for(arguments))
         return STATUS_WRONG_USAGE;
+    if (option_value(arguments, "kernel") &&
+        !(attach_is_possible(&refusal) && kernel_is_visible(&refusal))) {
+        complain("--kernel needs privilege: %s", refusal.text);
+        return STATUS_FAILED;
+    }
     FOR_EACH (pid, pids)
         has_python = has_python || (may_pause && snapshot_finds_python(*pid));
     if (choose_clock(backend, may_pause, has_python, &refusal))
@@ -94,17 +99,13 @@ int backend_for_command(struct backend *backend, const struct arguments *argumen
 {
     const struct program program = program_find(command);
     const char *binary = program_binary(&program), *obstacle = program_obstacle(binary);
-    const bool is_asked = option_value(arguments, "outside");
+    const bool is_asked = perf_only_option(arguments);
     struct refusal refusal;
 
     *backend = (struct backend){0};
-    if (option_value(arguments, "duration") && !is_asked) {
-        complain("--duration goes with -p or --outside");
+    if (is_asked && !can_be_asked_for(arguments))
         return STATUS_WRONG_USAGE;
-    }
-    if (is_asked && !can_be_asked_for(backend, arguments))
-        return STATUS_WRONG_USAGE;
-    if (!obstacle)
+    if (!obstacle || (option_value(arguments, "kernel") && program_lacks_our_loader(binary)))
         return is_asked && *binary ? backend_for_processes(backend, arguments, &(id_array){0})
                                    : STATUS_DONE;
 
@@ -130,7 +131,7 @@ struct attach_request backend_request(struct backend backend)
                                    .interval_ns = backend.is_polled && !(interval && *interval)
                                                       ? POLLED_INTERVAL_NS
                                                       : settings.interval_ns,
-                                   .duration_ns = backend.duration_ns,
+                                   .duration_ns = settings.duration_ns,
                                    .is_polled = backend.is_polled,
                                    .is_wall = settings.mode == MODE_WALL};
 }

@@ -7,8 +7,7 @@
 
 struct backend {
     bool is_out_of_process;
-    bool is_polled;       /* out of process, with no perf events */
-    uint64_t duration_ns; /* or 0 */
+    bool is_polled; /* out of process, with no perf events */
 };
 
 /* These complain of what will not work, and give an enum status. The settings must have been

@@ -13,7 +13,6 @@ static const struct option options[] = {
     {"output", 'o', "FILE", "file or folder; %n program, %p pid, %h host, %t time"},
     {"runs", 0, "COUNT", "run it this many times, into the folder that -o names"},
     {"pid", 'p', "PID", "record these running processes, such as 12,34, with their children"},
-    {"duration", 0, "TIME", "with -p or --outside: stop recording after this long"},
     {0},
 };
 

@@ -26,10 +26,12 @@ const struct option recording_options[] = {
     {"interval", 0, "TIME", "between samples: 1ms (default), 250us, 10000Hz"},
     {"clock", 0, "CLOCK", "auto (default), perf, itimer, or wall to sample waiting too"},
     {"start", 0, "WHEN", "now (default), a delay such as 30s, or manual"},
+    {"duration", 0, "TIME", "stop sampling after this long; the program runs on"},
     {"toggle", 0, "SIGNAL", "pause and resume on this signal, such as USR2"},
     {"rotate", 0, "TIME", "start a new file this often"},
     {"keep", 0, "COUNT", "keep only this many of the newest rotated files"},
     {"outside", 0, NULL, "load nothing into it: for static programs and Go"},
+    {"kernel", 0, NULL, "the kernel's functions too: from outside, and needs privilege"},
     {0},
 };
 

@@ -67,6 +67,10 @@ static uint32_t read_method(struct profile *profile, const struct method_record 
 {
     if (method->name.size == 0)
         return 0;
+    if (method->language == LANGUAGE_KERNEL)
+        return profile_function(profile,
+                                (struct function){.name = profile_bytes(profile, method->name),
+                                                  .module = MODULE_NAME_KERNEL});
     const char *module = method->language == LANGUAGE_PYTHON ? MODULE_NAME_PYTHON
                          : method->language == LANGUAGE_JVM  ? MODULE_NAME_JVM
                                                              : MODULE_NAME_JIT;
@@ -103,7 +107,9 @@ static const char *name_of_mark(uint64_t mark)
     static const char *const names[] = {[MARK_GAP] = NAME_GAP,
                                         [MARK_COROUTINE] = NAME_COROUTINE,
                                         [MARK_GOROUTINE] = NAME_GOROUTINE,
-                                        [MARK_GO_SYSTEM_STACK] = NAME_GO_SYSTEM_STACK};
+                                        [MARK_GO_SYSTEM_STACK] = NAME_GO_SYSTEM_STACK,
+                                        [MARK_KERNEL] = NAME_KERNEL,
+                                        [MARK_PAGE_FAULT] = NAME_PAGE_FAULT};
 
     return mark < LENGTH(names) ? names[mark] : NAME_UNKNOWN;
 }
@@ -160,6 +166,8 @@ static uint32_t with_state(struct profile *profile, uint32_t stack, uint8_t flag
 
     if (flags & SAMPLE_WAITING)
         return mark_if(profile, true, stack, wait);
+    if (profile->stacks.items[stack].flags & SAMPLE_KERNEL) /* it has the kernel's own frames */
+        return stack;
     stack = mark_if(profile, flags & SAMPLE_KERNEL, stack, NAME_KERNEL);
     return mark_if(profile, flags & SAMPLE_PAGE_FAULT, stack, NAME_PAGE_FAULT);
 }

@@ -133,7 +133,8 @@ bool *library_functions(const struct profile *profile)
         /* Folded stacks have no modules, but code with no symbol is named after its own. */
         functions[id] = (struct traits){.name = function->short_name, .file = function->file};
         functions[id].binary = *function->binary ? function->binary : functions[id].name;
-        flags[id] = function_is_packaged(function);
+        flags[id] =
+            function_is_packaged(function) || strcmp(function->module, MODULE_NAME_KERNEL) == 0;
     }
     judge_locations(profile, functions, flags);
     for (size_t i = 0; i < LENGTH(rules); i++) {

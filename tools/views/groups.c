@@ -66,7 +66,7 @@ static struct group by_module(const struct profile *profile, const struct tally 
     const struct function *leaf = function_of(profile, leaf_of(profile, tally->stack));
 
     (void)key;
-    if (leaf->flags & SAMPLE_KERNEL)
+    if (profile->stacks.items[tally->stack].flags & SAMPLE_KERNEL)
         return (struct group){.name = kernel};
     return (struct group){.name =
                               leaf->kind == FUNCTION_MARKER ? leaf->name : or_none(leaf->module)};
@@ -75,7 +75,12 @@ static struct group by_module(const struct profile *profile, const struct tally 
 static struct group by_line(const struct profile *profile, const struct tally *tally,
                             const char *key)
 {
-    const struct frame *frame = &profile->frames.items[code_leaf_of(profile, tally->stack)];
+    uint32_t stack = tally->stack;
+
+    while (profile->stacks.items[stack].flags & SAMPLE_KERNEL &&
+           profile->stacks.items[stack].caller)
+        stack = profile->stacks.items[stack].caller;
+    const struct frame *frame = &profile->frames.items[code_leaf_of(profile, stack)];
 
     (void)key;
     return (struct group){or_none(frame->file), frame->line, .owner = frame->function};

@@ -7,6 +7,7 @@
 #include "signal/record/drain.h"
 #include "signal/record/held_file.h"
 #include "signal/sample/handler.h"
+#include "signal/state/notes.h"
 
 void sampling_restart(struct thread *thread)
 {
@@ -78,8 +79,10 @@ void sampling_resume(void)
 
 void sampling_end_duration(void)
 {
-    if (session_end_duration())
-        sampling_pause();
+    if (!session_end_duration())
+        return;
+    note_raise(NOTE_DURATION_OVER);
+    sampling_pause();
 }
 
 void sampling_toggle(void)

@@ -31,6 +31,7 @@ static const char *const texts[NOTE_COUNT] = {
         "the file was opened for each write, to leave RLIMIT_NOFILE to the program",
     [NOTE_GOVERNED] = "some threads were sampled less often, since their stacks took over a third "
                       "of their time to walk",
+    [NOTE_DURATION_OVER] = "sampling ended after SAMPLER_DURATION, and the program ran on",
     [NOTE_SMALL_RING] = "the sample buffer was kept small to fit RLIMIT_AS or RLIMIT_DATA",
     [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks rest "
                           "on frame pointers",

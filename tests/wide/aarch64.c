@@ -58,6 +58,21 @@ START_TEST(code_without_unwind_data_is_walked)
     ck_assert_double_ge(total_percent(report, "main"), 99);
 }
 
+START_TEST(a_frame_may_hold_vectors_of_any_width)
+{
+    shell_output("aarch64-linux-gnu-gcc -O2 -march=armv8.2-a+sve "
+                 "$ROOT/tests/platforms/vector_frame.c -o vectors "
+                 "-Wl,--disable-new-dtags,-rpath," CROSS_LIBRARIES
+                 " -Wl,--dynamic-linker=" CROSS_LIBRARIES "/ld-linux-aarch64.so.1");
+    shell_output(EMULATOR "-cpu max,pauth-impdef=on,sve-default-vector-length=%d " PRELOADED
+                          "./vectors",
+                 _i ? 256 : 16);
+    const json_t *report = report_of("--focus spin");
+
+    ck_assert_double_ge(share_of_whole_stacks(report), 0.99);
+    ck_assert_double_ge(total_percent(report, "main"), 99);
+}
+
 /* Debian has no kernel with such pages. */
 START_TEST(pages_may_have_64_kilobytes)
 {
@@ -95,7 +110,7 @@ START_TEST(java_has_its_methods_and_its_split)
 }
 
 /* The oldest and the newest; with ALL_PYTHONS set, every version. */
-static const char *const pythons[] = {"3.9", "3.14", "3.10", "3.11", "3.12", "3.13"};
+static const char *const pythons[] = {"3.9", "3.15", "3.10", "3.11", "3.12", "3.13", "3.14"};
 
 /* A mutex is larger there, and CPython's structures hold some. */
 START_TEST(pythons_offsets_are_the_same)
@@ -114,6 +129,7 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, both_processors_read_a_profile_alike, 0, COUNT(readers));
     add_test_both_ways(tests, code_without_unwind_data_is_walked);
+    add_test_both_ways(tests, a_frame_may_hold_vectors_of_any_width);
     tcase_add_test(tests, pages_may_have_64_kilobytes);
     tcase_add_test(tests, the_deb_is_for_arm64);
 

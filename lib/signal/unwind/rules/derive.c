@@ -26,7 +26,8 @@ struct probe {
     struct target *target;
     unsigned skew; /* added to every tag */
     uintptr_t function_start;
-    bool has_searched, has_guessed;
+    uintptr_t fde;
+    bool has_searched, has_guessed, needs_vector_width;
     uint64_t index_row; /* two 32-bit distances from the FDE: to the code, and none to itself */
     struct rule rule;
     struct segment segment; /* the one that libunwind last read */
@@ -113,6 +114,33 @@ static bool read_module(struct probe *probe, uintptr_t address, unw_word_t *word
     return probe->segment.size > 0;
 }
 
+#ifdef __aarch64__
+/* A frame that holds SVE vectors has their width, DWARF register 46, in its expressions. libunwind
+ * has no such register, so it reads a constant in place of each use, which is as long. */
+static void fill_in_vector_width(struct probe *probe, uintptr_t address, unw_word_t *word)
+{
+    enum { FDE_HEADER_BYTES = 16, CONST2U = 0x0a, BREGX = 0x92, VG = 46, USE_BYTES = 3 };
+    enum { GET_VECTOR_BYTES = 51, VECTOR_BYTES_MASK = 0xffff }; /* PR_SVE_GET_VL */
+    struct cursor fde = cursor_over(segment_from(probe->segment, probe->fde));
+    const uintptr_t end = probe->fde + sizeof(uint32_t) + cursor_fixed(&fde, sizeof(uint32_t));
+
+    for (uintptr_t at = address - (USE_BYTES - 1); at < address + WORD_BYTES; at++) {
+        struct cursor use = cursor_over(segment_from(probe->segment, at));
+        if (at < probe->fde + FDE_HEADER_BYTES || at + USE_BYTES > end ||
+            cursor_fixed(&use, USE_BYTES) != (BREGX | VG << 8))
+            continue;
+        const long bytes = sys(prctl, GET_VECTOR_BYTES);
+        const uint8_t constant[USE_BYTES] = {CONST2U,
+                                             (uint8_t)((bytes & VECTOR_BYTES_MASK) / WORD_BYTES)};
+        for (uintptr_t i = 0; bytes > 0 && i < USE_BYTES; i++) {
+            if (at + i - address < WORD_BYTES)
+                ((uint8_t *)word)[at + i - address] = constant[i];
+        }
+        probe->needs_vector_width = true;
+    }
+}
+#endif
+
 /* Wrong unwind data can point anywhere and loop for ever, so all but the module is checked. */
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int write,
                        void *argument)
@@ -135,10 +163,13 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
     }
     if (!probe->registers && is_tag(probe, address))
         return load_tag(probe, address, word) ? 0 : -UNW_EINVAL;
-    return read_module(probe, address, word) ||
-                   (probe->target && target_read(probe->target, address, word))
-               ? 0
-               : -UNW_EINVAL;
+    if (!read_module(probe, address, word))
+        return probe->target && target_read(probe->target, address, word) ? 0 : -UNW_EINVAL;
+#ifdef __aarch64__
+    if (segment_holds(probe->segment, probe->fde))
+        fill_in_vector_width(probe, address, word);
+#endif
+    return 0;
 }
 
 /* Any failure is reported as UNW_EINVAL: after UNW_ENOINFO, libunwind would start guessing. */
@@ -149,6 +180,7 @@ static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_in
     const uintptr_t fde = fde_index_find(probe->module, address);
 
     probe->has_searched = true;
+    probe->fde = fde;
     if (!fde)
         return -UNW_EINVAL;
     /* It insists on an index, so it gets one with a single row. */
@@ -293,6 +325,8 @@ struct rule derive_rule(const struct module *module, uintptr_t address, uintptr_
     run(step_on_tags, &probe);
     if (function_start)
         *function_start = probe.function_start;
+    if (probe.needs_vector_width) /* which a thread can change, so no rule may keep it */
+        return (struct rule){.kind = RULE_INTRICATE};
     if (probe.rule.kind != RULE_INTRICATE && !probe.rule.indirect)
         return probe.rule;
     probe = (struct probe){.module = module, .address = address};

@@ -4,13 +4,18 @@
 #include "signal/unwind/walking/bare_code.h"
 #include "signal/unwind/walking/register_search.h"
 
-static bool follow_in_full(struct walk *walk, const struct module *module, uintptr_t address)
+static bool follow_in_full(struct walk *walk, const struct module *module, uintptr_t address,
+                           struct rule rule)
 {
     struct registers caller = walk->registers;
 
     walk->full_steps_left--;
-    if (!rule_lookup_step_in_full(module, address, walk->target, &caller) ||
-        !walk_move_to(walk, caller.value[REGISTER_SP], true))
+    if (!rule_lookup_step_in_full(module, address, walk->target, &caller))
+        return false;
+    /* On aarch64, libunwind 1.8 gives no PC for the step to _start, where the rule does. */
+    if (HAS_LINK_REGISTER && caller.value[REGISTER_PC] == 0 && rule.kind == RULE_CALL)
+        return walk_follow(walk, rule, true);
+    if (!walk_move_to(walk, caller.value[REGISTER_SP], true))
         return false;
     walk->registers = caller;
     return true;
@@ -47,7 +52,7 @@ static enum step follow_unwind_data(struct walk *walk, const struct module *modu
         return STUCK;
     if (!walk->full_steps_left && (rule.kind == RULE_INTRICATE || !walk_knows(walk, rule.base)))
         return NEEDS_ALL_REGISTERS;
-    if (!(walk->full_steps_left ? follow_in_full(walk, module, address)
+    if (!(walk->full_steps_left ? follow_in_full(walk, module, address, rule)
                                 : walk_follow(walk, rule, true)))
         return STUCK;
 

@@ -8,9 +8,9 @@
 #define SOURCES "$ROOT/tests/programs/python/"
 #define SCENE "$PYTHON scenes.py "
 
-enum { DEBIAN, OLDEST, NEWEST, USUAL_VERSIONS };
+enum { DEBIAN, OLDEST, NEWEST, USUAL_VERSIONS, PREVIOUS = USUAL_VERSIONS };
 
-static const char *const versions[] = {NULL, "3.9", "3.15", "3.10", "3.11", "3.12", "3.13", "3.14"};
+static const char *const versions[] = {NULL, "3.9", "3.15", "3.14", "3.10", "3.11", "3.12", "3.13"};
 
 /* Sets $PYTHON, and returns its minor version. */
 static int use(int index)
@@ -161,7 +161,7 @@ START_TEST(a_greenlets_stack_begins_where_it_did)
 
 START_TEST(time_in_the_jits_code_is_the_functions_own)
 {
-    use(_i ? NEWEST : COUNT(versions) - 1);
+    use(_i ? NEWEST : PREVIOUS);
     ck_assert_str_eq(
         shell_output("PYTHON_JIT=1 $PYTHON -c 'import sys; print(sys._jit.is_enabled())'"),
         "True\n");
@@ -213,7 +213,7 @@ START_TEST(a_deep_recursion_lives_and_keeps_both_its_ends)
 
 START_TEST(a_libpython_that_is_opened_later_is_found)
 {
-    use(_i);
+    use(_i == NEWEST ? PREVIOUS : _i); /* conda-forge's 3.15 has no libpython */
     shell_output("cc -O2 " SOURCES "embeds.c -ldl -o embeds");
     const char *folder = setting("LIBDIR");
     shell_output("PYTHONHOME=%s PYTHONPATH=. " RECORD "./embeds %s/libpython%s.so.1.0 "

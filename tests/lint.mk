@@ -9,7 +9,8 @@ LINT_FLAGS = $(TEST_FLAGS) $(JVM_FLAGS) -Itests/programs -Wno-unknown-attributes
 # What is for aarch64 alone is checked as that processor sees it.
 types-lib@arch@aarch64@%: CC := aarch64-linux-gnu-gcc
 tidy-lib@arch@aarch64@%: LINT_FLAGS += --target=aarch64-linux-gnu
-tidy-tests@platforms@wide_vectors.c: LINT_FLAGS += --target=aarch64-linux-gnu -march=armv8-a+sve
+tidy-tests@platforms@wide_vectors.c tidy-tests@platforms@vector_frame.c: \
+    LINT_FLAGS += --target=aarch64-linux-gnu -march=armv8-a+sve
 
 tidy-tests@programs@python@%: LINT_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags python3))
 tidy-tests@programs@names@twins.cc: LINT_FLAGS += -DLINKAGE=

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/common.sh"
 
 "$REAL" prepare
-for file in "$ROOT"/lib/signal/{unwind/{walker,derive},record/{output,writer,drain},base/text,clock/weights}.c; do
+for file in "$ROOT"/lib/signal/{unwind/{walker,rules/derive},record/{writer,drain},base/text,clock/weights}.c; do
     echo "#include \"$file\""
 done | gcc -E -D_GNU_SOURCE -I"$ROOT/lib" -x c - -o source.i
 

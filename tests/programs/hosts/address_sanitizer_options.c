@@ -8,7 +8,7 @@ const char *__asan_default_options(void)
 
 BURN void burn_with_own_options(void)
 {
-    spin(0.15);
+    spin(0.2);
 }
 
 int main(void)

@@ -7,12 +7,12 @@
 
 BURN void burn_with_events_disabled(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 BURN void burn_with_signals_reset(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 int main(void)

@@ -9,7 +9,7 @@
 
 BURN void burn_before_waits(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 int main(void)

@@ -5,7 +5,7 @@
 
 BURN void burn_after_inline_exec(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 int main(int argc, char **argv)

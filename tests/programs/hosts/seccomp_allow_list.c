@@ -8,18 +8,19 @@ static volatile int handled, is_confined;
 
 BURN void burn_before_allow_list(void)
 {
-    spin(0.08);
+    spin(0.2);
 }
 
 BURN void burn_before_strict_mode(void)
 {
-    spin(0.08);
+    spin(0.2);
 }
 
 static void allow_list(void)
 {
     burn_before_allow_list();
-    allow_only(LIST(SYS_exit_group, SYS_close, SYS_clock_nanosleep, SYS_rt_sigprocmask), 0);
+    allow_only(
+        LIST(SYS_exit_group, SYS_close, SYS_nanosleep, SYS_clock_nanosleep, SYS_rt_sigprocmask), 0);
     spin_without_calls();
     sigset_t all;
     sigfillset(&all);
@@ -99,7 +100,7 @@ static int cloned(void *unused)
 
 BURN void burn_after_children(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 int main(int argc, char **argv)

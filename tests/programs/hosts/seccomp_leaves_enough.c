@@ -4,32 +4,32 @@
 
 BURN void burn_under_allow_list(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 BURN void burn_in_confined_thread(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 BURN void burn_in_confined_fork(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 BURN void burn_in_next_program(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 BURN void burn_in_shell_command(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 BURN void burn_after_refusal(void)
 {
-    spin(0.1);
+    spin(0.2);
 }
 
 static void *worker(void *unused)

@@ -30,7 +30,7 @@ static void *run_guest(void *unused)
 
 BURN void burn_before_dispatch(void)
 {
-    spin(0.15);
+    spin(0.2);
 }
 
 int main(void)

@@ -127,7 +127,8 @@ void hrtimer_turn_on(bool after_tick)
 {
     look_at_cpu_clock(vdso_time(CLOCK_MONOTONIC));
     own.not_before = own.seen_at + (after_tick ? session->tick_ns / 2 : 0);
-    own.due_at = own.call_began_at = 0;
+    own.due_at = 0;
+    own.call_began_at = 0;
     own.is_on = true;
 }
 

@@ -84,7 +84,8 @@ static bool start(struct thread *thread)
 
     if (denied || event->was_tried)
         return event->page != NULL;
-    event->was_tried = is_past_first_try = true;
+    event->was_tried = true;
+    is_past_first_try = true;
     if (!session->forces_perf && !seccomp_is_harmless()) {
         note_raise(NOTE_PERF_FILTERED);
         return false;

@@ -1,4 +1,4 @@
-/* What users of perf and pprof type, and the flame graph that they expect. */
+/* What users of perf and pprof type. */
 #include "support/shell.h"
 #include "support/synthetic.h"
 
@@ -77,37 +77,6 @@ START_TEST(the_error_gives_our_way)
 }
 END_TEST
 
-static double box_number(const char *function, const char *attribute)
-{
-    return strtod(
-        shell_output("xmllint --xpath 'string(//*[starts-with(*[1], \"%s (\")]/*[2]/@%s)' a.svg",
-                     function, attribute),
-        NULL);
-}
-
-START_TEST(a_box_is_as_wide_as_its_share_and_stands_on_its_caller)
-{
-    write_profile();
-    shell_output("sampler export -o a.svg");
-    const double whole = box_number("main", "width");
-
-    ck_assert_double_gt(whole, 1000);
-    ck_assert_double_eq_tol(box_number("malloc", "width"), 0.6 * whole, 0.01);
-    ck_assert_double_eq_tol(box_number("free", "x") - box_number("parse", "x"), 0.7 * whole, 0.01);
-    ck_assert_double_eq(box_number("free", "y"), box_number("parse", "y"));
-    ck_assert_double_lt(box_number("malloc", "y"), box_number("parse", "y"));
-}
-END_TEST
-
-START_TEST(a_name_stays_text_in_the_flame_graph)
-{
-    shell_output("printf '<script>a&b]]>\\033\\377\\357\\277\\277 1\\n' >'<&.folded' && "
-                 "sampler export -o a.svg '<&.folded'");
-    assert_contains(shell_output("xmllint --xpath 'string(/)' a.svg"), "<script>a&b]]>???");
-    assert_lacks(shell_output("cat a.svg"), "<script");
-}
-END_TEST
-
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("habits");
@@ -115,7 +84,5 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, their_spelling_gives_what_ours_does, 0, COUNT(synonyms));
     tcase_add_loop_test(tests, the_error_gives_our_way, 0, COUNT(advice));
-    tcase_add_test(tests, a_box_is_as_wide_as_its_share_and_stands_on_its_caller);
-    tcase_add_test(tests, a_name_stays_text_in_the_flame_graph);
     return suite;
 }

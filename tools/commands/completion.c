@@ -96,6 +96,9 @@ static void complete_operand(const struct line *line, const char *typed)
     if (line->operands == 0 && text_starts_with(command->operands, "FUNCTION")) {
         puts("words");
         offer_functions(typed);
+    } else if (text_starts_with(command->operands, "PID")) {
+        puts("words");
+        offer_processes(typed);
     } else {
         puts((command->runs_a_command && line->operands == 0) || command == &compare_command
                  ? "programs"

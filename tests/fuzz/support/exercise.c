@@ -42,6 +42,7 @@ static void show(struct profile *profile)
     print_samples(profile, true);
     folded_exporter.write(profile, stdout);
     pprof_exporter.write(profile, stdout);
+    svg_exporter.write(profile, stdout);
     if (profile->totals.all.value < LONGEST_CPUPROFILE_NS)
         cpuprofile_exporter.write(profile, stdout);
     write_page(stdout, &(struct page){.profile = profile});

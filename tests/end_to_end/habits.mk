@@ -1,1 +1,0 @@
-TEST_PACKAGES += libxml2-utils=xmllint

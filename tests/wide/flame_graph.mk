@@ -1,0 +1,1 @@
+WIDE_PACKAGES += libxml2-utils=xmllint

@@ -178,6 +178,8 @@ static bool read_timed(struct reader *reader, const json_t *samples, double leng
             return damaged(reader, "a sample has no node, or an impossible time");
         array_push(&reader->hits, hit);
     }
+    if (reader->hits.count == 0)
+        return true;
     array_sort(&reader->hits, by_time, NULL);
 
     const struct hit *last = &reader->hits.items[reader->hits.count - 1];

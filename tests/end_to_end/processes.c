@@ -135,7 +135,7 @@ static const struct {
     int status;
     const char *message;
 } refusals[] = {
-    {"--clock wall $STAGE/parts/static_program", 0, "statically linked"},
+    {"--clock itimer $STAGE/parts/static_program", 0, "statically linked"},
     {"no-such-program", 127, "no-such-program"},
     {"--interval 5 true", 2, "--interval"},
     {"--keep 2 true", 2, "--keep"},

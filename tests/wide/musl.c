@@ -1,4 +1,4 @@
-/* A musl program cannot load the library. Like a static one, it runs unharmed and unsampled. */
+/* A musl program cannot load the library. Like a static one, it runs unharmed. */
 #include "support/profiled.h"
 
 static void build(void)
@@ -14,8 +14,8 @@ static const char *const musl_commands[] = {"./with-musl", "with-musl", "./scrip
 
 START_TEST(without_perf_events_record_runs_it_and_says_why_it_is_not_sampled)
 {
-    const struct outcome run =
-        shell("PATH=$PATH:$PWD %s sampler record -- %s", restricted(NO_PERF), musl_commands[_i]);
+    const struct outcome run = shell("PATH=$PATH:$PWD %s sampler record --outside -- %s",
+                                     restricted(NO_PERF), musl_commands[_i]);
 
     ck_assert_int_eq(run.status, 7);
     ck_assert_str_eq(run.out, "[]");

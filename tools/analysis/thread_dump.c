@@ -4,6 +4,8 @@
 
 static struct dumped_thread *find(const struct thread_dump *dump, uint32_t tid)
 {
+    if (dump->places.count == 0)
+        return NULL;
     const uint32_t id = table_find(&dump->places, &(struct thread_place){.tid = tid}, tid);
 
     return id == NOT_FOUND ? NULL : &dump->threads.items[dump->places.items[id].index];

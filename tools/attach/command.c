@@ -100,7 +100,7 @@ static void record_descendants(struct recorder *recorder, int link)
     let_go_of_descriptor(STDERR_FILENO);
     child_forget_signals(); /* those were for the command */
     say(link, MESSAGE_STAYING);
-    while (recorder_pass(recorder, -1) && !child_was_asked_to_end() &&
+    while (recorder_pass(recorder, -1) && !recorder_was_asked_to_end(recorder) &&
            recorder_has_processes(recorder))
         continue;
 }

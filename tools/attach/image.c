@@ -195,6 +195,9 @@ void image_add_note(struct image *image, enum note_kind kind, const char *text)
 
 void image_end(struct image *image, struct end_record end, uint64_t time_ns)
 {
+    if (image->interpreter.is_unknown)
+        image_add_note(image, NOTE_FLAW,
+                       "this version or build of Python cannot be read, so its frames are missing");
     read_perf_map(image, time_ns);
     chunk_writer_add(&image->chunks, &(struct record){RECORD_END, .end = end}, time_ns);
     write_chunk(image, time_ns);

@@ -4,6 +4,7 @@
 
 #include "attach/live_memory.h"
 #include "signal/language/python.h"
+#include "signal/language/python_threads.h"
 #include "signal/state/methods.h"
 #include "signal/unwind/modules/exports.h"
 
@@ -71,6 +72,16 @@ static struct thread *thread_of(struct interpreter *interpreter, uint32_t tid)
     return *thread;
 }
 
+void interpreter_locate(struct interpreter *interpreter, int file, uint32_t tid)
+{
+    struct reader reader;
+
+    if (!interpreter->python)
+        return;
+    begin_reading(&reader, interpreter, file);
+    python_thread_state(&reader, thread_of(interpreter, tid));
+}
+
 void interpreter_add_frames(struct interpreter *interpreter, int file, uint32_t tid, uint64_t futex,
                             struct walked_stack *stack, char name[static THREAD_NAME_BYTES])
 {
@@ -107,5 +118,5 @@ void interpreter_free(struct interpreter *interpreter)
         free(entry->thread);
     table_free(&interpreter->threads);
     free(interpreter->python);
-    *interpreter = (struct interpreter){0};
+    memset(interpreter, 0, sizeof *interpreter);
 }

@@ -21,6 +21,10 @@ struct interpreter {
 /* After the regions have changed. */
 void interpreter_find(struct interpreter *interpreter, const struct address_space *space, int file);
 
+/* Finds the thread in the interpreter's list ahead of time. For many threads, one after another,
+ * the list is then read only once. */
+void interpreter_locate(struct interpreter *interpreter, int file, uint32_t tid);
+
 /* Puts the thread's Python frames among those of the last walk_live, and gives its Python name if
  * it has one. `futex` is what it waits for, or 0. */
 void interpreter_add_frames(struct interpreter *interpreter, int file, uint32_t tid, uint64_t futex,

@@ -8,7 +8,7 @@
 
 #include "base/proc.h"
 
-enum { BLOCKS = 509 };
+enum { BLOCKS = 8191 };
 
 static int file = -1;
 static uint64_t look; /* its number */

@@ -141,13 +141,22 @@ static void end_thread(struct process_tree *tree, struct polled_thread *thread)
 {
     add_wait(tree, thread);
     close(thread->schedule_file);
-    array_free(&thread->wait);
-    *thread = (struct polled_thread){thread->tid, thread->pid, .schedule_file = -1};
+    thread->schedule_file = -1;
+    thread->is_blocked = thread->is_pausing = false;
+}
+
+/* On a crowded machine a pause costs a thread its turn, so it is spared until it has had the time
+ * that a sample is worth. Its clock moves only at ticks, which is too coarse for short intervals.
+ */
+static bool has_hardly_run(const struct process_tree *tree, const struct polled_thread *thread)
+{
+    return !is_wall(tree) && tree->context.interval_ns >= 10 * NS_PER_MS &&
+           thread->schedule.cpu_ns - thread->sampled_cpu_ns < tree->context.interval_ns / 2;
 }
 
 /* Gives false if the thread moved meanwhile. */
 static bool look_closely(struct poller *poller, struct process_tree *tree,
-                         struct polled_thread *thread)
+                         struct polled_thread *thread, bool was_blocked)
 {
     const struct activity activity = activity_of(thread->pid, thread->tid);
 
@@ -155,7 +164,7 @@ static bool look_closely(struct poller *poller, struct process_tree *tree,
         end_thread(tree, thread);
     } else if (activity.state != 'R') {
         return thread->is_blocked = !is_wall(tree) || begin_wait(tree, thread, &activity);
-    } else {
+    } else if (was_blocked || !has_hardly_run(tree, thread)) {
         const int error = pause_request(thread->tid);
         memcpy(thread->name, activity.name, sizeof activity.name);
         thread->is_pausing = !error;
@@ -181,8 +190,9 @@ static void look_at(struct poller *poller, struct process_tree *tree, struct pol
         add_wait(tree, thread);
         thread->was_mostly_blocked =
             thread->is_blocked || busy_ns < (now_ns - thread->looked_ns) / 2;
+        const bool was_blocked = thread->is_blocked;
         thread->is_blocked = false;
-        for (int i = 1; !look_closely(poller, tree, thread) && i < MOST_LOOKS; i++)
+        for (int i = 1; !look_closely(poller, tree, thread, was_blocked) && i < MOST_LOOKS; i++)
             schedule_read(thread->schedule_file, &thread->schedule);
     }
     thread->looked_ns = now_ns;
@@ -215,6 +225,8 @@ static void list_threads(struct poller *poller, struct process_tree *tree, bool 
     FOR_EACH (thread, &poller->threads) {
         if (thread->schedule_file >= 0)
             poller->threads.items[kept++] = *thread;
+        else
+            array_free(&thread->wait);
     }
     poller->threads.count = kept;
     FOR_EACH (process, &tree->processes) {
@@ -343,9 +355,16 @@ void poller_settle(struct poller *poller, struct process_tree *tree)
     notice_exits(poller, tree);
 }
 
-void poller_free(struct poller *poller)
+void poller_rest(struct poller *poller)
 {
     pause_finish();
+    FOR_EACH (thread, &poller->threads)
+        thread->is_pausing = false;
+}
+
+void poller_free(struct poller *poller)
+{
+    poller_rest(poller);
     FOR_EACH (thread, &poller->threads) {
         if (thread->schedule_file >= 0)
             close(thread->schedule_file);

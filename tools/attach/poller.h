@@ -25,7 +25,9 @@ void poller_run(struct poller *poller, struct process_tree *tree, uint64_t for_n
 /* Adds the waits so far to the images, and looks for processes that have come and gone. */
 void poller_settle(struct poller *poller, struct process_tree *tree);
 
-/* Leaves no thread traced. */
+/* Leaves no thread traced, until the next run. */
+void poller_rest(struct poller *poller);
+
 void poller_free(struct poller *poller);
 
 #endif

@@ -136,6 +136,17 @@ bool recorder_pass(struct recorder *recorder, int wakener)
     return !recorder->request->duration_ns || recorder->elapsed_ns < recorder->request->duration_ns;
 }
 
+/* Ctrl-Z stops us here, and must not leave a thread of the program waiting for its release. */
+bool recorder_was_asked_to_end(struct recorder *recorder)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    if (sigismember(&pending, SIGTSTP))
+        poller_rest(&recorder->poller);
+    return child_was_asked_to_end();
+}
+
 /* A process may fork and exit between a look at the rings and a look at the process. */
 bool recorder_has_processes(struct recorder *recorder)
 {
@@ -169,9 +180,6 @@ static void add_notes(const struct recorder *recorder, struct image *head)
         image_add_note(head, NOTE_FLAW,
                        "some threads could not be paused, and have no samples of running: "
                        "a debugger traces them, or ptrace is denied for them");
-    if (head->interpreter.is_unknown)
-        image_add_note(head, NOTE_FLAW,
-                       "this version or build of Python cannot be read, so its frames are missing");
     if (tree->was_throttled)
         image_add_note(
             head, NOTE_FLAW,
@@ -228,7 +236,7 @@ void recorder_stop(struct recorder *recorder)
     perf_clocks_stop(&recorder->tree.clocks);
     catch_up(recorder);
     recorder->end_ns = time_on(CLOCK_REALTIME);
-    pause_finish();
+    poller_rest(&recorder->poller);
 }
 
 void recorder_finish(struct recorder *recorder)

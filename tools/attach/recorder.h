@@ -23,6 +23,7 @@ bool recorder_open_file(struct recorder *recorder, const char *program);
  * be -1. Gives false once the duration is over. */
 bool recorder_pass(struct recorder *recorder, int wakener);
 
+bool recorder_was_asked_to_end(struct recorder *recorder);
 bool recorder_has_processes(struct recorder *recorder);
 
 /* Writes how the first process ended, and all that is known by now. */

@@ -21,6 +21,7 @@ enum { STATUS_NOT_FOUND = 127 };
 
 struct job {
     const struct attach_request *request;
+    uint32_t first_pid;
     id_array pids;
     pid_t timer; /* or 0 */
 };
@@ -40,9 +41,12 @@ static void show_progress(const struct recorder *recorder)
 }
 
 /* The news of an exit may have been dropped. */
-static bool goes_on(const struct job *job, struct process_tree *tree)
+static bool goes_on(const struct job *job, struct recorder *recorder)
 {
-    if (child_was_asked_to_end() || (job->timer && proc_start_s((uint32_t)job->timer) == 0))
+    struct process_tree *tree = &recorder->tree;
+
+    if (recorder_was_asked_to_end(recorder) ||
+        (job->timer && proc_start_s((uint32_t)job->timer) == 0))
         return false;
     FOR_EACH (pid, &job->pids) {
         if (!tree_process(tree, *pid)->ended_ns && proc_start_s(*pid) != 0)
@@ -99,7 +103,7 @@ static int attach(struct recorder *recorder, uint32_t pid)
 static int record(const void *context)
 {
     const struct job *job = context;
-    struct recorder recorder = {job->request, .tree.first_pid = job->pids.items[0]};
+    struct recorder recorder = {job->request, .tree.first_pid = job->first_pid};
     struct process_tree *tree = &recorder.tree;
     bool ok = recorder_begin(&recorder);
 
@@ -112,7 +116,7 @@ static int record(const void *context)
     ok = ok && recorder_open_file(&recorder, text_base_name(proc_name(tree->first_pid).text));
     if (ok) {
         const uint64_t ready_before_ns = ready_ns_of(tree);
-        while (recorder_pass(&recorder, -1) && goes_on(job, tree))
+        while (recorder_pass(&recorder, -1) && goes_on(job, &recorder))
             show_progress(&recorder);
         progress_clear();
         recorder_stop(&recorder);
@@ -126,7 +130,8 @@ static int record(const void *context)
 int attach_record_processes(const struct attach_request *request, const id_array *pids,
                             const text_array *timer)
 {
-    struct job job = {.request = request};
+    struct job job = {.request = request,
+                      .first_pid = proc_status(pids->items[0], "Tgid:", pids->items[0])};
     const int error = timer ? posix_spawnp(&job.timer, timer->items[0], NULL, NULL,
                                            (char *const *)timer->items, environ)
                             : 0;

@@ -135,6 +135,11 @@ static void look_at(struct dump *dump, struct seen_thread *thread, bool may_paus
 
 static void take_stacks(struct dump *dump, bool may_pause)
 {
+    const int memory = live_memory_open(proc_live_thread(dump->tree.first_pid));
+
+    FOR_EACH (thread, &dump->threads)
+        interpreter_locate(&tree_head(&dump->tree)->interpreter, memory, thread->tid);
+    live_memory_close();
     for (int round = 0; round < MOST_LOOKS; round++) {
         FOR_EACH (thread, &dump->threads) {
             if (!thread->is_done && !thread->is_pausing)

@@ -2,7 +2,7 @@
 
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 HANDLER_SOURCES := $(wildcard lib/arch/$(ARCH)/*.c lib/signal/*/*.c lib/signal/*/*/*.c)
-LIBRARY_SOURCES := $(HANDLER_SOURCES) $(wildcard lib/lifecycle/*.c lib/runtimes/*.c lib/interpose/*.c) \
+LIBRARY_SOURCES := $(HANDLER_SOURCES) $(wildcard lib/lifecycle/*.c lib/lifecycle/*/*.c lib/runtimes/*.c lib/interpose/*.c) \
                    $(FORMAT_SOURCES)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=build/obj/library/%.o)
 
@@ -14,7 +14,7 @@ LIBRARY_FLAGS := -fPIC -fvisibility=hidden $(NO_SHADOW_STACK) -U_FORTIFY_SOURCE 
                  -Wp,-U_FORTIFY_SOURCE -foptimize-sibling-calls
 
 # zlib is linked in and hidden, so that the program keeps its own. Binding everything at load keeps
-# the loader out of the handler. The symbols, which lifecycle/reveal.c edits, share no page with code.
+# the loader out of the handler. The symbols, which lifecycle/linking/symbol_versions.c edits, share no page with code.
 LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl,--gc-sections \
                 -Wl,-z,separate-code -Wl,--hash-style=both \
                 -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL -Wl,--version-script=lib/libsampler.map
@@ -29,7 +29,7 @@ build/obj/library/lib/interpose/%.o build/obj/library/lib/arch/%.o: LIBRARY_FLAG
 # the library's own folder.
 LIBUNWIND_NAME := libunwind-$(ARCH).so.8
 LIBUNWIND ?= $(dir $(realpath $(shell $(CC) -print-file-name=$(LIBUNWIND_NAME))))$(LIBUNWIND_NAME)
-build/obj/%/lib/lifecycle/libunwind_loader.o: BASE_FLAGS += -DLIBUNWIND_PATH='"$(LIBUNWIND)"'
+build/obj/%/lib/lifecycle/linking/libunwind_loader.o: BASE_FLAGS += -DLIBUNWIND_PATH='"$(LIBUNWIND)"'
 
 build/obj/library/%.o: %.c
 	@mkdir -p $(@D)

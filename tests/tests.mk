@@ -15,8 +15,8 @@ UNITS := $(filter-out tools/main.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES) \
          $(filter %/eh_frame.c,$(WALKER_SOURCES))
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
-LONG_SUITES := hosts install control privilege unsampled wall outside pack limits output signals \
-               build_id_cache processes stand_in recorded_hosts
+LONG_SUITES := targets install control privilege unsampled wall outside pack limits output signals \
+               build_id_cache processes stand_in recorded_targets
 WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))
 
 build/obj/asan/%.o: %.c

@@ -11,11 +11,11 @@ WALKER_SOURCES := $(filter-out %/own_target.c %/modules.c %/module_identity.c,\
                   $(addprefix lib/arch/$(ARCH)/,decode.c instructions.c) \
                   $(addprefix lib/signal/base/,footprint.c intern.c libc.c sys.c text.c) \
                   lib/signal/state/notes.c \
-                  $(addprefix lib/lifecycle/,file_name.c libunwind_loader.c private_library.c)
+                  $(addprefix lib/lifecycle/,file_name.c linking/libunwind_loader.c linking/private_library.c)
 # It also writes its profile as the library does.
 WALKER_SOURCES += $(addprefix lib/signal/base/,bpf.c descriptor.c sandbox.c) \
-                  $(addprefix lib/signal/record/,chunk_writer.c claim.c code_table.c file_locks.c \
-                                                 files.c perf_map.c)
+                  $(addprefix lib/signal/record/,chunk_writer.c file/claim.c code_table.c file/file_locks.c \
+                                                 file/files.c perf_map.c)
 # And it reads Python's frames with the library's code.
 PYTHON_SOURCES := $(wildcard lib/signal/language/python*.c) lib/signal/language/reader.c \
                   lib/signal/state/methods.c lib/signal/base/memory.c

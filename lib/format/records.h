@@ -54,13 +54,13 @@ static inline uint32_t frame_line(uint64_t frame)
 
 enum sample_flag {
     SAMPLE_KERNEL = 1,      /* the time was spent in the kernel, on behalf of this stack */
-    SAMPLE_CUT = 2,         /* the stack does not reach its thread's first frame */
-    SAMPLE_WAITING = 4,     /* the thread did not run; the weight may span many intervals */
+    SAMPLE_TRUNCATED = 2,   /* the stack does not reach its thread's first frame */
+    SAMPLE_OFF_CPU = 4,     /* the thread did not run; the weight may span many intervals */
     SAMPLE_UNWALKED = 8,    /* the virtual machine could not give its own frames */
-    SAMPLE_RUNNABLE = 16,   /* with SAMPLE_WAITING: it was ready, and waited for a processor */
-    SAMPLE_STOPPED = 32,    /* with SAMPLE_WAITING: a signal or a debugger had stopped it */
+    SAMPLE_RUNNABLE = 16,   /* with SAMPLE_OFF_CPU: it was ready, and waited for a processor */
+    SAMPLE_STOPPED = 32,    /* with SAMPLE_OFF_CPU: a signal or a debugger had stopped it */
     SAMPLE_PAGE_FAULT = 64, /* with SAMPLE_KERNEL: in a fault, and not in a system call */
-    SAMPLE_GIL = 128,       /* with SAMPLE_WAITING: for Python's global interpreter lock */
+    SAMPLE_GIL = 128,       /* with SAMPLE_OFF_CPU: for Python's global interpreter lock */
 };
 
 enum sample_clock {

@@ -1,6 +1,6 @@
-/* The program sets and sees an alternate stack of its own: see signal/host/alternate_stack.h. */
-#include "signal/host/alternate_stack.h"
-#include "lifecycle/next.h"
+/* The program sets and sees an alternate stack of its own: see signal/program/alternate_stack.h. */
+#include "signal/program/alternate_stack.h"
+#include "lifecycle/linking/next.h"
 
 static int check(const stack_t *stack, bool in_use)
 {

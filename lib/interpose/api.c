@@ -3,7 +3,7 @@
 
 #include "lifecycle/control.h"
 #include "lifecycle/handlers.h"
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 #include "lifecycle/threads.h"
 #include "signal/record/labels.h"
 #include "signal/sample/sampling.h"

@@ -9,9 +9,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 #include "signal/base/sandbox.h"
-#include "signal/record/output.h"
+#include "signal/record/file/output.h"
 #include "signal/state/session.h"
 
 enum { NOT_AMONG = -1, CLOSED = -2 };

@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 #include "signal/guard/guard.h"
-#include "signal/host/idle.h"
+#include "signal/program/idle.h"
 
 #define RETURN_AFTER_WAITING(call)                                                                 \
     idle_before_wait();                                                                            \

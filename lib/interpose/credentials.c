@@ -6,10 +6,10 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "lifecycle/next.h"
-#include "lifecycle/observer.h"
+#include "lifecycle/linking/next.h"
+#include "lifecycle/wall/observer.h"
 #include "signal/record/drain.h"
-#include "signal/record/output.h"
+#include "signal/record/file/output.h"
 #include "signal/state/session.h"
 #include "signal/unwind/modules/modules.h"
 

@@ -4,8 +4,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "lifecycle/next.h"
-#include "signal/host/idle.h"
+#include "lifecycle/linking/next.h"
+#include "signal/program/idle.h"
 #include "signal/state/session.h"
 
 struct transfer transfer_begin(int file, enum transfer_kind kind)

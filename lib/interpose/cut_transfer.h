@@ -1,12 +1,12 @@
-/* Carries on with reading or writing that an unwanted signal has cut short: see signal/host/wait.h.
- * The kernel starts most such calls again itself, but not one on a socket with a time-out, nor one
- * that has moved some of its bytes. Signal-safe. */
+/* Carries on with reading or writing that an unwanted signal has cut short: see
+ * signal/program/wait.h. The kernel starts most such calls again itself, but not one on a socket
+ * with a time-out, nor one that has moved some of its bytes. Signal-safe. */
 #ifndef INTERPOSE_CUT_TRANSFER_H
 #define INTERPOSE_CUT_TRANSFER_H
 
 #include <sys/socket.h>
 
-#include "signal/host/wait.h"
+#include "signal/program/wait.h"
 
 enum transfer_kind { NO_TRANSFER, RECEIVING, SENDING, CONNECTING };
 

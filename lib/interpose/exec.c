@@ -3,37 +3,37 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "lifecycle/handover.h"
-#include "lifecycle/next.h"
+#include "lifecycle/exec_state.h"
+#include "lifecycle/linking/next.h"
 
-static int take_back(struct handover handover, int result)
+static int take_back(struct exec_state state, int result)
 {
-    handover_take_back(handover);
+    exec_state_take_back(state);
     return result;
 }
 
 EXPORTED int execve(const char *path, char *const arguments[], char *const given[])
 {
     char *const *variables = VARIABLES_FOR(given, AT_FDCWD, path, false);
-    const struct handover handover = handover_to_successor(path, variables);
+    const struct exec_state state = exec_state_for_successor(path, variables);
 
-    return take_back(handover, NEXT(execve)(path, arguments, variables));
+    return take_back(state, NEXT(execve)(path, arguments, variables));
 }
 
 EXPORTED int execvpe(const char *name, char *const arguments[], char *const given[])
 {
     char *const *variables = VARIABLES_FOR(given, AT_FDCWD, name, true);
-    const struct handover handover = handover_to_successor(name, variables);
+    const struct exec_state state = exec_state_for_successor(name, variables);
 
-    return take_back(handover, NEXT(execvpe)(name, arguments, variables));
+    return take_back(state, NEXT(execvpe)(name, arguments, variables));
 }
 
 EXPORTED int fexecve(int file, char *const arguments[], char *const given[])
 {
     char *const *variables = VARIABLES_FOR(given, file, "", false);
-    const struct handover handover = handover_to_successor(NULL, variables);
+    const struct exec_state state = exec_state_for_successor(NULL, variables);
 
-    return take_back(handover, NEXT(fexecve)(file, arguments, variables));
+    return take_back(state, NEXT(fexecve)(file, arguments, variables));
 }
 
 WRAPS_LATE(versioned_execveat, execveat, "GLIBC_2.34");
@@ -41,10 +41,9 @@ EXPORTED int versioned_execveat(int folder, const char *path, char *const argume
                                 char *const given[], int flags)
 {
     char *const *variables = VARIABLES_FOR(given, folder, path, false);
-    const struct handover handover = handover_to_successor(path, variables);
+    const struct exec_state state = exec_state_for_successor(path, variables);
 
-    return take_back(handover,
-                     NEXT_OF(versioned_execveat)(folder, path, arguments, variables, flags));
+    return take_back(state, NEXT_OF(versioned_execveat)(folder, path, arguments, variables, flags));
 }
 
 EXPORTED int execv(const char *path, char *const arguments[])

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lifecycle/linking/next.h"
 #include "lifecycle/load.h"
-#include "lifecycle/next.h"
-#include "signal/host/ending.h"
+#include "signal/program/ending.h"
 
 EXPORTED void _exit(int status)
 {

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "lifecycle/control.h"
-#include "lifecycle/next.h"
-#include "lifecycle/observer.h"
-#include "signal/host/ending.h"
+#include "lifecycle/linking/next.h"
+#include "lifecycle/wall/observer.h"
+#include "signal/program/ending.h"
 #include "signal/state/session.h"
 
 static __attribute__((noinline)) pid_t fork_beside_observer(void)

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 #include "runtimes/java.h"
 
 typedef void *jvm_call(void *environment, void *object, uintptr_t argument);

@@ -1,8 +1,8 @@
 /* Calls that can fail for want of something that the library holds, which it then gives back. */
 #include <pthread.h>
 
+#include "lifecycle/linking/next.h"
 #include "lifecycle/locked_memory.h"
-#include "lifecycle/next.h"
 #include "signal/clock/clocks.h"
 #include "signal/state/session.h"
 

@@ -1,7 +1,7 @@
 /* A walk that only guesses at a library must not read it while it is being unmapped. */
 #include <dlfcn.h>
 
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 #include "signal/unwind/modules/modules.h"
 
 EXPORTED int dlclose(void *library)

@@ -1,4 +1,4 @@
-/* The calls that wait for descriptors: see signal/host/wait.h. */
+/* The calls that wait for descriptors: see signal/program/wait.h. */
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>

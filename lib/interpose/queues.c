@@ -1,5 +1,5 @@
 /* The calls that wait for a semaphore, a message or a request, and that the kernel does not start
- * again after a handler: see signal/host/wait.h. */
+ * again after a handler: see signal/program/wait.h. */
 #include <aio.h>
 #include <semaphore.h>
 #include <sys/msg.h>

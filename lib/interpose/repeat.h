@@ -2,9 +2,9 @@
 #ifndef INTERPOSE_REPEAT_H
 #define INTERPOSE_REPEAT_H
 
-#include "lifecycle/next.h"
-#include "signal/host/masked_wait.h"
-#include "signal/host/wait.h"
+#include "lifecycle/linking/next.h"
+#include "signal/program/masked_wait.h"
+#include "signal/program/wait.h"
 
 /* A wrapper's whole body. It makes the call, which fails with -1 and may look at `wait`, until no
  * unwanted signal has cut it short. `mask` is the one that it waits under, or NULL. */

@@ -3,8 +3,8 @@
 #include <link.h>
 #include <unistd.h>
 
+#include "lifecycle/linking/next.h"
 #include "lifecycle/load.h"
-#include "lifecycle/next.h"
 
 EXPORTED const char *__asan_default_options(void)
 {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "lifecycle/confinement.h"
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 #include "signal/clock/perf.h"
 #include "signal/guard/dispatch.h"
 

@@ -1,8 +1,8 @@
 /* The calls that set a signal's action. Inside glibc the older ones bypass sigaction, so each is
  * given here in terms of ours. */
 #include "lifecycle/handlers.h"
+#include "lifecycle/linking/next.h"
 #include "lifecycle/load.h"
-#include "lifecycle/next.h"
 #include "signal/base/sys.h"
 
 static _Atomic uint64_t interrupting; /* by siginterrupt */

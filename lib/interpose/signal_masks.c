@@ -1,8 +1,9 @@
-/* The calls that block signals. SIGPROF is blocked only in the program's view: see host/sigprof.h.
+/* The calls that block signals. SIGPROF is blocked only in the program's view: see
+ * program/sigprof.h.
  */
-#include "lifecycle/next.h"
-#include "signal/host/actions.h"
-#include "signal/host/sigprof.h"
+#include "lifecycle/linking/next.h"
+#include "signal/program/actions.h"
+#include "signal/program/sigprof.h"
 #include "signal/state/session.h"
 
 #define SIGPROF_BIT SIGNAL_BIT(SIGPROF)
@@ -17,26 +18,26 @@ static bool blocks_in_earnest(int how)
 
 static void track(int how, uint64_t given, uint64_t before)
 {
-    const bool named = given & SIGPROF_BIT, was_blocked = host_sigprof_is_blocked(before);
+    const bool named = given & SIGPROF_BIT, was_blocked = program_sigprof_is_blocked(before);
 
     if (how == SIG_BLOCK)
-        host_sigprof_set_blocked(named || was_blocked, before, before | given);
+        program_sigprof_set_blocked(named || was_blocked, before, before | given);
     else if (how == SIG_UNBLOCK)
-        host_sigprof_set_blocked(!named && was_blocked, before, before & ~given);
+        program_sigprof_set_blocked(!named && was_blocked, before, before & ~given);
     else
-        host_sigprof_set_blocked(named, before, given);
+        program_sigprof_set_blocked(named, before, given);
 
-    host_sigprof_step_back();
-    host_sigprof_poke_self();
+    program_sigprof_step_back();
+    program_sigprof_poke_self();
 }
 
 static int change_mask(int how, const sigset_t *set, sigset_t *old)
 {
-    if (!current_thread || !host_actions_are_fronted())
+    if (!current_thread || !program_actions_are_fronted())
         return NEXT(pthread_sigmask)(how, set, old);
 
     const uint64_t given = set ? *signal_bits(set) : 0;
-    const bool concerns_us = set && (given & SIGPROF_BIT || host_sigprof_may_be_blocked());
+    const bool concerns_us = set && (given & SIGPROF_BIT || program_sigprof_may_be_blocked());
     const bool tracked = concerns_us && !blocks_in_earnest(how);
     sigset_t passed = {0}, before;
 
@@ -46,7 +47,7 @@ static int change_mask(int how, const sigset_t *set, sigset_t *old)
         return error;
     const uint64_t mask = *signal_bits(&before);
     if (old)
-        *signal_bits(old) = mask | (host_sigprof_is_blocked(mask) ? SIGPROF_BIT : 0);
+        *signal_bits(old) = mask | (program_sigprof_is_blocked(mask) ? SIGPROF_BIT : 0);
     if (tracked)
         track(how, given, mask);
     return 0;
@@ -107,7 +108,7 @@ EXPORTED int sigpending(sigset_t *pending)
 {
     const int result = NEXT(sigpending)(pending);
 
-    if (result == 0 && host_sigprof_is_held())
+    if (result == 0 && program_sigprof_is_held())
         *signal_bits(pending) |= SIGPROF_BIT;
     return result;
 }

@@ -1,17 +1,17 @@
 /* The calls by which a program signals itself. */
 #include <pthread.h>
 
-#include "lifecycle/next.h"
-#include "signal/host/actions.h"
-#include "signal/host/sigprof.h"
+#include "lifecycle/linking/next.h"
+#include "signal/program/actions.h"
+#include "signal/program/sigprof.h"
 #include "signal/state/session.h"
 
 static bool would_kill_caller(int number)
 {
     return number > 0 && number < NSIG && number != SIGPROF && current_thread &&
-           host_actions_are_fronted() && session_is_ours() &&
-           host_action_is_default(host_action_get(number)) &&
-           host_action_default_is_fatal(number) &&
+           program_actions_are_fronted() && session_is_ours() &&
+           program_action_is_default(program_action_get(number)) &&
+           program_action_default_is_fatal(number) &&
            !(sys_change_mask(SIG_BLOCK, 0) & SIGNAL_BIT(number));
 }
 
@@ -25,8 +25,8 @@ EXPORTED int kill(pid_t pid, int number)
 static bool is_sent_by_poke(pthread_t thread, int number)
 {
     return number == SIGPROF && session_is_ours() &&
-           host_action_has_handler(host_action_get(SIGPROF)) &&
-           host_sigprof_send((uintptr_t)thread);
+           program_action_has_handler(program_action_get(SIGPROF)) &&
+           program_sigprof_send((uintptr_t)thread);
 }
 
 #define DEFINE_PTHREAD_KILL(wrapper, at, version)                                                  \

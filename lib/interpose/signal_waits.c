@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "interpose/repeat.h"
-#include "signal/host/sigprof.h"
+#include "signal/program/sigprof.h"
 
 #define SIGPROF_BIT SIGNAL_BIT(SIGPROF)
 
@@ -16,10 +16,10 @@ static bool has_sigprof(const sigset_t *set)
 static int wait_past_ours(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
     for (struct wait wait = wait_begin(timeout);; wait_resume(&wait)) {
-        const int number = host_sigprof_take(info)
+        const int number = program_sigprof_take(info)
                                ? SIGPROF
                                : NEXT(sigtimedwait)(set, info, wait_time_left(&wait, timeout));
-        if (!wait_goes_on(&wait, number) && (number != SIGPROF || host_sigprof_is_programs(info)))
+        if (!wait_goes_on(&wait, number) && (number != SIGPROF || program_sigprof_is_own(info)))
             return number;
     }
 }
@@ -87,6 +87,6 @@ EXPORTED int signalfd(int number, const sigset_t *set, int flags)
     const int result = NEXT(signalfd)(number, set, flags);
 
     if (result >= 0 && has_sigprof(set))
-        host_sigprof_expect_signalfd();
+        program_sigprof_expect_signalfd();
     return result;
 }

@@ -1,4 +1,4 @@
-/* The calls that wait for time to pass: see signal/host/wait.h. */
+/* The calls that wait for time to pass: see signal/program/wait.h. */
 #include <threads.h>
 #include <unistd.h>
 

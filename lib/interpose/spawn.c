@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lifecycle/handover.h"
+#include "lifecycle/exec_state.h"
 #include "lifecycle/ignoring.h"
-#include "lifecycle/next.h"
-#include "lifecycle/observer.h"
+#include "lifecycle/linking/next.h"
+#include "lifecycle/wall/observer.h"
 #include "signal/state/session.h"
 
 pid_t pidfd_getpid(int file);
@@ -17,7 +17,7 @@ static int spawn(__typeof__(posix_spawn) *next, bool gives_pid, int *result, con
                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
                  char *const arguments[], char *const variables[])
 {
-    const struct handover handover = handover_to_child(variables);
+    const struct exec_state state = exec_state_for_child(variables);
     pid_t unwanted, *const child = result || !gives_pid ? result : &unwanted;
     int error = next(child, program, actions, attributes, arguments, variables);
 
@@ -28,7 +28,7 @@ static int spawn(__typeof__(posix_spawn) *next, bool gives_pid, int *result, con
     }
     if (!error && child)
         children_note(gives_pid ? *child : NEXT_OF(pidfd_getpid)(*child), program);
-    handover_take_back(handover);
+    exec_state_take_back(state);
     return error;
 }
 
@@ -95,9 +95,9 @@ EXPORTED int system(const char *command)
 EXPORTED FILE *popen(const char *command, const char *mode)
 {
     publish_filters();
-    const struct handover handover = handover_to_child(environ);
+    const struct exec_state state = exec_state_for_child(environ);
     FILE *const stream = NEXT(popen)(command, mode);
 
-    handover_take_back(handover);
+    exec_state_take_back(state);
     return stream;
 }

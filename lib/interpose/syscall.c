@@ -4,13 +4,13 @@
 #include "interpose/cut_transfer.h"
 #include "interpose/repeat.h"
 #include "interpose/seccomp.h"
+#include "lifecycle/exec_state.h"
 #include "lifecycle/handlers.h"
-#include "lifecycle/handover.h"
 #include "signal/base/memory.h"
 #include "signal/guard/guard.h"
 #include "signal/guard/hazards.h"
-#include "signal/host/actions.h"
-#include "signal/host/ending.h"
+#include "signal/program/actions.h"
+#include "signal/program/ending.h"
 #include "signal/state/session.h"
 
 enum { ARGUMENTS = 6 };
@@ -182,10 +182,10 @@ static long exec_by(long number, long a, long b, long c, long d, long e, long f)
 
     *variables =
         (long)VARIABLES_FOR((char **)*variables, has_folder ? (int)a : AT_FDCWD, path, false);
-    const struct handover handover = handover_to_successor(path, (char **)*variables);
+    const struct exec_state state = exec_state_for_successor(path, (char **)*variables);
     const long result = NEXT_OF(make_call)(number, a, b, c, d, e, f);
 
-    handover_take_back(handover);
+    exec_state_take_back(state);
     return result;
 }
 
@@ -198,14 +198,14 @@ static long exit_by(long number, long status, long b, long c, long d, long e, lo
 static bool makes_signal_fatal(int number, const struct kernel_action *action)
 {
     return number > 0 && number < NSIG && !(SIGNAL_BIT(number) & UNBLOCKABLE_SIGNALS) &&
-           host_action_default_is_fatal(number) && memory_is_readable((uintptr_t)action) &&
+           program_action_default_is_fatal(number) && memory_is_readable((uintptr_t)action) &&
            (uintptr_t)action->handler == (uintptr_t)SIG_DFL;
 }
 
 /* A launcher that resets every signal in this way would die of the next tick. */
 static long set_action_by(long number, long which, long action, long old, long size, long e, long f)
 {
-    if (!host_actions_are_fronted() || !session_is_ours())
+    if (!program_actions_are_fronted() || !session_is_ours())
         return NEXT_OF(make_call)(number, which, action, old, size, e, f);
     if (!makes_signal_fatal((int)which, (const struct kernel_action *)action)) {
         if (hazard_in_action((int)which, (uintptr_t)action))

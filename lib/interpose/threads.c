@@ -2,11 +2,11 @@
 #include <pthread.h>
 #include <threads.h>
 
+#include "lifecycle/linking/next.h"
 #include "lifecycle/load.h"
-#include "lifecycle/next.h"
-#include "lifecycle/observer.h"
 #include "lifecycle/threads.h"
-#include "signal/host/sigprof.h"
+#include "lifecycle/wall/observer.h"
+#include "signal/program/sigprof.h"
 #include "signal/state/session.h"
 
 /* These end in a jump, which leaves no frame of ours on the thread's stack. */
@@ -52,7 +52,7 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
 {
     struct thread *thread =
         prepare(attributes, (struct thread_start){.posix = routine, .argument = argument});
-    const bool bequeathed = host_sigprof_bequeath();
+    const bool bequeathed = program_sigprof_bequeath();
     int error = thread ? NEXT(pthread_create)(id, attributes, start_posix_thread, thread) : EAGAIN;
 
     if (error && thread)
@@ -64,7 +64,7 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
         error = NEXT(pthread_create)(id, attributes, routine, argument);
         observer_start();
     }
-    host_sigprof_reclaim(bequeathed);
+    program_sigprof_reclaim(bequeathed);
     return error;
 }
 
@@ -72,7 +72,7 @@ EXPORTED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 {
     struct thread *thread =
         prepare(NULL, (struct thread_start){.c11 = routine, .argument = argument});
-    const bool bequeathed = host_sigprof_bequeath();
+    const bool bequeathed = program_sigprof_bequeath();
     int result = thread ? NEXT(thrd_create)(id, start_c11_thread, thread) : thrd_nomem;
 
     if (result != thrd_success && thread)
@@ -84,6 +84,6 @@ EXPORTED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
         result = NEXT(thrd_create)(id, routine, argument);
         observer_start();
     }
-    host_sigprof_reclaim(bequeathed);
+    program_sigprof_reclaim(bequeathed);
     return result;
 }

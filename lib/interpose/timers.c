@@ -3,7 +3,7 @@
 #include <sys/time.h>
 
 #include "lifecycle/handlers.h"
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 #include "signal/clock/clocks.h"
 #include "signal/clock/itimer.h"
 #include "signal/state/session.h"

@@ -10,7 +10,7 @@
 #include "jvm/threads.h"
 #include "jvm/vm_structs.h"
 #include "jvm/walk.h"
-#include "lifecycle/next.h"
+#include "lifecycle/linking/next.h"
 
 static atomic_bool is_alive;
 

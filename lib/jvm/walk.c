@@ -163,14 +163,15 @@ static void add_own_frames(struct unwound *stack)
     bool is_truncated = false;
 
     trace->has_generated_code = false;
-    stack->flags = SAMPLE_CUT | SAMPLE_UNWALKED;
+    stack->flags = SAMPLE_TRUNCATED | SAMPLE_UNWALKED;
     const int count = walk_java_frames(stack->context, from, trace->frames + trace->depth,
                                        STACK_MAX_FRAMES - (int)trace->depth, &is_truncated);
     if (count == FAILED)
         return;
     trace->depth += (uint32_t)count;
     trace->walked += 8 * (uint32_t)count; /* each costs about as much as that many of ours */
-    stack->flags = is_truncated || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0;
+    stack->flags =
+        is_truncated || count == 0 || trace->depth == STACK_MAX_FRAMES ? SAMPLE_TRUNCATED : 0;
 }
 
 /* Generated code has no frame pointers here, so the walk is trusted only until it gets there. */
@@ -182,7 +183,7 @@ static void keep_frames_before_java(struct unwound *stack)
     while (native < trace->depth && frame_module(trace->frames[native]) != MODULE_NONE)
         native++;
     stack->unknown = stack->stack_pointers[native < trace->depth ? native : native - 1];
-    stack->flags = SAMPLE_CUT | SAMPLE_UNWALKED;
+    stack->flags = SAMPLE_TRUNCATED | SAMPLE_UNWALKED;
     trace->depth = native;
     trace->has_generated_code = false;
 }
@@ -190,7 +191,7 @@ static void keep_frames_before_java(struct unwound *stack)
 bool walk_add_frames(struct reader *reader, struct unwound *stack)
 {
     const struct trace *const trace = stack->trace;
-    const bool is_complete = !(stack->flags & SAMPLE_CUT);
+    const bool is_complete = !(stack->flags & SAMPLE_TRUNCATED);
 
     (void)reader;
     if (stack->context) {

@@ -11,9 +11,9 @@
 #include "signal/clock/clocks.h"
 #include "signal/guard/dispatch.h"
 #include "signal/guard/guard.h"
-#include "signal/host/actions.h"
+#include "signal/program/actions.h"
 #include "signal/record/drain.h"
-#include "signal/record/output.h"
+#include "signal/record/file/output.h"
 #include "signal/sample/handler.h"
 #include "signal/unwind/modules/modules.h"
 
@@ -93,7 +93,7 @@ static void prepare(void)
 
 static void detach(struct confinement *confinement)
 {
-    confinement->had_handlers = host_actions_are_fronted();
+    confinement->had_handlers = program_actions_are_fronted();
     confinement->has_detached = session_is_ours();
     if (confinement->has_detached) {
         guard_forbid(NOTE_NO_DISPATCH);

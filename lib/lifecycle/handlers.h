@@ -1,4 +1,4 @@
-/* Keeps the kernel's signal actions in step with the program's; see signal/host/actions.h. */
+/* Keeps the kernel's signal actions in step with the program's; see signal/program/actions.h. */
 #ifndef LIFECYCLE_HANDLERS_H
 #define LIFECYCLE_HANDLERS_H
 

@@ -3,7 +3,7 @@
 #include "lifecycle/handlers.h"
 #include "signal/base/fork.h"
 #include "signal/base/lock.h"
-#include "signal/host/actions.h"
+#include "signal/program/actions.h"
 #include "signal/state/session.h"
 
 static struct lock lock;
@@ -12,7 +12,8 @@ static uint64_t ignored_in_earnest;
 
 static uint64_t bit_if_ignored(int number)
 {
-    return number && host_actions_are_fronted() && host_action_is_ignored(host_action_get(number))
+    return number && program_actions_are_fronted() &&
+                   program_action_is_ignored(program_action_get(number))
                ? SIGNAL_BIT(number)
                : 0;
 }

@@ -12,8 +12,8 @@
 #include "signal/base/intern.h"
 #include "signal/base/sys.h"
 #include "signal/base/text.h"
-#include "signal/record/claim.h"
-#include "signal/record/output.h"
+#include "signal/record/file/claim.h"
+#include "signal/record/file/output.h"
 
 #define VARIABLE "SAMPLER_RUN"
 

@@ -2,14 +2,14 @@
 
 #include <pthread.h>
 
-#include "lifecycle/observer.h"
 #include "lifecycle/stack_bounds.h"
+#include "lifecycle/wall/observer.h"
 #include "signal/base/sandbox.h"
 #include "signal/clock/clocks.h"
 #include "signal/clock/timer.h"
-#include "signal/host/alternate_stack.h"
-#include "signal/host/sigprof.h"
-#include "signal/host/wait.h"
+#include "signal/program/alternate_stack.h"
+#include "signal/program/sigprof.h"
+#include "signal/program/wait.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
@@ -64,7 +64,7 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     pthread_setspecific(exit_key, thread);
     lock_take(&threads_lock);
     thread_enter(thread, (uintptr_t)pthread_self(), stack);
-    const uint64_t kept = host_sigprof_adopt_mask(mask);
+    const uint64_t kept = program_sigprof_adopt_mask(mask);
     clocks_start(thread);
     if (newborn)
         timer_charge_birth(thread);
@@ -116,7 +116,7 @@ void threads_release_caller(void)
     if (!current_thread)
         return;
     const uint64_t mask = sys_block_signals();
-    const bool blocks_sigprof = host_sigprof_is_blocked(mask);
+    const bool blocks_sigprof = program_sigprof_is_blocked(mask);
     pthread_setspecific(exit_key, NULL);
     retire(current_thread);
     sys_restore_signals(mask | (blocks_sigprof ? SIGNAL_BIT(SIGPROF) : 0));

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lifecycle/libunwind_loader.h"
+#include "lifecycle/linking/libunwind_loader.h"
 #include "signal/record/ring.h"
 #include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"

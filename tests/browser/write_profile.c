@@ -32,8 +32,8 @@ static uint8_t flags_of(const char *state)
         uint8_t flags;
     } states[] = {{"kernel", SAMPLE_KERNEL},
                   {"fault", SAMPLE_KERNEL | SAMPLE_PAGE_FAULT},
-                  {"waiting", SAMPLE_WAITING},
-                  {"runnable", SAMPLE_WAITING | SAMPLE_RUNNABLE}};
+                  {"waiting", SAMPLE_OFF_CPU},
+                  {"runnable", SAMPLE_OFF_CPU | SAMPLE_RUNNABLE}};
 
     for (size_t i = 0; i < sizeof states / sizeof *states; i++) {
         if (strcmp(state, states[i].state) == 0)
@@ -53,7 +53,7 @@ static void add_line(struct synthetic *image, char *line)
     image->sample.weight_ns = strtoull(next_word(&line), NULL, 10) * 1000;
     image->sample.flags = flags_of(state);
     image->sample.clock = strcmp(state, "in-step") == 0 ? CLOCKED_IN_STEP : CLOCKED_BY_PERF;
-    if (image->sample.flags & SAMPLE_WAITING)
+    if (image->sample.flags & SAMPLE_OFF_CPU)
         image->process.mode = MODE_WALL;
     synthetic_add(image, (struct record){RECORD_THREAD, .thread = {tid, name}});
     synthetic_stack(image, line, count);

@@ -28,8 +28,8 @@ static const struct {
     {"main;work", "tidy;std::this_thread::sleep_for", 0, true},
     {"main;work", "update;std::mutex::lock", 0, false},
     {"main;work", "fetch;std::istream::read", 0, false},
-    {"main;std::istream::read", "retry;std::this_thread::sleep_for", SAMPLE_WAITING, false},
-    {"main;std::thread::join", "serve;std::condition_variable::wait", SAMPLE_WAITING, false},
+    {"main;std::istream::read", "retry;std::this_thread::sleep_for", SAMPLE_OFF_CPU, false},
+    {"main;std::thread::join", "serve;std::condition_variable::wait", SAMPLE_OFF_CPU, false},
 };
 
 static void add_thread(struct synthetic *image, uint32_t tid, uint8_t state, const char *names)
@@ -45,7 +45,7 @@ START_TEST(only_a_wait_for_work_is_idle)
 
     image->process.mode = MODE_WALL;
     add_thread(image, 100, pairs[_i].state, pairs[_i].first);
-    add_thread(image, 101, SAMPLE_WAITING, pairs[_i].second);
+    add_thread(image, 101, SAMPLE_OFF_CPU, pairs[_i].second);
     synthetic_end(image, ENDED_BY_EXIT, 0);
     const char *report = shell_output("sampler report");
 

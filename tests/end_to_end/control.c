@@ -68,14 +68,14 @@ START_TEST(a_toggle_disturbs_no_sleep_and_outlasts_exec)
     shell_output("sampler record -o test.prof --start manual --toggle USR2 sh -c "
                  "'(while grep -qsv \"(perl) S\" /proc/$$/stat; do sleep 0.01; done; "
                  "kill -USR2 $$) & exec perl -e \"select(undef, undef, undef, 1) == 0 "
-                 "and exec shift\" $STAGE/hosts/exit_direct'");
+                 "and exec shift\" $STAGE/targets/exit_direct'");
     ck_assert_double_gt(seconds_in(report_of(""), "burn_before_exit"), 0.2);
 }
 
 START_TEST(rotation_takes_no_descriptor_number_from_other_threads)
 {
     ck_assert_str_eq(
-        shell_output("%s SAMPLER_ROTATE=1s $STAGE/hosts/descriptor_numbers 80", preloaded(0)),
+        shell_output("%s SAMPLER_ROTATE=1s $STAGE/targets/descriptor_numbers 80", preloaded(0)),
         "ok\n");
     ck_assert_int_ge(count_lines(shell_output("ls")), 2);
 }

@@ -294,7 +294,7 @@ static void write_waits(const char *folder, int number, int threads)
     snprintf(path, sizeof path, "%s/%d.prof", folder, number);
     struct synthetic *image = open_run(path);
     image->process.mode = MODE_WALL;
-    image->sample.flags = SAMPLE_WAITING;
+    image->sample.flags = SAMPLE_OFF_CPU;
     for (int thread = 0; thread < threads; thread++) {
         image->sample.tid++;
         image->sample.time_ns = SYNTHETIC_START_NS;

@@ -46,7 +46,7 @@ static void write_profile(void)
 
     synthetic_stack(image, "main;firstMethod", 10);
     synthetic_stack(image, "main;first$(false)", 10);
-    image->sample.flags = SAMPLE_WAITING; /* which adds a column to the report */
+    image->sample.flags = SAMPLE_OFF_CPU; /* which adds a column to the report */
     image->process.mode = MODE_WALL;
     synthetic_stack(image, "main", 1);
     synthetic_close(image);

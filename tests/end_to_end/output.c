@@ -48,7 +48,7 @@ START_TEST(an_earlier_file_is_kept_as_old)
 START_TEST(a_run_whose_file_was_set_aside_follows_it)
 {
     shell_output("mkfifo go; %s bash -c 'exec {n}<go; rm go; read -u $n; eval \"exec $(cut -d: -f5 "
-                 "<<<$SAMPLER_RUN)>&-\"; $STAGE/hosts/exit_direct; true' & exec 5>go; %s " BRIEF
+                 "<<<$SAMPLER_RUN)>&-\"; $STAGE/targets/exit_direct; true' & exec 5>go; %s " BRIEF
                  "; exec 5>&-; wait",
                  preloaded(0), preloaded(0));
     ck_assert_double_gt(total_percent(report_of(""), "secondMethod") +

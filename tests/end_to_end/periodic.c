@@ -2,7 +2,7 @@
  * to 70 points off on each of these loops. */
 #include <stdlib.h>
 
-#include "support/hosts.h"
+#include "support/targets.h"
 
 #define LOOP "$STAGE/workloads/frame_loop "
 
@@ -66,7 +66,7 @@ START_TEST(the_hrtimer_follows_the_interval)
 START_TEST(threads_that_block_sigsys_get_the_hrtimer)
 {
     NEEDS_HRTIMER();
-    const json_t *report = check_host("tests/programs/hosts/blocked_signals.c", NO_PERF, "");
+    const json_t *report = check_target("tests/programs/targets/blocked_signals.c", NO_PERF, "");
 
     ck_assert_str_eq(text_at(report, "clock"), "hrtimer");
 }

@@ -103,7 +103,7 @@ START_TEST(rotation_goes_on_past_planted_links_and_files)
                  "printf \"test-%%(%%Y%%m%%dT%%H%%M%%S)TZ.prof\\n\" $((EPOCHSECONDS + second)); "
                  "done' | " NOBODY "xargs -n 1 %s; %s SAMPLER_ROTATE=1s $STAGE/%s",
                  _i ? "touch" : "ln -s secret/empty", preloaded(0),
-                 _i ? "demo/split --slice 5 --seconds 1.1" : "hosts/descriptor_numbers 45");
+                 _i ? "demo/split --slice 5 --seconds 1.1" : "targets/descriptor_numbers 45");
     ck_assert_str_eq(state_of_secrets(), before);
     ck_assert_str_eq(shell_output("find . -type f -user 65534 -size +0"), "");
     ck_assert_int_ge(count_lines(shell_output("find . -name '*.prof' -type f -size +0")), 2);
@@ -126,7 +126,7 @@ START_TEST(a_users_own_links_and_roots_are_followed)
 
 START_TEST(dev_stdout_and_its_kin_are_written)
 {
-    shell_output("%s SAMPLER_OUTPUT=/dev/stdout $STAGE/hosts/exit_direct | cat >piped; "
+    shell_output("%s SAMPLER_OUTPUT=/dev/stdout $STAGE/targets/exit_direct | cat >piped; "
                  "%s SAMPLER_OUTPUT=/dev/fd/5 " BRIEF " 5>test.prof",
                  preloaded(0), preloaded(0));
     ck_assert_double_gt(number_at(shell_json("sampler report --json piped"), "samples"), 0);
@@ -155,7 +155,7 @@ START_TEST(a_setuid_program_ignores_the_settings)
 
 START_TEST(no_message_lands_in_a_file_that_takes_stderrs_place)
 {
-    const struct outcome run = shell("%s $STAGE/hosts/descriptor_taken stderr", preloaded(0));
+    const struct outcome run = shell("%s $STAGE/targets/descriptor_taken stderr", preloaded(0));
 
     ck_assert_str_eq(run.out, "ok\n");
     assert_contains(run.err, "SAMPLER_CLOCK");
@@ -205,7 +205,7 @@ START_TEST(a_keeper_writes_nothing_but_this_runs_chunks)
         "%s SAMPLER_OUTPUT=out SAMPLER_ROTATE=1000s " NOBODY "bash -ec '"
         "n=$(cut -d: -f5 <<<$SAMPLER_RUN); test -S /proc/self/fd/$n; "
         "perl -e \"open S, q(>&=$n) or die; undef \\$/; syswrite S, \\$_ or die while <>\" "
-        "foreign text; $STAGE/hosts/exit_direct'",
+        "foreign text; $STAGE/targets/exit_direct'",
         preloaded(0));
     const struct outcome read = shell("sampler report --by program out");
     assert_contains(read.out, "exit_direct");

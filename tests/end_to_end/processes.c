@@ -50,7 +50,7 @@ START_TEST(sigkill_loses_at_most_half_a_second)
 /* Each of five does 0.105 s, of which a regular write covers 0.05 s. Up to 8 ms may be left. */
 START_TEST(workers_that_are_killed_while_idle_keep_their_samples)
 {
-    shell_output("%s $STAGE/hosts/killed_while_idle", preloaded(NO_PERF));
+    shell_output("%s $STAGE/targets/killed_while_idle", preloaded(NO_PERF));
     ck_assert_double_ge(number_at(report_of(""), "seconds"), 5 * 0.085);
 }
 
@@ -107,7 +107,7 @@ static const char *const ways_to_start[] = {"./link", "/lib64/ld-linux-x86-64.so
 
 START_TEST(a_program_is_found_however_it_was_started)
 {
-    shell_output("ln -s $STAGE/hosts/exit_direct link && %s sh -c '%s; true' && rm link",
+    shell_output("ln -s $STAGE/targets/exit_direct link && %s sh -c '%s; true' && rm link",
                  preloaded(0), ways_to_start[_i]);
     ck_assert_double_gt(total_percent(report_of(""), "burn_before_exit"), 80);
 }
@@ -115,7 +115,7 @@ START_TEST(a_program_is_found_however_it_was_started)
 START_TEST(a_relative_preload_follows_children_into_other_folders)
 {
     const struct outcome run = shell("LD_PRELOAD=../stage/libsampler.so SAMPLER_OUTPUT=test.prof "
-                                     "sh -c 'cd /; $STAGE/hosts/exit_direct; true'");
+                                     "sh -c 'cd /; $STAGE/targets/exit_direct; true'");
 
     ck_assert_str_eq(run.err, "");
     ck_assert_double_gt(total_percent(report_of(""), "burn_before_exit"), 90);
@@ -123,7 +123,7 @@ START_TEST(a_relative_preload_follows_children_into_other_folders)
 
 START_TEST(record_inside_a_run_begins_its_own)
 {
-    shell_output("%s sh -c 'sampler record -o inner.prof $STAGE/hosts/exit_direct; true'",
+    shell_output("%s sh -c 'sampler record -o inner.prof $STAGE/targets/exit_direct; true'",
                  preloaded(0));
     ck_assert_double_eq(total_percent(report_of(""), "burn_before_exit"), 0);
     ck_assert_double_gt(

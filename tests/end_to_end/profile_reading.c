@@ -170,7 +170,7 @@ START_TEST(report_says_where_it_is_not_true)
     synthetic_stack(image, "main", 85);
     synthetic_flush(image);
     synthetic_add(image, note);
-    image->sample.flags = SAMPLE_CUT;
+    image->sample.flags = SAMPLE_TRUNCATED;
     synthetic_stack(image, "main", 10);
     image->sample.flags = SAMPLE_UNWALKED;
     synthetic_frames(image, (uint64_t[]){frame_at(MODULE_GAP, 0)}, 1, 5);

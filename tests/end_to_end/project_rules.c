@@ -35,11 +35,12 @@ START_TEST(the_library_needs_only_libc)
                      "libc.so.6\n");
 }
 
-/* The reason for lifecycle/private_library.c. With our library, hosts.c sees that host unharmed. */
+/* The reason for lifecycle/linking/private_library.c. With our library, targets.c sees that target
+ * unharmed. */
 START_TEST(dlopen_would_give_a_program_the_wrong_library)
 {
     assert_contains(shell("LD_PRELOAD=$PROGRAMS/parts/libopens_libunwind.so "
-                          "$PROGRAMS/hosts/own_library_versions 2>&1")
+                          "$PROGRAMS/targets/own_library_versions 2>&1")
                         .out,
                     "namesake_version");
 }

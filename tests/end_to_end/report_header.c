@@ -9,9 +9,9 @@ static void write_states(void)
     static const uint8_t states[] = {0,
                                      SAMPLE_KERNEL,
                                      SAMPLE_KERNEL | SAMPLE_PAGE_FAULT,
-                                     SAMPLE_WAITING,
-                                     SAMPLE_WAITING | SAMPLE_RUNNABLE,
-                                     SAMPLE_WAITING | SAMPLE_STOPPED};
+                                     SAMPLE_OFF_CPU,
+                                     SAMPLE_OFF_CPU | SAMPLE_RUNNABLE,
+                                     SAMPLE_OFF_CPU | SAMPLE_STOPPED};
     struct synthetic *image = synthetic_open("test.prof", 100);
 
     image->process.mode = MODE_WALL;

@@ -38,9 +38,9 @@ START_TEST(the_command_does_not_hear_of_the_child_that_tried)
 
 START_TEST(the_report_warns_just_where_a_sandbox_ended_sampling)
 {
-    shell_output(RECORD "$STAGE/hosts/seccomp_allow_list");
+    shell_output(RECORD "$STAGE/targets/seccomp_allow_list");
     assert_contains(shell("sampler report").err, "asked for a sandbox");
-    shell_output(RECORD "$STAGE/hosts/seccomp_kills");
+    shell_output(RECORD "$STAGE/targets/seccomp_kills");
     assert_lacks(shell("sampler report").err, "asked for a sandbox");
 }
 

@@ -1,5 +1,5 @@
 /* The program's signals, waits and calls are as they are without the library. */
-#include "support/hosts.h"
+#include "support/targets.h"
 
 static const struct {
     const char *variables;
@@ -23,8 +23,8 @@ START_TEST(only_a_handled_signal_changes_how_long_a_wait_lasts)
 
 START_TEST(the_itimer_wakes_no_sleeping_thread)
 {
-    ck_assert_str_eq(shell("%s SAMPLER_CLOCK=itimer $STAGE/hosts/timer_callback", preloaded(0)).out,
-                     "ok\n");
+    ck_assert_str_eq(
+        shell("%s SAMPLER_CLOCK=itimer $STAGE/targets/timer_callback", preloaded(0)).out, "ok\n");
 }
 
 START_TEST(a_child_inherits_an_ignored_toggle)

@@ -13,7 +13,7 @@ START_TEST(unwinder_agrees_with_backtrace)
 
 START_TEST(a_very_deep_stack_keeps_both_ends_and_shows_the_cut)
 {
-    shell_output("%s $STAGE/hosts/deep_recursion", preloaded(0));
+    shell_output("%s $STAGE/targets/deep_recursion", preloaded(0));
     const char *stack =
         shell_output("sampler export --format folded test.prof | grep burn_at_depth | sed -n 1p | "
                      "tr ';' '\\n'");
@@ -63,7 +63,7 @@ START_TEST(compiled_code_without_unwind_data_has_its_true_callers)
 
 START_TEST(a_coroutine_is_a_root_of_its_own)
 {
-    shell_output("%s $STAGE/hosts/coroutines", preloaded(_i ? AS_USER | NO_PERF : 0));
+    shell_output("%s $STAGE/targets/coroutines", preloaded(_i ? AS_USER | NO_PERF : 0));
 
     ck_assert_double_ge(share_of_whole_stacks(report_of("")), 0.97);
     ck_assert_str_eq(shell_output("sampler export --format folded test.prof | "
@@ -72,18 +72,18 @@ START_TEST(a_coroutine_is_a_root_of_its_own)
 }
 
 static const struct {
-    const char *host;
+    const char *target;
     int conditions;
-} wrapped_hosts[] = {{"short_threads", FAST},
-                     {"work_in_handlers", FAST},
-                     {"dlopen_storm", FAST},
-                     {"timed_waits", WALL}};
+} wrapped_targets[] = {{"short_threads", FAST},
+                       {"work_in_handlers", FAST},
+                       {"dlopen_storm", FAST},
+                       {"timed_waits", WALL}};
 
 /* These spend much of their time in calls that the library wraps, or in handlers behind its own. */
 START_TEST(the_librarys_own_frames_never_show)
 {
-    shell_output("%s $STAGE/hosts/%s", preloaded(wrapped_hosts[_i].conditions),
-                 wrapped_hosts[_i].host);
+    shell_output("%s $STAGE/targets/%s", preloaded(wrapped_targets[_i].conditions),
+                 wrapped_targets[_i].target);
     const char *modules = shell_output(
         "sampler report --json test.prof | grep -oP '\"module\": *\"[^\"]*' | sort -u");
 
@@ -99,7 +99,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, unwinder_agrees_with_backtrace);
     tcase_add_test(tests, a_very_deep_stack_keeps_both_ends_and_shows_the_cut);
     add_test_both_ways(tests, a_coroutine_is_a_root_of_its_own);
-    tcase_add_loop_test(tests, the_librarys_own_frames_never_show, 0, COUNT(wrapped_hosts));
+    tcase_add_loop_test(tests, the_librarys_own_frames_never_show, 0, COUNT(wrapped_targets));
 
     tests = add_case(suite, "stepping");
     tcase_add_loop_test(tests, any_valid_unwind_data_is_followed, 0, COUNT(described_functions));

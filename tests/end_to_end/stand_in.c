@@ -83,7 +83,7 @@ START_TEST(the_recorders_own_failures_stay_with_it)
 {
     NEEDS_PERF;
     const struct outcome run =
-        shell("(ulimit -f 1; " RECORD "--interval 100us $STAGE/hosts/errno_kept) 2>&1 | cat");
+        shell("(ulimit -f 1; " RECORD "--interval 100us $STAGE/targets/errno_kept) 2>&1 | cat");
     assert_contains(run.out, "ok\n");
     assert_contains(run.out, "cannot write");
     ck_assert_str_eq(

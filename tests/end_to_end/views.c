@@ -188,7 +188,7 @@ START_TEST(waiting_is_told_from_running)
 
     image->process.mode = MODE_WALL;
     synthetic_stack(image, "main;compute", 250);
-    image->sample.flags = SAMPLE_WAITING;
+    image->sample.flags = SAMPLE_OFF_CPU;
     image->sample.weight_ns = 750 * NS_PER_MS;
     synthetic_stack(image, "main;poll", 1);
     synthetic_close(image);

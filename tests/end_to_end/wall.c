@@ -24,7 +24,7 @@ START_TEST(every_kind_of_wait_is_seen_as_waiting_and_left_alone)
     static const char *const kinds[] = {"sleep",     "poll",      "select", "epoll",
                                         "semaphore", "condition", "socket"};
 
-    ck_assert_str_eq(shell_output("%s $STAGE/hosts/timed_waits", preloaded(WALL | FAST)), "ok\n");
+    ck_assert_str_eq(shell_output("%s $STAGE/targets/timed_waits", preloaded(WALL | FAST)), "ok\n");
     const json_t *report = report_of("--focus '[waiting]'");
     for (int i = 0; i < COUNT(kinds); i++) {
         char name[64];
@@ -100,8 +100,8 @@ START_TEST(a_child_has_its_waits_and_its_allocator_is_left_alone)
                                         "wait_after_daemon"};
 
     ck_assert_str_eq(shell_output("%s %s", preloaded(WALL),
-                                  _i ? "env -u LD_PRELOAD $STAGE/hosts/own_allocator $LIBRARY"
-                                     : "$STAGE/hosts/own_allocator"),
+                                  _i ? "env -u LD_PRELOAD $STAGE/targets/own_allocator $LIBRARY"
+                                     : "$STAGE/targets/own_allocator"),
                      "ok\n");
     const json_t *report = report_of("--focus '[waiting]'");
     for (int i = 0; i < COUNT(waits); i++)

@@ -3,7 +3,7 @@
 
 #include "base/demangle.h"
 #include "fuzz/support/exercise.h"
-#include "import/foreign_name.h"
+#include "import/foreign/foreign_name.h"
 #include "model/function_name.h"
 #include "model/shown_names.h"
 

@@ -22,7 +22,7 @@ borrow_from_package() {
     cp -au "$package"/build/{sampler,libsampler*} build
     cp -au "$package"/build/obj/{library,tool,jvm} build/obj
     cp -au "$package"/build/obj/{library,tool}/* build/obj/asan
-    rm build/obj/{asan,library}/lib/lifecycle/libunwind_loader.o # it looks only in the package
+    rm build/obj/{asan,library}/lib/lifecycle/linking/libunwind_loader.o # it looks only in the package
 }
 
 build_tests() {
@@ -31,13 +31,13 @@ build_tests() {
     paths+=" -L/usr/aarch64-linux-gnu/lib -L$system/$libraries -Wl,-rpath-link,$system/$libraries"
     paths+=":$system/$libc_folder"
     # private_library runs the compiler, and comparison is a minute of plain arithmetic.
-    mapfile -t programs < <(find tests/unit/ tests/programs/hosts/ \( -name '*.c' -o -name '*.cc' \) \
+    mapfile -t programs < <(find tests/unit/ tests/programs/targets/ \( -name '*.c' -o -name '*.cc' \) \
         ! -name private_library.c ! -name comparison.c | sed -E 's|^|build/|; s|\.cc?$||')
 
     make -s -j"$(nproc)" CC="aarch64-linux-gnu-gcc -mbranch-protection=standard $paths" \
         CXX="aarch64-linux-gnu-g++ $paths" SANITIZERS= LIBUNWIND=/$libc_folder/libunwind-aarch64.so.8 \
         TEST_LIBS="-lcheck_pic -lsubunit -ljansson $demangler \$(TOOL_LIBS)" "${programs[@]}" \
-        build/tests/{end_to_end/hosts,platforms/guest} build/demo/split \
+        build/tests/{end_to_end/targets,platforms/guest} build/demo/split \
         build/tests/programs/parts/{plugin_{a,b}.so,static_program,unprotected_split} \
         build/tests/programs/parts/{against_backtrace,waiting_unoptimised,wide_vectors} \
         build/tests/programs/parts/static_split build/tests/programs/workloads/{no_perf,waiting,kernel_mix}
@@ -49,7 +49,7 @@ make_initramfs() {
     rm -rf added
     mkdir -p added/{proc,dev,usr/lib/locale,source/tests/support,$libc_folder,bare/{proc,lib,lib64}}
     cp tests/platforms/init.sh added/init
-    cp -a --parents build/{sampler,libsampler*,demo,tests} tests/programs/hosts/* demo/split.py added/source
+    cp -a --parents build/{sampler,libsampler*,demo,tests} tests/programs/targets/* demo/split.py added/source
     cp -a /usr/lib/locale/C.utf8 added/usr/lib/locale
     cp "$package"/tree/lib/sampler/libunwind* added/$libc_folder
 
@@ -83,7 +83,7 @@ boot() {
 job_for() {
     if [ "$1" = plain ]; then
         echo 'CK_RUN_CASE=clocks build/tests/platforms/guest'
-        echo 'CK_RUN_CASE=hosts build/tests/end_to_end/hosts'
+        echo 'CK_RUN_CASE=targets build/tests/end_to_end/targets'
     else
         echo 'CK_RUN_CASE=guarded build/tests/platforms/guest'
         ls build/tests/unit/*

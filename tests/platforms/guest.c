@@ -1,8 +1,8 @@
-/* What aarch64.sh runs on an emulated machine, beside the unit tests and the hosts. */
+/* What aarch64.sh runs on an emulated machine, beside the unit tests and the targets. */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/hosts.h"
+#include "support/targets.h"
 
 #define SPLIT "split --slice 100 --seconds 1"
 #define SLOW_SPLIT "split --slice 200 --seconds 2" /* for the tick */
@@ -103,18 +103,18 @@ START_TEST(wide_vectors_are_kept_and_walked_through)
     ck_assert_double_ge(total_percent(report_of("--focus keep_vector_on_stack"), "main"), 99);
 }
 
-/* The other machine runs all the hosts. */
-static const char *const choosy_hosts[] = {
-    "altstack_segv.c",  "tiny_stacks.c",    "coroutines.c",      "small_address_space.c",
-    "locked_memory.c",  "large_handlers.c", "cxx_exceptions.cc", "crash_handlers.c",
-    "host_backtrace.c", "generated_code.c"};
+/* The other machine runs all the targets. */
+static const char *const choosy_targets[] = {
+    "altstack_segv.c",    "tiny_stacks.c",    "coroutines.c",      "small_address_space.c",
+    "locked_memory.c",    "large_handlers.c", "cxx_exceptions.cc", "crash_handlers.c",
+    "target_backtrace.c", "generated_code.c"};
 
-START_TEST(hosts_that_mind_large_pages_or_guarded_branches_are_unharmed)
+START_TEST(targets_that_mind_large_pages_or_guarded_branches_are_unharmed)
 {
     char source[64];
 
-    snprintf(source, sizeof source, "tests/programs/hosts/%s", choosy_hosts[_i]);
-    check_host(source, _i % FAST, "");
+    snprintf(source, sizeof source, "tests/programs/targets/%s", choosy_targets[_i]);
+    check_target(source, _i % FAST, "");
 }
 
 Suite *make_suite(void)
@@ -128,8 +128,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, an_older_libunwind_will_do);
     tcase_add_test(tests, the_walker_agrees_with_backtrace);
     tcase_add_test(tests, wide_vectors_are_kept_and_walked_through);
-    tcase_add_loop_test(tests, hosts_that_mind_large_pages_or_guarded_branches_are_unharmed, 0,
-                        COUNT(choosy_hosts));
+    tcase_add_loop_test(tests, targets_that_mind_large_pages_or_guarded_branches_are_unharmed, 0,
+                        COUNT(choosy_targets));
 
     tests = add_profiling_case(suite, "clocks");
     tcase_add_loop_test(tests, the_split_is_true_and_the_stacks_are_whole, GUARDED_TRIALS,

@@ -3,7 +3,7 @@
 #include <arm_sve.h>
 #include <sys/prctl.h>
 
-#include "hosts/host.h"
+#include "targets/target.h"
 
 enum { VECTOR_BYTES = 256, ROUNDS = 20000 };
 

@@ -1,11 +1,11 @@
 # The programs that the library's tests profile.
-#   hosts/      each does something that profilers get wrong, and prints "ok" if it was unharmed
+#   targets/      each does something that profilers get wrong, and prints "ok" if it was unharmed
 #   workloads/  each measures how its own time was split
 #   parts/      libraries and small tools that the others use
 
 PROGRAMS := build/tests/programs
 PROGRAM_FLAGS := -D_GNU_SOURCE -Iinclude -Ilib -Itests/programs -O2 -g -pthread -MMD -MP
-PROGRAM_SOURCES := $(wildcard tests/programs/hosts/*.c tests/programs/hosts/*.cc tests/programs/workloads/*.c)
+PROGRAM_SOURCES := $(wildcard tests/programs/targets/*.c tests/programs/targets/*.cc tests/programs/workloads/*.c)
 PARTS := plugin_a.so plugin_b.so static_program perf_is_allowed dispatch_is_allowed against_backtrace \
          controlled libopens_libunwind.so named_code waiting_unoptimised
 
@@ -13,13 +13,13 @@ LIBRARY_TEST_PROGRAMS := $(addprefix build/,$(basename $(PROGRAM_SOURCES))) \
                          $(addprefix $(PROGRAMS)/parts/,$(PARTS)) \
                          $(addprefix build/demo/,split labels)
 TEST_PROGRAMS += $(LIBRARY_TEST_PROGRAMS)
-WIDE_PROGRAMS += $(addprefix build/,$(basename $(wildcard tests/programs/hosts/*.go))) \
+WIDE_PROGRAMS += $(addprefix build/,$(basename $(wildcard tests/programs/targets/*.go))) \
                  $(PROGRAMS)/parts/Stress.class build/demo/Split.class
 
 BUILD_PROGRAM = @mkdir -p $(@D); \
                 $(CC) $(PROGRAM_FLAGS) $(OWN_FLAGS) $(filter %.c %.a,$^) $(OWN_LIBS) $(LDLIBS) -o $@
 
-$(PROGRAMS)/hosts/%: tests/programs/hosts/%.c
+$(PROGRAMS)/targets/%: tests/programs/targets/%.c
 	$(BUILD_PROGRAM)
 $(PROGRAMS)/workloads/%: tests/programs/workloads/%.c
 	$(BUILD_PROGRAM)
@@ -40,11 +40,11 @@ $(PROGRAMS)/parts/waiting_unoptimised: tests/programs/workloads/waiting.c
 $(PROGRAMS)/parts/%.class: tests/programs/parts/%.java
 	$(JDK)/bin/javac -d $(@D) $<
 
-$(PROGRAMS)/hosts/%: tests/programs/hosts/%.cc
+$(PROGRAMS)/targets/%: tests/programs/targets/%.cc
 	@mkdir -p $(@D)
 	$(CXX) $(PROGRAM_FLAGS) $< -o $@
 
-$(PROGRAMS)/hosts/%: tests/programs/hosts/%.go
+$(PROGRAMS)/targets/%: tests/programs/targets/%.go
 	@mkdir -p $(@D)
 	GOCACHE=$(CURDIR)/build/go-cache CGO_ENABLED=1 go build -o $@ $<
 
@@ -57,15 +57,15 @@ $(PROGRAMS)/parts/against_backtrace: private OWN_LIBS := -lz
 $(PROGRAMS)/parts/controlled: build/$(SONAME)
 $(PROGRAMS)/parts/controlled: private OWN_LIBS := -Lbuild -lsampler -Wl,-z,now -Wl,-rpath,'$$ORIGIN/..'
 $(PROGRAMS)/parts/static_program: private OWN_FLAGS := -static
-$(PROGRAMS)/hosts/address_sanitizer $(PROGRAMS)/hosts/address_sanitizer_options: \
+$(PROGRAMS)/targets/address_sanitizer $(PROGRAMS)/targets/address_sanitizer_options: \
     private OWN_FLAGS := -fsanitize=address
-$(PROGRAMS)/hosts/built_for_gprof: private OWN_FLAGS := -pg
-$(PROGRAMS)/hosts/own_allocator: private OWN_LIBS := -lutil
-$(PROGRAMS)/hosts/own_libc_functions: private OWN_FLAGS := -rdynamic
-$(PROGRAMS)/hosts/own_libunwind: private OWN_LIBS := -lunwind-$(ARCH) -lunwind
-$(PROGRAMS)/hosts/coroutines $(PROGRAMS)/hosts/work_in_handlers: private OWN_FLAGS := -Wl,-z,now
-$(PROGRAMS)/hosts/outside_main: $(PROGRAMS)/parts/libeager_library.so
-$(PROGRAMS)/hosts/outside_main: private OWN_LIBS := -L$(PROGRAMS)/parts -leager_library \
+$(PROGRAMS)/targets/built_for_gprof: private OWN_FLAGS := -pg
+$(PROGRAMS)/targets/own_allocator: private OWN_LIBS := -lutil
+$(PROGRAMS)/targets/own_libc_functions: private OWN_FLAGS := -rdynamic
+$(PROGRAMS)/targets/own_libunwind: private OWN_LIBS := -lunwind-$(ARCH) -lunwind
+$(PROGRAMS)/targets/coroutines $(PROGRAMS)/targets/work_in_handlers: private OWN_FLAGS := -Wl,-z,now
+$(PROGRAMS)/targets/outside_main: $(PROGRAMS)/parts/libeager_library.so
+$(PROGRAMS)/targets/outside_main: private OWN_LIBS := -L$(PROGRAMS)/parts -leager_library \
                                                     -Wl,-rpath,'$$ORIGIN/../parts'
-$(PROGRAMS)/hosts/own_library_versions: private OWN_LIBS := -Wl,-rpath,'$$ORIGIN/../parts/namesakes'
-$(PROGRAMS)/hosts/own_library_versions: $(NAMESAKES)
+$(PROGRAMS)/targets/own_library_versions: private OWN_LIBS := -Wl,-rpath,'$$ORIGIN/../parts/namesakes'
+$(PROGRAMS)/targets/own_library_versions: $(NAMESAKES)

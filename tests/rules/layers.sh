@@ -7,7 +7,7 @@ cd "$1"
 
 # In lib, a folder may use the rows above it, and not the rest of its own row.
 rows=(format settings path arch signal/base signal/state "signal/unwind signal/record signal/clock"
-    signal/guard signal/host signal/language signal/sample "lifecycle runtimes" interpose jvm)
+    signal/guard signal/program signal/language signal/sample "lifecycle runtimes" interpose jvm)
 declare -A may_know=(
     [tools/base]="format settings path"
     [tools/model]="format settings base"
@@ -36,8 +36,10 @@ includes=$(grep -roP --include='*.[ch]' '^#include "\K[^"]+' lib tools | sed -E 
 
 status=0
 while read -r file header; do
-    folder=$(dirname "${file/arch\/*\//arch/}") used=$(dirname "${header/arch\/*\//arch/}")
-    folder=${folder/unwind\/*/unwind} used=${used/unwind\/*/unwind} # its rooms are one layer
+    folder=$(dirname "$file") used=$(dirname "$header")
+    for layer in arch unwind record lifecycle import; do # the rooms of each are one layer
+        folder=${folder/$layer\/*/$layer} used=${used/$layer\/*/$layer}
+    done
     if [[ " ${folder#*/} ${may_know[$folder]-} " != *" $used "* ]]; then
         echo "$file may not include $header" >&2
         status=1

@@ -72,7 +72,7 @@ run_java() {
 }
 
 run_go() {
-    "$@" "$ROOT/build/tests/programs/hosts/go_with_c"
+    "$@" "$ROOT/build/tests/programs/targets/go_with_c"
 }
 
 # results FOLDER PROGRAM [WORDS...]

@@ -2,7 +2,7 @@
 
 SOAKS := $(filter-out common,$(basename $(notdir $(wildcard tests/soak/*.sh))))
 
-soak-%: all $(LIBRARY_TEST_PROGRAMS) $(WIDE_PROGRAMS) build/tests/end_to_end/hosts
+soak-%: all $(LIBRARY_TEST_PROGRAMS) $(WIDE_PROGRAMS) build/tests/end_to_end/targets
 	@tests/soak/$*.sh
 
 .PHONY: soak

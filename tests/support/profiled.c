@@ -12,7 +12,7 @@ static void stage(void)
     char folder[PATH_MAX], library[PATH_MAX + 32];
 
     shell_output("[ -d ../stage ] || { mkdir ../stage && cd \"$ROOT/build\" && cp -a "
-                 "tests/programs/{hosts,workloads,parts} demo libsampler* sampler "
+                 "tests/programs/{targets,workloads,parts} demo libsampler* sampler "
                  "\"$OLDPWD/../stage\" && chmod -R a+rX \"$OLDPWD/../stage\"; }");
     ck_assert(realpath("../stage", folder));
     snprintf(library, sizeof library, "%s/libsampler.so", folder);

@@ -14,7 +14,7 @@ enum condition {
 };
 
 /* A case whose commands find copies of the library ($LIBRARY), the tool, the demos and the test
- * programs ($STAGE/hosts and so on) where any user can read them. */
+ * programs ($STAGE/targets and so on) where any user can read them. */
 TCase *add_profiling_case(Suite *suite, const char *name);
 
 /* What to put before a command to run it AS_USER or with NO_PERF. */

@@ -17,7 +17,7 @@ void write_service(void)
     image->sample.labels = 2;
     image->sample.tid = 101;
     synthetic_stack(image, "work;render", 200);
-    image->sample.flags = SAMPLE_WAITING;
+    image->sample.flags = SAMPLE_OFF_CPU;
     image->sample.weight_ns = 500 * NS_PER_MS;
     synthetic_stack(image, "work;poll", 1);
     synthetic_end(image, ENDED_BY_ROTATION, 0);

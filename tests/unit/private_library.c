@@ -1,5 +1,5 @@
 /* The loader for our copy of libunwind, and what that copy may call. */
-#include "lifecycle/private_library.h"
+#include "lifecycle/linking/private_library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

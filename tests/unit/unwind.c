@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "lifecycle/libunwind_loader.h"
+#include "lifecycle/linking/libunwind_loader.h"
 #include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
 #include "support/suite.h"

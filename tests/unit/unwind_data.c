@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lifecycle/libunwind_loader.h"
+#include "lifecycle/linking/libunwind_loader.h"
 #include "signal/unwind/modules/modules.h"
 #include "signal/unwind/rules/derive.h"
 #include "signal/unwind/rules/eh_frame.h"

@@ -1,5 +1,6 @@
-/* The hosts and the tests of signals pass on Debian 13, whose glibc 2.41 makes its system calls in
- * another way, and has pidfd_spawn. All is built there too, so that it binds the newer versions. */
+/* The targets and the tests of signals pass on Debian 13, whose glibc 2.41 makes its system calls
+ * in another way, and has pidfd_spawn. All is built there too, so that it binds the newer versions.
+ */
 #include <unistd.h>
 
 #include "support/shell.h"
@@ -20,7 +21,7 @@ START_TEST(no_program_is_harmed_on_debian_13)
     const struct outcome run =
         shell("root=$($ROOT/.ci/debian-root trixie " PACKAGES ") && "
               "env -u CC -u CK_RUN_CASE $ROOT/.ci/in-root $root sh -c "
-              "'getconf GNU_LIBC_VERSION && make -sk -j2 test-end_to_end-hosts "
+              "'getconf GNU_LIBC_VERSION && make -sk -j2 test-end_to_end-targets "
               "test-end_to_end-signals' 2>&1");
     ck_assert_msg(run.status == 0, "%.3000s%.500s", run.out, run.err);
     assert_contains(run.out, "glibc 2.41");

@@ -2,7 +2,7 @@
 #include <glob.h>
 #include <stdlib.h>
 
-#include "support/hosts.h"
+#include "support/targets.h"
 
 enum { BUILD_SECONDS = 900 };
 
@@ -19,13 +19,13 @@ static void enter_stage(const char *version)
     setenv("LIBRARY", shell_output("printf %%s $STAGE/package/lib/libsampler.so"), 1);
 }
 
-START_TEST(the_hosts_run_on_that_glibc)
+START_TEST(the_targets_run_on_that_glibc)
 {
     enter_stage(versions[_i]);
     assert_contains(shell_output("$STAGE/lib/ld-linux-x86-64.so.2 $STAGE/lib/libc.so.6"),
                     versions[_i]);
     ck_assert_str_eq(
-        shell_output("LD_PRELOAD=$LIBRARY LD_TRACE_LOADED_OBJECTS=1 $STAGE/hosts/exit_direct | "
+        shell_output("LD_PRELOAD=$LIBRARY LD_TRACE_LOADED_OBJECTS=1 $STAGE/targets/exit_direct | "
                      "grep / | grep -vF $STAGE || true"),
         "");
 }
@@ -44,29 +44,29 @@ START_TEST(the_library_offers_no_call_that_libc_lacks)
         "");
 }
 
-START_TEST(host_is_unharmed_and_profiled)
+START_TEST(target_is_unharmed_and_profiled)
 {
-    const int version = _i % COUNT(versions), host = _i / COUNT(versions);
+    const int version = _i % COUNT(versions), target = _i / COUNT(versions);
 
     enter_stage(versions[version]);
-    check_host(sources.gl_pathv[host], (host + 3 * version) % WALL, "");
+    check_target(sources.gl_pathv[target], (target + 3 * version) % WALL, "");
 }
 
-static const char *const hard_places[] = {"tests/programs/hosts/plugin_turns.c",
-                                          "tests/programs/hosts/outside_main.c",
-                                          "tests/programs/hosts/inside_libc_locks.c"};
+static const char *const hard_places[] = {"tests/programs/targets/plugin_turns.c",
+                                          "tests/programs/targets/outside_main.c",
+                                          "tests/programs/targets/inside_libc_locks.c"};
 
 START_TEST(stacks_are_whole_in_hard_places)
 {
     enter_stage(versions[_i % COUNT(versions)]);
     ck_assert_double_ge(
-        share_of_whole_stacks(check_host(hard_places[_i / COUNT(versions)], FAST, "")), 0.97);
+        share_of_whole_stacks(check_target(hard_places[_i / COUNT(versions)], FAST, "")), 0.97);
 }
 
 START_TEST(the_wall_clock_walks_while_libraries_come_and_go)
 {
     enter_stage(versions[_i]);
-    check_host("tests/programs/hosts/dlopen_storm.c", WALL, "");
+    check_target("tests/programs/targets/dlopen_storm.c", WALL, "");
 }
 
 Suite *make_suite(void)
@@ -75,13 +75,13 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "build");
 
     tcase_set_timeout(tests, BUILD_SECONDS);
-    tcase_add_loop_test(tests, the_hosts_run_on_that_glibc, 0, COUNT(versions));
+    tcase_add_loop_test(tests, the_targets_run_on_that_glibc, 0, COUNT(versions));
     tcase_add_test(tests, the_library_offers_no_call_that_libc_lacks);
 
-    if (glob("tests/programs/hosts/*.{c,cc}", GLOB_BRACE, NULL, &sources) != 0)
+    if (glob("tests/programs/targets/*.{c,cc}", GLOB_BRACE, NULL, &sources) != 0)
         abort();
-    tests = add_case(suite, "hosts");
-    tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0,
+    tests = add_case(suite, "targets");
+    tcase_add_loop_test(tests, target_is_unharmed_and_profiled, 0,
                         (int)sources.gl_pathc * COUNT(versions));
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0,
                         COUNT(hard_places) * COUNT(versions));

@@ -1,4 +1,4 @@
-/* Comes before each host that is built for an older glibc. In place of the calls that glibc 2.28
+/* Comes before each target that is built for an older glibc. In place of the calls that glibc 2.28
  * lacks, it gives what a program of that time would do. */
 #ifndef WIDE_OLDER_GLIBC_H
 #define WIDE_OLDER_GLIBC_H

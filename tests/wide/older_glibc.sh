@@ -1,5 +1,5 @@
 #!/bin/bash
-# Makes a stage like that of tests/support/profiled.h, with the hosts built for one of conda-forge's
+# Makes a stage like that of tests/support/profiled.h, with the targets built for one of conda-forge's
 # versions of glibc. They name its loader, so they run on it and the system's programs do not.
 #     older_glibc.sh VERSION FOLDER
 set -euo pipefail
@@ -17,8 +17,8 @@ ln -s "$root"/{Makefile,lib,include,tools,tests,demo} .
 
 flags="--sysroot=$glibc -isystem $kernel -isystem $kernel/x86_64-linux-gnu -L$stage/lib"
 flags+=" -Wl,--dynamic-linker=$stage/lib/ld-linux-x86-64.so.2,--disable-new-dtags,--as-needed"
-last=-Wl,-rpath,$stage/lib # after a host's own
-mapfile -t programs < <(find tests/programs/hosts/ -name '*.c' -o -name '*.cc' | sed -E 's|^|build/|; s|\.cc?$||')
+last=-Wl,-rpath,$stage/lib # after a target's own
+mapfile -t programs < <(find tests/programs/targets/ -name '*.c' -o -name '*.cc' | sed -E 's|^|build/|; s|\.cc?$||')
 make -s -j"$(nproc)" LDLIBS="-ldl -lrt $last" CXX="$tools/bin/x86_64-conda-linux-gnu-g++ $flags $last" \
     CC="$tools/bin/x86_64-conda-linux-gnu-gcc $flags -include tests/wide/older_glibc.h" "${programs[@]}" \
     build/tests/programs/{workloads/no_perf,parts/plugin_{a,b}.so,parts/static_program}

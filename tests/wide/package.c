@@ -1,7 +1,7 @@
 /* The tarball and the .deb, as a user gets them. */
 #include <unistd.h>
 
-#include "support/hosts.h"
+#include "support/targets.h"
 
 #define NAME "sampler-" SAMPLER_VERSION "-linux-x86_64"
 #define UNPACK "tar xf $ROOT/build/" NAME ".tar.gz --strip-components=1 -C "
@@ -72,13 +72,13 @@ START_TEST(a_bare_preload_works_from_anywhere)
 /* A space in the path makes `record` put lib/ on the loader's path. */
 START_TEST(what_is_bundled_shadows_nothing)
 {
-    static const char *const hosts[] = {"own_libunwind", "own_library_versions"};
+    static const char *const targets[] = {"own_libunwind", "own_library_versions"};
 
     shell_output("mkdir 'a b' && " UNPACK "'a b'");
     ck_assert_str_eq(shell_output("find 'a b/lib' -maxdepth 1 ! -type d ! -name 'libsampler*'"),
                      "");
-    for (int i = 0; i < COUNT(hosts); i++)
-        ck_assert_str_eq(shell_output("'a b/bin/sampler' record $STAGE/hosts/%s", hosts[i]),
+    for (int i = 0; i < COUNT(targets); i++)
+        ck_assert_str_eq(shell_output("'a b/bin/sampler' record $STAGE/targets/%s", targets[i]),
                          "ok\n");
     shell_output("$ROOT/tests/rules/exports.sh 'a b/lib/libsampler.so'");
 }

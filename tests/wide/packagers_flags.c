@@ -1,5 +1,5 @@
 /* The build takes the flags that distributions set, and the result still works. */
-#include "support/hosts.h"
+#include "support/targets.h"
 
 static const char *const flags[] = {
     "CFLAGS='-O2 -g -flto=auto -fstack-protector-strong -fstack-clash-protection -fcf-protection "
@@ -11,10 +11,10 @@ static const char *const flags[] = {
     "LDFLAGS='-fuse-ld=lld -Wl,--build-id=0xfeedface'",
 };
 
-static const char *const hosts[] = {
-    "tests/programs/hosts/own_libc_functions.c",
-    "tests/programs/hosts/altstack_segv.c",
-    "tests/programs/hosts/fork_from_threads.c",
+static const char *const targets[] = {
+    "tests/programs/targets/own_libc_functions.c",
+    "tests/programs/targets/altstack_segv.c",
+    "tests/programs/targets/fork_from_threads.c",
 };
 
 START_TEST(a_hardened_build_takes_every_flag_and_works)
@@ -25,9 +25,9 @@ START_TEST(a_hardened_build_takes_every_flag_and_works)
     shell_output("for file in tree/build/{sampler,libsampler*.so}; do "
                  "readelf -nS $file | grep -cE 'feedface|GCC.command' | grep -qx 2 || exit; done");
     shell_output("$ROOT/tests/rules/exports.sh tree/build/libsampler.so");
-    for (int i = 0; i < COUNT(hosts); i++) {
+    for (int i = 0; i < COUNT(targets); i++) {
         shell_output("rm -f test.prof");
-        check_host(hosts[i], 0, "LD_PRELOAD=$PWD/tree/build/libsampler.so");
+        check_target(targets[i], 0, "LD_PRELOAD=$PWD/tree/build/libsampler.so");
     }
     assert_contains(shell_output("tree/build/sampler report test.prof"), "burn_");
 }

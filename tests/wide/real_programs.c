@@ -1,5 +1,5 @@
-/* Programs that we did not write, and hosts that need another toolchain or allocator. */
-#include "support/hosts.h"
+/* Programs that we did not write, and targets that need another toolchain or allocator. */
+#include "support/targets.h"
 
 #define REAL "$ROOT/tests/programs/workloads/real.sh"
 
@@ -18,14 +18,14 @@ START_TEST(stripped_programs_have_whole_stacks)
 
 START_TEST(jemalloc_may_be_preloaded_before_or_after)
 {
-    check_host("tests/programs/hosts/inside_libc_locks.c", _i,
-               _i ? "LD_PRELOAD=libjemalloc.so.2:$LIBRARY"
-                  : "LD_PRELOAD=$LIBRARY:libjemalloc.so.2");
+    check_target("tests/programs/targets/inside_libc_locks.c", _i,
+                 _i ? "LD_PRELOAD=libjemalloc.so.2:$LIBRARY"
+                    : "LD_PRELOAD=$LIBRARY:libjemalloc.so.2");
 }
 
 START_TEST(go_with_c_is_unharmed_and_profiled)
 {
-    check_host("tests/programs/hosts/go_with_c.go", _i ? AS_USER | NO_PERF : FAST, "");
+    check_target("tests/programs/targets/go_with_c.go", _i ? AS_USER | NO_PERF : FAST, "");
 }
 
 /* Go's compiler is static, and `go` starts it, and leaves, by raw system calls. */

@@ -1,4 +1,4 @@
-/* Hosts under other people's sandboxes and tools: unharmed, in silence, and profiled. */
+/* Targets under other people's sandboxes and tools: unharmed, in silence, and profiled. */
 #include <unistd.h>
 
 #include "support/profiled.h"
@@ -10,7 +10,7 @@
     "runsc --root=$PWD/state --network=none --ignore-cgroups do -force-overlay=false " PRELOAD
 
 static const struct trial {
-    const char *tool, *host, *function;
+    const char *tool, *target, *function;
 } trials[] = {
     {VALGRIND, "cxx_exceptions", "burn_after_throwing"},
     {VALGRIND, "errno_kept", "burn_holding_errno"},
@@ -25,12 +25,12 @@ static const struct trial {
     {GVISOR, "timed_waits", "main"},
 };
 
-START_TEST(host_is_unharmed_and_profiled)
+START_TEST(target_is_unharmed_and_profiled)
 {
     const struct trial *trial = &trials[_i];
 
     SKIP_UNLESS(!strstr(trial->tool, "runsc") || getuid() == 0, "gVisor needs root");
-    const struct outcome run = shell("%s$STAGE/hosts/%s 2>&1 | cat", trial->tool, trial->host);
+    const struct outcome run = shell("%s$STAGE/targets/%s 2>&1 | cat", trial->tool, trial->target);
     ck_assert_str_eq(run.out, "ok\n");
     ck_assert_double_gt(total_percent(report_of(""), trial->function), 0);
 }
@@ -61,7 +61,7 @@ Suite *make_suite(void)
     Suite *suite = suite_create("sandboxes");
     TCase *tests = add_profiling_case(suite, "sandboxes");
 
-    tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, COUNT(trials));
+    tcase_add_loop_test(tests, target_is_unharmed_and_profiled, 0, COUNT(trials));
     tcase_add_test(tests, gvisors_tick_is_sampled);
     tcase_add_loop_test(tests, the_wall_clock_steps_aside_where_a_fork_cannot_have_threads, 0,
                         COUNT(forking_commands));

@@ -21,11 +21,11 @@ void go_root_system_stack(const struct binaries *binaries, struct walked_stack *
         const struct go_table *table = binaries_go_table(binaries, frame_module(stack->frames[i]));
         if (!table)
             return;
-        if (i > 0 &&
-            ends_system_stack(table, frame_address(stack->frames[i]), stack->flags & SAMPLE_CUT)) {
+        if (i > 0 && ends_system_stack(table, frame_address(stack->frames[i]),
+                                       stack->flags & SAMPLE_TRUNCATED)) {
             stack->frames[i + 1] = frame_at(MODULE_GAP, MARK_GO_SYSTEM_STACK);
             stack->depth = i + 2;
-            stack->flags &= (uint8_t)~SAMPLE_CUT;
+            stack->flags &= (uint8_t)~SAMPLE_TRUNCATED;
         }
     }
 }

@@ -60,7 +60,7 @@ static bool casts_doubt_on_regions(const struct image *image, struct walked_stac
             !is_still_mapped(region))
             return true;
     }
-    return stack.flags & SAMPLE_CUT &&
+    return stack.flags & SAMPLE_TRUNCATED &&
            time_on(CLOCK_MONOTONIC) - image->listed_ns > LISTING_PERIOD_NS;
 }
 

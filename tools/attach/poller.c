@@ -84,7 +84,7 @@ static void add_running(struct process_tree *tree, struct polled_thread *thread,
             is_waking ? elapsed_ns : MIN(elapsed_ns, now.ready_ns - thread->sampled_ready_ns);
         /* The pause itself adds a little each time, which is left until it is worth a sample. */
         const uint64_t due_ns = ready_ns >= tree->context.interval_ns / 2 ? ready_ns : 0;
-        add_sample(tree, thread, stack, due_ns, SAMPLE_WAITING | SAMPLE_RUNNABLE);
+        add_sample(tree, thread, stack, due_ns, SAMPLE_OFF_CPU | SAMPLE_RUNNABLE);
         add_sample(tree, thread, stack, elapsed_ns - due_ns, flags);
         thread->sampled_ready_ns = due_ns ? now.ready_ns : thread->sampled_ready_ns;
         thread->sampled_ns = now_ns;
@@ -132,7 +132,7 @@ static bool begin_wait(struct process_tree *tree, struct polled_thread *thread,
     for (size_t i = 0; i < seen.stack.depth; i++)
         array_push(&thread->wait, seen.stack.frames[i]);
     thread->wait_flags =
-        seen.stack.flags | SAMPLE_WAITING | (activity_is_stopped(activity) ? SAMPLE_STOPPED : 0);
+        seen.stack.flags | SAMPLE_OFF_CPU | (activity_is_stopped(activity) ? SAMPLE_STOPPED : 0);
     thread->sampled_ready_ns = thread->schedule.ready_ns;
     return true;
 }

@@ -14,7 +14,7 @@
 #include "base/message.h"
 #include "lifecycle/file_name.h"
 #include "signal/base/text.h"
-#include "signal/record/claim.h"
+#include "signal/record/file/claim.h"
 
 static uint64_t random_number(void)
 {

@@ -71,8 +71,9 @@ static void add_java_frames(const struct dump *dump, const struct seen_thread *t
                                                                 .language = LANGUAGE_JVM},
                                         frame.line);
     }
-    seen->stack = (struct walked_stack){
-        .frames = frames, .depth = depth, .flags = depth == STACK_MAX_FRAMES ? SAMPLE_CUT : 0};
+    seen->stack = (struct walked_stack){.frames = frames,
+                                        .depth = depth,
+                                        .flags = depth == STACK_MAX_FRAMES ? SAMPLE_TRUNCATED : 0};
 }
 
 static void add_stack(struct dump *dump, struct seen_thread *thread, struct inspection *seen)
@@ -83,7 +84,7 @@ static void add_stack(struct dump *dump, struct seen_thread *thread, struct insp
         .time_ns = time_on(CLOCK_REALTIME),
         .weight_ns = NS_PER_MS,
         .tid = thread->tid,
-        .flags = seen->stack.flags | (thread->activity.state == 'R' ? 0 : SAMPLE_WAITING),
+        .flags = seen->stack.flags | (thread->activity.state == 'R' ? 0 : SAMPLE_OFF_CPU),
         .clock = CLOCKED_BY_WALL};
 
     image_add_stack(tree_head(&dump->tree), &sample, seen->name, seen->stack);
@@ -152,7 +153,7 @@ static void take_stacks(struct dump *dump, bool may_pause)
         pause_finish();
     bool has_all = true;
     FOR_EACH (thread, &dump->threads) {
-        struct inspection none = {.stack.flags = SAMPLE_CUT};
+        struct inspection none = {.stack.flags = SAMPLE_TRUNCATED};
         memcpy(none.name, thread->activity.name, sizeof thread->activity.name);
         has_all &= thread->is_done;
         if (!thread->is_done)

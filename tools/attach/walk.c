@@ -7,7 +7,7 @@
 #include "attach/live_memory.h"
 #include "base/message.h"
 #include "launch/library.h"
-#include "lifecycle/libunwind_loader.h"
+#include "lifecycle/linking/libunwind_loader.h"
 #include "signal/unwind/walker.h"
 
 /* A program's or a loader's entry code calls out within this many bytes. */
@@ -94,8 +94,8 @@ static struct walked_stack walk(struct copied_thread *thread, const struct regis
         registers->known &&
         (unwind(&thread->target, registers, &trace, extras) ||
          (trace.depth > 0 && is_entry_code(thread->space, trace.frames[trace.depth - 1])));
-    return (struct walked_stack){trace.frames, trace.depth, is_complete ? 0 : SAMPLE_CUT, &trace,
-                                 extras && trace.depth ? extras->stack_pointers : NULL};
+    return (struct walked_stack){trace.frames, trace.depth, is_complete ? 0 : SAMPLE_TRUNCATED,
+                                 &trace, extras && trace.depth ? extras->stack_pointers : NULL};
 }
 
 struct walked_stack walk_stack(struct address_space *space, const struct thread_state *state)

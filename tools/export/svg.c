@@ -55,7 +55,7 @@ static unsigned colour_of(const struct function *function)
 
     if (is_kernel)
         return 0xc4a0e8 + shade / 2 * 0x010100;
-    if (function->flags & SAMPLE_WAITING)
+    if (function->flags & SAMPLE_OFF_CPU)
         return 0x9cc3ec;
     if (function->kind == FUNCTION_GENERATED)
         return 0x85cf85 + shade * 0x010000;

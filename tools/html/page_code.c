@@ -187,7 +187,7 @@ static const char *kind_of(const struct function *function)
         return "kernel";
     if (text_ends_with(function->name, "_[j]") || text_ends_with(function->name, "_[i]"))
         return "jit";
-    return function->flags & SAMPLE_WAITING ? "waiting" : kinds[function->kind];
+    return function->flags & SAMPLE_OFF_CPU ? "waiting" : kinds[function->kind];
 }
 
 static void put_function(struct json_writer *json, const struct page_function *shown)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "import/foreign_name.h"
+#include "import/foreign/foreign_name.h"
 #include "settings/duration.h"
 
 /* A range is filed under the finest grid whose cells are as large as it is, so it touches at most

@@ -7,7 +7,7 @@
 
 #include "base/gzip.h"
 #include "base/message.h"
-#include "import/unreadable.h"
+#include "import/foreign/unreadable.h"
 
 static const struct importer *const importers[] = {
     &native_importer,      &pprof_importer,  &cpuprofile_importer,

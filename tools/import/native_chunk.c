@@ -140,7 +140,7 @@ static uint32_t stack_of(struct native_reader *reader, uint32_t node_id, uint8_t
 {
     struct profile *profile = reader->profile;
     struct chunk_node *node = &reader->nodes.items[node_id];
-    const bool is_cut = flags & SAMPLE_CUT, is_unwalked = flags & SAMPLE_UNWALKED;
+    const bool is_cut = flags & SAMPLE_TRUNCATED, is_unwalked = flags & SAMPLE_UNWALKED;
     uint32_t *stack = &node->stacks[is_cut + 2 * is_unwalked];
 
     if (node_id == 0)
@@ -164,7 +164,7 @@ static uint32_t with_state(struct profile *profile, uint32_t stack, uint8_t flag
                        : flags & SAMPLE_GIL      ? NAME_GIL
                                                  : NAME_WAITING;
 
-    if (flags & SAMPLE_WAITING)
+    if (flags & SAMPLE_OFF_CPU)
         return mark_if(profile, true, stack, wait);
     if (profile->stacks.items[stack].flags & SAMPLE_KERNEL) /* it has the kernel's own frames */
         return stack;
@@ -175,7 +175,7 @@ static uint32_t with_state(struct profile *profile, uint32_t stack, uint8_t flag
 static void read_sample(struct native_reader *reader, const struct sample_record *record)
 {
     struct profile *profile = reader->profile;
-    const bool is_waiting = record->flags & SAMPLE_WAITING;
+    const bool is_waiting = record->flags & SAMPLE_OFF_CPU;
     struct sample sample = {.time_ns = record->time_ns,
                             .value = (double)record->weight_ns,
                             .count = 1,

@@ -223,7 +223,7 @@ static void sum_up(struct profile *profile)
         amount_add(&profile->totals.all, tally->amount);
         if (flags & SAMPLE_KERNEL)
             amount_add(&profile->totals.in_kernel, tally->amount);
-        if (flags & SAMPLE_CUT)
+        if (flags & SAMPLE_TRUNCATED)
             amount_add(&profile->totals.truncated, tally->amount);
         if (flags & SAMPLE_UNWALKED)
             amount_add(&profile->totals.unwalked, tally->amount);

@@ -29,17 +29,17 @@ static bool matches(const char *pattern, const char *text)
 bool *interpreter_functions(const struct profile *profile)
 {
     bool *flags = allocate(profile->functions.count, sizeof *flags);
-    const char *host = NULL;
+    const char *binary = NULL;
 
     FOR_EACH (function, &profile->functions) {
         if (strcmp(function->name, "_PyEval_EvalFrameDefault") == 0 &&
             !matches("?(lib)python*", function->binary))
-            host = function->binary;
+            binary = function->binary;
     }
     /* Where the interpreter is linked into another program, only names tell the two apart. */
     for (size_t id = 1; id < profile->functions.count; id++) {
         const struct function *function = &profile->functions.items[id];
-        flags[id] = function->binary == host
+        flags[id] = function->binary == binary
                         ? matches("?(_)Py*", function->name)
                         : matches("@(python*([0-9.])|libpython3*)", function->binary) &&
                               strcmp(function->name, "_start") != 0;

@@ -347,7 +347,7 @@ static inline uint32_t leaf_of(const struct profile *profile, uint32_t stack)
 /* Whether it is a marker that says what the thread was doing: [kernel], [waiting] and their kin. */
 static inline bool function_is_state(const struct function *function)
 {
-    return function->flags & (SAMPLE_KERNEL | SAMPLE_WAITING);
+    return function->flags & (SAMPLE_KERNEL | SAMPLE_OFF_CPU);
 }
 
 /* The innermost frame that is not such a state: the one that led there. */

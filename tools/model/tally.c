@@ -118,7 +118,7 @@ void profile_measure(struct profile *profile, struct metric metric)
 
 void profile_add(struct profile *profile, struct sample sample)
 {
-    const bool is_waiting = profile->stacks.items[sample.stack].flags & SAMPLE_WAITING;
+    const bool is_waiting = profile->stacks.items[sample.stack].flags & SAMPLE_OFF_CPU;
     /* Before the filters, since a run in which nothing passes them still counts. */
     const uint32_t run = profile->query.keep & KEEP_SLICES ? run_in_hand(profile) : 0;
 

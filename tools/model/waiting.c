@@ -58,7 +58,7 @@ static bool is_blocked(const struct profile *profile, uint32_t stack)
 {
     const uint8_t flags = profile->stacks.items[stack].flags;
 
-    return flags & SAMPLE_WAITING && !(flags & (SAMPLE_RUNNABLE | SAMPLE_STOPPED));
+    return flags & SAMPLE_OFF_CPU && !(flags & (SAMPLE_RUNNABLE | SAMPLE_STOPPED));
 }
 
 uint32_t waiting_call(const struct profile *profile, uint32_t stack, const bool *libraries)
@@ -148,7 +148,7 @@ static enum purpose purpose_of(struct judge *judge, uint32_t stack, bool *has_ow
 
     profile_frames(profile, stack, &judge->frames);
     const size_t own = first_own(profile, &judge->frames, judge->libraries);
-    *has_own_code = own < judge->frames.count || flags & (SAMPLE_CUT | SAMPLE_UNWALKED);
+    *has_own_code = own < judge->frames.count || flags & (SAMPLE_TRUNCATED | SAMPLE_UNWALKED);
     if (flags & SAMPLE_GIL)
         return HELD_UP;
     for (size_t at = own; at-- > 0;) {

@@ -2,7 +2,7 @@
  * that is out of step with round periods. A point of the grid is a sample if the thread was
  * running.
  *
- * Its signal would cut a system call short, so it may be armed only behind host/guard.h, which
+ * Its signal would cut a system call short, so it may be armed only behind program/guard.h, which
  * turns it on and off. Signal-safe; for the thread itself, but for taking its timer away. */
 #ifndef CLOCK_HRTIMER_H
 #define CLOCK_HRTIMER_H

@@ -64,8 +64,8 @@ static uint64_t queue_as(struct sample *sample, uint8_t state, uint64_t ns, uint
     record->time_ns = vdso_time(CLOCK_REALTIME) - ago;
     record->weight_ns = ns;
     record->clock = CLOCKED_BY_WALL;
-    record->flags &= SAMPLE_CUT | SAMPLE_UNWALKED | SAMPLE_GIL;
-    record->flags |= SAMPLE_WAITING | state;
+    record->flags &= SAMPLE_TRUNCATED | SAMPLE_UNWALKED | SAMPLE_GIL;
+    record->flags |= SAMPLE_OFF_CPU | state;
     queue_sample(sample);
     return ns % NS_PER_US;
 }
@@ -116,9 +116,9 @@ bool wall_wants_stack(const struct thread *thread, uint64_t fingerprint)
     return watch->is_blocked && !watch->is_told && fingerprint && fingerprint == watch->fingerprint;
 }
 
-void wall_note_question(struct thread *thread)
+void wall_note_request(struct thread *thread)
 {
-    watch_of(thread)->is_questioned = true;
+    watch_of(thread)->has_request = true;
 }
 
 void wall_tell_stack(struct thread *thread, uint64_t fingerprint, const struct trace *trace,
@@ -157,9 +157,9 @@ void wall_note_change(struct thread *thread, const struct snapshot *snapshot)
     struct watch *const watch = watch_of(thread);
 
     watch->has_woken = false;
-    if (watch->is_blocked && !(watch->is_questioned && snapshot->fingerprint == watch->fingerprint))
+    if (watch->is_blocked && !(watch->has_request && snapshot->fingerprint == watch->fingerprint))
         set_aside_slow_waking(thread, snapshot);
-    watch->is_questioned = false;
+    watch->has_request = false;
     const uint64_t elapsed = snapshot->time - watch->seen_at, ran = snapshot->cpu - watch->cpu_seen;
     const uint64_t late = elapsed - smaller(elapsed, session->interval_ns);
     const uint64_t late_off = late - smaller(late, ran);
@@ -223,7 +223,7 @@ HOT void wall_queue_delays(struct thread *thread, struct sample *sample)
 static void queue_last_delays(struct thread *thread)
 {
     sample_stamp(wait_of(thread), thread);
-    wait_of(thread)->record.flags = SAMPLE_CUT;
+    wait_of(thread)->record.flags = SAMPLE_TRUNCATED;
     wait_of(thread)->trace.depth = 0;
     wall_queue_delays(thread, wait_of(thread));
 }

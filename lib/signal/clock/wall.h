@@ -1,10 +1,10 @@
 /* The wall clock's account of each thread's time off the processor.
  *
  * Running threads are sampled by their CPU clocks, as ever. A blocked thread gets no signal, which
- * would cut its wait short: the observer thread (lifecycle/observer.h) looks at it from outside and
- * reports here; only a JVM's threads are asked (sample/question.h). A busy thread's time off the
- * processor is given the stack of its next CPU sample.
- * Signal-safe, with signals blocked. Outside the wall mode these do nothing. */
+ * would cut its wait short: the observer thread (lifecycle/wall/observer.h) looks at it from
+ * outside and reports here; only a JVM's threads are asked (sample/stack_request.h). A busy
+ * thread's time off the processor is given the stack of its next CPU sample. Signal-safe, with
+ * signals blocked. Outside the wall mode these do nothing. */
 #ifndef CLOCK_WALL_H
 #define CLOCK_WALL_H
 
@@ -21,7 +21,7 @@ struct watch {
     bool is_on;
     bool is_blocked;          /* and its stack is kept, for the wait's samples */
     bool is_told;             /* that stack came from the thread itself */
-    bool is_questioned;       /* since the last look, so it may have woken only to answer */
+    bool has_request;         /* since the last look, so it may have woken only to answer */
     uint64_t fingerprint;     /* of that stack */
     uint64_t seen_at;         /* on CLOCK_MONOTONIC */
     uint64_t cpu_seen;        /* the thread's exact clock at that time */
@@ -53,7 +53,7 @@ void wall_flush(void);
 void wall_note_unchanged(struct thread *thread, uint64_t now);
 void wall_note_change(struct thread *thread, const struct snapshot *snapshot);
 bool wall_wants_stack(const struct thread *thread, uint64_t fingerprint);
-void wall_note_question(struct thread *thread);
+void wall_note_request(struct thread *thread);
 
 /* For the thread itself, which holds that lock. The stack is that of the present wait, and of those
  * that follow with the same fingerprint. */

@@ -142,7 +142,7 @@ static bool may_have_frames_of(const struct slot *slot, const struct unwound *st
         if (frame_module(stack->trace->frames[i]) == module)
             return true;
     }
-    return !module || stack->flags & SAMPLE_CUT;
+    return !module || stack->flags & SAMPLE_TRUNCATED;
 }
 
 static bool add_frames_of(const struct slot *slot, struct unwound *stack)
@@ -180,7 +180,7 @@ static void walk_with_runtimes(void *argument)
     uint64_t stack_pointers[TRACE_CAPACITY];
     const bool is_for_agent = stack->context && AGENT && AGENT->owns_thread();
 
-    stack->flags = SAMPLE_CUT;
+    stack->flags = SAMPLE_TRUNCATED;
     walk_to_end(stack,
                 &(struct unwind_extras){stack_pointers, is_for_agent ? &stack->registers : NULL});
     stack->stack_pointers = stack_pointers;
@@ -208,12 +208,12 @@ static HOT void run_guarded(void (*job)(void *), struct unwound *stack)
         if (frame_module(trace->frames[i]) == MODULE_MANAGED) /* it may have no method yet */
             trace->depth = i;
     }
-    stack->flags |= SAMPLE_CUT;
+    stack->flags |= SAMPLE_TRUNCATED;
 }
 
 static HOT uint8_t walk(struct unwound *stack)
 {
-    stack->flags = SAMPLE_CUT;
+    stack->flags = SAMPLE_TRUNCATED;
     stack->trace->depth = stack->trace->walked = 0;
     stack->trace->has_generated_code = false;
     run_guarded(has_runtime ? walk_with_runtimes : walk_natively, stack);

@@ -56,11 +56,11 @@ static bool add_frames(struct reader *reader, struct unwound *stack)
     const uintptr_t state = python_thread_state(reader, stack->thread);
     const uint32_t depth = stack->trace->depth;
 
-    if (!python_merge(reader, state, stack->stack_pointers, !(stack->flags & SAMPLE_CUT),
+    if (!python_merge(reader, state, stack->stack_pointers, !(stack->flags & SAMPLE_TRUNCATED),
                       stack->trace))
-        stack->flags |= SAMPLE_UNWALKED | (stack->trace->depth < depth ? SAMPLE_CUT : 0);
+        stack->flags |= SAMPLE_UNWALKED | (stack->trace->depth < depth ? SAMPLE_TRUNCATED : 0);
     else if (python_is_in_greenlet(stack->trace))
-        stack->flags &= (uint8_t)~SAMPLE_CUT;
+        stack->flags &= (uint8_t)~SAMPLE_TRUNCATED;
     /* The GIL's mutexes and conditions are the only ones that lie in _PyRuntime itself. */
     if (range_holds(reader->python->runtime, stack->futex - reader->bias))
         stack->flags |= SAMPLE_GIL;

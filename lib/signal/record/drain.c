@@ -2,7 +2,7 @@
 
 #include "signal/base/footprint.h"
 #include "signal/base/lock.h"
-#include "signal/record/output.h"
+#include "signal/record/file/output.h"
 #include "signal/record/own_maps.h"
 #include "signal/record/queue.h"
 #include "signal/record/writer.h"

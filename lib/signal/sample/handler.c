@@ -7,12 +7,12 @@
 #include "signal/clock/governor.h"
 #include "signal/clock/wall.h"
 #include "signal/guard/guard.h"
-#include "signal/host/delivery.h"
-#include "signal/host/interrupted_call.h"
-#include "signal/host/sigprof.h"
 #include "signal/language/language.h"
+#include "signal/program/delivery.h"
+#include "signal/program/interrupted_call.h"
+#include "signal/program/sigprof.h"
 #include "signal/record/drain.h"
-#include "signal/sample/question.h"
+#include "signal/sample/stack_request.h"
 #include "signal/sample/warm_up.h"
 #include "signal/state/session.h"
 
@@ -130,14 +130,14 @@ HOT void on_sigprof(int number, siginfo_t *info, void *context)
     else if (clock)
         clocks_upgrade(NULL);
 
-    /* By now the thread may be in another wait than the one that a question was meant for. */
-    const bool was_asked = question_answer(context) && !host_sigprof_is_programs(info);
+    /* By now the thread may be in another wait than the one that a request was meant for. */
+    const bool was_asked = stack_request_answer(context) && !program_sigprof_is_own(info);
     if (was_asked || (clock && may_wake_sleeper(clock)))
         interrupted_call_undo(context);
 
-    const bool is_for_program = !clock && host_sigprof_is_programs(info)
-                                    ? !host_sigprof_hold(info, context)
-                                    : host_sigprof_release(info, context);
+    const bool is_for_program = !clock && program_sigprof_is_own(info)
+                                    ? !program_sigprof_hold(info, context)
+                                    : program_sigprof_release(info, context);
     const enum entry entry = ENTRY(context, ENTERED_BLOCKED);
     if (!is_for_program && entry == ENTERED_BLOCKED) {
         guard_restore(context, was_guarded, clock && clock->kind != CLOCKED_BY_HRTIMER);
@@ -145,7 +145,7 @@ HOT void on_sigprof(int number, siginfo_t *info, void *context)
     }
     guard_leave_down(context, was_guarded);
     if (is_for_program)
-        host_deliver(number, info, context, entry);
+        program_deliver(number, info, context, entry);
 }
 
 void handler_await_all(void)

@@ -5,9 +5,9 @@
 #include "arch/arch.h"
 
 /* These are installed with SA_ONSTACK and every signal blocked. */
-signal_handler on_toggle, on_host_signal_blocked;
+signal_handler on_toggle, on_program_signal_blocked;
 
 /* This one is installed with the program's own flags and mask. */
-signal_handler on_host_signal;
+signal_handler on_program_signal;
 
 #endif

@@ -3,15 +3,15 @@
 #include "signal/clock/clocks.h"
 #include "signal/clock/itimer.h"
 #include "signal/clock/wall.h"
-#include "signal/host/sigprof.h"
+#include "signal/program/sigprof.h"
 #include "signal/record/drain.h"
-#include "signal/record/held_file.h"
+#include "signal/record/file/held_file.h"
 #include "signal/sample/handler.h"
 #include "signal/state/notes.h"
 
 void sampling_restart(struct thread *thread)
 {
-    if (!host_sigprof_has_stepped_aside(thread))
+    if (!program_sigprof_has_stepped_aside(thread))
         clocks_start(thread);
 }
 

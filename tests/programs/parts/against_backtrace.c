@@ -4,12 +4,12 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "hosts/host.h"
-#include "lifecycle/libunwind_loader.h"
+#include "lifecycle/linking/libunwind_loader.h"
 #include "signal/state/module_files.h"
 #include "signal/unwind/modules/modules.h"
 #include "signal/unwind/own_target.h"
 #include "signal/unwind/walker.h"
+#include "targets/target.h"
 
 enum { MAX_DEPTH = 128, PLT_ENTRY_BYTES = 16 };
 

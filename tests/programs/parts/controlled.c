@@ -5,8 +5,8 @@
 #include <sys/syscall.h>
 
 #include "arch/arch.h"
-#include "hosts/host.h"
 #include "parts/perf_filter.h"
+#include "targets/target.h"
 
 static pthread_barrier_t barrier;
 

@@ -1,7 +1,7 @@
 /* counts_signals NUMBER [group | parent | apart]: writes its pid to `ready`, waits for the signal,
  * and prints how many came. It may first send one itself, or leave its
  * process group. */
-#include "hosts/host.h"
+#include "targets/target.h"
 
 static volatile sig_atomic_t count;
 

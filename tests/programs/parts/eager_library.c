@@ -1,5 +1,5 @@
 /* A library that works as it is loaded and as the program ends. */
-#include "hosts/host.h"
+#include "targets/target.h"
 
 int eager_library_is_ready;
 

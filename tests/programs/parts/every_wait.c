@@ -2,7 +2,7 @@
  *     every_wait SIGNAL unnoticed|ignored|blocked|handled [threads]
  * A handled signal must end each wait with EINTR. With any other, each must last as long as it
  * would have: the rain does not stop, so a time-out that started over would never end. */
-#include "hosts/host.h"
+#include "targets/target.h"
 #include <linux/futex.h>
 #include <poll.h>
 #include <semaphore.h>

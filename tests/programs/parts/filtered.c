@@ -4,7 +4,7 @@
  *     filtered allow|kill COMMAND [ARGUMENT...]
  *     filtered later
  */
-#include "hosts/host.h"
+#include "targets/target.h"
 
 #include <sys/prctl.h>
 

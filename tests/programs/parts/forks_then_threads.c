@@ -1,5 +1,5 @@
 /* Has one thread when it forks, and starts another in the child. */
-#include "hosts/host.h"
+#include "targets/target.h"
 
 BURN void *burn_in_childs_thread(void *unused)
 {

@@ -1,6 +1,6 @@
 /* Is linked with the library, and starts it only when it has handlers, and threads that block every
  * signal. Until then, the kernel has nothing but what the program gave it. */
-#include "hosts/host.h"
+#include "targets/target.h"
 #include <poll.h>
 #include <sampler.h>
 

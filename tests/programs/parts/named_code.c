@@ -13,7 +13,7 @@
  */
 #include <fcntl.h>
 
-#include "hosts/host.h"
+#include "targets/target.h"
 
 static const unsigned char count_down[] = {
     0x55,             /*    push %rbp       */

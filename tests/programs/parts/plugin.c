@@ -1,6 +1,6 @@
 /* Built twice. The two are the same size, so they load at one address, but their function has
  * another name and another frame. */
-#include "hosts/host.h"
+#include "targets/target.h"
 
 #ifndef FRAME_BYTES
 #define FRAME_BYTES 200

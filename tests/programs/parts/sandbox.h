@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include "hosts/host.h"
+#include "targets/target.h"
 
 /* What docs/safety.md says that sampling needs, in new threads and processes too. */
 #define CALLS_OF_SAMPLING                                                                          \

@@ -1,5 +1,5 @@
 /* Linked statically, so that nothing can be preloaded into it. */
-#include "hosts/host.h"
+#include "targets/target.h"
 
 int main(void)
 {

@@ -8,7 +8,7 @@
 #include <dlfcn.h>
 #include <sys/sendfile.h>
 
-#include "hosts/host.h"
+#include "targets/target.h"
 
 static void run(const char *mode, const char *original)
 {

@@ -3,7 +3,7 @@
  *
  *     uses_up timers|signals|threads|children|commands|descriptors
  */
-#include "hosts/host.h"
+#include "targets/target.h"
 
 #include <spawn.h>
 

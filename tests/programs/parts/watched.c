@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <poll.h>
 
-#include "hosts/host.h"
+#include "targets/target.h"
 
 #define WORK(name)                                                                                 \
     BURN void name(void)                                                                           \

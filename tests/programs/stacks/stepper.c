@@ -8,12 +8,12 @@
  */
 #include <dlfcn.h>
 
-#include "hosts/host.h"
-#include "lifecycle/libunwind_loader.h"
+#include "lifecycle/linking/libunwind_loader.h"
 #include "signal/unwind/modules/modules.h"
 #include "signal/unwind/own_target.h"
 #include "signal/unwind/rules/derive.h"
 #include "signal/unwind/walker.h"
+#include "targets/target.h"
 
 enum { MAX_CALLS = 256, MAX_INSTRUCTION_BYTES = 15, MAX_SHOWN = 10 };
 

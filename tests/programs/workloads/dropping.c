@@ -4,7 +4,7 @@
 #include <grp.h>
 #include <sys/stat.h>
 
-#include "hosts/host.h"
+#include "targets/target.h"
 
 enum { NOBODY = 65534 };
 

@@ -1,0 +1,80 @@
+#include "signal/program/interrupted_call.h"
+
+#include "signal/program/actions.h"
+#include "signal/program/wait.h"
+
+/* The waits that SA_RESTART governs, from signal(7). Others, such as fork, always start again. */
+static bool is_restartable_wait(long call, const ucontext_t *context)
+{
+    enum { FUTEX_COMMAND_MASK = 0x7f, PLAIN_WAIT = 0, BITSET_WAIT = 9 };
+    static const uint16_t calls[] = {
+        SYS_read,     SYS_readv,        SYS_write,           SYS_writev,   SYS_ioctl,
+        SYS_openat,   SYS_wait4,        SYS_waitid,          SYS_accept,   SYS_accept4,
+        SYS_connect,  SYS_recvfrom,     SYS_recvmsg,         SYS_recvmmsg, SYS_sendto,
+        SYS_sendmsg,  SYS_flock,        SYS_fcntl,           SYS_splice,   SYS_sendfile,
+        SYS_sendmmsg, SYS_mq_timedsend, SYS_mq_timedreceive,
+#ifdef SYS_open
+        SYS_open,
+#endif
+    };
+
+    if (call == SYS_futex) {
+        const uint64_t command = arch_call_argument(context, 1) & FUTEX_COMMAND_MASK;
+        return command == PLAIN_WAIT || command == BITSET_WAIT;
+    }
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        if (calls[i] == call)
+            return true;
+    }
+    return false;
+}
+
+void interrupted_call_fail(ucontext_t *context)
+{
+    if (is_restartable_wait(arch_restarting_call(context), context))
+        arch_fail_restarting_call(context, EINTR);
+}
+
+/* The first of these that is pending and has a handler of the program's, or 0. While ours block
+ * everything, even an ignored signal is left pending. */
+static int next_for_program(uint64_t among)
+{
+    for (uint64_t left = sys_pending_signals() & among & ~SIGNAL_BIT(SIGPROF); left;
+         left &= left - 1) {
+        const int number = __builtin_ctzll(left) + 1;
+        if (program_action_has_handler(program_action_get(number)) ||
+            program_action_is_hidden(number))
+            return number;
+    }
+    return 0;
+}
+
+bool interrupted_call_undo(ucontext_t *context)
+{
+    const long failed = arch_failed_call(context, EINTR);
+
+    if (next_for_program(~*signal_bits(&context->uc_sigmask)) || wait_excuse() || failed < 0 ||
+        failed == SYS_close || failed == SYS_connect)
+        return false;
+    arch_repeat_failed_call(context, failed);
+    return true;
+}
+
+HOT void interrupted_call_repair(ucontext_t *context)
+{
+    const uint64_t blocked = *signal_bits(&context->uc_sigmask);
+
+    if (arch_call_has_failed(context, EINTR)) {
+        /* If the wait had a mask, the old one is back, and has shut out the signal that ended it.
+         */
+        if (next_for_program(blocked))
+            wait_excuse();
+    } else if (arch_restarting_call(context) >= 0) {
+        const int next = next_for_program(~blocked);
+        if (next == 0)
+            return;
+        const struct program_action action = program_action_get(next);
+        if (program_action_has_handler(action) && !(action.flags & SA_RESTART))
+            interrupted_call_fail(context);
+    }
+}

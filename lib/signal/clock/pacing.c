@@ -90,3 +90,8 @@ HOT bool pacing_is_in_step(void)
 {
     return pacing.wakes_in_step || pacing.score >= POLLING_SCORE;
 }
+
+HOT bool pacing_wakes_in_step(void)
+{
+    return pacing.wakes_in_step;
+}

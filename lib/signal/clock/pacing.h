@@ -16,6 +16,8 @@ void pacing_note_sample(const ucontext_t *context);
 /* For waits that no wrapper sees: far more ticks have met the thread than its time is worth. */
 void pacing_note_surplus(void);
 
+/* By either sign, and by the first. */
 bool pacing_is_in_step(void);
+bool pacing_wakes_in_step(void);
 
 #endif

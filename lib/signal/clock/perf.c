@@ -141,10 +141,21 @@ static HOT bool sent(const siginfo_t *info)
            (info->si_fd == number_when_opened || info->si_fd == number_before);
 }
 
+/* A thread that never sleeps has samples enough, so two signals in three give it about the rate
+ * that was asked for. */
+static HOT uint64_t take_period(const struct event *event)
+{
+    static SIGNAL_SAFE_TLS unsigned signals;
+
+    if (!event->is_for_paced_work || pacing_wakes_in_step())
+        return period_ns(event);
+    return ++signals % 3 == 0 ? 0 : period_ns(event) * 3 / 2;
+}
+
 static HOT struct weight weigh(struct thread *thread, const ucontext_t *context)
 {
     event_of(thread)->fingerprint = arch_fingerprint(context);
-    return weights_of_periods(thread, (struct weight){.user_ns = period_ns(event_of(thread))});
+    return weights_of_periods(thread, (struct weight){.user_ns = take_period(event_of(thread))});
 }
 
 const struct clock perf_clock = {CLOCKED_BY_PERF, start, stop, sent, weigh};

@@ -85,6 +85,8 @@ static uint64_t put_module(struct writer *writer, uint32_t id)
     fields[PACK_MODULE_BUILD_ID] = put_text(writer, module->build_id);
     fields[PACK_MODULE_FILE_SIZE] = module->file_size;
     fields[PACK_MODULE_CHECKSUM] = module->checksum;
+    fields[PACK_MODULE_CODE_ADDRESS] = module->code_address;
+    fields[PACK_MODULE_CODE_OFFSET] = module->code_offset;
     fields[PACK_MODULE_MODIFIED_S] = module->modified_s;
     fields[PACK_MODULE_HAS_FILE_OFFSETS] = module->has_file_offsets;
     protobuf_put_numbers(&writer->names, PACK_MODULE, fields, LENGTH(fields));

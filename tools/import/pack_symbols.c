@@ -46,6 +46,8 @@ static void add_module(struct reader *reader, const uint64_t *fields)
                                   .build_id = text_at(reader, fields[PACK_MODULE_BUILD_ID]),
                                   .file_size = fields[PACK_MODULE_FILE_SIZE],
                                   .checksum = fields[PACK_MODULE_CHECKSUM],
+                                  .code_address = fields[PACK_MODULE_CODE_ADDRESS],
+                                  .code_offset = fields[PACK_MODULE_CODE_OFFSET],
                                   .modified_s = fields[PACK_MODULE_MODIFIED_S],
                                   .has_file_offsets = fields[PACK_MODULE_HAS_FILE_OFFSETS] != 0};
 

@@ -47,6 +47,14 @@ static uint32_t copy_frame(struct pack_symbolizer *symbolizer, uint32_t id)
     return symbolizer->frames[id];
 }
 
+static void copy_code_place(struct module *module, const struct module *packed)
+{
+    if (module->code_address != 0)
+        return;
+    module->code_address = packed->code_address;
+    module->code_offset = packed->code_offset;
+}
+
 void pack_symbolize(struct pack_symbolizer *symbolizer, const unsigned *locations, size_t count)
 {
     const struct packed_symbols *names = symbolizer->profile->packed_symbols;
@@ -70,8 +78,11 @@ void pack_symbolize(struct pack_symbolizer *symbolizer, const unsigned *location
         const struct packed_place *place = packed_find(symbolizer, locations[i]);
         if (place) {
             const uint32_t frame = copy_frame(symbolizer, place->frame);
-            symbolizer->profile->locations.items[locations[i]].frame = frame;
-            symbolizer->profile->locations.items[locations[i]].address += place->shift;
+            struct location *location = &symbolizer->profile->locations.items[locations[i]];
+            location->frame = frame;
+            location->address += place->shift;
+            copy_code_place(&symbolizer->profile->modules.items[location->module],
+                            &names->modules.items[place->module]);
         }
     }
 }

@@ -13,13 +13,15 @@
     guard_after_wait();                                                                            \
     return result
 
-WRAPS_VERSION(versioned_cond_wait, pthread_cond_wait, "@@", NEW_CONDITIONS);
+/* The versions are hidden, so that a reference with none still gets libc's old conditions, as it
+ * does from the calls that are not wrapped. */
+WRAPS_VERSION(versioned_cond_wait, pthread_cond_wait, "@", NEW_CONDITIONS);
 EXPORTED int versioned_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
 {
     RETURN_AFTER_WAITING(NEXT_OF(versioned_cond_wait)(condition, mutex));
 }
 
-WRAPS_VERSION(versioned_cond_timedwait, pthread_cond_timedwait, "@@", NEW_CONDITIONS);
+WRAPS_VERSION(versioned_cond_timedwait, pthread_cond_timedwait, "@", NEW_CONDITIONS);
 EXPORTED int versioned_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                       const struct timespec *deadline)
 {

@@ -55,7 +55,8 @@ START_TEST(stacks_leave_the_wrappers_out)
     assert_lacks(modules, "libsampler");
 }
 
-/* Versions at one address are one function. Those that librt once had are left to libc. */
+/* Versions at one address are one function. Those that librt once had are left to libc, and so are
+ * the conditions from before 2003. */
 START_TEST(a_wrapped_call_has_each_version_that_differs)
 {
     ck_assert_str_eq(
@@ -67,7 +68,8 @@ START_TEST(a_wrapped_call_has_each_version_that_differs)
             "  $3 in wrapped { if (!seen[$3, $1]++) kinds[$3]++; versions[$3 \"@\" $4] = $3 }"
             "  END { for (v in versions) if (kinds[versions[v]] > 1) print v in ours ? \"kept\" : "
             "v }"
-            "' ours - | sort -u | grep -vxE 'timer_create@GLIBC_2.(2.5|3.3)'"),
+            "' ours - | sort -u | grep -vxE '"
+            "timer_create@GLIBC_2.(2.5|3.3)|pthread_cond_(timed)?wait@GLIBC_2.2.5'"),
         "kept\n");
 }
 

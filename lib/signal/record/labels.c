@@ -3,13 +3,11 @@
 #include <errno.h>
 
 #include "format/sink.h"
-#include "signal/base/footprint.h"
 #include "signal/base/intern.h"
 #include "signal/base/sys.h"
 
-/* A set's key in the table is its pairs in the order of their keys, as the file has them. Few
- * programs have labels, so it is mapped with the first. */
-static void *_Atomic sets;
+/* A set's key in the table is its pairs in the order of their keys, as the file has them. */
+static struct intern_table sets;
 
 static void add_pair(struct sink *pairs, const char *key, const char *value)
 {
@@ -21,7 +19,7 @@ static void add_pair(struct sink *pairs, const char *key, const char *value)
 
 int labels_change(uint32_t *set, const char *key, const char *value)
 {
-    const struct bytes before = *set ? intern_key(sets, *set) : (struct bytes){"", 0};
+    const struct bytes before = *set ? intern_key(&sets, *set) : (struct bytes){"", 0};
     char buffer[LABELS_MAX_BYTES];
     struct sink pairs = sink_over(buffer, sizeof buffer);
 
@@ -39,11 +37,9 @@ int labels_change(uint32_t *set, const char *key, const char *value)
     add_pair(&pairs, key, value);
     if (pairs.failed)
         return E2BIG;
-    if (!footprint_take_once(&sets, sizeof(struct intern_table)))
-        return ENOSPC;
 
-    uint32_t id = pairs.size ? intern_find(sets, sink_contents(&pairs)) : 0;
-    if (pairs.size && !id && !(id = intern_add(sets, sink_contents(&pairs), (struct bytes){0})))
+    uint32_t id = pairs.size ? intern_find(&sets, sink_contents(&pairs)) : 0;
+    if (pairs.size && !id && !(id = intern_add(&sets, sink_contents(&pairs), (struct bytes){0})))
         return ENOSPC;
     *set = id;
     return 0;
@@ -51,5 +47,5 @@ int labels_change(uint32_t *set, const char *key, const char *value)
 
 struct labels_record labels_describe(uint32_t set)
 {
-    return (struct labels_record){set, intern_key(sets, set)};
+    return (struct labels_record){set, intern_key(&sets, set)};
 }

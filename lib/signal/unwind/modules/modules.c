@@ -2,6 +2,7 @@
 
 #include <sys/auxv.h>
 
+#include "signal/base/footprint.h"
 #include "signal/base/fork.h"
 #include "signal/base/intern.h"
 #include "signal/base/libc.h"
@@ -20,12 +21,32 @@ static HOT_DATA struct {
     struct module modules[MAX_PERMANENT];
 } permanent;
 
-/* By id: where each module was when it was last looked up. */
-static _Atomic uintptr_t places[INTERN_MAX_ENTRIES + 1];
+/* By id: where each module was when it was last looked up. Few programs have the later ones. */
+enum { FIRST_PLACES = 512 };
+static _Atomic uintptr_t first_places[FIRST_PLACES];
+static void *_Atomic later_places;
 static HOT_DATA atomic_uint met;
 
 static HOT_DATA atomic_uint pins, unloads;
 static SIGNAL_SAFE_TLS volatile unsigned own_pins, own_unloads;
+
+static HOT uintptr_t place_of(uint32_t id)
+{
+    const _Atomic uintptr_t *const places = id < FIRST_PLACES ? first_places : later_places;
+
+    return places && id <= INTERN_MAX_ENTRIES ? places[id] : 0;
+}
+
+static void note_place(const struct module *module)
+{
+    _Atomic uintptr_t *const places =
+        module->id < FIRST_PLACES
+            ? first_places
+            : footprint_take_once(&later_places, (INTERN_MAX_ENTRIES + 1) * sizeof *places);
+
+    if (places && !atomic_exchange(&places[module->id], module->start))
+        met++;
+}
 
 static void pin(void)
 {
@@ -145,9 +166,8 @@ static bool ask_loader(uintptr_t address, struct module *module)
         note_raise(NOTE_TOO_MANY_MODULES);
     else if (is_new)
         remember_if_permanent(module, found.map);
-    if (module->id != 0 && places[module->id] != module->start &&
-        !atomic_exchange(&places[module->id], module->start))
-        met++;
+    if (module->id != 0 && place_of(module->id) != module->start)
+        note_place(module);
     return module->id != 0;
 }
 
@@ -174,12 +194,12 @@ HOT uint32_t modules_met(void)
 
 bool modules_was_met(uint32_t id)
 {
-    return id <= INTERN_MAX_ENTRIES && places[id];
+    return place_of(id) != 0;
 }
 
 bool modules_find_by_id(uint32_t id, struct module *module)
 {
-    return modules_find(places[id], module) && module->id == id;
+    return modules_find(place_of(id), module) && module->id == id;
 }
 
 bool modules_pin(void)

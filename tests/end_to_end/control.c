@@ -2,7 +2,7 @@
 #include "support/profiled.h"
 
 #define WHEN_TWO_SECONDS_OLD                                                                       \
-    UNTIL("sampler report --json . 2>&1 | grep -q 'elapsed_seconds.: *[2-9]'")
+    UNTIL("sampler report --json . 2>&1 | grep -q 'elapsed_seconds.: *[2-9][.0-9]*,'")
 #define SCENE "$STAGE/parts/controlled "
 #define SPLIT "$STAGE/demo/split --slice 10 "
 

@@ -12,12 +12,14 @@ static void check_refused(struct outcome run, const char *culprit)
 
 START_TEST(the_handler_reaches_only_signal_safe_functions)
 {
-    shell_output(RULES "signal_safe.sh " OBJECTS "{signal,signal/unwind,arch}/*/*.o -- " OBJECTS
+    shell_output(RULES "signal_safe.sh " OBJECTS
+                       "{signal,signal/{unwind,record},arch}/*/*.o -- " OBJECTS
                        "{format,path}/*.o");
     shell_output("echo 'void *malloc(unsigned long); void *get(void) { return malloc(1); }' | "
                  "cc -fPIC -c -x c - -o bad.o");
     check_refused(shell(RULES "signal_safe.sh bad.o " OBJECTS
-                              "{signal,signal/unwind,arch}/*/*.o -- " OBJECTS "{format,path}/*.o"),
+                              "{signal,signal/{unwind,record},arch}/*/*.o -- " OBJECTS
+                              "{format,path}/*.o"),
                   "malloc");
 }
 

@@ -3,8 +3,9 @@
 
 #include "support/profiled.h"
 
-#define WHEN_SAMPLED UNTIL("sampler report &>/dev/null")
-#define WHEN_A_SECOND_IS_IN UNTIL("sampler report --json 2>&1 | grep -q '\"seconds\": *[1-9]'")
+#define WHEN_SAMPLED UNTIL("sampler report --json 2>&1 | grep -q '\"samples\": *[1-9]'")
+#define WHEN_A_SECOND_IS_IN                                                                        \
+    UNTIL("sampler report --json 2>&1 | grep -q '\"seconds\": *[1-9][.0-9]*,'")
 
 START_TEST(split_of_wall_time_is_true_with_whole_stacks)
 {

@@ -72,11 +72,10 @@ START_TEST(no_files_form_a_circle)
 
 START_TEST(only_the_architectures_files_name_its_registers)
 {
-    ck_assert_str_eq(
-        shell_output("cd $ROOT && grep -rliE --include='*.[ch]' "
-                     "'\\b(REG_)?r(ax|bx|cx|dx|si|di|bp|sp|ip)\\b|__asm__ v' "
-                     "lib tools | grep -v '^tools/symbols/x86_64' | xargs dirname | sort -u"),
-        "lib/arch/aarch64\nlib/arch/x86_64\n");
+    ck_assert_str_eq(shell_output("cd $ROOT && grep -rliE --include='*.[ch]' "
+                                  "'\\b(REG_)?r(ax|bx|cx|dx|si|di|bp|sp|ip)\\b|__asm__ v' "
+                                  "lib tools | grep -v 'x86_64.c$' | xargs dirname | sort -u"),
+                     "lib/arch/aarch64\nlib/arch/x86_64\n");
 }
 
 START_TEST(benchmarks_and_soaks_build_the_programs_that_they_run)

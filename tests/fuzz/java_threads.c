@@ -1,5 +1,5 @@
 /* The thread dump that a JVM answers with. */
-#include "attach/java_threads.h"
+#include "attach/dump/java_threads.h"
 
 #include <string.h>
 

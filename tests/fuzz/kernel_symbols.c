@@ -1,5 +1,5 @@
 /* The reader of /proc/kallsyms. */
-#include "attach/kernel_symbols.h"
+#include "attach/perf/kernel_symbols.h"
 
 #include "fuzz/support/target.h"
 

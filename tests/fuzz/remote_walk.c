@@ -2,7 +2,7 @@
  * the file is also the stack, so that it can hold return addresses. */
 #include <sys/param.h>
 
-#include "attach/walk.h"
+#include "attach/stacks/walk.h"
 #include "fuzz/support/target.h"
 
 enum { CODE_START = 0x10000, STACK_START = 0x7ff00000, STACK_BYTES = 512, WALKS_IN_SEGMENT = 16 };

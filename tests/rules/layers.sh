@@ -37,7 +37,7 @@ includes=$(grep -roP --include='*.[ch]' '^#include "\K[^"]+' lib tools | sed -E 
 status=0
 while read -r file header; do
     folder=$(dirname "$file") used=$(dirname "$header")
-    for layer in arch unwind record lifecycle import; do # the rooms of each are one layer
+    for layer in arch unwind record lifecycle import attach; do # the rooms of each are one layer
         folder=${folder/$layer\/*/$layer} used=${used/$layer\/*/$layer}
     done
     if [[ " ${folder#*/} ${may_know[$folder]-} " != *" $used "* ]]; then

@@ -1,4 +1,4 @@
-#include "attach/kernel_symbols.h"
+#include "attach/perf/kernel_symbols.h"
 
 #include <string.h>
 

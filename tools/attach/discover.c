@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "attach/live_memory.h"
-#include "attach/maps.h"
+#include "attach/stacks/live_memory.h"
+#include "attach/stacks/maps.h"
 #include "base/proc.h"
 #include "signal/base/intern.h"
 

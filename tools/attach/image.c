@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "attach/go.h"
+#include "attach/stacks/go.h"
 #include "base/proc.h"
 #include "format/sink.h"
 #include "settings/duration.h"

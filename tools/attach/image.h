@@ -2,11 +2,11 @@
 #ifndef ATTACH_IMAGE_H
 #define ATTACH_IMAGE_H
 
-#include "attach/binaries.h"
-#include "attach/interpreter.h"
-#include "attach/kernel_stack.h"
+#include "attach/perf/kernel_stack.h"
 #include "attach/profile_file.h"
-#include "attach/space.h"
+#include "attach/stacks/binaries.h"
+#include "attach/stacks/interpreter.h"
+#include "attach/stacks/space.h"
 #include "signal/record/chunk_writer.h"
 #include "signal/record/perf_map.h"
 

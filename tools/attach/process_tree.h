@@ -2,8 +2,8 @@
 #ifndef ATTACH_PROCESS_TREE_H
 #define ATTACH_PROCESS_TREE_H
 
-#include "attach/clocks.h"
 #include "attach/image.h"
+#include "attach/perf/clocks.h"
 
 struct tree_process {
     uint32_t pid;

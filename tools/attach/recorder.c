@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "attach/discover.h"
-#include "attach/walk.h"
+#include "attach/stacks/walk.h"
 #include "base/message.h"
 #include "base/proc.h"
 #include "format/sink.h"

@@ -3,7 +3,7 @@
 #define ATTACH_RECORDER_H
 
 #include "attach/attach.h"
-#include "attach/poller.h"
+#include "attach/ptrace/poller.h"
 
 /* All zeros, with `request` and the tree's first pid, is one that is yet to begin. */
 struct recorder {

@@ -1,7 +1,7 @@
 #include "commands/backend.h"
 
-#include "attach/kernel_stack.h"
-#include "attach/snapshot.h"
+#include "attach/dump/snapshot.h"
+#include "attach/perf/kernel_stack.h"
 #include "base/message.h"
 #include "commands/options.h"
 #include "launch/program.h"

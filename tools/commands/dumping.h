@@ -4,7 +4,7 @@
 #define COMMANDS_DUMPING_H
 
 #include "analysis/thread_dump.h"
-#include "attach/snapshot.h"
+#include "attach/dump/snapshot.h"
 #include "base/text.h"
 #include "model/hiding.h"
 #include "symbols/symbol_options.h"

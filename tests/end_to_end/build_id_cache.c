@@ -163,7 +163,7 @@ static const char *const obstacles[] = {
     "mkdir -m 500 store",
     "own=store/user-$(id -u) && mkdir -p $own && chmod 500 $own",
     "unset SAMPLER_STORE XDG_CACHE_HOME HOME",
-    "ulimit -f 8",
+    "ulimit -f 4", /* too little for the vdso too */
 };
 
 START_TEST(cache_that_cannot_be_written_fails_nothing)

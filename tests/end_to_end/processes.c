@@ -61,7 +61,8 @@ START_TEST(a_parallel_build_gives_one_file_with_its_cpu_time)
     const struct outcome run =
         shell("mkdir objects && printf 'CFLAGS = -O2 -fsanitize=address,undefined -D_GNU_SOURCE "
               "-I$(ROOT)/lib\\nVPATH = $(ROOT)/lib/signal/unwind $(wildcard "
-              "$(ROOT)/lib/signal/unwind/*/) $(ROOT)/lib/signal/record\\nall: "
+              "$(ROOT)/lib/signal/unwind/*/) $(ROOT)/lib/signal/record "
+              "$(ROOT)/lib/signal/record/file\\nall: "
               "walker.o derive.o modules.o writer.o output.o drain.o' >objects/Makefile && "
               "%s make -j2 -C objects CC=gcc",
               preloaded(_i ? NO_PERF : 0));

@@ -3,7 +3,8 @@
 #include "base/protobuf.h"
 #include "import/pack.h"
 
-enum { MOST_FIELDS = PACK_FUNCTION_FIELDS, MAX_INLINING = 1 << 10, MAX_ENTRIES = 1 << 24 };
+enum { MOST_FIELDS = PACK_MODULE_FIELDS, MAX_INLINING = 1 << 10, MAX_ENTRIES = 1 << 24 };
+_Static_assert((int)PACK_FUNCTION_FIELDS <= MOST_FIELDS, "every entry fits");
 
 /* Each use of a text costs its length, and a small file could use a long one very often. */
 static const uint64_t MAX_TEXT_IN_USE = UINT64_C(1) << 32;

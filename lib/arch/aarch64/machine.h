@@ -145,12 +145,12 @@ static inline uint64_t arch_ask_valgrind(uint64_t request, uint64_t first, uint6
 {
     const uint64_t words[6] = {request, first, second};
     register uint64_t answer __asm__("x3") = 0;
-    register const uint64_t *request __asm__("x4") = words;
+    register const uint64_t *question __asm__("x4") = words;
 
     __asm__ volatile("ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61\n"
                      "orr x10, x10, x10"
                      : "+r"(answer)
-                     : "r"(request)
+                     : "r"(question)
                      : "cc", "memory");
     return answer;
 }

@@ -138,6 +138,17 @@ START_TEST(the_program_notices_nothing_even_if_sampler_is_killed)
     ck_assert_double_gt(number_at(report_of(""), "samples"), 20);
 }
 
+START_TEST(a_pause_cuts_no_long_call_short)
+{
+    NEEDS_PAUSES;
+    shell_output("cc -O2 -static -D_GNU_SOURCE -I$ROOT/tests/programs "
+                 "$ROOT/tests/programs/targets/unwrapped_waits.c -o static");
+    ck_assert_str_eq(shell_output("%s sampler record -o test.prof --interval 500us -- ./static",
+                                  restricted(NO_PERF)),
+                     "ok\n");
+    ck_assert_double_gt(number_at(report_of(""), "samples"), 20);
+}
+
 START_TEST(python_frames_are_read_from_a_running_process)
 {
     NEEDS_PAUSES;
@@ -169,6 +180,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, children_and_exec_are_followed);
     tcase_add_test(tests, several_processes_are_recorded_together);
     tcase_add_test(tests, the_program_notices_nothing_even_if_sampler_is_killed);
+    tcase_add_test(tests, a_pause_cuts_no_long_call_short);
     tcase_add_test(tests, python_frames_are_read_from_a_running_process);
     tcase_add_test(tests, what_is_not_one_process_is_refused);
     return suite;

@@ -88,6 +88,8 @@ static bool moves_all(uint32_t tid, const struct transfer *transfer)
     case SYS_read: /* of /dev/zero and /dev/urandom */
         return S_ISCHR(file.st_mode) && major(file.st_rdev) == MEM_MAJOR &&
                (minor(file.st_rdev) == 5 || minor(file.st_rdev) == 9);
+    case SYS_sendfile: /* to a pipe, it moves only what fits */
+        return S_ISREG(file.st_mode) || (S_ISSOCK(file.st_mode) && is_blocking(tid, descriptor));
     case SYS_recvfrom:
         return flags == MSG_WAITALL && is_blocking(tid, descriptor) &&
                proc_socket_is_stream(tid, (int)descriptor);
@@ -134,6 +136,8 @@ static struct piece rest_of(uint32_t tid, const struct transfer *transfer)
     case SYS_recvfrom:
     case SYS_getrandom:
         return (struct piece){given[0] + done, done < given[1] ? given[1] - done : 0};
+    case SYS_sendfile: /* which keeps its own place */
+        return (struct piece){0, done < given[2] ? given[2] - done : 0};
     case SYS_writev:
         return rest_of_vector(tid, given[0], given[1], done);
     case SYS_sendmsg:
@@ -172,8 +176,12 @@ static void put_call(uint32_t tid, machine_state state, struct transfer *transfe
                     ? (struct piece){vector, 1}
                     : (struct piece){vector + sizeof piece, transfer->arguments[2]};
     }
-    *(transfer->call == SYS_getrandom ? &state.rdi : &state.rsi) = piece.address;
-    *(transfer->call == SYS_getrandom ? &state.rsi : &state.rdx) = piece.size;
+    if (transfer->call == SYS_sendfile) {
+        state.r10 = piece.size;
+    } else {
+        *(transfer->call == SYS_getrandom ? &state.rdi : &state.rsi) = piece.address;
+        *(transfer->call == SYS_getrandom ? &state.rsi : &state.rdx) = piece.size;
+    }
     state.rax = transfer->call;
     state.rip = transfer->pc - SYSCALL_BYTES;
     ptrace(PTRACE_SETREGS, tid, 0, &state);

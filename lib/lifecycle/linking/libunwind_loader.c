@@ -5,6 +5,7 @@
 
 #include "arch/arch.h"
 #include "lifecycle/linking/private_library.h"
+#include "signal/base/sandbox.h"
 #include "signal/base/text.h"
 #include "signal/unwind/rules/derive.h"
 #include "signal/unwind/rules/libunwind_calls.h"
@@ -44,6 +45,8 @@ static bool load_as_built(const char *sampler)
 
     if (LIBUNWIND_PATH[0] == '/')
         return load_from(LIBUNWIND_PATH);
+    if (!sandbox_allows_reading_links())
+        return load_beside(sampler, LIBUNWIND_PATH);
     return realpath(sampler, own) && load_beside(own, LIBUNWIND_PATH);
 }
 

@@ -1,5 +1,6 @@
 #include "signal/base/sandbox.h"
 
+#include <fcntl.h>
 #include <linux/audit.h>
 
 #include "signal/base/bpf.h"
@@ -74,6 +75,15 @@ enum sandbox_verdict sandbox_verdict(const struct system_call *call)
             worst = verdict;
     }
     return worst;
+}
+
+bool sandbox_allows_reading_links(void)
+{
+#ifdef SYS_readlink
+    return sandbox_verdict(SYSTEM_CALL(readlink, 0)) == CALL_ALLOWED;
+#else
+    return sandbox_verdict(SYSTEM_CALL(readlinkat, AT_FDCWD)) == CALL_ALLOWED;
+#endif
 }
 
 static bool is_harmless(const struct system_call *call)

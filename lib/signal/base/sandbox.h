@@ -15,6 +15,9 @@ enum sandbox_verdict { CALL_ALLOWED, CALL_FAILS, CALL_HARMS };
 /* Of the filters that bind the calling thread. Ask before libc makes a call on our behalf. */
 enum sandbox_verdict sandbox_verdict(const struct system_call *call);
 
+/* Whether libc may be asked to resolve a path. */
+bool sandbox_allows_reading_links(void);
+
 /* Of one that is yet to be added. */
 enum sandbox_verdict sandbox_verdict_of(struct sock_fprog program, const struct system_call *call);
 

@@ -16,7 +16,7 @@
 /* Where libunwind is told that our index is. No process has this address either. */
 #define INDEX_ROW_ADDRESS (TAG_BASE - TAG_SPACING)
 
-enum { MAX_LOADS = 24, MAX_READS = 1 << 20 };
+enum { MAX_LOADS = 24, MAX_READS = 1 << 16 };
 
 /* One step of libunwind's: on tags, or on real registers and memory if it has them. */
 struct probe {
@@ -166,7 +166,8 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
     if (!read_module(probe, address, word))
         return probe->target && target_read(probe->target, address, word) ? 0 : -UNW_EINVAL;
 #ifdef __aarch64__
-    if (segment_holds(probe->segment, probe->fde))
+    /* The search is slow, and only a loop that never ends comes near the limit. */
+    if (probe->reads < MAX_READS / 16 && segment_holds(probe->segment, probe->fde))
         fill_in_vector_width(probe, address, word);
 #endif
     return 0;

@@ -16,7 +16,7 @@
 /* Where libunwind is told that our index is. No process has this address either. */
 #define INDEX_ROW_ADDRESS (TAG_BASE - TAG_SPACING)
 
-enum { MAX_LOADS = 24, MAX_READS = 1 << 16 };
+enum { MAX_LOADS = 24, MAX_READS = 1 << 15 };
 
 /* One step of libunwind's: on tags, or on real registers and memory if it has them. */
 struct probe {
@@ -167,7 +167,7 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
         return probe->target && target_read(probe->target, address, word) ? 0 : -UNW_EINVAL;
 #ifdef __aarch64__
     /* The search is slow, and only a loop that never ends comes near the limit. */
-    if (probe->reads < MAX_READS / 16 && segment_holds(probe->segment, probe->fde))
+    if (probe->reads < MAX_READS / 8 && segment_holds(probe->segment, probe->fde))
         fill_in_vector_width(probe, address, word);
 #endif
     return 0;

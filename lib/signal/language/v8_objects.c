@@ -155,11 +155,10 @@ static struct declaration declaration_in(struct reader *reader, uintptr_t scope)
 
 /* Not inlined, so that its large frame is touched only when the cache misses. */
 static __attribute__((noinline)) uint64_t make_frame(struct reader *reader, uintptr_t script,
-                                                     uintptr_t id, struct declaration function)
+                                                     struct declaration function, int64_t line)
 {
     char name_room[METHOD_NAME_BYTES], file_room[METHOD_FILE_BYTES];
     struct sink name = TEXT_IN(name_room), url = TEXT_IN(file_room);
-    const int64_t line = line_at(reader, script, id, function.position);
 
     add_string(reader, v8_field(reader, script, reader->v8->script_name), &url);
     const char *file = text_finish(&url), *base = file;
@@ -206,8 +205,10 @@ static uint64_t frame_of(struct reader *reader, uintptr_t function)
     uint64_t frame = methods_cache_get(key);
 
     if (!frame) {
-        frame = make_frame(reader, script, id, declaration);
-        methods_cache_put(key, frame);
+        const int64_t line = line_at(reader, script, id, declaration.position);
+        frame = make_frame(reader, script, declaration, line);
+        if (line != 0) /* the collector may have been moving the source */
+            methods_cache_put(key, frame);
     }
     return frame;
 }

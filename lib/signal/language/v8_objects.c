@@ -182,6 +182,18 @@ static __attribute__((noinline)) uint64_t make_frame(struct reader *reader, uint
                          0);
 }
 
+/* While a large string survives a young collection, its map is hidden. */
+static bool is_source_hidden(struct reader *reader, uintptr_t script)
+{
+    enum { JOINED = 1, FORM = 7, FIRST = 16 };
+    const uintptr_t source = v8_field(reader, script, reader->v8->script_name - WORD_BYTES);
+    const uint32_t type = type_of(reader, source);
+
+    return type == NOT_AN_OBJECT ||
+           (type < reader->v8->first_non_string && (type & FORM) == JOINED &&
+            type_of(reader, v8_field(reader, source, FIRST)) == NOT_AN_OBJECT);
+}
+
 static uint64_t frame_of(struct reader *reader, uintptr_t function)
 {
     enum { DEBUG_INFO_SCRIPT = 24 };
@@ -206,6 +218,8 @@ static uint64_t frame_of(struct reader *reader, uintptr_t function)
 
     if (!frame) {
         const int64_t line = line_at(reader, script, id, declaration.position);
+        if (line == 0 && is_source_hidden(reader, script))
+            return 0;
         frame = make_frame(reader, script, declaration, line);
         if (line != 0) /* the collector may have been moving the source */
             methods_cache_put(key, frame);

@@ -17,7 +17,7 @@ START_TEST(a_go_build_is_seen_whole_and_named)
     ck_assert_double_gt(seconds + number_at(report, "unsampled_seconds"), 0.85 * run.cpu_seconds);
     ck_assert_double_gt(seconds, 0.7 * run.cpu_seconds);
     ck_assert_str_eq(shell_output("sampler export --format folded test.prof | grep -oP "
-                                  "'^.Go system stack.;\\K[^;]*' | sort -u | grep -v mcall"),
+                                  "'^.Go system stack.;\\K[^; ]*' | sort -u | grep -v mcall"),
                      "runtime.systemstack\n");
 }
 

@@ -16,7 +16,7 @@
 enum { ARGUMENTS = 6 };
 
 /* Older headers lack these, which are the same on every processor. */
-enum { IO_URING_ENTER = 426, EPOLL_PWAIT2 = 441, FUTEX_WAITV = 449 };
+enum { EPOLL_PWAIT2 = 441, FUTEX_WAITV = 449 };
 
 /* libc's is variadic, and so could not end in a jump. */
 EXPORTED long make_call(long number, long a, long b, long c, long d, long e,
@@ -104,7 +104,9 @@ static long try_once(struct wait *wait, long number, struct shape shape, const l
     now[shape.rest] = (long)unslept;
 
     const struct masked_wait masked = masked_wait_begin(mask_among(number, shape, given));
+    wait_is_on_ring = number == IO_URING_ENTER;
     const long result = NEXT_OF(make_call)(number, now[1], now[2], now[3], now[4], now[5], now[6]);
+    wait_is_on_ring = false;
     masked_wait_end(masked);
     return result;
 }

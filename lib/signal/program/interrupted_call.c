@@ -60,15 +60,28 @@ bool interrupted_call_undo(ucontext_t *context)
     return true;
 }
 
+/* io_uring_enter runs the thread's deferred work before it sleeps, and that may send the tick. */
+static void resume_wait_on_ring(ucontext_t *context)
+{
+    const bool is_inline = arch_failed_call_looks_like(context, IO_URING_ENTER);
+
+    if ((is_inline || wait_is_on_ring) && !next_for_program(~*signal_bits(&context->uc_sigmask)) &&
+        !wait_excuse() && is_inline)
+        arch_repeat_failed_call(context, IO_URING_ENTER);
+}
+
 HOT void interrupted_call_repair(ucontext_t *context)
 {
     const uint64_t blocked = *signal_bits(&context->uc_sigmask);
+    const bool was_answered = wait_take_answer();
 
     if (arch_call_has_failed(context, EINTR)) {
         /* If the wait had a mask, the old one is back, and has shut out the signal that ended it.
          */
         if (next_for_program(blocked))
             wait_excuse();
+        else if (!was_answered)
+            resume_wait_on_ring(context);
     } else if (arch_restarting_call(context) >= 0) {
         const int next = next_for_program(~blocked);
         if (next == 0)

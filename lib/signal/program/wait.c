@@ -8,6 +8,8 @@
 #include "signal/program/idle.h"
 
 static SIGNAL_SAFE_TLS volatile enum { OUTSIDE, WAITING, EXCUSED, ANSWERED } state;
+static SIGNAL_SAFE_TLS volatile bool has_answer;
+SIGNAL_SAFE_TLS volatile bool wait_is_on_ring;
 static atomic_uint excuses; /* of all threads */
 
 static struct wait begin(clockid_t clock, uint64_t start)
@@ -122,8 +124,17 @@ bool wait_excuse(void)
     return state != OUTSIDE;
 }
 
+HOT bool wait_take_answer(void)
+{
+    const bool had_answer = has_answer;
+
+    has_answer = false;
+    return had_answer;
+}
+
 void wait_answer(void)
 {
+    has_answer = true;
     if (state != OUTSIDE)
         state = ANSWERED;
 }

@@ -51,4 +51,13 @@ bool wait_excuse(void);
 /* For handlers: one of the program's is about to run, which rightly ends a wait. */
 void wait_answer(void);
 
+/* Whether one has run since this was last asked. */
+bool wait_take_answer(void);
+
+/* Older headers lack it, and it is the same on every processor. */
+enum { IO_URING_ENTER = 426 };
+
+/* A wrapper sets this around that call. */
+extern SIGNAL_SAFE_TLS volatile bool wait_is_on_ring;
+
 #endif

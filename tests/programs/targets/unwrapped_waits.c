@@ -59,6 +59,19 @@ static void wait_on_ring(void)
     CHECK(result == -ETIME || result == -EINVAL || ring < 0);
 }
 
+/* So briefly and so often that ticks land in the call itself. */
+static void enter_ring_often(void)
+{
+    enum { GET_EVENTS = 1, EXTENDED_ARGUMENT = 8 };
+    const uint64_t argument[3] = {0, 0, (uintptr_t) & (struct timespec){0, 1}};
+
+    for (int i = 0; i < 2000 && ring >= 0; i++) {
+        const long result = syscall(IO_URING_ENTER, ring, 0, 1, GET_EVENTS | EXTENDED_ARGUMENT,
+                                    argument, sizeof argument);
+        CHECK(result == -1 && (errno == ETIME || errno == EINVAL));
+    }
+}
+
 static void get_random_bytes(void)
 {
     CHECK(getrandom(bytes, BYTES / 8, 0) == BYTES / 8);
@@ -114,5 +127,6 @@ int main(void)
         burn_at_length();
         calls[i]();
     }
+    enter_ring_often();
     return ok();
 }

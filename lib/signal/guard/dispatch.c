@@ -14,7 +14,8 @@ enum { ALLOW = 0, TRAP = 1, ABOUT_TO_TRAP = 0x100 };
 static SIGNAL_SAFE_TLS _Atomic uint16_t selector;
 static SIGNAL_SAFE_TLS volatile bool is_enabled, has_unblocked_sigsys;
 
-THREAD_PART(_Atomic uint16_t *, selector_of);
+typedef _Atomic uint16_t *selector_address;
+THREAD_PART(selector_address, selector_of);
 
 /* A handler's own return is a call, so it is made from the vdso too. */
 static _Atomic uintptr_t untrapped_instruction;

@@ -63,7 +63,7 @@ static void wait_on_ring(void)
 static void enter_ring_often(void)
 {
     enum { GET_EVENTS = 1, EXTENDED_ARGUMENT = 8 };
-    const uint64_t argument[3] = {0, 0, (uintptr_t) & (struct timespec){0, 1}};
+    const uint64_t argument[3] = {0, 0, (uintptr_t) & (struct timespec){0, 20000}};
 
     for (int i = 0; i < 2000 && ring >= 0; i++) {
         const long result = syscall(IO_URING_ENTER, ring, 0, 1, GET_EVENTS | EXTENDED_ARGUMENT,

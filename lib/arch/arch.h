@@ -77,8 +77,6 @@ bool arch_call_has_failed(const ucontext_t *context, int error);
 
 /* That call, if enough is left to make it again, or -1. A port may always answer -1. */
 long arch_failed_call(const ucontext_t *context, int error);
-/* The same as a guess, for one call: whether the code just before it loads that number. */
-bool arch_failed_call_looks_like(const ucontext_t *context, long number);
 void arch_repeat_failed_call(ucontext_t *context, long number);
 
 /* Stacks and signal frames */

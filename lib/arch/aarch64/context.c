@@ -74,12 +74,6 @@ long arch_failed_call(const ucontext_t *context, int error)
     return -1;
 }
 
-bool arch_failed_call_looks_like(const ucontext_t *context, long number)
-{
-    (void)context, (void)number;
-    return false;
-}
-
 void arch_repeat_failed_call(ucontext_t *context, long number)
 {
     (void)context, (void)number;

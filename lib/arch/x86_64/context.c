@@ -84,25 +84,6 @@ long arch_failed_call(const ucontext_t *context, int error)
     return number;
 }
 
-bool arch_failed_call_looks_like(const ucontext_t *context, long number)
-{
-    enum { LOAD_BYTES = 5, MOST_BYTES_BACK = 64 };
-    const uint8_t load[LOAD_BYTES] = {0xb8, (uint8_t)number, (uint8_t)(number >> 8)};
-    const uintptr_t end = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-
-    if (arch_carried_call(context) >= 0)
-        return arch_carried_call(context) == number;
-    for (size_t back = 2 + LOAD_BYTES; back <= MOST_BYTES_BACK && back <= end % PAGE_BYTES;
-         back++) {
-        const uint8_t *const code = (const uint8_t *)(end - back);
-        if (memcmp(code, load, sizeof load) == 0)
-            return true;
-        if (code[3] == 0x0f && code[4] == 0x05) /* another call's */
-            return false;
-    }
-    return false;
-}
-
 void arch_repeat_failed_call(ucontext_t *context, long number)
 {
     context->uc_mcontext.gregs[REG_RIP] -= 2;

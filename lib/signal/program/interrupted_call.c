@@ -1,5 +1,8 @@
 #include "signal/program/interrupted_call.h"
 
+#include <fcntl.h>
+
+#include "signal/base/text.h"
 #include "signal/program/actions.h"
 #include "signal/program/wait.h"
 
@@ -60,10 +63,36 @@ bool interrupted_call_undo(ucontext_t *context)
     return true;
 }
 
+static bool is_ring(uint64_t file)
+{
+    static const char ring[] = "anon_inode:[io_uring]";
+    char buffer[48], target[sizeof ring];
+    struct sink path = TEXT_IN(buffer);
+
+    text_add(&path, "/proc/self/fd/");
+    text_add_number(&path, file, 10, 0);
+    return sys(readlinkat, AT_FDCWD, text_finish(&path), target, sizeof target) ==
+               sizeof ring - 1 &&
+           memcmp(target, ring, sizeof ring - 1) == 0;
+}
+
+/* The kernel has overwritten the call's number, but no other wait takes a ring and three small
+ * numbers. */
+static bool has_arguments_of_ring(const ucontext_t *context)
+{
+    enum { MAX_ENTRIES = 1 << 16, GET_EVENTS = 1, REGISTERED_RING = 16, MAX_FLAGS = 0xff };
+    const uint64_t file = arch_call_argument(context, 0), wanted = arch_call_argument(context, 2);
+    const uint64_t flags = arch_call_argument(context, 3);
+
+    return arch_call_argument(context, 1) <= MAX_ENTRIES && wanted > 0 && wanted <= MAX_ENTRIES &&
+           flags & GET_EVENTS && flags <= MAX_FLAGS &&
+           (flags & REGISTERED_RING ? file < REGISTERED_RING : is_ring(file));
+}
+
 /* io_uring_enter runs the thread's deferred work before it sleeps, and that may send the tick. */
 static void resume_wait_on_ring(ucontext_t *context)
 {
-    const bool is_inline = arch_failed_call_looks_like(context, IO_URING_ENTER);
+    const bool is_inline = has_arguments_of_ring(context);
 
     if ((is_inline || wait_is_on_ring) && !next_for_program(~*signal_bits(&context->uc_sigmask)) &&
         !wait_excuse() && is_inline)

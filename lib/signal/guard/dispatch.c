@@ -14,8 +14,11 @@ enum { ALLOW = 0, TRAP = 1, ABOUT_TO_TRAP = 0x100 };
 static SIGNAL_SAFE_TLS _Atomic uint16_t selector;
 static SIGNAL_SAFE_TLS volatile bool is_enabled, has_unblocked_sigsys;
 
-typedef _Atomic uint16_t *selector_address;
-THREAD_PART(selector_address, selector_of);
+struct dispatch {
+    _Atomic uint16_t *selector; /* NULL until it is first enabled */
+};
+
+THREAD_PART(struct dispatch, dispatch_of);
 
 /* A handler's own return is a call, so it is made from the vdso too. */
 static _Atomic uintptr_t untrapped_instruction;
@@ -27,7 +30,7 @@ bool dispatch_enable(struct thread *thread)
 
     if (!untrapped_instruction && !valgrind_is_running())
         untrapped_instruction = arch_find_call_instruction((const uint8_t *)vdso.low, size);
-    *selector_of(thread) = &selector;
+    dispatch_of(thread)->selector = &selector;
     is_enabled = untrapped_instruction &&
                  sys(prctl, SET_DISPATCH, DISPATCH_ON, vdso.low, size, &selector) == 0;
     return is_enabled;
@@ -62,8 +65,8 @@ HOT bool dispatch_allow(void)
 
 void dispatch_allow_in(const struct thread *thread)
 {
-    if (*selector_of(thread))
-        **selector_of(thread) = ALLOW;
+    if (dispatch_of(thread)->selector)
+        *dispatch_of(thread)->selector = ALLOW;
 }
 
 HOT void dispatch_trap(void)

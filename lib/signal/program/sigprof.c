@@ -123,6 +123,9 @@ static void step_aside(struct thread *thread, const siginfo_t *info, ucontext_t 
     view_of(thread)->stepped_aside = true;
     lock_release(&threads_lock);
     note_raise(NOTE_SIGPROF_LEFT_BLOCKED);
+    /* A last one of ours would be read for the program's. Another of its own merges with this. */
+    while (sys_take_signal(SIGPROF, NULL))
+        continue;
 
     *signal_bits(&context->uc_sigmask) |= SIGNAL_BIT(SIGPROF);
     sys_requeue_signal(info);

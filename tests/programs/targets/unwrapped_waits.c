@@ -56,6 +56,11 @@ static void wait_on_ring(void)
     const long result = own_call(IO_URING_ENTER, ring, 0, 1, GET_EVENTS | EXTENDED_ARGUMENT,
                                  (long)argument, sizeof argument);
 
+#ifdef __aarch64__ /* the result overwrites the ring, so the call cannot be made again: see        \
+                      safety.md */
+    if (result == -EINTR)
+        return;
+#endif
     CHECK(result == -ETIME || result == -EINVAL || ring < 0);
 }
 

@@ -95,7 +95,7 @@ START_TEST(the_tarball_holds_all_that_is_installed)
     shell_output(
         "gcc $ROOT/demo/labels.c -o labels $(PKG_CONFIG_PATH=p/lib/pkgconfig pkg-config "
         "--cflags --libs sampler) && LD_LIBRARY_PATH=p/lib ./labels && test -s labels.prof");
-    shell_output("p/bin/sampler record -o java.prof java -cp $ROOT/build/demo Split 1");
+    shell_output("p/bin/sampler record -o java.prof java -cp $ROOT/build/demo Split 1 5");
     assert_contains(shell_output("p/bin/sampler report java.prof"), "Split.secondMethod");
 }
 

@@ -4,7 +4,7 @@
 
 struct decoder decoder_over(struct bytes contents)
 {
-    return (struct decoder){.records = cursor_over(contents)};
+    return (struct decoder){.records = cursor_over(contents), .contents = contents};
 }
 
 bool decoder_failed(const struct decoder *decoder)
@@ -53,17 +53,44 @@ static void begin_sample(struct decoder *decoder)
     decoder->sample_begun = true;
 }
 
+static uint32_t next_node(struct decoder *decoder, uint32_t parent, struct record *record)
+{
+    const uint32_t module = (uint32_t)varint_up_to(&decoder->samples, MODULE_GAP);
+
+    record->type = RECORD_NODE;
+    record->node = (struct node_record){++decoder->node_count, parent,
+                                        frame_at(module, cursor_varint(&decoder->samples))};
+    return record->node.id;
+}
+
+static void begin_event(struct decoder *decoder, const struct event_record *event)
+{
+    if (event->node > decoder->node_count - decoder->sample_nodes)
+        cursor_fail(&decoder->records);
+    decoder->event = *event;
+    decoder->event.node += event->node ? decoder->sample_nodes : 0;
+    decoder->samples = cursor_over(event->new_frames);
+    decoder->event_begun = true;
+}
+
+static bool next_node_or_event(struct decoder *decoder, struct record *record)
+{
+    if (decoder->samples.left > 0) {
+        decoder->event.node = next_node(decoder, (uint32_t)decoder->event.node, record);
+    } else {
+        *record = (struct record){RECORD_EVENT, .event = decoder->event};
+        decoder->event_begun = false;
+    }
+    return !decoder->samples.failed;
+}
+
 static bool next_node_or_sample(struct decoder *decoder, struct record *record)
 {
     if (!decoder->sample_begun)
         begin_sample(decoder);
 
     if (decoder->nodes_to_come > 0) {
-        const uint32_t module = (uint32_t)varint_up_to(&decoder->samples, MODULE_GAP);
-        record->type = RECORD_NODE;
-        record->node.frame = frame_at(module, cursor_varint(&decoder->samples));
-        record->node.parent = decoder->sample.node;
-        record->node.id = decoder->sample.node = ++decoder->node_count;
+        decoder->sample.node = next_node(decoder, decoder->sample.node, record);
         decoder->nodes_to_come--;
     } else {
         record->type = RECORD_SAMPLE;
@@ -86,24 +113,42 @@ static bool get_fields(struct cursor body, const struct field *field, struct rec
     return !body.failed;
 }
 
+static bool begin_events(struct decoder *decoder)
+{
+    if (!decoder->has_events || decoder->gives_events)
+        return false;
+    decoder->gives_events = true;
+    decoder->records = cursor_over(decoder->contents);
+    decoder->sample_nodes = decoder->node_count;
+    return true;
+}
+
 bool decoder_next(struct decoder *decoder, struct record *record)
 {
     while (!decoder_failed(decoder)) {
+        if (decoder->event_begun)
+            return next_node_or_event(decoder, record);
         if (decoder->sample_begun || decoder->samples.left > 0)
             return next_node_or_sample(decoder, record);
-        if (decoder->records.left == 0)
+        if (decoder->records.left == 0 && !begin_events(decoder))
             return false;
 
         const uint64_t type = cursor_varint(&decoder->records);
         const struct cursor body = cursor_over(cursor_sized(&decoder->records));
         const struct field *fields = layout_of(type);
+        decoder->has_events |= type == RECORD_EVENT;
+        if (decoder->gives_events != (type == RECORD_EVENT))
+            continue;
         if (type == RECORD_SAMPLE) {
             decoder->samples = body;
         } else if (fields && !decoder->records.failed) {
             record->type = (enum record_type)type;
-            if (get_fields(body, fields, record))
+            if (!get_fields(body, fields, record))
+                cursor_fail(&decoder->records);
+            else if (type == RECORD_EVENT)
+                begin_event(decoder, &record->event);
+            else
                 return true;
-            cursor_fail(&decoder->records);
         }
     }
     return false;

@@ -17,7 +17,9 @@ struct encoder {
     size_t record_size;
     size_t sample_size;
     uint32_t sample_count;
-    uint32_t node_count;
+    uint32_t event_count;
+    uint32_t node_count;       /* the samples' nodes fill the arrays from the start, */
+    uint32_t event_node_count; /* and the events' from the end */
     uint32_t mention_count;
     uint32_t previous_depth;
     struct sample_record previous;
@@ -33,13 +35,18 @@ struct encoder {
 /* Whether the deepest sample, and the records that it is likely to need, would still fit. */
 bool encoder_has_room(const struct encoder *encoder);
 
-/* Adds any record but a sample or a node. Returns false, and adds nothing, if it does not fit. */
+/* Adds any record but a sample, an event or a node. Returns false, and adds nothing, if it does not
+ * fit. */
 bool encoder_add(struct encoder *encoder, const struct record *record);
 
 /* Adds a sample; there must be room. `frames` run from the innermost outwards. Returns how many of
  * the innermost are new to this chunk, and so may need a record that defines them. */
 size_t encoder_add_sample(struct encoder *encoder, const struct sample_record *sample,
                           const uint64_t *frames, size_t depth);
+
+/* The same for an event. */
+size_t encoder_add_event(struct encoder *encoder, const struct event_record *event,
+                         const uint64_t *frames, size_t depth);
 
 /* True the first time that this chunk is asked about a record of this type and id. */
 bool encoder_first_mention(struct encoder *encoder, enum record_type type, uint64_t id);

@@ -3,7 +3,7 @@
 #define NUMBER(member) FIELD_NUMBER, offsetof(struct record, member)
 #define BYTES(member) FIELD_BYTES, offsetof(struct record, member)
 
-enum { MAX_FIELDS = 10 };
+enum { MAX_FIELDS = 13 };
 
 static const struct field layouts[][MAX_FIELDS] = {
     [RECORD_PROCESS] = {{NUMBER(process.pid)},
@@ -14,14 +14,17 @@ static const struct field layouts[][MAX_FIELDS] = {
                         {BYTES(process.program)},
                         {BYTES(process.command)},
                         {NUMBER(process.cpu_at_start_ns)},
-                        {BYTES(process.title)}},
+                        {BYTES(process.title)},
+                        {NUMBER(process.heap_period)},
+                        {NUMBER(process.records_locks)}},
     [RECORD_SPAN] = {{NUMBER(span.start_ns)},
                      {NUMBER(span.duration_ns)},
                      {NUMBER(span.cpu_ns)},
                      {NUMBER(span.dropped)},
                      {NUMBER(span.unwritten)},
                      {NUMBER(span.children_cpu_ns)},
-                     {NUMBER(span.used_ns)}},
+                     {NUMBER(span.used_ns)},
+                     {NUMBER(span.unwritten_events)}},
     [RECORD_MODULE] = {{NUMBER(module.id)},
                        {NUMBER(module.load_bias)},
                        {NUMBER(module.file_size)},
@@ -47,6 +50,18 @@ static const struct field layouts[][MAX_FIELDS] = {
                        {NUMBER(symbol.address)},
                        {NUMBER(symbol.size)},
                        {BYTES(symbol.name)}},
+    [RECORD_EVENT] = {{NUMBER(event.kind)},
+                      {NUMBER(event.time_ns)},
+                      {NUMBER(event.block)},
+                      {NUMBER(event.amount)},
+                      {NUMBER(event.period)},
+                      {NUMBER(event.one_in)},
+                      {NUMBER(event.allocated_ns)},
+                      {NUMBER(event.tid)},
+                      {NUMBER(event.labels)},
+                      {NUMBER(event.flags)},
+                      {NUMBER(event.node)},
+                      {BYTES(event.new_frames)}},
 };
 
 const struct field *layout_of(uint64_t type)

@@ -84,6 +84,31 @@ struct sample_record {
     uint8_t clock;   /* enum sample_clock */
 };
 
+enum event_type {
+    EVENT_ALLOCATION, /* of `amount` bytes */
+    EVENT_FREE,       /* has only a time and a block */
+    EVENT_HELD,       /* a block that is in use, and was allocated earlier */
+    EVENT_WAIT,       /* for a lock, of `amount` ns, with the waiter's stack */
+    EVENT_DELAY,      /* that others waited, with the stack of the lock's holder */
+};
+
+/* What the program did, where a sample is where it was. It was picked with a chance of
+ * (1 - exp(-amount / period)) / one_in, in which a field that is 0 gives a factor of 1. */
+struct event_record {
+    uint64_t kind;    /* enum event_type */
+    uint64_t time_ns; /* since the epoch; of a wait, its end */
+    uint64_t block;   /* names a block of the heap, in all of the image's files */
+    uint64_t amount;
+    uint64_t period;
+    uint64_t one_in;
+    uint64_t allocated_ns; /* of a block that is held */
+    uint64_t tid;          /* this and the next three are as in a sample */
+    uint64_t labels;
+    uint64_t flags;
+    uint64_t node;
+    struct bytes new_frames; /* between the encoder and the decoder */
+};
+
 /* A chunk's stacks form a tree. Its nodes are numbered from 1 as they appear; 0 is the root. */
 struct node_record {
     uint32_t id;
@@ -104,6 +129,8 @@ struct process_record {
     struct bytes command;     /* the arguments, with NULs between; empty in most chunks */
     uint64_t cpu_at_start_ns; /* the process's CPU clock as the image began; in one chunk */
     struct bytes title;       /* what the process has written over its arguments, if it has */
+    uint64_t heap_period;     /* bytes for each sampled allocation, or 0 if none are sampled */
+    uint64_t records_locks;   /* 0 or 1 */
 };
 
 /* The stretch of the process's life that a chunk accounts for. */
@@ -115,6 +142,7 @@ struct span_record {
     uint64_t unwritten;       /* samples in earlier chunks that could not be written */
     uint64_t children_cpu_ns; /* all that was used by the children that it waited for */
     uint64_t used_ns;         /* by it and by them since it began: what a wait for it would count */
+    uint64_t unwritten_events; /* as `unwritten`: any earlier block may have been freed since */
 };
 
 struct module_record {
@@ -210,6 +238,7 @@ enum record_type {
     RECORD_SAMPLE, /* one on disk holds all of a chunk's samples and nodes, and comes last */
     RECORD_CHILD,
     RECORD_SYMBOL,
+    RECORD_EVENT,
     RECORD_NODE, /* never on disk by itself */
 };
 
@@ -228,6 +257,7 @@ struct record {
         struct child_record child;
         struct symbol_record symbol;
         struct sample_record sample;
+        struct event_record event;
         struct node_record node;
     };
 };

@@ -108,6 +108,62 @@ START_TEST(samples_come_back_as_they_went_in)
     }
 }
 
+/* Every other one is written as an event, whose block says which it was. */
+static struct bytes encode_with_events(uint64_t seed, int *count)
+{
+    for (*count = 0; *count < SAMPLES && encoder_has_room(&encoder); ++*count) {
+        struct written *const next = &written[*count];
+        invent(&seed, next);
+        if (*count % 2 == 0)
+            encoder_add_sample(&encoder, &next->record, next->frames, next->depth);
+        else
+            encoder_add_event(&encoder, &(struct event_record){.block = (uint64_t)*count},
+                              next->frames, next->depth);
+    }
+    return encoder_finish(&encoder);
+}
+
+/* Returns how many samples and events there were. */
+static int check_samples_and_events(struct bytes contents)
+{
+    static struct node_record nodes[ENCODER_MAX_NODES];
+    struct decoder decoder = decoder_over(contents);
+    size_t samples = 0, events = 0;
+
+    for (struct record record; decoder_next(&decoder, &record);) {
+        if (record.type == RECORD_NODE) {
+            nodes[record.node.id] = record.node;
+        } else if (record.type == RECORD_SAMPLE) {
+            ck_assert(matches(&record.sample, nodes, &written[2 * samples++]));
+        } else {
+            ck_assert_uint_eq(record.event.block, 2 * events++ + 1);
+            struct sample_record as_sample = written[record.event.block].record;
+            as_sample.node = (uint32_t)record.event.node;
+            ck_assert(matches(&as_sample, nodes, &written[record.event.block]));
+        }
+    }
+    ck_assert(!decoder_failed(&decoder));
+    return (int)(samples + events);
+}
+
+START_TEST(events_come_back_and_can_be_skipped)
+{
+    enum { UNKNOWN_TYPE = 99 };
+
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        int count;
+        const struct bytes contents = encode_with_events(seed, &count);
+        ck_assert_int_eq(check_samples_and_events(contents), count);
+
+        for (struct cursor cursor = cursor_over(contents); cursor.left > 0; cursor_sized(&cursor)) {
+            uint8_t *const type = (uint8_t *)cursor.at;
+            if (cursor_varint(&cursor) == RECORD_EVENT)
+                *type = UNKNOWN_TYPE;
+        }
+        ck_assert_int_eq(check_samples_and_events(contents), (count + 1) / 2);
+    }
+}
+
 START_TEST(any_changed_or_missing_byte_is_noticed)
 {
     uint64_t seed = 1;
@@ -164,6 +220,7 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "format");
 
     tcase_add_test(tests, samples_come_back_as_they_went_in);
+    tcase_add_test(tests, events_come_back_and_can_be_skipped);
     tcase_add_test(tests, any_changed_or_missing_byte_is_noticed);
     tcase_add_test(tests, a_small_chunk_is_a_zlib_stream_too);
     tcase_add_test(tests, unknown_records_and_fields_are_skipped);

@@ -267,6 +267,8 @@ static void read_record(struct native_reader *reader, const struct record *recor
     case RECORD_CHILD:
         native_process_add_child(&reader->chunk, &record->child);
         break;
+    case RECORD_EVENT:
+        break;
     case RECORD_NODE:
         read_node(reader, &record->node);
         break;

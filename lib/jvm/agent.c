@@ -160,7 +160,7 @@ EXPORTED jint JNICALL Agent_OnLoad(JavaVM *machine, char *options, void *reserve
     const char *problem = vm_open((void *)(*machine)->GetEnv) ? attach(machine, &jvmti)
                                                               : "this JVM is not HotSpot 8 to 25";
     if (problem)
-        fprintf(stderr, "sampler: Java methods will have no names: %s\n", problem);
+        fprintf(stderr, "sampler: Java methods will not be symbolized: %s\n", problem);
     return JNI_OK;
 }
 

@@ -13,8 +13,7 @@
 
 /* An error number that opening a file has no other use for, and its description. */
 #define PATH_PLANTED EMLINK
-#define PATH_PLANTED_TEXT                                                                          \
-    "It leads through a link, or to a file, that another user may have planted"
+#define PATH_PLANTED_TEXT "The path has a link or a file that another user could have planted"
 
 struct path_walk {
     /* Set by the caller: makes a system call, and gives its result or minus the error number. */

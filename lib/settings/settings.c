@@ -52,9 +52,9 @@ static const char *read_duration(const char *text, struct settings *settings)
     const char *problem = duration_parse(text, &ns);
 
     if (!problem && ns == 0)
-        problem = "is no time at all";
+        problem = "is zero";
     if (!problem && settings->starts_paused)
-        problem = "cannot go with a manual start";
+        problem = "cannot be combined with a manual start";
     if (!problem)
         settings->duration_ns = ns;
     return problem;
@@ -101,7 +101,7 @@ static const char *read_toggle(const char *text, struct settings *settings)
         return "is not a signal, such as USR2";
     for (size_t i = 0; i < sizeof unusable / sizeof *unusable; i++) {
         if (number == unusable[i])
-            return "is a signal that has another job (try USR2)";
+            return "is a reserved signal (try USR2)";
     }
     settings->toggle_signal = number;
     return NULL;

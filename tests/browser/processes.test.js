@@ -122,7 +122,7 @@ test("only the selected samples that are in step with the tick widen the margins
     "101 timer running 150 1000 tick;second",
   ]);
   await open("html", "step.prof");
-  assert.match(await page.innerText("#warnings"), /in step/);
+  assert.match(await page.innerText("#warnings"), /in lockstep/);
   for (const filter of ["thread=app", "thread=timer", "from=500ms"]) {
     await visit(`#${filter}`);
     await assertTableIs(`--${filter}`, "step.prof");

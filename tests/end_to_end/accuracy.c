@@ -34,7 +34,7 @@ START_TEST(split_and_total_match_the_programs_own_clock)
     ck_assert_msg(error <= trial->tolerance, "%s is off by %.2f points", trial->command, error);
     check_seconds(report, run);
     ck_assert_double_eq(number_at(report, "lost_samples"), 0);
-    assert_lacks(shell_output("COLUMNS=300 sampler report 2>&1"), "in step");
+    assert_lacks(shell_output("COLUMNS=300 sampler report 2>&1"), "in lockstep");
 }
 
 START_TEST(perf_clock_gives_a_true_millisecond_out_of_step_with_periodic_work)

@@ -15,7 +15,7 @@ START_TEST(a_wait_is_the_programs_call_and_idle_threads_are_apart)
     assert_contains(shell_output("sampler report --by thread"), "spare-* (8 threads)");
     assert_contains(shell_output("sampler report --by thread --min 0"), "spare-7 (");
     assert_lacks(shell_output("sampler report --thread 'spare-*' --focus '[waiting]'"),
-                 "Set apart");
+                 "Not shown");
 }
 
 /* The first thread's stack, the wait of a second one, and the first one's state. */
@@ -88,8 +88,8 @@ START_TEST(an_interpreter_that_is_not_read_is_said_to_be)
 
 START_TEST(a_binary_that_could_not_be_opened_needs_no_perf_map)
 {
-    const char *flaw =
-        "libold.so could not be opened, so stacks are cut at its code, which shows as generated";
+    const char *flaw = "libold.so could not be opened, so stacks are truncated at its code, which "
+                       "shows as generated";
     struct synthetic *image = synthetic_open("a.prof", 100);
 
     if (_i)

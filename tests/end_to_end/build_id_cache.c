@@ -21,7 +21,7 @@ static void assert_has_old_names(void)
     const struct outcome report = shell("sampler export --format folded a.prof");
 
     assert_contains(report.out, "entry;old_name;inlined_loop");
-    assert_lacks(report.err, "no names");
+    assert_lacks(report.err, "no symbols");
 }
 
 static void assert_has_no_names(void)
@@ -29,7 +29,7 @@ static void assert_has_no_names(void)
     const struct outcome report = shell("sampler export --format folded a.prof");
 
     assert_lacks(report.out, "_name");
-    assert_contains(report.err, "so its functions have no names");
+    assert_contains(report.err, "so its functions have no symbols");
     ck_assert_int_eq(report.status, 0);
 }
 

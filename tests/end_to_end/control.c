@@ -140,7 +140,7 @@ START_TEST(the_last_seconds_of_a_running_service_show_without_a_warning_of_damag
     ck_assert_double_gt(number_at(report, "seconds"), 0.05);
     ck_assert_double_le(number_at(report, "seconds"), 1.05);
     assert_lacks(read.err, "damage");
-    assert_lacks(read.err, "cut");
+    assert_lacks(read.err, "truncated");
 }
 
 Suite *make_suite(void)

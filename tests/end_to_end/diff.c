@@ -188,7 +188,7 @@ START_TEST(lost_names_get_no_verdict)
     ck_assert_int_eq(gate.status, 1);
     assert_contains(gate.err, "which the before side lacks");
     assert_contains(shell_output("COLUMNS=400 sampler diff old.prof new.prof"),
-                    "the before side has lost their names");
+                    "the before side has lost their symbols");
     ck_assert(!is_real(shell_json("sampler diff --json old.prof new.prof"), "parse"));
 }
 END_TEST

@@ -79,7 +79,8 @@ START_TEST(a_profiles_word_is_good_only_for_files_in_the_chosen_folders)
 
     ck_assert_int_eq(page.status, 0);
     ck_assert_int_eq(strstr(page.out, "the_text") != NULL, sources[_i].is_embedded);
-    assert_contains(page.err, sources[_i].is_embedded ? "holds lines of" : "leaves out the text");
+    assert_contains(page.err,
+                    sources[_i].is_embedded ? "includes source lines of" : "omits the source");
     assert_contains(page.err, ".c");
     ck_assert_int_eq(count_lines(page.err), 1);
 }
@@ -93,7 +94,7 @@ START_TEST(debug_data_is_believed_but_not_a_packs_copy_of_it)
     const struct outcome page = shell("cd empty; sampler html ../a.prof");
 
     assert_contains(page.out, "the_text");
-    assert_contains(page.err, shell_output("echo holds lines of $(realpath a.c)"));
+    assert_contains(page.err, shell_output("echo includes source lines of $(realpath a.c)"));
     assert_lacks(shell_output("rm a.out; cd empty; SAMPLER_STORE=off sampler html ../a.pack"),
                  "the_text");
     assert_contains(shell_output("sampler html a.pack"), "the_text");
@@ -106,7 +107,8 @@ START_TEST(the_systems_headers_share_one_line)
                  "std::map<std::string, int> m; for (int i = 0; i < 50000; i++) "
                  "m[std::to_string(i)]++; }' >a.cc; c++ -g a.cc; "
                  "sampler record -o a.prof -- ./a.out");
-    const struct outcome page = shell("sampler html a.prof >a.html 2>err; grep 'holds lines' err");
+    const struct outcome page =
+        shell("sampler html a.prof >a.html 2>err; grep 'includes source lines' err");
 
     ck_assert_int_eq(count_lines(page.out), 2);
     assert_contains(page.out, "/a.cc\n");

@@ -136,9 +136,9 @@ START_TEST(the_closing_line_follows_the_file)
 }
 
 static const char *const settings[][2] = {
-    {"SAMPLER_INTERVAL=10", "ambiguous"},    {"SAMPLER_INTERVAL=1us", "between"},
-    {"SAMPLER_CLOCK=$'\\e[2J'", "\"?[2J\""}, {"SAMPLER_START=later", "starting now"},
-    {"SAMPLER_TOGGLE=KILL", "another job"},  {"SAMPLER_KEEP=3", "SAMPLER_ROTATE"},
+    {"SAMPLER_INTERVAL=10", "ambiguous"},       {"SAMPLER_INTERVAL=1us", "between"},
+    {"SAMPLER_CLOCK=$'\\e[2J'", "\"?[2J\""},    {"SAMPLER_START=later", "starting now"},
+    {"SAMPLER_TOGGLE=KILL", "reserved signal"}, {"SAMPLER_KEEP=3", "SAMPLER_ROTATE"},
 };
 
 START_TEST(a_wrong_setting_gets_one_line_for_the_whole_run)

@@ -70,7 +70,7 @@ START_TEST(kernel_time_is_seen_or_said_not_to_be)
     shell_output("%s " RECORD " --outside dd if=/dev/urandom of=/dev/null bs=1M count=50",
                  restricted(conditions));
     const json_t *report = report_of("");
-    if (has_text(report, "notes", "time in the kernel could not be seen"))
+    if (has_text(report, "notes", "without kernel time"))
         ck_assert_double_gt(number_at(report, "unsampled_seconds"), number_at(report, "seconds"));
     else
         ck_assert_double_gt(total_percent(report, "[kernel]"), 80);
@@ -121,7 +121,8 @@ START_TEST(however_the_recording_ends_the_process_is_untouched)
                                      endings[_i].options, endings[_i].ending);
     ck_assert_int_eq(run.status, endings[_i].status);
     ck_assert_str_eq(run.out, "ok\n");
-    ck_assert(has_text(report_of(""), "processes", "the process ran on") == !endings[_i].status);
+    ck_assert(has_text(report_of(""), "processes", "the process kept running") ==
+              !endings[_i].status);
 }
 
 START_TEST(what_the_kernel_drops_is_counted)
@@ -183,7 +184,7 @@ static const struct {
     {"-p $$ --runs 2", 2, "takes no --runs"},
     {"-p $$ --duration 5", 2, "--duration \"5\""},
     {"-p nginx", 2, "nginx"},
-    {"--duration 1s --start manual true", 2, "cannot go with a manual start"},
+    {"--duration 1s --start manual true", 2, "cannot be combined with a manual start"},
     {"--outside no-such-program", 127, "no-such-program"},
 };
 

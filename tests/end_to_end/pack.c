@@ -75,8 +75,8 @@ END_TEST
 START_TEST(lost_names_stay_lost_until_the_binary_is_found)
 {
     shell_output(RECORD " && mkdir old && mv program old");
-    assert_contains(shell("sampler pack -o a.pack a.prof").err, "program is gone");
-    assert_contains(shell("sampler report a.pack").err, "program is gone");
+    assert_contains(shell("sampler pack -o a.pack a.prof").err, "program is missing");
+    assert_contains(shell("sampler report a.pack").err, "program is missing");
     assert_contains(shell_output(FOLDED "--symbols old a.pack"), "old_name");
     assert_contains(shell_output("sampler pack --symbols old a.pack | " FOLDED "-"), "old_name");
 }
@@ -87,7 +87,7 @@ START_TEST(symbols_improve_on_a_pack_of_a_stripped_binary)
     shell_output(RECORD " && mkdir full empty && cp program full && strip program && "
                         "sampler pack -o a.pack a.prof && rm program");
     assert_contains(shell_output(FOLDED "--symbols empty a.pack"), "program+0x");
-    assert_lacks(shell(FOLDED "--symbols empty a.pack").err, "is gone");
+    assert_lacks(shell(FOLDED "--symbols empty a.pack").err, "is missing");
     assert_contains(shell_output(FOLDED "--symbols full a.pack"), "old_name;inlined_loop");
 }
 END_TEST
@@ -95,8 +95,8 @@ END_TEST
 static const struct {
     const char *spoil, *message;
 } spoiled[] = {
-    {"head -c -1 good", "cut short"},
-    {"head -c $((8 + 1 + 1 + 9 + 1 + 7 + 4)) good", "cut short"}, /* just the first part */
+    {"head -c -1 good", "truncated"},
+    {"head -c $((8 + 1 + 1 + 9 + 1 + 7 + 4)) good", "truncated"}, /* just the first part */
     {"sed s/main/mane/ good", "a checksum is wrong"},
     {"head -c 8 good; printf '\\2'; tail -c +10 good", "a pack of version 2"},
 };

@@ -100,7 +100,7 @@ START_TEST(a_thread_left_on_the_tick_has_no_narrow_margin)
     const char *shown = shell_output("COLUMNS=300 sampler report 2>&1");
 
     ck_assert_double_ge(margin_of_first(report), 50);
-    assert_contains(shown, "in step");
+    assert_contains(shown, "in lockstep");
     assert_contains(shown, on_tick[_i].reason);
 }
 
@@ -109,7 +109,7 @@ static const char *const out_of_step[] = {LOOP "2 3137 sleep", "$STAGE/workloads
 START_TEST(other_work_on_the_tick_keeps_its_margins)
 {
     shell_output("%s SAMPLER_CLOCK=itimer %s", preloaded(0), out_of_step[_i]);
-    assert_lacks(shell_output("COLUMNS=300 sampler report 2>&1"), "may run in step");
+    assert_lacks(shell_output("COLUMNS=300 sampler report 2>&1"), "may run in lockstep");
 }
 
 Suite *make_suite(void)

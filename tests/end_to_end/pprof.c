@@ -70,7 +70,7 @@ START_TEST(warnings_travel_with_the_export)
     write_service();
     shell_output("(cat service.prof; head -c 40 service.prof) >cut.prof && "
                  "sampler export --format pprof -o cut.pb.gz cut.prof");
-    assert_contains(shell("sampler report cut.pb.gz").err, "cut.prof is cut short");
+    assert_contains(shell("sampler report cut.pb.gz").err, "cut.prof is truncated");
 }
 END_TEST
 
@@ -158,8 +158,8 @@ END_TEST
 static const struct {
     const char *command, *message;
 } spoiled[] = {
-    {"head -c 100 service.pb.gz", "is cut short"},
-    {"gunzip <service.pb.gz | head -c -3", "is a damaged pprof file: it is cut short"},
+    {"head -c 100 service.pb.gz", "is truncated"},
+    {"gunzip <service.pb.gz | head -c -3", "is a damaged pprof file: it is truncated"},
     {"head -c -8 service.pb.gz; printf 12345678", "is damaged: incorrect data check"},
     {"gzip <service.pb.gz", "is not a profile"},
     {"gzip </dev/null", "is empty"},

@@ -32,7 +32,7 @@ static const struct {
     {": >a.prof", "", "a.prof is empty"},
     {"true", "-", "stdin is empty"},
     {"cp /bin/true a.prof", "", "a.prof is not a profile"},
-    {"head -c 60 whole >a.prof", "", "a.prof is cut short"},
+    {"head -c 60 whole >a.prof", "", "a.prof is truncated"},
     {"printf '\\x89SAMPLER\\x02\\0\\0\\0' >a.prof", "", "version 2 of the format"},
 };
 
@@ -55,7 +55,7 @@ static const struct {
     const char *damage, *warning;
     int samples;
 } flaws[] = {
-    {"truncate -s -5 a.prof", "is cut short: its last", 900},
+    {"truncate -s -5 a.prof", "is truncated: its last", 900},
     {OVERWRITE("0"), "is missing 1 chunk", 900},
     {OVERWRITE("$((" THIRD_CHUNK " + 60))"), "had to be skipped", 900},
     {OVERWRITE("$((" THIRD_CHUNK " + 7))"), "or partly in a newer format", 900},
@@ -110,7 +110,7 @@ START_TEST(a_flawed_file_does_not_say_how_the_process_ended)
     write_ten_chunks(open_as_this_process());
     shell_output("%s", _i ? OVERWRITE("$(($(wc -c <a.prof) - 9))") : "truncate -s -5 a.prof");
     ck_assert_str_eq(text_at(process_at(shell_json("sampler report --json"), 0), "ended"),
-                     "unknown (the file is cut short or damaged)");
+                     "unknown (the file is truncated or damaged)");
 }
 END_TEST
 
@@ -180,7 +180,7 @@ START_TEST(report_says_where_it_is_not_true)
 
     const struct outcome outcome = shell("sampler report");
     assert_contains(outcome.out, "7 samples lost");
-    assert_contains(outcome.out, "10 stacks cut (10.0%)");
+    assert_contains(outcome.out, "10 stacks truncated (10.0%)");
     assert_contains(outcome.out, "5 samples not walked");
     assert_contains(outcome.out, "a sample every 4 ms, not every 1 ms");
     assert_contains(outcome.err, "100 ms of the 500 ms of CPU time");

@@ -38,7 +38,7 @@ static void check_recording(struct outcome run, const char *source)
 {
     ck_assert_msg(is_ok(run), "%s: status %d\n%s%s", source, run.status, run.out, run.err);
     const json_t *report = report_of("");
-    assert_contains(json_dumps(json_object_get(report, "notes"), 0), "recorded from outside");
+    assert_contains(json_dumps(json_object_get(report, "notes"), 0), "recorded out of process");
 
     const char *names = shell_output("grep -oE 'burn_[a-z0-9_]+' \"$ROOT/%s\" | sort -u", source);
     char name[128];

@@ -151,7 +151,7 @@ START_TEST(a_daemon_is_followed_and_the_command_returns)
     ck_assert_double_gt(total_percent(report, "burn_until_done"), 50);
     assert_contains(processes, "exit 3");
     assert_lacks(processes, "still running");
-    assert_lacks(processes, "ran on");
+    assert_lacks(processes, "kept running");
 }
 
 Suite *make_suite(void)

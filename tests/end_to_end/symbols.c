@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "support/instructions.h"
+#include "support/synthetic.h"
 
 static const char *const builds[] = {
     "gcc -gdwarf-4 -no-pie -fno-pie",
@@ -91,7 +92,7 @@ END_TEST
 static const struct {
     const char *flags, *change, *warning;
 } changes[] = {
-    {"", "true", "program is gone"},
+    {"", "true", "program is missing"},
     {"", BUILD " -O1", "was rebuilt after this profile was taken (build id differs)"},
     {"-Wl,--build-id=none", BUILD " -O0 -Wl,--build-id=none", "(size or date differs)"},
     {"", "mkfifo program", "cannot be read"},
@@ -111,6 +112,25 @@ START_TEST(changed_binary_gets_a_warning_and_no_names)
     const struct outcome with = shell("sampler report --flat --symbols old");
     assert_contains(with.out, "scramble");
     ck_assert_str_eq(with.err, "");
+}
+END_TEST
+
+START_TEST(missing_binaries_share_a_warning_that_names_the_most_sampled)
+{
+    struct synthetic *image = synthetic_open("a.prof", 100);
+    const char *const paths[] = {"/missing/a", "/missing/most", "/missing/z"};
+
+    for (uint32_t id = 1; id <= COUNT(paths); id++) {
+        const struct module_record module = {id, .path = bytes_of_text(paths[id - 1])};
+        synthetic_add(image, (struct record){RECORD_MODULE, .module = module});
+        synthetic_frames(image, (uint64_t[]){frame_at(id, 16), frame_at(2, 32)}, 2, 1);
+    }
+    synthetic_close(image);
+    const char *warnings = shell("sampler report").err;
+
+    assert_contains(warnings, "/missing/most is missing");
+    assert_contains(warnings, "In all, 3 binaries are missing or have changed");
+    ck_assert_int_eq(count_lines(warnings), 1);
 }
 END_TEST
 
@@ -172,6 +192,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, separate_debug_files_are_found, 0, COUNT(debug_homes));
     add_test_both_ways(tests, debug_file_of_another_build_is_not_used);
     tcase_add_loop_test(tests, changed_binary_gets_a_warning_and_no_names, 0, COUNT(changes));
+    tcase_add_test(tests, missing_binaries_share_a_warning_that_names_the_most_sampled);
     tcase_add_test(tests, cxx_names_are_whole_in_json_and_short_in_text);
     tcase_add_test(tests, annotate_shows_source_with_inlined_functions);
     return suite;

@@ -103,9 +103,10 @@ START_TEST(one_chunk_can_give_an_address_several_names)
 static const struct {
     const char *mode, *warning;
 } plugins[] = {
-    {"memory", "/memfd:plugin was only ever in memory, so only its exported functions have names"},
-    {"deleted", "copy.so is gone, so only its exported functions have names"},
-    {"tidied", "copy.so is gone, so only its exported functions have names"},
+    {"memory", "/memfd:plugin was loaded from memory, and has no file, so only its exported "
+               "functions have symbols"},
+    {"deleted", "copy.so is missing, so only its exported functions have symbols"},
+    {"tidied", "copy.so is missing, so only its exported functions have symbols"},
     {"descriptor", NULL},
 };
 

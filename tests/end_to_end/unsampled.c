@@ -189,7 +189,7 @@ START_TEST(a_run_that_leaves_by_exec_is_not_called_short)
     shell_output("%s sh -c 'exec $STAGE/parts/static_program'", preloaded(0));
     const char *warnings = shell("sampler report").err;
 
-    assert_contains(warnings, "sh went on as static_program, which is not in the profile");
+    assert_contains(warnings, "sh called exec to run static_program, which is not in the profile");
     assert_lacks(warnings, "too short");
 }
 

@@ -22,6 +22,6 @@ check "memory is flat: $early KB after a minute, $late KB at the end" test $((la
 check "five files are kept" test "$(find profiles -type f | wc -l)" -eq 5
 check "the last ten seconds can be read" \
     test "$(sampler report --flat --from -10s profiles 2>warnings.txt | grep -c aeMain)" -gt 0
-check "with no warning of damage" test "$(grep -ciE 'damage|cut|lost' warnings.txt)" -eq 0
+check "with no warning of damage" test "$(grep -ciE 'damage|truncated|lost' warnings.txt)" -eq 0
 wait $load
 kill "$redis" && wait "$redis"

@@ -81,9 +81,9 @@ static const struct {
     {OBJECTS("gcc") " && rm two_units.dwo", "two_units.dwo is missing"},
     {OBJECTS("gcc") " && gcc -gsplit-dwarf -c " UNITS " -O1",
      "inlines.dwo is damaged or of another build"},
-    {BUILD " && " DWZ("-M /none") " && rm shared", "/none, which dwz made"},
+    {BUILD " && " DWZ("-M /none") " && rm shared", "/none, is missing"},
     {BUILD " -flto -gsplit-dwarf", "refers to functions that it does not describe"},
-    {BUILD " && " DWZ("-5 -M /none") " && rm shared", "/none, which dwz made"},
+    {BUILD " && " DWZ("-5 -M /none") " && rm shared", "/none, is missing"},
     {BUILD " -gz && " OVERWRITE(".debug_info", 0, "\\x09"),
      ".debug_info cannot be read (unknown compression"},
     {BUILD " -gz && " OVERWRITE(".debug_line", 30, "damage"), ".debug_line cannot be read"},
@@ -96,7 +96,7 @@ static const struct {
     {BUILD " && " OVERWRITE(".debug_info", 4, "\\x06"), "DWARF"},
     {BUILD " && " OVERWRITE(".debug_line", 4, "\\x06"), ".debug_line is damaged"},
     {BUILD " && objcopy -R .debug_abbrev program", ".debug_info is damaged"},
-    {BUILD " && " LINKED "truncate -s -100 kept", "kept is cut short"},
+    {BUILD " && " LINKED "truncate -s -100 kept", "kept is truncated"},
     {BUILD " && " LINKED "gcc -g " SOURCES "/inlines.c -o kept",
      "kept is the debug file of another build"},
     {BUILD " -g0 && objcopy --add-section .gnu_debugdata=" SOURCES "/inlines.h program",
@@ -110,7 +110,7 @@ START_TEST(what_cannot_be_read_gets_a_warning_with_the_cause)
     const struct outcome report = shell("sampler report --flat");
 
     ck_assert_int_eq(report.status, 0);
-    assert_contains(report.err, "program may lack names, lines or inlined functions: ");
+    assert_contains(report.err, "program may lack symbols, lines or inlined functions: ");
     assert_contains(report.err, flaws[_i].warning);
     assert_lacks(report.out, "[unknown]");
 }

@@ -62,7 +62,7 @@ START_TEST(behind_a_launcher_it_has_names_and_sees_no_change)
     ck_assert_str_eq(run.err, plain.err);
     ck_assert_double_ge(share_like("--focus Scenes.burn", "Scenes.main;Scenes.self;Scenes.burn"),
                         0.99);
-    assert_lacks(shell("sampler report").err, "no names for");
+    assert_lacks(shell("sampler report").err, "no symbols for");
 }
 
 START_TEST(without_the_agent_the_report_says_who_lacked_names_and_why)
@@ -72,7 +72,7 @@ START_TEST(without_the_agent_the_report_says_who_lacked_names_and_why)
                  "sh -c '" SCENE "self & echo $! >pid; wait'");
     const struct outcome report = shell("sampler report");
 
-    assert_contains(report.err, shell_output("printf 'java (pid %%d) had no names' $(cat pid)"));
+    assert_contains(report.err, shell_output("printf 'java (pid %%d) had no symbols' $(cat pid)"));
     assert_contains(report.err, "libsampler-jvm.so was not beside");
 }
 

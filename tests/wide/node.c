@@ -21,7 +21,7 @@ static void use(int index)
 static void assert_has_names(void)
 {
     ck_assert_double_gt(seconds_in(report_of(""), "burn"), 0.1);
-    assert_lacks(shell("sampler report").err, "no names for");
+    assert_lacks(shell("sampler report").err, "no symbols for");
 }
 
 START_TEST(split_is_true_with_whole_stacks_and_no_litter)

@@ -118,7 +118,7 @@ START_TEST(addresses_without_names_are_named_from_the_same_build)
 
     const struct outcome rebuilt = shell("%s -O1 && sampler report nameless.pprof", build);
     assert_lacks(rebuilt.out, "Method");
-    assert_contains(rebuilt.err, "no names");
+    assert_contains(rebuilt.err, "no symbols");
 }
 END_TEST
 

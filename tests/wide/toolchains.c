@@ -46,7 +46,7 @@ START_TEST(call_tree_is_the_known_one)
                      linkers[i], is_optimised_first ? "both.o" : "tree.o second.o");
         const struct outcome read = shell("sampler export --format folded a.prof >stacks && " TREE);
 
-        assert_lacks(read.err, "may lack names");
+        assert_lacks(read.err, "may lack symbols");
         ck_assert_msg(strcmp(read.out, "main;other_unit;by_pointer\n"
                                        "main;other_unit;recurse;recurse\n"
                                        "main;outer;inlined_middle\n") == 0,

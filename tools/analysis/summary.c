@@ -98,7 +98,7 @@ struct phrase summary_ending(const struct process *process)
     if (process->state == PROCESS_UNKNOWN)
         return phrase_of("unknown (none recorded, and it ran on another host)");
     if (process->state == PROCESS_CUT_OFF)
-        return phrase_of("unknown (the file is cut short or damaged)");
+        return phrase_of("unknown (the file is truncated or damaged)");
     switch (process->ending.how) {
     case ENDED_BY_EXIT:
         return phrase_of("exit %d", code);
@@ -113,11 +113,11 @@ struct phrase summary_ending(const struct process *process)
     case ENDED_BY_STOP:
         return phrase_of("sampler_stop");
     case ENDED_BY_ROTATION:
-        return phrase_of("goes on in the next file");
+        return phrase_of("continues in the next file");
     case ENDED_UNSEEN:
-        return phrase_of("not seen from outside");
+        return phrase_of("not observed (recorded out of process)");
     case ENDED_BY_LEAVING:
-        return phrase_of("only the recording; the process ran on");
+        return phrase_of("only the recording; the process kept running");
     default:
         return phrase_of("unknown");
     }

@@ -8,7 +8,8 @@
 #include "settings/duration.h"
 
 #define UNSEEN_KINDS                                                                               \
-    "is statically linked, uses musl or loses LD_PRELOAD; `sampler record --outside` sees those"
+    "is statically linked, uses musl or loses LD_PRELOAD; `sampler record --outside` records "     \
+    "those"
 
 static const double COARSE_FACTOR = 1.8;
 
@@ -35,13 +36,14 @@ static void warn_of_no_samples(struct profile *profile, const struct unsampled *
         profile_warn(profile, "the profile has no samples");
     else if (summary_off_cpu_ns(profile) > 0)
         profile_warn(profile, "no samples: the run used too little CPU time for one; `--clock "
-                              "wall` also samples waiting");
+                              "wall` also samples off-CPU time");
     else
         profile_warn(profile,
                      "no samples: the run was too short for one, or used too little CPU "
                      "time while sampling was on. Run it for longer%s",
-                     profile->metric.kind == METRIC_WALL ? ""
-                                                         : "; `--clock wall` also samples waiting");
+                     profile->metric.kind == METRIC_WALL
+                         ? ""
+                         : "; `--clock wall` also samples off-CPU time");
 }
 
 static void judge_the_clock(struct profile *profile)
@@ -73,8 +75,8 @@ static void warn_of_work_in_step(struct profile *profile)
 
     if (percent >= NOTABLE_PERCENT_IN_STEP)
         profile_warn(profile,
-                     "%.0f%% of the time was sampled on the scheduler's tick in threads that may "
-                     "run in step with it, so the margins are that much wider",
+                     "%.0f%% of the time was sampled on the scheduler tick in threads that may run "
+                     "in lockstep with it, so the confidence intervals are that much wider",
                      percent);
 }
 
@@ -116,8 +118,7 @@ static void warn_of_unsampled_time(struct profile *profile, const struct unsampl
     const struct phrase programs = blames_children ? likely_programs(profile) : (struct phrase){""};
 
     profile_warn(
-        profile,
-        "%s of the %s of CPU time that the kernel counted%s (%.0f%%) is in no sample%s%s%s%s",
+        profile, "%s of the %s of CPU time that the kernel counted%s (%.0f%%) is unsampled%s%s%s%s",
         in_time_units(unsampled->ns).text, in_time_units(unsampled->counted_ns).text,
         profile->totals.is_filtered ? " for the whole run" : "",
         percent_of(unsampled->ns, unsampled->counted_ns), cause_of(unsampled, *programs.text).text,
@@ -134,8 +135,8 @@ static void warn_of_last_exec(struct profile *profile)
 
     if (process_left_by_exec(process))
         profile_warn(profile,
-                     "%s went on as %s, which is not in the profile. A program is not sampled if "
-                     "it " UNSEEN_KINDS,
+                     "%s called exec to run %s, which is not in the profile. A program is not "
+                     "sampled if it " UNSEEN_KINDS,
                      process->program,
                      *process->next_program ? process->next_program : "another program");
 }

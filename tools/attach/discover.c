@@ -147,7 +147,7 @@ static void attach_descendants(struct process_tree *tree, uint32_t root, uint64_
             const int error = discover_process(tree, process->pid, time_ns);
             if (error && error != ESRCH)
                 image_add_note(tree_process(tree, root)->image, NOTE_FLAW,
-                               phrase_of("a child process, %.15s, could not be watched: %s",
+                               phrase_of("a child process, %.15s, could not be recorded: %s",
                                          proc_name(process->pid).text, strerror(error))
                                    .text);
         }

@@ -168,27 +168,26 @@ static void add_notes(const struct recorder *recorder, struct image *head)
 
     image_add_note(head, NOTE_FACT,
                    recorder->request->is_polled
-                       ? "recorded from outside, by pausing each running thread for a moment"
+                       ? "recorded out of process, by pausing each running thread for a moment"
                    : tree->clocks.settings.exclude_kernel
-                       ? "recorded from outside, where time in the kernel could not be seen; that "
-                         "takes root, CAP_PERFMON or a kernel.perf_event_paranoid of 1"
+                       ? "recorded out of process, without kernel time; that takes root, "
+                         "CAP_PERFMON or a kernel.perf_event_paranoid of 1"
                    : !kernel_stacks_have_symbols(&tree->context.kernel)
-                       ? "recorded from outside, without the kernel's functions, since "
+                       ? "recorded out of process, without the kernel's functions, since "
                          "/proc/kallsyms hides their addresses"
-                       : "recorded from outside");
+                       : "recorded out of process");
     if (recorder->poller.denial)
         image_add_note(head, NOTE_FLAW,
-                       "some threads could not be paused, and have no samples of running: "
-                       "a debugger traces them, or ptrace is denied for them");
+                       "some threads could not be paused, and have no on-CPU samples: a debugger "
+                       "traces them, or ptrace is denied for them");
     if (tree->was_throttled)
-        image_add_note(
-            head, NOTE_FLAW,
-            "the kernel held the clock back (kernel.perf_event_max_sample_rate), so some "
-            "time has no samples; ask for a longer --interval");
+        image_add_note(head, NOTE_FLAW,
+                       "the kernel throttled sampling (kernel.perf_event_max_sample_rate), so some "
+                       "time has no samples; ask for a longer --interval");
     if (missed)
         image_add_note(head, NOTE_FLAW,
-                       phrase_of("%.80s could not be opened, so stacks are cut at its code, which "
-                                 "shows as generated",
+                       phrase_of("%.72s could not be opened, so stacks are truncated at its code, "
+                                 "which shows as generated",
                                  missed)
                            .text);
 }

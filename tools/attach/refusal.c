@@ -52,7 +52,7 @@ struct refusal refusal_of_perf_events(int error)
     if (prctl(PR_GET_SECCOMP) > 0)
         return say("perf events are denied by a seccomp filter, as in most containers. Run sampler "
                    "outside the container, or give it CAP_PERFMON");
-    return say("perf events are not to be had here (%s). Try as root", strerror(error));
+    return say("perf events are not available here (%s). Try as root", strerror(error));
 }
 
 struct refusal refusal_of_ptrace(int error)
@@ -60,7 +60,7 @@ struct refusal refusal_of_ptrace(int error)
     const long scope = kernel_setting("yama/ptrace_scope");
 
     if (error == ENOTSUP)
-        return say("on this processor, a thread cannot be paused without its noticing");
+        return say("on this processor, pausing a thread could interrupt its system calls");
     if (scope > 2)
         return say("ptrace is switched off until the next boot, by kernel.yama.ptrace_scope 3");
     if (scope > 0 && geteuid() != 0)

@@ -85,7 +85,7 @@ static void note_waits(const struct job *job, struct recorder *recorder, uint64_
             continue;
         snprintf(text, sizeof text,
                  "process %u mostly waited: %s of CPU time in %s. At the end, %s. `--clock wall` "
-                 "samples the waiting, and `sampler dump %u` shows every thread",
+                 "samples off-CPU time, and `sampler dump %u` shows every thread",
                  *pid, in_time_units((double)cpu_ns).text,
                  in_time_units((double)recorder->elapsed_ns).text, waits.text, *pid);
         image_add_note(image, NOTE_FLAW, text);

@@ -45,7 +45,7 @@ static bool inflate_into(FILE *out, struct inflater *inflater, FILE *file, const
         stream->avail_out = BLOCK_BYTES;
         status = inflate(stream, Z_NO_FLUSH);
         if (status == Z_BUF_ERROR)
-            return complain("%s is cut short: its gzip stream does not end", name);
+            return complain("%s is truncated: its gzip stream does not end", name);
         if (status != Z_OK && status != Z_STREAM_END)
             return complain("%s is damaged: %s", name, stream->msg ? stream->msg : zError(status));
         fwrite(inflater->plain, 1, BLOCK_BYTES - stream->avail_out, out);

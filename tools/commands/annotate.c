@@ -9,8 +9,8 @@
 #include "views/assembly.h"
 
 static const struct option options[] = {
-    {"asm", 0, NULL, "its instructions too; needs objdump"},
-    {"min", 0, "PERCENT", "with --asm: leave out stretches with less; 0 shows all"},
+    {"asm", 0, NULL, "also show its instructions; needs objdump"},
+    {"min", 0, "PERCENT", "with --asm: hide code with a smaller share; 0 shows all"},
     {"source", 0, "DIR", "also look here for source files"},
     {0},
 };
@@ -67,7 +67,7 @@ static int run(const struct arguments *arguments)
     if (!option_percent(arguments, "min", &least_percent))
         return STATUS_WRONG_USAGE;
     if (least_percent >= 0 && !option_value(arguments, "asm")) {
-        complain("--min goes with --asm");
+        complain("--min needs --asm");
         return STATUS_WRONG_USAGE;
     }
     if (arguments->operands.count == 0) {

@@ -48,7 +48,7 @@ static bool can_be_asked_for(const struct arguments *arguments)
         return complain("--clock wall has to pause threads, which %s rules out",
                         perf_only_option(arguments));
     if (unfit_setting())
-        return complain("%s cannot work from outside, since it takes the library in the process",
+        return complain("%s does not work out of process: it needs the preloaded library",
                         unfit_setting());
     return true;
 }
@@ -63,7 +63,7 @@ static bool choose_clock(struct backend *backend, bool may_pause, bool has_pytho
     may_pause &= !settings_read(look_up, NULL).forces_perf;
     backend->is_polled = may_pause && (!has_perf || has_python) && attach_can_poll(&of_ptrace);
     snprintf(refusal->text, sizeof refusal->text, "%.290s%s%.290s", of_perf.text,
-             *of_perf.text && *of_ptrace.text ? ". Pausing its threads would do instead, but " : "",
+             *of_perf.text && *of_ptrace.text ? ". The fallback is to pause its threads, but " : "",
              of_ptrace.text);
     if (refusal_of_proc())
         snprintf(refusal->text, sizeof refusal->text, "%s", refusal_of_proc());
@@ -89,7 +89,7 @@ int backend_for_processes(struct backend *backend, const struct arguments *argum
         has_python = has_python || (may_pause && snapshot_finds_python(*pid));
     if (choose_clock(backend, may_pause, has_python, &refusal))
         return STATUS_DONE;
-    complain("cannot record from outside: %s. `sampler record -- COMMAND` needs no privilege",
+    complain("cannot record out of process: %s. `sampler record -- COMMAND` needs no privilege",
              refusal.text);
     return STATUS_FAILED;
 }
@@ -113,11 +113,11 @@ int backend_for_command(struct backend *backend, const struct arguments *argumen
         complain("%s %s, so the library cannot be preloaded into it; it runs without being sampled",
                  binary, obstacle);
     else if (unfit_setting())
-        complain("%s %s, and %s cannot work from outside; it runs without being sampled", binary,
-                 obstacle, unfit_setting());
+        complain("%s %s, and %s does not work out of process; it runs without being sampled",
+                 binary, obstacle, unfit_setting());
     else if (!choose_clock(backend, !is_asked, false, &refusal))
         complain(
-            "%s %s, so it runs without being sampled. It could be recorded from outside, but %s",
+            "%s %s, so it runs without being sampled. It could be recorded out of process, but %s",
             binary, obstacle, refusal.text);
     return STATUS_DONE;
 }

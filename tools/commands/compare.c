@@ -17,8 +17,8 @@
 enum { USUAL_RUNS = 5, COMMAND_COLUMNS = 48, OPEN_FOLDERS = 4 };
 
 static const struct option options[] = {
-    {"runs", 0, "COUNT", "of each command (default 5)"},
-    {"output", 'o', "DIR", "keep the runs here; with --html, write the page to this file"},
+    {"runs", 0, "COUNT", "runs of each command (default 5)"},
+    {"output", 'o', "DIR", "keep the runs in this folder; with --html, the report's file"},
     {0},
 };
 
@@ -146,7 +146,7 @@ static int run(const struct arguments *arguments)
 const struct command compare_command = {
     .name = "compare",
     .operands = "'OLD COMMAND' 'NEW COMMAND'",
-    .summary = "Record two commands in turn, and show whether the new one is faster",
+    .summary = "Record two commands alternately, and show whether the new one is faster",
     .options = options,
     .shared_options = {series_options, comparing_options, recording_options},
     .reads_profiles = true,

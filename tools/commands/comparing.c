@@ -14,15 +14,15 @@
 static const double USUAL_LEAST_PERCENT = 0.5, MOST_GROWTH_PERCENT = 100000;
 
 const struct option comparing_options[] = {
-    {"fail-slower", 0, "PERCENT", "exit with 3 if the time really grew by more than this"},
-    {"on", 0, "WHAT", "judge one time alone: cpu or elapsed"},
+    {"fail-slower", 0, "PERCENT", "exit with 3 on a significant slowdown of more than this"},
+    {"on", 0, "WHAT", "judge only this time: cpu or elapsed"},
     {"shares", 0, NULL, "compare each function's share, not its time"},
-    {"fail-above", 0, "POINTS", "exit with 3 if a share really grew by more than this"},
+    {"fail-above", 0, "POINTS", "exit with 3 if a share grew significantly, by more than this"},
     {"min", 0, "POINTS", "leave out smaller changes (default 0.5% of a run)"},
-    {"json", 0, NULL, "for programs to read, with whole names"},
-    {"html", 0, NULL, "a page with a red and blue flame graph"},
-    {"source", 0, "DIR", "for the page, also look here for source files"},
-    {"no-source", 0, NULL, "leave the text of source lines out of the page"},
+    {"json", 0, NULL, "print JSON, with full function names"},
+    {"html", 0, NULL, "write an HTML report with a differential flame graph"},
+    {"source", 0, "DIR", "with --html: also look here for source files"},
+    {"no-source", 0, NULL, "leave source code out of the HTML report"},
     {0},
 };
 
@@ -53,7 +53,7 @@ bool diff_request_parse(struct diff_request *request, const struct arguments *ar
         .most_points = INFINITY,
         .most_percent = INFINITY};
     if (option_value(arguments, "html") && option_value(arguments, "json"))
-        return complain("--html and --json are different forms; choose one");
+        return complain("--html and --json are different formats; choose one");
     return parse_ground(option_value(arguments, "on"), &request->options.ground) &&
            option_percent(arguments, "fail-above", &request->most_points) &&
            option_percent_up_to(arguments, "fail-slower", MOST_GROWTH_PERCENT,
@@ -174,7 +174,7 @@ int diff_request_answer(const struct diff_request *request, const struct argumen
                          side_name(side));
         }
         if (needs_lost_names)
-            diff_obstruct(&diff, "the filters go by names that a side lacks");
+            diff_obstruct(&diff, "the filters need symbols that one side lacks");
         status = has_enough(&diff, &sides, request, arguments) && show(&diff, request, arguments)
                      ? pass_gates(&diff, request, needs_lost_names)
                      : STATUS_FAILED;

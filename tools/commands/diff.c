@@ -3,7 +3,7 @@
 #include "commands/options.h"
 
 static const struct option options[] = {
-    {"output", 'o', "FILE", "write the page here (on a terminal: sampler-diff.html)"},
+    {"output", 'o', "FILE", "write the HTML report here (on a terminal: sampler-diff.html)"},
     {"ignore-failure", 'i', NULL, "compare runs whatever their exit statuses"},
     {0},
 };
@@ -17,7 +17,7 @@ static int run(const struct arguments *arguments)
         return STATUS_WRONG_USAGE;
     }
     if (option_value(arguments, "output") && !option_value(arguments, "html")) {
-        complain("-o names the page of --html");
+        complain("-o needs --html: it names the HTML report");
         return STATUS_WRONG_USAGE;
     }
     return diff_request_parse(&request, arguments) ? diff_request_answer(&request, arguments)
@@ -27,7 +27,7 @@ static int run(const struct arguments *arguments)
 const struct command diff_command = {
     .name = "diff",
     .operands = "BEFORE AFTER",
-    .summary = "Show whether it got faster between two profiles, and which function did it",
+    .summary = "Compare two profiles: which is faster, and which functions changed",
     .options = options,
     .shared_options = {comparing_options},
     .reads_profiles = true,

@@ -5,8 +5,8 @@
 #include "views/thread_dump.h"
 
 static const struct option options[] = {
-    {"pid", 'p', "PID", "another way to give the process"},
-    {"json", 0, NULL, "print JSON, with each thread on its own"},
+    {"pid", 'p', "PID", "the process, in place of the operand"},
+    {"json", 0, NULL, "print JSON, with one entry for each thread"},
     {"interpreter", 0, NULL, "show the Python interpreter's own native frames"},
     {"symbols", 0, "DIR", "also look here for binaries and debug files"},
     {"debuginfod", 0, NULL, "download debug files from $DEBUGINFOD_URLS"},
@@ -77,7 +77,7 @@ static int run(const struct arguments *arguments)
 const struct command dump_command = {
     .name = "dump",
     .operands = "PID",
-    .summary = "Show what each thread of a running process is doing now",
+    .summary = "Print the current stack and state of each thread of a process",
     .options = options,
     .run = run,
 };

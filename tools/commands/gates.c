@@ -20,12 +20,12 @@ static int lacks_names(const struct diff *diff, const char *gate)
     const struct blind_spot *spot = diff->pairing.blind_spots.items;
 
     if (diff->pairing.blind_spots.count == 0)
-        return cannot_judge(gate, "a side does not say which of several namesakes a function is");
+        return cannot_judge(gate, "one side cannot tell apart several functions that share a name");
     FOR_EACH (other, &diff->pairing.blind_spots) {
         if (other->module->has_lost_names && !spot->module->has_lost_names)
             spot = other;
     }
-    complain("%s cannot be judged: it depends on names in %s, which the %s side lacks. Point "
+    complain("%s cannot be judged: it depends on symbols of %s, which the %s side lacks. Point "
              "--symbols at a folder that holds that build, unstripped",
              gate, spot->module->path, side_name(spot->side));
     return STATUS_FAILED;

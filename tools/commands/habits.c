@@ -17,7 +17,7 @@ static const struct habit habits[] = {
     {RECORDING, "@(-e|--event)", .value = "@(cpu-clock|task-clock|cpu)"},
     {RECORDING, "@(-e|--event)", "wall", .option = "clock", .given = "*"},
     {RECORDING, "@(-e|--event)",
-     .advice = "it samples CPU time, or with --clock wall waiting too, and no hardware event"},
+     .advice = "it samples CPU time, or with --clock wall off-CPU time too, and no hardware event"},
     {RECORDING, "@(-c|--count)", .advice = "--interval sets the time between samples"},
     {"record", "@(-a|--all-cpus|-C|--cpu)",
      .advice = "it records a command or, with -p PID, a process, and never the whole machine"},
@@ -54,7 +54,8 @@ static const struct habit habits[] = {
     {"report", "--peek", .advice = "use --callers FUNCTION or --callees FUNCTION"},
     {"report", "--list", .advice = "use `sampler annotate FUNCTION`"},
     {"report", "--disasm", .advice = "use `sampler annotate --asm FUNCTION`"},
-    {"report", "@(--http|--web|--tui)", .advice = "`sampler html` writes a page to explore"},
+    {"report", "@(--http|--web|--tui)",
+     .advice = "`sampler html` writes an interactive HTML report"},
     {"report", "@(--svg|--proto)", .advice = "use `sampler export -o FILE.svg`, or FILE.pb.gz"},
 };
 
@@ -65,7 +66,7 @@ static const struct {
     {"top", "use `sampler record -p PID --duration 5s`, then `sampler report --top 20`"},
     {"@(list|disasm)", "use `sampler annotate FUNCTION`"},
     {"@(flame|flamegraph|svg)", "use `sampler export -o FILE.svg`, or `sampler html`"},
-    {"@(web|serve)", "`sampler html` writes a page to explore"},
+    {"@(web|serve)", "`sampler html` writes an interactive HTML report"},
     {"archive", "`sampler pack` writes a profile that reads on any machine"},
 };
 

@@ -46,7 +46,7 @@ void print_command_help(const struct command *command)
     for (size_t i = 0; i < MOST_SHARED; i++)
         print_options(command->shared_options[i]);
     if (command->reads_profiles) {
-        puts("\nFilters and names:");
+        puts("\nFilters and symbols:");
         print_options(reading_options);
     }
 }

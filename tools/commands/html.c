@@ -4,7 +4,7 @@
 static const struct option options[] = {
     {"output", 'o', "FILE", "write here, not to stdout (on a terminal: PROFILE.html)"},
     {"source", 0, "DIR", "also look here for source files"},
-    {"no-source", 0, NULL, "leave the text of source lines out of the page"},
+    {"no-source", 0, NULL, "leave source code out of the HTML report"},
     {0},
 };
 
@@ -22,7 +22,7 @@ static int run(const struct arguments *arguments)
 const struct command html_command = {
     .name = "html",
     .operands = "[PROFILE...]",
-    .summary = "Write a page with a flame graph, a timeline and tables, which works offline",
+    .summary = "Write a self-contained HTML report: flame graph, timeline and tables",
     .options = options,
     .reads_profiles = true,
     .run = run,

@@ -27,7 +27,7 @@ static bool cannot_write(const char *path)
 static bool is_an_input(const char *path)
 {
     return complain(
-        "%s is an input of this command, and is left as it is; name another file with -o", path);
+        "%s is an input of this command, and was not overwritten; name another file with -o", path);
 }
 
 static bool restrict_readers(int file)

@@ -90,7 +90,7 @@ static int run(const struct arguments *arguments)
 const struct command pack_command = {
     .name = "pack",
     .operands = "[PROFILE...]",
-    .summary = "Write one profile that carries its names",
+    .summary = "Bundle profiles with their symbols, to read on any machine",
     .options = options,
     .run = run,
 };

@@ -11,8 +11,8 @@
 
 static const struct option options[] = {
     {"output", 'o', "FILE", "file or folder; %n program, %p pid, %h host, %t time"},
-    {"runs", 0, "COUNT", "run it this many times, into the folder that -o names"},
-    {"pid", 'p', "PID", "record these running processes, such as 12,34, with their children"},
+    {"runs", 0, "COUNT", "record this many runs, into the folder that -o names"},
+    {"pid", 'p', "PID", "attach to running processes, such as 12,34, and their children"},
     {0},
 };
 
@@ -38,7 +38,7 @@ static bool has_no_series_option(const struct arguments *arguments)
 {
     for (const struct option *option = series_options; option->name; option++) {
         if (option_value(arguments, option->name))
-            return complain("--%s goes with --runs", option->name);
+            return complain("--%s needs --runs", option->name);
     }
     return true;
 }
@@ -106,7 +106,7 @@ static int run(const struct arguments *arguments)
 const struct command record_command = {
     .name = "record",
     .operands = "[--] COMMAND... | -p PID [-- sleep 10]",
-    .summary = "Run a command and sample it, or sample a running process",
+    .summary = "Profile a command, or attach to a running process",
     .options = options,
     .shared_options = {series_options, recording_options},
     .runs_a_command = true,

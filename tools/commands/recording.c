@@ -23,15 +23,15 @@ enum { STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
 enum { MOST_WRAPPER_WORDS = 16 };
 
 const struct option recording_options[] = {
-    {"interval", 0, "TIME", "between samples: 1ms (default), 250us, 10000Hz"},
-    {"clock", 0, "CLOCK", "auto (default), perf, itimer, or wall to sample waiting too"},
+    {"interval", 0, "TIME", "sampling interval: 1ms (default), 250us, 10000Hz"},
+    {"clock", 0, "CLOCK", "auto (default), perf, itimer, or wall to add off-CPU time"},
     {"start", 0, "WHEN", "now (default), a delay such as 30s, or manual"},
-    {"duration", 0, "TIME", "stop sampling after this long; the program runs on"},
+    {"duration", 0, "TIME", "stop sampling after this long; the program keeps running"},
     {"toggle", 0, "SIGNAL", "pause and resume on this signal, such as USR2"},
     {"rotate", 0, "TIME", "start a new file this often"},
     {"keep", 0, "COUNT", "keep only this many of the newest rotated files"},
-    {"outside", 0, NULL, "load nothing into it: for static programs and Go"},
-    {"kernel", 0, NULL, "the kernel's functions too: from outside, and needs privilege"},
+    {"outside", 0, NULL, "record out of process: for static programs and Go"},
+    {"kernel", 0, NULL, "add kernel stacks; records out of process, and needs privilege"},
     {0},
 };
 

@@ -10,15 +10,15 @@
 #include "views/groups.h"
 
 static const struct option options[] = {
-    {"tree", 0, NULL, "the whole call tree"},
-    {"flat", 0, NULL, "every function, by its own time"},
-    {"callers", 0, "FUNCTION", "the paths that lead to a function"},
-    {"callees", 0, "FUNCTION", "where a function's time goes"},
+    {"tree", 0, NULL, "the full call tree"},
+    {"flat", 0, NULL, "every function, by self time"},
+    {"callers", 0, "FUNCTION", "the call paths that lead to a function"},
+    {"callees", 0, "FUNCTION", "the call tree below a function"},
     {"by", 0, "WHAT", "thread, process, program, host, module, line, label:KEY"},
     {"min", 0, "PERCENT", "leave out rows with a smaller share"},
     {"top", 0, "COUNT", "only the first rows of --flat, or of --by"},
     {"sort", 0, "ORDER", "self (default) or total: the order of --flat"},
-    {"json", 0, NULL, "for programs to read, with whole names"},
+    {"json", 0, NULL, "print JSON, with full function names"},
     {0},
 };
 

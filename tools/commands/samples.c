@@ -22,7 +22,7 @@ static int run(const struct arguments *arguments)
 const struct command samples_command = {
     .name = "samples",
     .operands = "[PROFILE...]",
-    .summary = "List the raw stacks, a row each",
+    .summary = "List the raw samples, with their times and stacks",
     .options = options,
     .reads_profiles = true,
     .run = run,

@@ -24,7 +24,7 @@ enum { FAILURE = W_EXITCODE(STATUS_FAILED, 0) };
 const struct option series_options[] = {
     {"warmup", 'w', "COUNT", "first run it this many times without recording"},
     {"prepare", 0, "COMMAND", "run this shell command before each run"},
-    {"ignore-failure", 'i', NULL, "go on after a run that fails, and count it"},
+    {"ignore-failure", 'i', NULL, "continue after a run that fails, and count it"},
     {0},
 };
 

@@ -88,7 +88,7 @@ struct diff diff_of(const struct profile *before, const struct profile *after,
 
     diff.likeness = likeness_of(diff.pairing.profiles, options.ignores_failure);
     if (options.ground == ON_ELAPSED && !diff.likeness.is_complete && !diff_obstacle(&diff))
-        diff_obstruct(&diff, "elapsed time needs sampler's own profiles of whole runs");
+        diff_obstruct(&diff, "elapsed time needs sampler's own profiles of complete runs");
     if (options.ground != ON_ALL && after->metric.kind == METRIC_OTHER && !diff_obstacle(&diff))
         diff_obstruct(&diff, "--on needs profiles of CPU or wall time");
     const struct basis basis = basis_of(&diff, options.ground);

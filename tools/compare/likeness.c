@@ -69,7 +69,7 @@ static void check_units(struct likeness *likeness, const struct profile *const p
             obstruct(likeness, "the files of the %s side are not all on one clock",
                      side_name(side));
         if (profiles[side]->recording.is_damaged)
-            obstruct(likeness, "a file of the %s side is damaged or cut short", side_name(side));
+            obstruct(likeness, "a file of the %s side is damaged or truncated", side_name(side));
         likeness->has_like_shares &= !profiles[side]->recording.has_mixed_clocks;
     }
 }
@@ -139,7 +139,7 @@ static void check_lengths(struct likeness *likeness, const struct profile *const
     const double after = summary_elapsed_ns(profiles[AFTER]) / (double)profiles[AFTER]->runs.count;
 
     if (fabs(after - before) > LENGTH_TOLERANCE * fmax(before, after))
-        obstruct(likeness, "the sides are parts of runs, watched for %s and for %s",
+        obstruct(likeness, "the sides are partial runs, recorded for %s and for %s",
                  in_time_units(before).text, in_time_units(after).text);
 }
 

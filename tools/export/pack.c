@@ -158,7 +158,7 @@ static bool write_compressed(FILE *out, const protobuf *names)
         memory && gzip_write(memory, (struct bytes){names->items ? names->items : (uint8_t *)"",
                                                     names->count});
     const bool is_whole =
-        (memory && fclose(memory) == 0) || complain("cannot pack the names: %s", strerror(errno));
+        (memory && fclose(memory) == 0) || complain("cannot pack the symbols: %s", strerror(errno));
 
     if (is_compressed && is_whole)
         write_part(out, PACK_NAMES, "", (struct bytes){stored, size});

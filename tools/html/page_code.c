@@ -259,7 +259,7 @@ static void tell_of_library_files(const text_array *paths)
 {
     if (paths->count == 0)
         return;
-    complain("the page holds lines of %s%s", paths->items[0],
+    complain("the HTML report includes source lines of %s%s", paths->items[0],
              paths->count > 1
                  ? phrase_of(" and %s, which it lists",
                              counted((double)paths->count - 1, "more library file").text)
@@ -285,7 +285,7 @@ void page_code_put_files(struct page_code *code, struct json_writer *json,
         const size_t known = listed.count;
         const bool is_new = table_intern(&listed, &path, text) == known;
         if (is_new && source.lines.count > 0 && file->has_own_code)
-            complain("the page holds lines of %s", path.text);
+            complain("the HTML report includes source lines of %s", path.text);
         else if (is_new && source.lines.count > 0)
             array_push(&of_libraries, path.text);
         if (is_new && source.was_withheld && withheld++ == 0)
@@ -305,7 +305,7 @@ void page_code_put_files(struct page_code *code, struct json_writer *json,
     tell_of_library_files(&of_libraries);
     array_free(&of_libraries);
     if (withheld > 0)
-        complain("the page leaves out the text of %s%s: only the profile names such a file, and no "
-                 "binary's debug data. To put it in, name its folder with --source",
+        complain("the HTML report omits the source of %s%s: the path comes from the profile, not "
+                 "from a binary's debug information. To include it, name its folder with --source",
                  example, withheld > 1 ? phrase_of(" and %zu more", withheld - 1).text : "");
 }

@@ -139,8 +139,8 @@ static bool account_for_flaws(const struct native_reader *reader, const struct c
                         "%d; use a newer one",
                         name, stream->newer_version, FORMAT_VERSION);
     if (reader->images.count == 0 && !is_growing && !stream->source->is_one_of_many)
-        return complain("%s is %s: it has no whole chunk to read", name,
-                        stream->damaged_bytes ? "damaged" : "cut short");
+        return complain("%s is %s: it has no complete chunk to read", name,
+                        stream->damaged_bytes ? "damaged" : "truncated");
 
     reader->profile->recording.is_damaged |= stream->damaged_bytes > 0 ||
                                              reader->missing_chunks > 0 ||
@@ -154,7 +154,7 @@ static bool account_for_flaws(const struct native_reader *reader, const struct c
                      percent_of((double)stream->damaged_bytes, size));
     if (stream->cut_bytes > 0 && !is_growing)
         profile_warn(reader->profile,
-                     "%s is cut short: its last %s (%.1f%%), and whatever came after, are missing "
+                     "%s is truncated: its last %s (%.1f%%), and whatever came after, are missing "
                      "from the figures",
                      name, counted((double)stream->cut_bytes, "byte").text,
                      percent_of((double)stream->cut_bytes, size));

@@ -18,7 +18,7 @@ static bool read_names(struct bytes stored, const char *path, struct packed_symb
     FILE *plain = file ? gzip_inflate(file, path, MAX_INFLATED_BYTES) : NULL;
 
     if (!file)
-        return complain("cannot read the names in %s", path);
+        return complain("cannot read the symbols in %s", path);
     fclose(file);
     if (!plain)
         return false;
@@ -29,7 +29,7 @@ static bool read_names(struct bytes stored, const char *path, struct packed_symb
         pack_read_symbols((struct bytes){message, fread(message, 1, size, plain)}, names);
     free(message);
     fclose(plain);
-    return ok || complain("%s is a damaged pack: its names are malformed", path);
+    return ok || complain("%s is a damaged pack: its symbols are malformed", path);
 }
 
 bool pack_open(struct bytes pack, const char *path, pack_member_array *members,
@@ -53,7 +53,7 @@ bool pack_open(struct bytes pack, const char *path, pack_member_array *members,
 
         if (cursor_fixed(&cursor, sizeof(uint32_t)) != checksum || cursor.failed || !has_magic)
             return complain("%s is %s; copy it or pack it again", path,
-                            cursor.failed ? "a pack that is cut short or damaged"
+                            cursor.failed ? "a pack that is truncated or damaged"
                                           : "a damaged pack: a checksum is wrong");
         if (kind == PACK_PROFILE && contents.size > 0)
             array_push(members, (struct pack_member){name, contents});

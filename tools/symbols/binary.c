@@ -60,7 +60,7 @@ static void keep(struct binary *binary, struct elf_file file)
     if (!file.elf)
         return;
     if (elf_is_truncated(file.elf))
-        note_file(binary, file, "is cut short");
+        note_file(binary, file, "is truncated");
     array_push(&binary->files, file);
     input_note(file.descriptor, INPUT_BINARY);
     if (!binary->code && (elf_section(file.elf, ".text", &header) || !elf_nextscn(file.elf, NULL)))
@@ -90,11 +90,11 @@ static void try_own_path(struct binary *binary, const struct binary_finder *find
     const struct elf_file file = is_vdso ? elf_own_vdso() : elf_file_open(module->path);
 
     if (is_vdso)
-        binary->problem = phrase_of("is another kernel's");
+        binary->problem = phrase_of("belongs to another kernel");
     else if (text_starts_with(module->path, "/memfd:"))
-        binary->problem = phrase_of("was only ever in memory");
+        binary->problem = phrase_of("was loaded from memory, and has no file");
     else if (!file.elf && errno == ENOENT)
-        binary->problem = phrase_of("is gone");
+        binary->problem = phrase_of("is missing");
     else if (!file.elf)
         binary->problem = phrase_of("cannot be read (%s)", strerror(errno));
     else
@@ -233,10 +233,10 @@ static void find_shared_part(struct binary *binary, struct binary_finder *finder
     if (found.files.count == 0 && finder->options->may_download)
         keep_if_same(&found, debuginfod_fetch("debuginfo", module.build_id), &module);
     if (found.files.count == 0 || found.flaw) {
-        binary_note_flaw(binary,
-                         "%s, which dwz made of a part of its debug information, is %s. Point "
-                         "--symbols at a folder that holds it",
-                         link.path, found.flaw ? "cut short" : "missing or of another build");
+        binary_note_flaw(
+            binary,
+            "its shared debug file (dwz), %s, is %s. Point --symbols at a folder that holds it",
+            link.path, found.flaw ? "truncated" : "missing or of another build");
     } else {
         binary->shared = found.files.items[--found.files.count];
         cache_keep(&finder->cache, &module, binary->shared);

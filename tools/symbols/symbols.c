@@ -6,14 +6,18 @@
 #include "symbols/packed.h"
 #include "symbols/symbolizer.h"
 
-/* A run of `configure` leaves hundreds of binaries that are gone. */
-enum { MOST_WARNINGS = 5 };
+/* A run of `configure` leaves hundreds of binaries that are missing. So those with one kind of
+ * trouble share a warning, which explains the one that has the most addresses in the profile. */
+struct trouble {
+    size_t binaries, most_addresses;
+    const char *path, *cause, *remedy; /* of that one */
+};
 
 struct resolver {
     struct profile *profile;
     struct binary_finder finder;
     struct pack_symbolizer packed;
-    int missing, flawed;
+    struct trouble missing, flawed;
 };
 
 static int by_module_then_address(const void *a, const void *b, void *locations)
@@ -25,17 +29,39 @@ static int by_module_then_address(const void *a, const void *b, void *locations)
                                            : ORDER(first->address, second->address);
 }
 
-static void warn_of_missing(struct profile *profile, const struct module *module,
-                            const struct binary *binary)
+static void add_trouble(struct trouble *all, struct trouble one)
 {
-    const bool is_vdso = strcmp(module->path, VDSO_PATH) == 0;
+    const size_t binaries = all->binaries + 1;
 
-    profile_warn(profile, "%s %s, so %s%s", module->path, binary->problem.text,
-                 module->last_export ? "only its exported functions have names"
-                                     : "its functions have no names",
-                 is_vdso ? ""
-                         : ". Point --symbols at a folder that holds the old binary, or run "
-                           "`sampler pack` where it is");
+    if (one.most_addresses >= all->most_addresses)
+        *all = one;
+    all->binaries = binaries;
+}
+
+static struct trouble missing_binary(struct profile *profile, const struct module *module,
+                                     const struct binary *binary, size_t addresses)
+{
+    const struct phrase cause =
+        phrase_of("%s, so %s", binary->problem.text,
+                  module->last_export ? "only its exported functions have symbols"
+                                      : "its functions have no symbols");
+    const char *remedy = strcmp(module->path, VDSO_PATH) == 0
+                             ? ""
+                             : ". Point --symbols at a folder that holds the old binary, or run "
+                               "`sampler pack` where it is";
+
+    return (struct trouble){1, addresses, module->path, profile_text(profile, cause.text), remedy};
+}
+
+static void warn_of_trouble(struct profile *profile, const struct trouble *trouble,
+                            const char *verb, const char *others_too)
+{
+    if (trouble->binaries == 0)
+        return;
+    const struct phrase others =
+        phrase_of(". In all, %zu binaries %s", trouble->binaries, others_too);
+    profile_warn(profile, "%s %s%s%s%s", trouble->path, verb, trouble->cause, trouble->remedy,
+                 trouble->binaries > 1 ? others.text : "");
 }
 
 /* Only the binary itself knows its offsets. A debug file alone would give wrong names. */
@@ -98,12 +124,14 @@ static void symbolize_from_binary(struct resolver *resolver, struct module *modu
         left = left_for_binary(resolver, locations, count, false);
         module->has_lost_names = left.count > 0 && *module->path;
     }
-    if (module->has_lost_names && ++resolver->missing <= MOST_WARNINGS)
-        warn_of_missing(resolver->profile, module, &binary);
+    if (module->has_lost_names)
+        add_trouble(&resolver->missing,
+                    missing_binary(resolver->profile, module, &binary, left.count));
     symbolize_locations(resolver->profile, &binary, name, left.items, left.count);
-    if (binary.flaw && ++resolver->flawed <= MOST_WARNINGS)
-        profile_warn(resolver->profile, "%s may lack names, lines or inlined functions: %s",
-                     module->path, binary.flaw);
+    if (binary.flaw)
+        add_trouble(&resolver->flawed,
+                    (struct trouble){1, left.count, module->path,
+                                     profile_text(resolver->profile, binary.flaw), ""});
     binary_close(&binary);
     array_free(&left);
 }
@@ -129,16 +157,13 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
         while (end < nameless.count && locations[nameless.items[end]].module == id)
             end++;
 
-        progress_show("naming the functions of", name, (double)first / (double)nameless.count);
+        progress_show("symbolizing", name, (double)first / (double)nameless.count);
         symbolize_from_binary(&resolver, module, name, nameless.items + first, end - first);
         pack_symbolize(&resolver.packed, nameless.items + first, end - first);
     }
-    if (resolver.missing > MOST_WARNINGS)
-        profile_warn(profile, "%d more binaries are gone or have changed",
-                     resolver.missing - MOST_WARNINGS);
-    if (resolver.flawed > MOST_WARNINGS)
-        profile_warn(profile, "%d more binaries have debug information that cannot be read",
-                     resolver.flawed - MOST_WARNINGS);
+    warn_of_trouble(profile, &resolver.missing, "", "are missing or have changed");
+    warn_of_trouble(profile, &resolver.flawed, "may lack symbols, lines or inlined functions: ",
+                    "have debug information that cannot be read");
     profile->packed_symbols = NULL;
     pack_symbolizer_free(&resolver.packed);
     binary_finder_free(&resolver.finder);

@@ -134,7 +134,7 @@ static void print_instruction(const struct listing *listing, const struct routin
     if (instruction->beneath.samples > 0)
         print_part(
             STYLE_BOLD,
-            phrase_of("  (%.1f%% of the profile is beneath)",
+            phrase_of("  (%.1f%% of the profile is in frames below it)",
                       percent_of(instruction->beneath.value, listing->profile->totals.all.value))
                 .text,
             &columns);

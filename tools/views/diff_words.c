@@ -115,12 +115,11 @@ static void remark_on_names(struct remarks *remarks, const struct diff *diff)
     for (size_t i = 0; i < count && i < MOST_BLIND_SPOTS; i++) {
         const struct blind_spot *spot = &diff->pairing.blind_spots.items[i];
         if (spot->module->has_lost_names)
-            remark(
-                remarks,
-                "No verdict on the functions of %s: the %s side has lost their names. Point "
-                "--symbols at a "
-                "folder with that build, or record it again; `sampler pack` keeps names for good.",
-                spot->module->path, side_name(spot->side));
+            remark(remarks,
+                   "No verdict on the functions of %s: the %s side has lost their symbols. Point "
+                   "--symbols at a folder with that build, or record it again; `sampler pack` "
+                   "keeps symbols for good.",
+                   spot->module->path, side_name(spot->side));
         else
             remark(remarks,
                    "No verdict on the code with no symbols in %s (%s): the other side has another "
@@ -146,15 +145,14 @@ static void remark_on_drift(struct remarks *remarks, const struct diff *diff)
             "both several times, and can tell.",
             in_percent(drift).text, way);
     else if (verdict == VERDICT_PROBABLE)
-        remark(
-            remarks,
-            "The runs differ too much for their times alone to show it (%+.1f%% %s%.1f%%), so that "
-            "is with the rest of the program as the measure. More runs would settle it.",
-            shift_percent(whole), glyph("±", "+-"), percent_of(whole.noise, whole.before));
+        remark(remarks,
+               "The runs differ too much for their times alone to show it (%+.1f%% %s%.1f%%), so "
+               "the change is measured against the rest of the program. More runs would settle it.",
+               shift_percent(whole), glyph("±", "+-"), percent_of(whole.noise, whole.before));
     else if (verdict == VERDICT_REAL && fabs(drift) >= NOTABLE_PERCENT && !diff->runs.were_in_turn)
         remark(remarks,
                "Most functions took %s %s time, which may be the machine's drift between the two "
-               "series. `sampler compare` records them in turn.",
+               "series. `sampler compare` alternates them.",
                in_percent(drift).text, way);
 }
 
@@ -182,7 +180,7 @@ static void remark_on_other_times(struct remarks *remarks, const struct diff *di
     const bool elapsed_leads = diff->verdict.figure == FIGURE_ELAPSED;
 
     if (unsampled.before + unsampled.after > 0)
-        remark(remarks, "The CPU time includes some in no sample, and so in no row: %s.",
+        remark(remarks, "The CPU time includes unsampled time, which is in no row: %s.",
                from_and_to(diff->after, unsampled).text);
     if (elapsed_leads && diff->verdict.direction && diff->after->metric.kind == METRIC_WALL)
         remark_on_waits(remarks, diff);
@@ -201,8 +199,9 @@ static void remark_on_other_times(struct remarks *remarks, const struct diff *di
                shift_change(elapsed) > 0 ? "grew" : "fell",
                in_percent(shift_percent(elapsed)).text);
     if (diff->after->metric.kind == METRIC_SAMPLES)
-        remark(remarks,
-               "The files have counts and no times, so both are taken to be sampled at one rate.");
+        remark(
+            remarks,
+            "The files have counts and no times, so both are assumed to have one sampling rate.");
 }
 
 static void remark_on_runs(struct remarks *remarks, const struct diff *diff)
@@ -218,13 +217,13 @@ static void remark_on_runs(struct remarks *remarks, const struct diff *diff)
         remark(remarks, "The run in %s.", diff_spike_words(diff, remarks->arena));
     if (diff->likeness.is_partial)
         remark(remarks, "A side is only part of a run, so its time depends on how long it was "
-                        "watched; --shares does not.");
+                        "recorded; --shares does not.");
     if (diff->likeness.failure)
         remark(remarks, "They may not have done the same work: a run ended with %s.",
                summary_ending(diff->likeness.failure).text);
     if (diff->likeness.commands_vary)
         remark(remarks,
-               "The runs of a side had different commands, and are taken to do like work.");
+               "The runs of a side had different commands, and are assumed to do the same work.");
 }
 
 text_array diff_remarks(const struct diff *diff, struct arena *arena)

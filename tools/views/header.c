@@ -226,12 +226,11 @@ int print_header(const struct profile *profile)
         print_fact(&lines, "", phrase_of("%s", profile->recording.source));
     print_endings(profile, &lines);
     if (unsampled_is_notable(&unsampled))
-        print_fact(&lines, ";",
-                   phrase_of("%s of CPU in no sample", in_time_units(unsampled.ns).text));
+        print_fact(&lines, ";", phrase_of("%s of CPU unsampled", in_time_units(unsampled.ns).text));
     if (profile->totals.lost_samples > 0)
         print_fact(&lines, ";",
                    phrase_of("%s lost", counted(profile->totals.lost_samples, "sample").text));
-    print_flaw(profile, &lines, profile->totals.truncated, "stack", "cut");
+    print_flaw(profile, &lines, profile->totals.truncated, "stack", "truncated");
     print_flaw(profile, &lines, profile->totals.unwalked, "sample", "not walked by the VM");
     if (profile->totals.is_filtered)
         print_fact(&lines, ";",

@@ -38,7 +38,7 @@ int print_idle(const struct profile *profile, const struct idle_split *split, co
         hot_spots_of(profile, (struct tallies){split->idle.items, split->idle.count}, libraries);
     const int columns = terminal()->columns;
     int used = print_styled(STYLE_PLAIN,
-                            phrase_of("Set apart: %s of idle time in %s",
+                            phrase_of("Not shown: %s of idle time in %s",
                                       in_time_units(split->idle_amount.value).text,
                                       counted(split->idle_threads, "thread").text)
                                 .text,

@@ -91,7 +91,7 @@ static int print_heading(const struct tree_view *view, const struct tree_layout 
     const int columns = terminal()->columns - print_styled(STYLE_BOLD, figures.text, ANY_WIDTH);
     const int left = columns - print_styled(STYLE_BOLD, view->title, columns);
     const struct phrase least =
-        phrase_of(", down to %.2g%%", percent_of(layout->least, view->whole.value));
+        phrase_of(", hiding calls under %.2g%%", percent_of(layout->least, view->whole.value));
     const struct phrase both = phrase_of("%s (%.2g%% in libraries)", least.text,
                                          percent_of(layout->least_library, view->whole.value));
     const bool says_both = layout->least_library > 0 && text_width(both.text) <= left;

@@ -247,8 +247,7 @@ void observer_before_fork(void)
     observer_stop();
     note_raise(NOTE_OBSERVER_LEFT);
     const uint64_t mask = sys_block_signals();
-    message(tool,
-            " cannot fork beside the wall clock's thread; sampling only CPU time from now on");
+    message(tool, " cannot fork beside the wall-clock thread; sampling only CPU time from now on");
     sys_restore_signals(mask);
 }
 

@@ -10,58 +10,57 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_PERF_NO_MEMORY] = "some threads had no perf event: RLIMIT_MEMLOCK is too low",
     [NOTE_PERF_NO_RESOURCES] = "some threads had no perf event: RLIMIT_NOFILE or RLIMIT_NPROC "
                                "is too low",
-    [NOTE_TICKS_MISSED] = "some threads ran mostly between ticks: their totals are right, but the "
-                          "split within them rests on the samples that did land",
-    [NOTE_NO_DISPATCH] = "samples came on the scheduler's tick: the hrtimer clock needs Syscall "
-                         "User Dispatch (x86-64, Linux 5.11)",
-    [NOTE_OWN_HANDLERS] = "samples came on the scheduler's tick in a process that has its own use "
-                          "for SIGSYS, or signal handlers that bypass libc",
-    [NOTE_DEBUGGED] = "samples came on the scheduler's tick, because of a debugger",
-    [NOTE_MANY_CALLS] =
-        "samples came on the scheduler's tick while a thread made many system calls",
+    [NOTE_TICKS_MISSED] = "some threads ran mostly between scheduler ticks: their totals are "
+                          "right, but their functions' shares come from few samples",
+    [NOTE_NO_DISPATCH] = "sampled on the scheduler tick: the hrtimer clock needs Syscall User "
+                         "Dispatch (x86-64, Linux 5.11)",
+    [NOTE_OWN_HANDLERS] = "sampled on the scheduler tick in a process that uses SIGSYS, or has "
+                          "signal handlers that bypass libc",
+    [NOTE_DEBUGGED] = "sampled on the scheduler tick, because of a debugger",
+    [NOTE_MANY_CALLS] = "sampled on the scheduler tick while a thread made many system calls",
     [NOTE_NO_TIMER] =
         "some threads were not sampled: RLIMIT_SIGPENDING or a seccomp filter left them no timer",
-    [NOTE_ITIMER_TAKEN] = "the program wanted ITIMER_PROF, so each thread had a timer instead",
+    [NOTE_ITIMER_TAKEN] =
+        "the program uses ITIMER_PROF, so sampling used a timer for each thread instead",
     [NOTE_NO_THREAD_MEMORY] = "some threads were not sampled: there was no memory for their "
                               "signal stacks (see RLIMIT_AS)",
     [NOTE_TIMER_GIVEN_BACK] =
-        "the program reached RLIMIT_SIGPENDING, so ITIMER_PROF stood in for a timer",
+        "the program reached RLIMIT_SIGPENDING, so ITIMER_PROF replaced a thread's timer",
     [NOTE_LEFT_UNLOCKED] = "the library's memory was left out of mlockall, to fit RLIMIT_MEMLOCK",
     [NOTE_NO_DESCRIPTOR] =
         "the file was opened for each write, to leave RLIMIT_NOFILE to the program",
-    [NOTE_GOVERNED] = "some threads were sampled less often, since their stacks took over a third "
-                      "of their time to walk",
-    [NOTE_DURATION_OVER] = "sampling ended after SAMPLER_DURATION, and the program ran on",
+    [NOTE_GOVERNED] =
+        "some threads were sampled less often, since unwinding took over a third of their CPU time",
+    [NOTE_DURATION_OVER] = "sampling ended after SAMPLER_DURATION, and the program kept running",
     [NOTE_SMALL_RING] = "the sample buffer was kept small to fit RLIMIT_AS or RLIMIT_DATA",
-    [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks rest "
-                          "on frame pointers",
-    [NOTE_LIBUNWIND_GAVE_UP] = "libunwind failed on some code, where stacks rest on frame pointers",
-    [NOTE_TOO_MANY_MODULES] = "the program loaded too many different libraries; the later ones "
-                              "have no names",
+    [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks may "
+                          "be truncated at code with unusual unwind data",
+    [NOTE_LIBUNWIND_GAVE_UP] = "libunwind failed on some code, where stacks may be truncated",
+    [NOTE_TOO_MANY_MODULES] =
+        "the program loaded too many different libraries; the later ones have no symbols",
     [NOTE_WRITE_FAILED] = "the profile could not be written for a time, and has a gap",
     [NOTE_FILE_SIZE_LIMIT] = "the profile reached RLIMIT_FSIZE, and later samples are missing",
     [NOTE_SIGPROF_LEFT_BLOCKED] =
-        "a thread was not sampled while it had to block SIGPROF, for the sake of the program's own",
+        "a thread was not sampled for a time: it had to block SIGPROF, which the program also uses",
     [NOTE_DETACHED] =
         "sampling ended where a process asked for a sandbox (seccomp, or Syscall User "
         "Dispatch) that forbids system calls that sampling needs",
     [NOTE_LABELS_REFUSED] = "some labels are missing: the program used too many, or too long ones",
-    [NOTE_NO_OBSERVER] = "some waiting was not sampled: there was no room for the wall clock's "
-                         "thread (see RLIMIT_NPROC)",
+    [NOTE_NO_OBSERVER] = "some off-CPU time was not sampled: the wall-clock thread could not be "
+                         "started (see RLIMIT_NPROC)",
     [NOTE_OBSERVER_LEFT] =
-        "waiting was not sampled after a fork, because of ThreadSanitizer or qemu-user",
+        "off-CPU time was not sampled after a fork, because of ThreadSanitizer or qemu-user",
     [NOTE_WAITS_HIDDEN] = "some waits have no stack: /proc/self/task is not mounted, or is closed "
                           "to a process that has changed its user",
-    [NOTE_UNKNOWN_PYTHON] =
-        "a Python interpreter has only its native frames: Python's own are read "
-        "from CPython 3.9 to 3.15, but not from a free-threaded or debug build",
+    [NOTE_UNKNOWN_PYTHON] = "a Python interpreter has only native frames: Python frames need "
+                            "CPython 3.9 to 3.15, and not a free-threaded or debug build",
     [NOTE_TOO_MANY_METHODS] =
-        "some Python, Java or JavaScript functions have no names: there was no room for more",
+        "some Python, Java or JavaScript functions have no symbols: the function table was full",
     [NOTE_NO_JAVA_AGENT] = "libsampler-jvm.so was not beside libsampler.so. To get it, install a "
                            "JDK (default-jdk-headless), and build and install sampler again",
-    [NOTE_JVM_REFUSED] = "the Java agent could not join a JVM; with -agentpath, it says why",
-    [NOTE_UNKNOWN_JVM] =
-        "a JVM has only its native frames: Java's own are read from HotSpot 8 to 25",
+    [NOTE_JVM_REFUSED] =
+        "the Java agent could not be loaded into a JVM; with -agentpath, it says why",
+    [NOTE_UNKNOWN_JVM] = "a JVM has only native frames: Java frames need HotSpot 8 to 25",
 };
 
 static _Atomic uint64_t raised;

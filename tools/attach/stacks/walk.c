@@ -32,7 +32,7 @@ bool walk_prepare(void)
     dladdr(gnu_get_libc_version, &libc);
     ok = libunwind_load(sampler ? sampler : "", libc.dli_fname);
     free(sampler);
-    return ok || complain("cannot walk stacks, since " LIBUNWIND_SONAME " is not installed");
+    return ok || complain("cannot unwind stacks, since " LIBUNWIND_SONAME " is not installed");
 }
 
 /* What lies past the end of the copy has changed since. */

@@ -28,7 +28,7 @@ function factsOfProfile(summary, whole) {
     threads && counted(threads, "thread"),
     processes > 1 && counted(processes, "process"),
     files > 1 && counted(files, "file"),
-    truncatedSamples && `${counted(truncatedSamples, "stack")} cut`,
+    truncatedSamples && `${counted(truncatedSamples, "stack")} truncated`,
     keptPercent < 100 && `filtered to ${inPercent(keptPercent)} of the profile`,
   ];
 }

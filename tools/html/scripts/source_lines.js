@@ -43,7 +43,7 @@ function fileTitle({ path, origin, isNewer }) {
   // Both builds may have been made from one path, and then only one of them from this text.
   const isShared = isDiff && data.files.filter((other) => other.path === path).length > 1;
   const remark = !origin
-    ? " (its text is not in the page)"
+    ? " (its source is not in this report)"
     : isNewer
       ? " (changed since the profile)"
       : isShared

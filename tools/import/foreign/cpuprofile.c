@@ -170,7 +170,7 @@ static bool read_timed(struct reader *reader, const json_t *samples, double leng
     double us = 0;
 
     if (json_array_size(deltas) != json_array_size(samples))
-        return damaged(reader, "it has not one time delta for each sample");
+        return damaged(reader, "it does not have one time delta for each sample");
     for (uint32_t i = 0; i < json_array_size(samples); i++) {
         us += json_number_value(json_array_get(deltas, i));
         const struct hit hit = {us, find_node(reader, json_array_get(samples, i)), i};

@@ -163,7 +163,8 @@ static void read_sample(struct reader *reader, struct bytes message)
             read_label(file, field.bytes, &origin);
     }
     if (cursor.failed || columns != (long)file->sample_types.count)
-        pprof_damaged(file, "a sample is malformed, or has not one value for each sample type");
+        pprof_damaged(file,
+                      "a sample is malformed, or does not have one value for each sample type");
     if (!file->has_failed)
         add_sample(reader, sample, &origin);
     if (MAX(file->profile->stacks.count + file->profile->intake.inlined_stacks,

@@ -146,7 +146,7 @@ bool pprof_file_read(struct pprof_file *file, const struct source *source)
             add_field(file, &field);
     }
     if (cursor.failed)
-        pprof_damaged(file, "it is cut short, or malformed");
+        pprof_damaged(file, "it is truncated or malformed");
     if (file->sample_types.count == 0)
         pprof_damaged(file, "it does not say what it counts");
     return !file->has_failed;

@@ -11,7 +11,7 @@ WALKER_SOURCES := $(filter-out %/own_target.c %/modules.c %/module_identity.c,\
                   $(addprefix lib/arch/$(ARCH)/,decode.c instructions.c) \
                   $(addprefix lib/signal/base/,footprint.c intern.c libc.c sys.c text.c) \
                   lib/signal/state/notes.c \
-                  $(addprefix lib/lifecycle/,file_name.c linking/libunwind_loader.c linking/private_library.c)
+                  $(addprefix lib/lifecycle/,file_name.c $(addprefix linking/,libunwind_loader.c own_files.c private_library.c))
 # It also writes its profile as the library does.
 WALKER_SOURCES += $(addprefix lib/signal/base/,bpf.c descriptor.c sandbox.c) \
                   $(addprefix lib/signal/record/,chunk_writer.c file/claim.c code_table.c file/file_locks.c \

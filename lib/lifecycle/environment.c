@@ -8,8 +8,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "lifecycle/linking/own_files.h"
 #include "signal/base/libc.h"
-#include "signal/base/sandbox.h"
 
 static const char *own_path = "";
 
@@ -144,8 +144,8 @@ void environment_anchor_preload(void)
     char absolute[PATH_MAX];
 
     if (own_path[0] == '/' || !strchr(own_path, '/') || !own ||
-        (own > list && !strchr(" :", own[-1])) || !sandbox_allows_reading_links() ||
-        !realpath(own_path, absolute) || strpbrk(absolute, " :"))
+        (own > list && !strchr(" :", own[-1])) || !own_files_resolve(own_path, absolute) ||
+        strpbrk(absolute, " :"))
         return;
     if (asprintf((char **)&assignment, "LD_PRELOAD=%.*s%s%s", (int)(own - list), list, absolute,
                  own + strlen(own_path)) > 0)

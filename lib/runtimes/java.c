@@ -2,11 +2,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "lifecycle/linking/own_files.h"
 #include "signal/language/language.h"
 #include "signal/language/runtime.h"
 #include "signal/state/notes.h"
@@ -14,15 +11,14 @@
 
 static __typeof__(sampler_join_jvm) *join;
 
-/* The agent is beside the library itself, and not beside a link to it. */
 static bool load_agent(void)
 {
-    char own[PATH_MAX], path[PATH_MAX + sizeof "libsampler-jvm.so"];
+    char path[PATH_MAX];
     Dl_info library;
 
-    if (!dladdr(&join, &library) || !realpath(library.dli_fname, own))
+    if (!dladdr(&join, &library) ||
+        !own_files_beside_library(library.dli_fname, "libsampler-jvm.so", path))
         return false;
-    snprintf(path, sizeof path, "%.*slibsampler-jvm.so", (int)(basename(own) - own), own);
     void *agent = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     join = agent ? dlsym(agent, "sampler_join_jvm") : NULL;
     return join != NULL;

@@ -1,7 +1,7 @@
 # The suites that test parts of the library, and the ring's once more under ThreadSanitizer.
 
 LIBRARY_UNITS := $(filter-out %/string_functions.c,$(HANDLER_SOURCES)) \
-                 lib/lifecycle/linking/libunwind_loader.c lib/lifecycle/linking/private_library.c $(FORMAT_SOURCES)
+                 $(addprefix lib/lifecycle/linking/,libunwind_loader.c own_files.c private_library.c) $(FORMAT_SOURCES)
 
 build/obj/asan/library.a: $(LIBRARY_UNITS:%.c=build/obj/asan/%.o)
 	rm -f $@ && $(AR) qcs $@ $^

@@ -48,7 +48,7 @@ static bool can_be_asked_for(const struct arguments *arguments)
         return complain("--clock wall has to pause threads, which %s rules out",
                         perf_only_option(arguments));
     if (unfit_setting())
-        return complain("%s does not work out of process: it needs the preloaded library",
+        return complain("%s cannot work out of process: it needs the preloaded library",
                         unfit_setting());
     return true;
 }
@@ -113,8 +113,8 @@ int backend_for_command(struct backend *backend, const struct arguments *argumen
         complain("%s %s, so the library cannot be preloaded into it; it runs without being sampled",
                  binary, obstacle);
     else if (unfit_setting())
-        complain("%s %s, and %s does not work out of process; it runs without being sampled",
-                 binary, obstacle, unfit_setting());
+        complain("%s %s, and %s cannot work out of process; it runs without being sampled", binary,
+                 obstacle, unfit_setting());
     else if (!choose_clock(backend, !is_asked, false, &refusal))
         complain(
             "%s %s, so it runs without being sampled. It could be recorded out of process, but %s",

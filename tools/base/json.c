@@ -1,44 +1,77 @@
 #include "base/json.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 
+static bool needs_no_care(char byte)
+{
+    return byte_is_plain(byte) && byte != '"' && byte != '\\' && byte != '<';
+}
+
+static void put_escape(FILE *out, uint32_t character)
+{
+    if (character == '"' || character == '\\') {
+        fputc_unlocked('\\', out);
+        fputc_unlocked((int)character, out);
+    } else {
+        fprintf(out, "\\u%04x", character);
+    }
+}
+
 static void put_string(FILE *out, const char *text)
 {
-    uint32_t previous = 0;
+    const char *const first = text, *unwritten = text;
 
     fputc_unlocked('"', out);
     while (*text) {
         const char *start = text;
         const uint32_t character = text_next(&text);
-        const bool starts_markup = previous == '<' && (character == '/' || character == '!');
+        const bool starts_markup =
+            (character == '/' || character == '!') && start > first && start[-1] == '<';
 
-        if (character == '"' || character == '\\')
-            fprintf(out, "\\%c", (char)character);
-        else if (character_is_control(character) || character == REPLACEMENT_CHARACTER ||
-                 starts_markup)
-            fprintf(out, "\\u%04x", character);
-        else
-            fwrite_unlocked(start, 1, (size_t)(text - start), out);
-        previous = character;
+        if (character == '"' || character == '\\' || character_is_control(character) ||
+            character == REPLACEMENT_CHARACTER || starts_markup) {
+            fwrite_unlocked(unwritten, 1, (size_t)(start - unwritten), out);
+            put_escape(out, character);
+            unwritten = text;
+        }
+        while (character != '<' && needs_no_care(*text))
+            text++;
     }
+    fwrite_unlocked(unwritten, 1, (size_t)(text - unwritten), out);
     fputc_unlocked('"', out);
+}
+
+/* A large file is mostly these, and fprintf takes several times as long over each. */
+static void put_integer(FILE *out, long long number)
+{
+    char digits[sizeof "-9223372036854775807"], *start = digits + sizeof digits;
+
+    for (long long rest = llabs(number); rest > 0 || start == digits + sizeof digits; rest /= 10)
+        *--start = (char)('0' + rest % 10);
+    if (number < 0)
+        *--start = '-';
+    while (start < digits + sizeof digits)
+        fputc_unlocked(*start++, out);
 }
 
 static void begin_value(struct json_writer *json, const char *key)
 {
-    const char *space = json->broken_depth > 0 ? " " : "";
+    const bool has_spaces = json->broken_depth > 0;
 
     if (json->needs_comma)
         fputc_unlocked(',', json->out);
     if (json->depth > 0 && json->depth <= json->broken_depth)
         fprintf(json->out, "\n%*s", 2 * json->depth, "");
-    else if (json->needs_comma)
-        fputs(space, json->out);
+    else if (json->needs_comma && has_spaces)
+        fputc_unlocked(' ', json->out);
     if (key) {
         put_string(json->out, key);
-        fprintf(json->out, ":%s", space);
+        fputc_unlocked(':', json->out);
+        if (has_spaces)
+            fputc_unlocked(' ', json->out);
     }
     json->needs_comma = true;
 }
@@ -73,7 +106,7 @@ void json_put_number(struct json_writer *json, const char *key, double number)
     if (!isfinite(number))
         fputs("null", json->out);
     else if (number == floor(number) && fabs(number) < 9e18)
-        fprintf(json->out, "%lld", (long long)number);
+        put_integer(json->out, (long long)number);
     else
         fprintf(json->out, "%.15g", round(number * 1e6) / 1e6);
 }

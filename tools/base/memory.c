@@ -24,9 +24,19 @@ static void *or_exit(void *memory)
     return memory;
 }
 
+/* With small pages, a large profile spends a third of its time on page faults and TLB misses. */
+static void *in_huge_pages(void *memory, size_t size)
+{
+    const uintptr_t offset = (uintptr_t)memory % (uintptr_t)getpagesize();
+
+    if (size >= HUGE_PAGE_BYTES)
+        madvise((void *)((uintptr_t)memory - offset), offset + size, MADV_HUGEPAGE);
+    return memory;
+}
+
 void *allocate(size_t count, size_t size)
 {
-    return or_exit(calloc(count ? count : 1, size));
+    return in_huge_pages(or_exit(calloc(count ? count : 1, size)), count * size);
 }
 
 void *reallocate(void *memory, size_t count, size_t size)
@@ -39,16 +49,21 @@ char *copy_of(const void *data, size_t size)
     return memcpy(allocate(size + 1, 1), data, size);
 }
 
-char *arena_copy(struct arena *arena, const void *data, size_t size)
+char *arena_take(struct arena *arena, size_t size)
 {
-    if (size >= arena->left) {
-        const size_t room = size < BLOCK_BYTES ? BLOCK_BYTES : size + 1;
+    if (size > arena->left) {
+        const size_t room = size < BLOCK_BYTES ? BLOCK_BYTES : size;
         struct arena_block *block = allocate(1, sizeof *block + room);
         block->older = arena->newest;
         *arena = (struct arena){block, room};
     }
-    arena->left -= size + 1;
-    return memcpy(arena->newest->bytes + arena->left, data, size);
+    arena->left -= size;
+    return arena->newest->bytes + arena->left;
+}
+
+char *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+    return memcpy(arena_take(arena, size + 1), data, size);
 }
 
 void arena_free(struct arena *arena)
@@ -59,16 +74,6 @@ void arena_free(struct arena *arena)
         arena->newest = older;
     }
     arena->left = 0;
-}
-
-/* With small pages, a large profile spends a third of its time on page faults and TLB misses. */
-static void *in_huge_pages(void *memory, size_t size)
-{
-    const uintptr_t offset = (uintptr_t)memory % (uintptr_t)getpagesize();
-
-    if (size >= HUGE_PAGE_BYTES)
-        madvise((void *)((uintptr_t)memory - offset), offset + size, MADV_HUGEPAGE);
-    return memory;
 }
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)

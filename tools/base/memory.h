@@ -22,6 +22,9 @@ struct arena {
     size_t left;
 };
 
+/* One or more zeroed bytes, with no alignment. */
+char *arena_take(struct arena *arena, size_t size);
+
 /* A copy of `size` bytes, with a terminator added. */
 char *arena_copy(struct arena *arena, const void *data, size_t size);
 void arena_free(struct arena *arena);

@@ -102,9 +102,28 @@ const char *pool_intern(struct text_pool *pool, struct bytes text)
     const size_t known = pool->texts.count;
     const uint32_t id = table_intern_sized(&pool->texts, &text, KEY_IS_TEXT);
 
-    if (id == known)
-        pool->texts.items[id].data = arena_copy(&pool->arena, text.data, text.size);
+    if (id == known) {
+        char *copy = mempcpy(arena_take(&pool->arena, sizeof id + text.size + 1), &id, sizeof id);
+        pool->texts.items[id].data = memcpy(copy, text.data, text.size);
+    }
     return pool->texts.items[id].data;
+}
+
+uint32_t pool_id(const char *pooled)
+{
+    uint32_t id;
+
+    memcpy(&id, pooled - sizeof id, sizeof id);
+    return id;
+}
+
+unsigned *text_map_at(text_map *map, const char *pooled)
+{
+    const uint32_t id = pool_id(pooled);
+
+    while (map->count <= id)
+        array_push(map, 0);
+    return &map->items[id];
 }
 
 void pool_free(struct text_pool *pool)

@@ -43,6 +43,15 @@ struct text_pool {
 const char *pool_intern(struct text_pool *pool, struct bytes text);
 void pool_free(struct text_pool *pool);
 
+/* The texts are numbered from 0 as they come. `pooled` is as pool_intern gave it. */
+uint32_t pool_id(const char *pooled);
+
+/* A number for each text of one pool, at first 0. It hashes nothing. */
+typedef id_array text_map;
+
+/* The result is good until the next call. */
+unsigned *text_map_at(text_map *map, const char *pooled);
+
 /* The rest serves the macros above. */
 #define KEY_SIZE(item, last) (offsetof(__typeof__(*(item)), last) + sizeof(item)->last)
 #define table_intern_sized(table, item, key_size)                                                  \

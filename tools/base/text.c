@@ -89,11 +89,6 @@ int text_print(FILE *out, const char *text, int columns)
     return used;
 }
 
-bool text_starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 bool text_ends_with(const char *text, const char *end)
 {
     const size_t length = strlen(text), end_length = strlen(end);

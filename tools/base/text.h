@@ -7,11 +7,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { ANY_WIDTH = INT_MAX, REPLACEMENT_CHARACTER = 0xfffd };
 
 /* Takes one character off UTF-8 text. A byte that is not UTF-8 gives REPLACEMENT_CHARACTER. */
 uint32_t text_next(const char **text);
+
+/* Whether the byte is printable ASCII, of which a run can be written without decoding. */
+static inline bool byte_is_plain(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
 
 /* Whether a terminal might act on the character, rather than show it. */
 bool character_is_control(uint32_t character);
@@ -24,7 +31,11 @@ bool text_is_unicode(void);
 int text_print(FILE *out, const char *text, int columns);
 int text_width(const char *text);
 
-bool text_starts_with(const char *text, const char *start);
+static inline bool text_starts_with(const char *text, const char *start)
+{
+    return !*start || (*text == *start && strncmp(text, start, strlen(start)) == 0);
+}
+
 bool text_ends_with(const char *text, const char *end);
 
 /* The last part of a path. */

@@ -11,6 +11,11 @@ static void put_name(FILE *out, const char *name)
 {
     while (*name) {
         const char *start = name;
+        while (byte_is_plain(*name) && *name != ';')
+            name++;
+        fwrite_unlocked(start, 1, (size_t)(name - start), out);
+        if (!*(start = name))
+            break;
         const uint32_t character = text_next(&name);
         if (character == ';')
             fputc_unlocked(':', out);
@@ -24,22 +29,20 @@ static void put_name(FILE *out, const char *name)
 /* Flags the functions that are known to differ from another of their name. The caller frees it. */
 static bool *find_namesakes(const struct profile *profile)
 {
-    struct name {
-        const char *text;
-        uint32_t first;
-    };
-    TABLE(struct name) names = {0};
+    text_map firsts = {0};
     bool *flags = allocate(profile->functions.count, sizeof *flags);
 
     for (uint32_t id = 1; id < profile->functions.count; id++) {
         const struct function *function = &profile->functions.items[id];
-        const struct name name = {function->name, id};
         if (function->kind == FUNCTION_MARKER || (!*function->file && !*function->module))
             continue;
-        const uint32_t found = table_intern(&names, &name, text), first = names.items[found].first;
-        flags[id] = flags[first] = first != id;
+        unsigned *first = text_map_at(&firsts, function->name);
+        if (*first)
+            flags[id] = flags[*first] = true;
+        else
+            *first = id;
     }
-    table_free(&names);
+    array_free(&firsts);
     return flags;
 }
 

@@ -12,11 +12,6 @@
 #include "export/export.h"
 #include "format/sink.h"
 
-/* In these tables, the id in the file is the index plus one. */
-struct written_text {
-    const char *text;
-};
-
 /* A line in pprof has no file of its own, so a function is written once for each that it spans.
  * Only the one in its own file has the line at which it starts. */
 struct written_function {
@@ -34,8 +29,8 @@ struct writer {
     const struct profile *profile;
     struct metric metric;
     protobuf file;
-    struct text_pool pool;
-    TABLE(struct written_text) texts;
+    struct text_pool texts;
+    /* In these tables, the id in the file is the index plus one. */
     TABLE(struct written_function) functions;
     TABLE(struct mapping) mappings;
     bool *has_location;
@@ -45,23 +40,22 @@ struct writer {
 /* Protocol buffers refuse a string that is not UTF-8. */
 static void put_valid_text(protobuf *file, const char *text)
 {
-    protobuf valid = {0};
+    const size_t size = strlen(text);
 
-    while (*text) {
-        const char *start = text;
-        const bool is_valid = text_next(&text) != REPLACEMENT_CHARACTER;
-        for (; start < text; start++)
-            array_push(&valid, is_valid ? (uint8_t)*start : '?');
+    protobuf_put_bytes(file, PPROF_STRING, (struct bytes){text, size});
+    uint8_t *copy = file->items + file->count - size;
+    for (const char *at = text, *start = text; *at; start = at) {
+        if (byte_is_plain(*at))
+            at++;
+        else if (text_next(&at) == REPLACEMENT_CHARACTER)
+            memset(copy + (start - text), '?', (size_t)(at - start));
     }
-    protobuf_put_inner(file, PPROF_STRING, &valid);
-    array_free(&valid);
 }
 
 static uint64_t text_index(struct writer *writer, const char *text)
 {
-    const struct written_text written = {pool_intern(&writer->pool, bytes_of_text(text))};
-    const size_t known = writer->texts.count;
-    const uint32_t index = table_intern(&writer->texts, &written, text);
+    const size_t known = writer->texts.texts.count;
+    const uint32_t index = pool_id(pool_intern(&writer->texts, bytes_of_text(text)));
 
     if (index == known)
         put_valid_text(&writer->file, text);
@@ -318,8 +312,7 @@ static bool write_pprof(const struct profile *profile, FILE *out)
     const bool ok = gzip_write(out, (struct bytes){writer.file.items, writer.file.count});
 
     array_free(&writer.file);
-    pool_free(&writer.pool);
-    table_free(&writer.texts);
+    pool_free(&writer.texts);
     table_free(&writer.functions);
     table_free(&writer.mappings);
     free(writer.has_location);

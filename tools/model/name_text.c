@@ -123,6 +123,11 @@ static const char *parse_space(struct parser *parser, const char *text)
     return end;
 }
 
+static size_t word_length(const char *text)
+{
+    return strcspn(text, ":!<>([{) ");
+}
+
 /* Copies or skips one piece of the name, and returns the rest; NULL if it is malformed. */
 static const char *parse_piece(struct parser *parser, const char *text)
 {
@@ -158,7 +163,7 @@ static const char *parse_piece(struct parser *parser, const char *text)
     case ')':
         return NULL;
     default:
-        return copy_if(parser, true, text, text + 1);
+        return copy_if(parser, true, text, text + 1 + (*text == ':' ? 0 : word_length(text + 1)));
     }
 }
 

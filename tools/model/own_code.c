@@ -1,8 +1,8 @@
 #include "model/own_code.h"
 
-#include <regex.h>
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 /* A binary's path, a source file and a short name: an extended regular expression for each. */
@@ -51,6 +51,17 @@ static const struct rule {
       .file = "/lib(64)?/python[23][.0-9t]*/[^-/]*(/|$)|^<[^>]* "}},
 };
 
+/* Many functions share a file or a binary, so each of the profile's texts is tried once. */
+static bool matches(const regex_t *regex, text_map *verdicts, const char *text)
+{
+    enum { UNTRIED, NO, YES };
+    unsigned *verdict = text_map_at(verdicts, text);
+
+    if (*verdict == UNTRIED)
+        *verdict = regexec(regex, text, 0, NULL, 0) == 0 ? YES : NO;
+    return *verdict == YES;
+}
+
 /* Sets the flag of each function that has one of the traits, and returns whether any has. Where
  * files are a trait, they overrule names: a std::hash for the user's type is the user's. */
 static bool flag_matching(const struct traits *functions, size_t count, struct traits wanted,
@@ -61,19 +72,21 @@ static bool flag_matching(const struct traits *functions, size_t count, struct t
 
     for (size_t trait = 0; trait < LENGTH(patterns); trait++) {
         regex_t regex;
-        if (!patterns[trait] || regcomp(&regex, patterns[trait], REG_EXTENDED | REG_NOSUB) != 0)
+        text_map verdicts = {0};
+        if (!patterns[trait] || !pattern_compile(&regex, patterns[trait], REG_NOSUB))
             continue;
         for (size_t id = 1; id < count && (flags || !is_found); id++) {
             const struct traits *it = &functions[id];
             const char *const texts[] = {it->binary, it->file,
                                          wanted.file && *it->file ? "" : it->name};
-            if (!*texts[trait] || regexec(&regex, texts[trait], 0, NULL, 0) != 0)
+            if (!*texts[trait] || !matches(&regex, &verdicts, texts[trait]))
                 continue;
             is_found = true;
             if (flags)
                 flags[id] = true;
         }
         regfree(&regex);
+        array_free(&verdicts);
     }
     return is_found;
 }

@@ -1,9 +1,9 @@
 #include "model/packages.h"
 
 #include <ctype.h>
-#include <regex.h>
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 #define GO_MODULE "([^/.]+\\.[^/@]+(/[^/@]+)*)"
@@ -61,7 +61,7 @@ static const char *search_layouts(struct finder *finder, const char *path)
     for (size_t i = 0; i < LENGTH(layouts) && strlen(path) < PATH_MAX; i++) {
         regex_t *pattern = &finder->patterns[i];
         if (strstr(path, layouts[i].sign) &&
-            (pattern->re_nsub || regcomp(pattern, layouts[i].pattern, REG_EXTENDED) == 0) &&
+            (pattern->re_nsub || pattern_compile(pattern, layouts[i].pattern, 0)) &&
             regexec(pattern, path, LENGTH(groups), groups, 0) == 0)
             return package_name(finder->profile, path, groups[2]);
     }

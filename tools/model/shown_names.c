@@ -18,16 +18,10 @@ struct entry {
     bool is_settled;
 };
 
-struct use {
-    const char *label;
-    unsigned count;
-};
-
-typedef TABLE(struct use) uses;
-
+/* The entries' texts are those of `home`, one of the profiles. */
 struct chooser {
-    struct text_pool pool;
-    TABLE(struct entry) entries;
+    struct profile *home;
+    ARRAY(struct entry) entries;
 };
 
 /* A longer label for an entry, or NULL. `way` picks among those of one kind. */
@@ -38,52 +32,53 @@ static const char *joined(struct chooser *chooser, const char *label, const char
     char *text = allocate(strlen(label) + strlen(more) + 1, 1);
 
     stpcpy(stpcpy(text, label), more);
-    label = pool_intern(&chooser->pool, bytes_of_text(text));
+    label = profile_text(chooser->home, text);
     free(text);
     return label;
 }
 
-static unsigned *count_of(uses *table, const char *label)
+/* Returns whether there are any. */
+static bool find_collisions(struct chooser *chooser)
 {
-    const struct use use = {label, 0};
-    const uint32_t id = table_intern(table, &use, label);
-
-    return &table->items[id].count;
-}
-
-static void find_collisions(struct chooser *chooser)
-{
-    uses labels = {0};
+    text_map uses = {0};
+    bool is_any = false;
 
     FOR_EACH (entry, &chooser->entries)
-        ++*count_of(&labels, entry->label);
+        ++*text_map_at(&uses, entry->label);
     FOR_EACH (entry, &chooser->entries) {
-        entry->collides = *count_of(&labels, entry->label) > 1;
+        entry->collides = *text_map_at(&uses, entry->label) > 1;
         entry->is_settled = !entry->collides;
+        is_any |= entry->collides;
     }
-    table_free(&labels);
+    array_free(&uses);
+    return is_any;
 }
 
-/* Settles each entry whose longer label would fit none that it collides with. */
-static void try_labels(struct chooser *chooser, lengthener *lengthen, unsigned way)
+/* Settles each entry whose longer label would fit none that it collides with. Returns whether any
+ * is left. */
+static bool try_labels(struct chooser *chooser, lengthener *lengthen, unsigned way)
 {
     const char **longer = allocate(chooser->entries.count + 1, sizeof *longer);
-    uses labels = {0};
+    text_map uses = {0};
+    bool is_any_left = false;
 
     for (size_t id = 0; id < chooser->entries.count; id++) {
         if (chooser->entries.items[id].collides)
             longer[id] = lengthen(chooser, &chooser->entries.items[id], way);
-        ++*count_of(&labels, longer[id]);
+        if (longer[id])
+            ++*text_map_at(&uses, longer[id]);
     }
     for (size_t id = 0; id < chooser->entries.count; id++) {
         struct entry *entry = &chooser->entries.items[id];
-        if (!entry->is_settled && longer[id] && *count_of(&labels, longer[id]) == 1) {
+        if (!entry->is_settled && longer[id] && *text_map_at(&uses, longer[id]) == 1) {
             entry->label = longer[id];
             entry->is_settled = true;
         }
+        is_any_left |= !entry->is_settled;
     }
-    table_free(&labels);
+    array_free(&uses);
     free(longer);
+    return is_any_left;
 }
 
 static const char *with_parts(struct chooser *chooser, const struct entry *entry, unsigned parts)
@@ -93,7 +88,7 @@ static const char *with_parts(struct chooser *chooser, const struct entry *entry
 
     if (!name_text_shorten(&out, entry->name, parts))
         return NULL;
-    const char *label = pool_intern(&chooser->pool, sink_contents(&out));
+    const char *label = profile_bytes(chooser->home, sink_contents(&out));
     return strcmp(label, entry->function->short_name) != 0 ? label : NULL;
 }
 
@@ -215,56 +210,84 @@ static void hint_at_differences(struct chooser *chooser)
 /* The last resort, which leaves no two labels alike. */
 static void number_the_rest(struct chooser *chooser)
 {
-    uses numbers = {0}, taken = {0};
+    text_map numbers = {0}, taken = {0};
 
-    find_collisions(chooser);
+    if (!find_collisions(chooser))
+        return;
     FOR_EACH (entry, &chooser->entries)
-        *count_of(&taken, entry->label) = 1;
+        *text_map_at(&taken, entry->label) = 1;
     FOR_EACH (entry, &chooser->entries) {
         const char *label = entry->label;
-        while (entry->collides && (*count_of(&taken, entry->label))++ > 0)
+        while (entry->collides && (*text_map_at(&taken, entry->label))++ > 0)
             entry->label =
-                joined(chooser, label, phrase_of(" #%u", ++*count_of(&numbers, label)).text);
+                joined(chooser, label, phrase_of(" #%u", ++*text_map_at(&numbers, label)).text);
     }
-    table_free(&numbers);
-    table_free(&taken);
+    array_free(&numbers);
+    array_free(&taken);
 }
 
-static struct entry *entry_of_name(struct chooser *chooser, const struct function *function)
+static const char *at_home(struct chooser *chooser, const struct profile *owner, const char *text)
 {
-    const struct entry entry = {.name = pool_intern(&chooser->pool, bytes_of_text(function->name)),
-                                .function = function,
-                                .label = joined(chooser, function->short_name, "")};
-    const uint32_t id = table_intern(&chooser->entries, &entry, name);
+    return owner == chooser->home ? text : profile_text(chooser->home, text);
+}
 
-    return &chooser->entries.items[id];
+static void show_as(const struct chooser *chooser, struct profile *owner, struct function *function,
+                    const char *label)
+{
+    if (owner == chooser->home)
+        function->shown_name = label;
+    else if (strcmp(function->shown_name, label) != 0)
+        function->shown_name = profile_text(owner, label);
+}
+
+/* Gives the entry of each function, profile after profile. */
+static id_array add_names(struct chooser *chooser, struct profile *const *profiles, size_t count)
+{
+    text_map numbers = {0}; /* of the names' entries, from 1 */
+    id_array entries = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        FOR_EACH (function, &profiles[i]->functions) {
+            const char *name = at_home(chooser, profiles[i], function->name);
+            unsigned *number = text_map_at(&numbers, name);
+            if (*number == 0) {
+                const char *label = at_home(chooser, profiles[i], function->short_name);
+                array_push(&chooser->entries,
+                           (struct entry){.name = name, .function = function, .label = label});
+                *number = (unsigned)chooser->entries.count;
+            }
+            array_push(&entries, *number - 1);
+        }
+    }
+    array_free(&numbers);
+    return entries;
 }
 
 static void tell_names_apart(struct profile *const *profiles, size_t count)
 {
-    struct chooser chooser = {0};
+    struct chooser chooser = {.home = profiles[count - 1]};
+    id_array entries = add_names(&chooser, profiles, count);
+    const unsigned *entry = entries.items;
 
-    for (size_t i = 0; i < count; i++) {
-        FOR_EACH (function, &profiles[i]->functions)
-            entry_of_name(&chooser, function);
+    if (find_collisions(&chooser)) {
+        for (unsigned parts = 1; parts <= (WITH_TEMPLATE_ARGUMENTS | WITH_PARAMETERS) &&
+                                 try_labels(&chooser, with_parts, parts);)
+            parts++;
+        hint_at_differences(&chooser);
+        number_the_rest(&chooser);
     }
-    find_collisions(&chooser);
-    for (unsigned parts = 1; parts <= (WITH_TEMPLATE_ARGUMENTS | WITH_PARAMETERS); parts++)
-        try_labels(&chooser, with_parts, parts);
-    hint_at_differences(&chooser);
-    number_the_rest(&chooser);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && chooser.entries.items && entry; i++) {
         FOR_EACH (function, &profiles[i]->functions)
-            function->shown_name =
-                profile_text(profiles[i], entry_of_name(&chooser, function)->label);
+            show_as(&chooser, profiles[i], function, chooser.entries.items[*entry++].label);
     }
-    table_free(&chooser.entries);
-    pool_free(&chooser.pool);
+    array_free(&entries);
+    array_free(&chooser.entries);
 }
 
-static void add_namesake(struct chooser *chooser, const struct function *function)
+static void add_namesake(struct chooser *chooser, const struct profile *owner,
+                         const struct function *function)
 {
-    const char *label = joined(chooser, function->shown_name, "");
+    const char *label = at_home(chooser, owner, function->shown_name);
 
     array_push(&chooser->entries,
                (struct entry){.name = label, .function = function, .label = label});
@@ -274,25 +297,25 @@ static void add_namesake(struct chooser *chooser, const struct function *functio
 static void tell_namesakes_apart(struct profile *const *profiles, size_t count,
                                  uint32_t *const *rows)
 {
-    struct chooser chooser = {0};
+    struct chooser chooser = {.home = profiles[count - 1]};
 
     for (size_t i = count; i-- > 0;) {
         for (size_t id = 0; id < profiles[i]->functions.count; id++) {
             if (!rows || rows[i][id] == chooser.entries.count)
-                add_namesake(&chooser, &profiles[i]->functions.items[id]);
+                add_namesake(&chooser, profiles[i], &profiles[i]->functions.items[id]);
         }
     }
-    find_collisions(&chooser);
-    for (unsigned place = 0; place < PLACES; place++)
-        try_labels(&chooser, with_place, place);
-    number_the_rest(&chooser);
+    if (find_collisions(&chooser)) {
+        for (unsigned place = 0; place < PLACES && try_labels(&chooser, with_place, place);)
+            place++;
+        number_the_rest(&chooser);
+    }
     for (size_t i = 0; i < count && chooser.entries.items; i++) {
         for (size_t id = 0; id < profiles[i]->functions.count; id++)
-            profiles[i]->functions.items[id].shown_name =
-                profile_text(profiles[i], chooser.entries.items[rows ? rows[i][id] : id].label);
+            show_as(&chooser, profiles[i], &profiles[i]->functions.items[id],
+                    chooser.entries.items[rows ? rows[i][id] : id].label);
     }
-    table_free(&chooser.entries);
-    pool_free(&chooser.pool);
+    array_free(&chooser.entries);
 }
 
 void shown_names_choose(struct profile *profile)

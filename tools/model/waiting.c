@@ -1,8 +1,8 @@
 #include "model/waiting.h"
 
-#include <regex.h>
 #include <sys/param.h>
 
+#include "base/pattern.h"
 #include "model/own_code.h"
 
 /* As parts of a thread's time. */
@@ -223,8 +223,8 @@ void waiting_find_idle(struct profile *profile)
     struct judge judge = {.profile = profile, .libraries = library_functions(profile)};
     size_t compiled = 0;
 
-    while (compiled < PURPOSES && regcomp(&judge.patterns[compiled], purpose_patterns[compiled],
-                                          REG_EXTENDED | REG_NOSUB) == 0)
+    while (compiled < PURPOSES &&
+           pattern_compile(&judge.patterns[compiled], purpose_patterns[compiled], REG_NOSUB))
         compiled++;
     if (compiled == PURPOSES)
         mark_idle(profile, &judge);

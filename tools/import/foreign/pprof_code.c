@@ -1,6 +1,5 @@
 #include "import/foreign/pprof_code.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -63,9 +62,15 @@ void pprof_code_start(struct pprof_code *code)
 /* Whether code from the file may have been inlined into a function of another. */
 static bool is_header(const char *path)
 {
+    static const char *const suffixes[] = {"h",   "hh",  "hpp", "hxx", "inc",
+                                           "inl", "ipp", "tcc", "def"};
     const char *dot = strrchr(text_base_name(path), '.');
 
-    return !dot || fnmatch(".@(h|hh|hpp|hxx|inc|inl|ipp|tcc|def)", dot, FNM_EXTMATCH) == 0;
+    for (size_t i = 0; dot && i < LENGTH(suffixes); i++) {
+        if (strcmp(dot + 1, suffixes[i]) == 0)
+            return true;
+    }
+    return !dot;
 }
 
 /* Namesakes in different files differ. One with no start is a part of its namesake, if that has a

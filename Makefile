@@ -1,6 +1,6 @@
 # sampler: `make` builds the library and the tool into build/. README.md lists the other targets.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 SONAME := libsampler.so.0
 
 PREFIX ?= /usr/local

@@ -93,6 +93,22 @@ static double normal(uint64_t *seed)
     return sum;
 }
 
+static void add_run(struct profile *profile, uint32_t run, uint64_t start_ns, double cpu_ns,
+                    double waiting_ns)
+{
+    const uint32_t id = profile->intake.process = profile_process(profile, run, run);
+    struct process *process = &profile->processes.items[id];
+
+    process->state = PROCESS_ENDED;
+    process->start_ns = start_ns;
+    process->end_ns = start_ns + (uint64_t)(cpu_ns + waiting_ns);
+    profile_cover(profile, process->start_ns, process->end_ns);
+    profile_add(profile, (struct sample){.time_ns = start_ns,
+                                         .value = cpu_ns,
+                                         .count = 1e5,
+                                         .stack = call(profile, 0, "main")});
+}
+
 /* Whole runs of a second of CPU time, and some waiting. Each varies by 3%, and `waits` is 0 or 1.
  */
 static void simulate_runs(struct profile *profile, int runs, double waits, uint64_t *seed)
@@ -101,16 +117,7 @@ static void simulate_runs(struct profile *profile, int runs, double waits, uint6
     profile->query.keep = KEEP_SLICES;
     for (uint32_t run = 1; run <= (uint32_t)runs; run++) {
         const double cpu_ns = 1e9 * (1 + 0.03 * normal(seed));
-        const uint32_t id = profile->intake.process = profile_process(profile, run, run);
-        struct process *process = &profile->processes.items[id];
-        process->state = PROCESS_ENDED;
-        process->start_ns = 1;
-        process->end_ns = (uint64_t)(cpu_ns + waits * 1e10 * (1 + 0.03 * normal(seed)));
-        profile_cover(profile, process->start_ns, process->end_ns);
-        profile_add(profile, (struct sample){.time_ns = 1,
-                                             .value = cpu_ns,
-                                             .count = 1e5,
-                                             .stack = call(profile, 0, "main")});
+        add_run(profile, run, run, cpu_ns, waits * 1e10 * (1 + 0.03 * normal(seed)));
     }
     ck_assert(profile_finish(profile));
 }
@@ -141,6 +148,56 @@ START_TEST(unchanged_runs_are_called_real_one_time_in_twenty_at_most)
         profile_free(&after);
     }
     ck_assert_double_le(percent_of(alarms, MANY_TRIALS), 6);
+}
+END_TEST
+
+struct machine {
+    double noise; /* of each run, as a fraction */
+    double drift; /* of the speed that both runs of a pair meet */
+};
+
+/* How often five runs a side, made in turn, are slower by more than a gate of 5% allows. */
+static double percent_caught(struct machine machine, double slowdown, uint64_t seed)
+{
+    enum { MANY_TRIALS = 8000, RUNS = 5 };
+    int caught = 0;
+
+    for (int trial = 0; trial < MANY_TRIALS; trial++) {
+        struct profile sides[SIDES];
+        for (enum side side = BEFORE; side < SIDES; side++) {
+            profile_init(&sides[side]);
+            sides[side].query.keep = KEEP_SLICES;
+        }
+        for (uint32_t run = 1; run <= RUNS; run++) {
+            const double usual_ns = 1e9 * exp(machine.drift * normal(&seed));
+            for (enum side side = BEFORE; side < SIDES; side++)
+                add_run(&sides[side], run, run,
+                        usual_ns * (side == AFTER ? slowdown : 1) *
+                            exp(machine.noise * normal(&seed)),
+                        0);
+        }
+        ck_assert(profile_finish(&sides[BEFORE]) && profile_finish(&sides[AFTER]));
+        struct diff diff = diff_of(&sides[BEFORE], &sides[AFTER],
+                                   (struct diff_options){.has_gate = true, .gate_percent = 5});
+        caught += diff.verdict.direction > 0 && diff.verdict.percent > 5;
+        diff_free(&diff);
+        profile_free(&sides[BEFORE]);
+        profile_free(&sides[AFTER]);
+    }
+    return percent_of(caught, MANY_TRIALS);
+}
+
+static const struct machine noisy[] = {{0.06, 0}, {0.05, 0.12}, {0.2, 0}};
+
+START_TEST(unchanged_runs_trip_the_gate_one_time_in_twenty_at_most)
+{
+    ck_assert_double_le(percent_caught(noisy[_i], 1, 5), 5);
+}
+END_TEST
+
+START_TEST(the_gate_catches_a_fifth_more_time_while_the_machine_drifts)
+{
+    ck_assert_double_ge(percent_caught((struct machine){0.05, 0.12}, 1.2, 6), 95);
 }
 END_TEST
 
@@ -184,6 +241,9 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_move_from_40_to_80_always_trips);
     tcase_add_loop_test(tests, unchanged_runs_are_called_real_one_time_in_twenty_at_most, 0,
                         COUNT(counts));
+    tcase_add_loop_test(tests, unchanged_runs_trip_the_gate_one_time_in_twenty_at_most, 0,
+                        COUNT(noisy));
+    tcase_add_test(tests, the_gate_catches_a_fifth_more_time_while_the_machine_drifts);
     tcase_add_test(tests, quantiles_match_the_tables);
     tcase_add_test(tests, margins_cover_the_truth_with_unequal_weights);
     return suite;

@@ -49,15 +49,15 @@ bool diff_request_parse(struct diff_request *request, const struct arguments *ar
         .titles = {arguments->operands.items[BEFORE], arguments->operands.items[AFTER]},
         .quantity = is_by_share ? BY_SHARE : BY_TIME,
         .options.ignores_failure = option_value(arguments, "ignore-failure") != NULL,
+        .options.has_gate = option_value(arguments, "fail-slower") != NULL,
         .least_percent = USUAL_LEAST_PERCENT,
-        .most_points = INFINITY,
-        .most_percent = INFINITY};
+        .most_points = INFINITY};
     if (option_value(arguments, "html") && option_value(arguments, "json"))
         return complain("--html and --json are different formats; choose one");
     return parse_ground(option_value(arguments, "on"), &request->options.ground) &&
            option_percent(arguments, "fail-above", &request->most_points) &&
            option_percent_up_to(arguments, "fail-slower", MOST_GROWTH_PERCENT,
-                                &request->most_percent) &&
+                                &request->options.gate_percent) &&
            option_percent(arguments, "min", &request->least_percent);
 }
 
@@ -149,9 +149,9 @@ static int pass_gates(const struct diff *diff, const struct diff_request *reques
     fflush(stdout);
     const int on_shares =
         isinf(request->most_points) ? STATUS_DONE : gate_on_shares(diff, request->most_points);
-    const int on_time = isinf(request->most_percent)
-                            ? STATUS_DONE
-                            : gate_on_time(diff, request->most_percent, needs_lost_names);
+    const int on_time = request->options.has_gate
+                            ? gate_on_time(diff, request->options.gate_percent, needs_lost_names)
+                            : STATUS_DONE;
 
     return on_shares == STATUS_TRIPPED || on_time == STATUS_DONE ? on_shares : on_time;
 }

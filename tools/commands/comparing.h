@@ -12,7 +12,7 @@ struct diff_request {
     enum quantity quantity;
     struct diff_options options;
     double least_percent;
-    double most_points, most_percent; /* of the gates; infinite for one that was not asked for */
+    double most_points; /* of the gate on shares; infinite if there is none */
 };
 
 /* There must be two operands, which become the titles. */

@@ -39,7 +39,8 @@ static struct shift sum_causes(const struct diff *diff)
     return sum;
 }
 
-static struct verdict judge(const struct diff *diff, enum figure figure)
+static struct verdict judge(const struct diff *diff, enum figure figure,
+                            struct diff_options options)
 {
     const struct shift whole = diff->runs.figures[figure], explained = sum_causes(diff);
     const bool is_of_rows = figure == FIGURE_SAMPLED ||
@@ -51,7 +52,12 @@ static struct verdict judge(const struct diff *diff, enum figure figure)
                                     shift_percent(whole),
                                     shift_is_real(whole) ? ORDER(whole.after, whole.before) : 0};
 
-    if (verdict.certainty != VERDICT_NONE || !is_of_rows || !shift_is_real(explained) ||
+    if (verdict.certainty != VERDICT_NONE)
+        return verdict;
+    if (options.has_gate && verdict.percent > options.gate_percent &&
+        shift_change(whole) > diff->runs.growth_noise[figure])
+        return (struct verdict){figure, VERDICT_SUSPECT, verdict.percent, 1};
+    if (!is_of_rows || !shift_is_real(explained) ||
         fabs(shift_change(explained) - shift_change(whole)) > whole.noise)
         return verdict;
     return (struct verdict){figure, VERDICT_PROBABLE, shift_percent(explained),
@@ -67,8 +73,9 @@ static bool elapsed_leads(const struct diff *diff, struct verdict cpu, struct ve
         return elapsed.direction != 0;
     if (cpu.direction == 0)
         return cpu_time.before < LEADING_PART * elapsed_time.before;
-    return cpu.certainty == VERDICT_PROBABLE ||
-           fabs(shift_change(cpu_time)) < LEADING_PART * fabs(shift_change(elapsed_time));
+    if (cpu.certainty != elapsed.certainty)
+        return elapsed.certainty > cpu.certainty;
+    return fabs(shift_change(cpu_time)) < LEADING_PART * fabs(shift_change(elapsed_time));
 }
 
 void diff_obstruct(struct diff *diff, const char *obstacle)
@@ -101,8 +108,8 @@ struct diff diff_of(const struct profile *before, const struct profile *after,
     timing_compare(&diff.pairing, &diff.runs, diff.drift);
     diff.causes = causes_of(&diff.pairing, &diff.runs, diff.drift);
 
-    const struct verdict first = judge(&diff, basis.figures[0]);
-    const struct verdict last = judge(&diff, basis.figures[basis.count - 1]);
+    const struct verdict first = judge(&diff, basis.figures[0], options);
+    const struct verdict last = judge(&diff, basis.figures[basis.count - 1], options);
     const bool is_swapped = elapsed_leads(&diff, first, last);
     diff.verdict = is_swapped ? last : first;
     diff.second = is_swapped ? first : last;

@@ -10,6 +10,7 @@ enum certainty {
     VERDICT_NONE,     /* no difference shows */
     VERDICT_MEASURED, /* with one run a side, which may all be drift */
     VERDICT_PROBABLE, /* the runs vary too much to tell, but some functions really changed */
+    VERDICT_SUSPECT,  /* it grew past a gate's limit, and passes the one-sided test only */
     VERDICT_REAL,
 };
 
@@ -27,6 +28,8 @@ enum ground { ON_ALL, ON_CPU, ON_ELAPSED };
 struct diff_options {
     enum ground ground;
     bool ignores_failure;
+    bool has_gate;
+    double gate_percent; /* the growth that the gate allows */
 };
 
 struct diff {

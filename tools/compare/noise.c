@@ -171,6 +171,11 @@ double noise_limit(struct estimate a, struct estimate b, double deviations)
                      student_quantile(fmax(LEAST_FREEDOM, welch_freedom(a, b)), deviations);
 }
 
+double noise_limit_of_mean(struct estimate mean, double chance)
+{
+    return sqrt(mean.variance) * student_quantile_of_few(mean.freedom, chance);
+}
+
 /* Welch's test is too bold when one side has far fewer runs. Banerjee's never is. */
 double noise_limit_of_means(struct estimate a, struct estimate b, double chance)
 {
@@ -180,6 +185,5 @@ double noise_limit_of_means(struct estimate a, struct estimate b, double chance)
         return 0;
     if (fmax(a.freedom, b.freedom) <= MOST_IMBALANCE * fmin(a.freedom, b.freedom))
         return sqrt(variance) * student_quantile_of_few(welch_freedom(a, b), chance);
-    return hypot(sqrt(a.variance) * student_quantile_of_few(a.freedom, chance),
-                 sqrt(b.variance) * student_quantile_of_few(b.freedom, chance));
+    return hypot(noise_limit_of_mean(a, chance), noise_limit_of_mean(b, chance));
 }

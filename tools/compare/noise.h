@@ -51,4 +51,7 @@ double noise_limit(struct estimate a, struct estimate b, double deviations);
 /* The same for the means of a few runs, with this chance, whatever their numbers. */
 double noise_limit_of_means(struct estimate a, struct estimate b, double chance);
 
+/* The same for one mean and zero: Student's test. */
+double noise_limit_of_mean(struct estimate mean, double chance);
+
 #endif

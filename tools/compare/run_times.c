@@ -21,10 +21,15 @@ static const double ELAPSED_NOISE = 0.005, LONE_ELAPSED_NOISE = 0.03, LONE_ELAPS
 
 static const double Z_95 = 1.959964, FALSE_VERDICT_CHANCE = 0.05;
 
-enum { RUNS_PER_OUTLIER = 5 };
+/* Of a growth that is not there. It leaves room for the verdicts that rest on single functions. */
+static const double FALSE_GROWTH_CHANCE = 0.045;
+
+/* Pairing halves the degrees of freedom, which costs fewer pairs more than it gains. */
+enum { RUNS_PER_OUTLIER = 5, FEWEST_PAIRS = 5 };
 
 struct timed_run {
     uint32_t id;
+    uint64_t start_ns;
     double value[FIGURES];
     struct amount sampled;
     bool is_outlier;
@@ -62,6 +67,7 @@ static run_array time_runs(const struct profile *profile, bool with_unsampled)
                                                       : 0;
         const struct timed_run timed = {
             .id = (uint32_t)runs.count,
+            .start_ns = run->start_ns,
             .value = {unsampled, unsampled, (double)elapsed, unsampled}};
         array_push(&runs, timed);
     }
@@ -101,6 +107,12 @@ static int outliers_last(const void *a, const void *b, void *unused)
     (void)unused;
     return first->is_outlier != second->is_outlier ? ORDER(first->is_outlier, second->is_outlier)
                                                    : ORDER(first->id, second->id);
+}
+
+static int earlier_first(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    return ORDER(((const struct timed_run *)a)->start_ns, ((const struct timed_run *)b)->start_ns);
 }
 
 static size_t trusted_count(const run_array *runs)
@@ -181,15 +193,40 @@ static double weight_of(struct estimate runs, bool were_in_turn)
     return 1 / (runs.freedom + 1) + (were_in_turn ? 0 : SERIES_DRIFT / 2);
 }
 
-static struct shift compare_figure(const run_array runs[SIDES], enum figure figure,
-                                   bool were_in_turn, double chance)
+static bool are_paired(const struct run_times *times)
+{
+    const struct run_side *before = &times->sides[BEFORE], *after = &times->sides[AFTER];
+
+    return times->were_in_turn && before->count == after->count && before->count >= FEWEST_PAIRS &&
+           before->outliers + after->outliers == 0;
+}
+
+/* The machine was much the same for both runs of a pair, so its drift drops out. */
+static double noise_of_pairs(const run_array runs[SIDES], enum figure figure, double change,
+                             double chance)
+{
+    const size_t pairs = runs[BEFORE].count;
+    struct estimate mean = {.value = change, .freedom = (double)pairs - 1};
+
+    for (size_t i = 0; i < pairs; i++) {
+        const double own = runs[AFTER].items[i].value[figure] - runs[BEFORE].items[i].value[figure];
+        mean.variance += pow(own - change, 2) / mean.freedom / (double)pairs;
+    }
+    return noise_limit_of_mean(mean, chance);
+}
+
+static struct shift compare_figure(const struct run_times *times, const run_array runs[SIDES],
+                                   enum figure figure, double chance)
 {
     struct estimate before = summarise(&runs[BEFORE], runs[BEFORE].count, figure);
     struct estimate after = summarise(&runs[AFTER], runs[AFTER].count, figure);
-    const double weights[SIDES] = {weight_of(before, were_in_turn), weight_of(after, were_in_turn)};
+    const double weights[SIDES] = {weight_of(before, times->were_in_turn),
+                                   weight_of(after, times->were_in_turn)};
     struct shift shift = {before.value, after.value, 0};
 
-    if (before.freedom > 0 && after.freedom > 0) {
+    if (are_paired(times)) {
+        shift.noise = noise_of_pairs(runs, figure, shift_change(shift), chance);
+    } else if (before.freedom > 0 && after.freedom > 0) {
         before.variance *= weights[BEFORE];
         after.variance *= weights[AFTER];
         shift.noise = noise_limit_of_means(before, after, chance);
@@ -197,8 +234,7 @@ static struct shift compare_figure(const run_array runs[SIDES], enum figure figu
         /* A lone run is taken to vary as the other side's do, and adds no degree of freedom. */
         struct estimate both = before.freedom > 0 ? before : after;
         both.variance *= weights[BEFORE] + weights[AFTER];
-        shift.noise =
-            noise_limit_of_means(both, (struct estimate){.freedom = both.freedom}, chance);
+        shift.noise = noise_limit_of_mean(both, chance);
     }
     return shift;
 }
@@ -224,22 +260,34 @@ static double count_chances(const run_array runs[SIDES], struct basis basis)
     return 1 + sqrt(fmin(1, fmax(0, unexplained) * freedom / (freedom - 1)));
 }
 
-static void compare_figures(struct run_times *times, const struct profile *const profiles[SIDES],
-                            const run_array runs[SIDES], struct basis basis)
+/* The least noise, however well the runs agree. */
+static double least_noise(const struct profile *const profiles[SIDES], const run_array runs[SIDES],
+                          enum figure figure, double before)
 {
-    const double chance = FALSE_VERDICT_CHANCE / count_chances(runs, basis);
-    const double sampling = Z_95 * sqrt(sampling_variance(profiles[BEFORE], &runs[BEFORE]) +
-                                        sampling_variance(profiles[AFTER], &runs[AFTER]));
+    if (figure != FIGURE_ELAPSED)
+        return Z_95 * sqrt(sampling_variance(profiles[BEFORE], &runs[BEFORE]) +
+                           sampling_variance(profiles[AFTER], &runs[AFTER]));
+    if (runs[BEFORE].count < 2 && runs[AFTER].count < 2)
+        return fmax(LONE_ELAPSED_NOISE * before, LONE_ELAPSED_NOISE_NS);
+    return ELAPSED_NOISE * before;
+}
 
+static void compare_figures(struct run_times *times, const struct profile *const profiles[SIDES],
+                            run_array runs[SIDES], struct basis basis)
+{
+    const double chances = count_chances(runs, basis);
+    /* Between two series the drift is only guessed at, so they get no bolder test. */
+    const double growth_chance = are_paired(times) ? 2 * FALSE_GROWTH_CHANCE : FALSE_VERDICT_CHANCE;
+
+    for (enum side side = BEFORE; side < SIDES; side++)
+        array_sort(&runs[side], earlier_first, NULL);
     for (enum figure figure = 0; figure < FIGURES; figure++) {
-        struct shift *shift = &times->figures[figure];
-        *shift = compare_figure(runs, figure, times->were_in_turn, chance);
-        if (figure != FIGURE_ELAPSED)
-            shift->noise = fmax(shift->noise, sampling);
-        else if (runs[BEFORE].count < 2 && runs[AFTER].count < 2)
-            shift->noise = fmax(LONE_ELAPSED_NOISE * shift->before, LONE_ELAPSED_NOISE_NS);
-        else
-            shift->noise = fmax(shift->noise, ELAPSED_NOISE * shift->before);
+        struct shift shift = compare_figure(times, runs, figure, FALSE_VERDICT_CHANCE / chances);
+        const double least = least_noise(profiles, runs, figure, shift.before);
+        shift.noise = fmax(least, shift.noise);
+        times->figures[figure] = shift;
+        times->growth_noise[figure] =
+            fmax(least, compare_figure(times, runs, figure, growth_chance / chances).noise);
     }
 }
 

@@ -35,6 +35,7 @@ struct run_times {
     struct run_side sides[SIDES];
     bool were_in_turn; /* so that slow drift fell on both sides */
     struct shift figures[FIGURES];
+    double growth_noise[FIGURES]; /* the noise, for a question that only growth can answer */
     struct spike spike;
     double spread; /* the standard error of the ratio of the sampled times */
 };

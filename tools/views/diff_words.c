@@ -102,6 +102,9 @@ const char *diff_headline(const struct diff *diff, struct arena *arena)
     if (verdict.certainty == VERDICT_PROBABLE)
         return sentence(arena, "Probably %c%s, %s in the causes below: %s.", tolower(*way), way + 1,
                         amount.text, times);
+    if (verdict.certainty == VERDICT_SUSPECT)
+        return sentence(arena, "Probably %c%s %s (by the gate's one-sided test): %s.",
+                        tolower(*way), way + 1, amount.text, times);
     if (is_new)
         return sentence(arena, "No clear change: %s.", times);
     return sentence(arena, "No clear change (%c%s%s): %s.", verdict.percent < 0 ? '-' : '+',

@@ -59,6 +59,7 @@ static void put_whole(struct json_writer *json, const struct diff *diff)
     static const char *const verdicts[] = {[VERDICT_NONE] = "none",
                                            [VERDICT_MEASURED] = "measured",
                                            [VERDICT_PROBABLE] = "probable",
+                                           [VERDICT_SUSPECT] = "probable",
                                            [VERDICT_REAL] = "real"};
     struct arena arena = {0};
     text_array remarks = diff_remarks(diff, &arena);

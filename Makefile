@@ -1,4 +1,4 @@
-# sampler: `make` builds the library and the tool into build/. README.md lists the other targets.
+# sampler: `make` builds the library and the tool into build/. docs/testing.md lists the checks.
 
 VERSION := 0.2.0
 SONAME := libsampler.so.0

@@ -1,5 +1,5 @@
 /* Holds the samples against the kernel's count of CPU time, over all that was read and whatever the
- * filters. docs/time.md has the method. Where the profile leaves doubt, it claims the less. */
+ * filters. docs/reading.md has the method. Where the profile leaves doubt, it claims the less. */
 #ifndef ANALYSIS_UNSAMPLED_H
 #define ANALYSIS_UNSAMPLED_H
 

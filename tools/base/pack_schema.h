@@ -1,4 +1,4 @@
-/* The layout of a pack, for both its writer and its reader. docs/names.md describes it. */
+/* The layout of a pack, for both its writer and its reader. docs/format.md describes it. */
 #ifndef BASE_PACK_SCHEMA_H
 #define BASE_PACK_SCHEMA_H
 

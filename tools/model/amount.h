@@ -1,5 +1,5 @@
 /* How much was sampled, in a form that can be summed and still gives a share its margin.
- * docs/margins.md has the reasoning. */
+ * docs/reading.md has the reasoning. */
 #ifndef MODEL_AMOUNT_H
 #define MODEL_AMOUNT_H
 

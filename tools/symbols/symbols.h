@@ -1,4 +1,4 @@
-/* Gives names, lines and inlined frames to a profile's addresses. docs/names.md has the rules. */
+/* Gives names, lines and inlined frames to a profile's addresses. docs/symbols.md has the rules. */
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 

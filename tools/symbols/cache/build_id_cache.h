@@ -1,6 +1,6 @@
 /* The build-id cache: a folder for each build, with a copy of each of its files. Any number of
  * processes may use it at once. Nothing here fails or complains: what cannot be kept is not kept.
- * docs/names.md has the layout and the limits. */
+ * docs/symbols.md has the layout and the limits. */
 #ifndef SYMBOLS_CACHE_BUILD_ID_CACHE_H
 #define SYMBOLS_CACHE_BUILD_ID_CACHE_H
 

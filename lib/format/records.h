@@ -131,6 +131,7 @@ struct process_record {
     struct bytes title;       /* what the process has written over its arguments, if it has */
     uint64_t heap_period;     /* bytes for each sampled allocation, or 0 if none are sampled */
     uint64_t records_locks;   /* 0 or 1 */
+    uint64_t forked_ns;       /* when a fork began the image, or 0: older blocks are inherited */
 };
 
 /* The stretch of the process's life that a chunk accounts for. */

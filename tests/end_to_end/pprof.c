@@ -113,7 +113,7 @@ static const struct {
     {"samples heap", "3.00 MiB"},
     {"export --format folded heap", "grow(int) 3145728\n"},
     {"diff heap <(cat heap)", "3.00 MiB of alloc_space"},
-    {"diff heap more", "Larger by 100%"},
+    {"diff heap more", "More by 100%"},
 };
 
 START_TEST(each_view_gives_a_value_in_its_unit)
@@ -150,7 +150,8 @@ START_TEST(a_value_that_is_missing_or_of_another_kind_is_named)
     write_service();
     assert_contains(shell("sampler report --value space heap").err,
                     "no value called space; it has alloc_space, inuse_space");
-    assert_contains(shell("sampler report --value space service.prof").err, "has no effect");
+    assert_contains(shell("sampler report --value space service.prof").err,
+                    "has no value called space; it has wall");
     assert_contains(shell("sampler report service.prof heap").err, "cannot be added up");
 }
 END_TEST

@@ -60,9 +60,10 @@ void synthetic_frames(struct synthetic *image, const uint64_t *frames, size_t de
     }
 }
 
-void synthetic_stack(struct synthetic *image, const char *names, int count)
+/* Fills `frames` from its end, and gives how many there are. */
+static size_t name_frames(struct synthetic *image, const char *names,
+                          uint64_t frames[STACK_MAX_FRAMES])
 {
-    uint64_t frames[STACK_MAX_FRAMES];
     size_t depth = 0;
 
     for (const char *name = names; *name; depth++) {
@@ -75,7 +76,28 @@ void synthetic_stack(struct synthetic *image, const char *names, int count)
         frames[STACK_MAX_FRAMES - 1 - depth] = frame_at(MODULE_MANAGED, id << FRAME_LINE_BITS);
         name += text.size + (name[text.size] == ';');
     }
+    return depth;
+}
+
+void synthetic_stack(struct synthetic *image, const char *names, int count)
+{
+    uint64_t frames[STACK_MAX_FRAMES];
+    const size_t depth = name_frames(image, names, frames);
+
     synthetic_frames(image, frames + STACK_MAX_FRAMES - depth, depth, count);
+}
+
+void synthetic_event(struct synthetic *image, const char *names, struct event_record event)
+{
+    uint64_t frames[STACK_MAX_FRAMES];
+
+    if (!encoder_has_room(&image->encoder))
+        synthetic_flush(image);
+    const size_t depth = name_frames(image, names, frames);
+    event.time_ns = image->sample.time_ns;
+    event.tid = image->sample.tid;
+    event.labels = image->sample.labels;
+    encoder_add_event(&image->encoder, &event, frames + STACK_MAX_FRAMES - depth, depth);
 }
 
 void synthetic_close(struct synthetic *image)

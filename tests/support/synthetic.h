@@ -33,6 +33,9 @@ void synthetic_frames(struct synthetic *image, const uint64_t *frames, size_t de
 /* The same for a stack of names, "main;work;leaf", which needs no binary. */
 void synthetic_stack(struct synthetic *image, const char *names, int count);
 
+/* Adds an event with such a stack, or with none for "", at the last sample's time and thread. */
+void synthetic_event(struct synthetic *image, const char *names, struct event_record event);
+
 /* Ends the chunk in hand. */
 void synthetic_flush(struct synthetic *image);
 

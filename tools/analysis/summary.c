@@ -43,6 +43,8 @@ enum clock summary_clock(const struct profile *profile)
     const double timer = samples[CLOCKED_BY_TIMER], itimer = samples[CLOCKED_BY_ITIMER];
     const double ticks = timer + itimer + samples[CLOCKED_IN_STEP];
 
+    if (profile->metric.kind == METRIC_OTHER)
+        return CLOCK_UNKNOWN;
     if (profile->metric.kind == METRIC_WALL)
         return CLOCK_WALL;
     if (samples[CLOCKED_BY_PTRACE] > perf + hrtimer + ticks)
@@ -66,6 +68,8 @@ const char *clock_name(enum clock clock)
 
 struct phrase summary_total(const struct profile *profile)
 {
+    if (profile_is_of_events(profile))
+        return value_in_words(profile->query.value, profile->totals.all);
     if (profile->metric.kind == METRIC_SAMPLES)
         return counted(profile->totals.all.samples, "sample");
     return phrase_of("%s %s", metric_format(&profile->metric, profile->totals.all.value).text,
@@ -76,7 +80,9 @@ double summary_achieved_interval_ns(const struct profile *profile)
 {
     const struct amount all = profile->totals.all;
 
-    return all.samples > 0 ? 1e9 * metric_seconds(&profile->metric, all.value) / all.samples : 0;
+    return all.samples > 0 && !profile_is_of_events(profile)
+               ? 1e9 * metric_seconds(&profile->metric, all.value) / all.samples
+               : 0;
 }
 
 bool summary_lists_process(const struct profile *profile, const struct process *process)

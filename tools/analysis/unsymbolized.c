@@ -73,7 +73,8 @@ static bool warn_of_runtime(struct profile *profile, enum runtime runtime)
 {
     const struct unsymbolized_time found = unsymbolized_of(profile, runtime);
 
-    if (!found.busiest || percent_of(found.ns, profile->totals.unfiltered) < LEAST_PERCENT_OF_RUN)
+    if (!found.busiest || profile->metric.kind == METRIC_OTHER ||
+        percent_of(found.ns, profile->totals.unfiltered) < LEAST_PERCENT_OF_RUN)
         return false;
     profile_warn(profile, "%s had no symbols for %s, in %s of samples. %s", in_words(found).text,
                  runtimes[runtime].lacks, in_time_units(found.ns).text, runtimes[runtime].remedy);
@@ -114,9 +115,9 @@ static void warn_of_share(struct profile *profile)
     if (percent_of(ns, profile->totals.all.value) >= NOTABLE_PERCENT &&
         !has_unopened_binary(profile) && (found.busiest || !has_java_agent(profile)))
         profile_warn(profile,
-                     "%.0f%% of the time is in generated code with no symbols. To symbolize it, %s "
+                     "%.0f%% of the %s is in generated code with no symbols. To symbolize it, %s "
                      "has to write /tmp/perf-PID.map",
-                     percent_of(ns, profile->totals.all.value),
+                     percent_of(ns, profile->totals.all.value), metric_noun(&profile->metric),
                      found.busiest ? in_words(found).text : "its runtime");
 }
 
@@ -180,9 +181,10 @@ static void warn_of_stripped_code(struct profile *profile, const bool *is_excuse
     }
     if (hottest && percent_of(unnamed_ns, profile->totals.all.value) >= NOTABLE_PERCENT)
         profile_warn(profile,
-                     "%.0f%% of the time is in functions with no symbol, such as %s. To symbolize "
+                     "%.0f%% of the %s is in functions with no symbol, such as %s. To symbolize "
                      "them, %spoint --symbols at an unstripped copy",
-                     percent_of(unnamed_ns, profile->totals.all.value), hottest->name,
+                     percent_of(unnamed_ns, profile->totals.all.value),
+                     metric_noun(&profile->metric), hottest->name,
                      is_from_distribution(profile, hottest->binary)
                          ? "install the debug package (-dbgsym), pass --debuginfod, or "
                          : "");

@@ -31,6 +31,9 @@ static void warn_of_no_samples(struct profile *profile, const struct unsampled *
         profile_warn(profile, "no sample passes the filters");
     else if (profile->metric.kind == METRIC_OTHER)
         profile_warn(profile, "the profile has no %s", profile->metric.name);
+    else if (profile->recording.values)
+        profile_warn(profile, "the profile has no samples of time; --value takes %s",
+                     value_names(profile->recording.values).text + strlen(", "));
     else if (profile->totals.lost_samples > 0 || unsampled_is_notable(unsampled) ||
              !is_complete_run(profile))
         profile_warn(profile, "the profile has no samples");
@@ -141,14 +144,21 @@ static void warn_of_last_exec(struct profile *profile)
                      *process->next_program ? process->next_program : "another program");
 }
 
+/* That nothing leaks is a result, and so are the side values of a program that used no CPU. */
+static bool has_other_answer(const struct profile *profile)
+{
+    return profile->recording.values & profile_wanted_values(profile) &&
+           !(profile->totals.is_filtered && profile->totals.unfiltered > 0);
+}
+
 void summary_add_warnings(struct profile *profile)
 {
     const struct unsampled unsampled = unsampled_of(profile);
 
-    if (profile->totals.all.samples == 0)
+    if (profile->totals.all.samples == 0 && !has_other_answer(profile))
         warn_of_no_samples(profile, &unsampled);
     if (profile->query.wanted_value && !profile->intake.has_wanted_value)
-        profile_warn(profile, "--value has no effect: only a pprof file has values to choose from");
+        profile_warn(profile, "--value has no effect: this format has only one value");
     if (profile->totals.lost_samples > 0)
         profile_warn(profile, "%s could not be stored, and the shares leave them out",
                      counted(profile->totals.lost_samples, "lost sample").text);

@@ -47,7 +47,7 @@ static void offer_functions(const char *typed)
 {
     struct profile profile;
 
-    if (read_profiles(&profile, &(struct arguments){0}, 0) == STATUS_DONE) {
+    if (read_profiles(&profile, &(struct arguments){0}, KEEP_HEADLINES) == STATUS_DONE) {
         FOR_EACH (function, &profile.functions) {
             if (*function->short_name && needs_no_quotes(function->short_name))
                 offer(typed, function->short_name, function->module);
@@ -74,6 +74,8 @@ static void offer_choices(const char *option, const char *typed)
     }
     for (size_t i = 0; strcmp(option, "format") == 0 && exporters[i]; i++)
         offer(typed, exporters[i]->name, "");
+    for (size_t i = VALUE_NONE + 1; strcmp(option, "value") == 0 && i < VALUE_COUNT; i++)
+        offer(typed, value_facts[i].name, value_facts[i].meaning);
 }
 
 static void complete_value(const struct option *option, const char *typed)

@@ -79,6 +79,8 @@ static int run(const struct arguments *arguments)
                                           option_value(arguments, "debuginfod") != NULL}};
 
     profile_init(&packing.profile);
+    /* These two take in every event's stack. */
+    packing.profile.query.side_values = VALUE_BIT(VALUE_INUSE_SPACE) | VALUE_BIT(VALUE_DELAY);
     const int status = pack(&packing, arguments);
     free(packing.as_read);
     profile_free(&packing.profile);

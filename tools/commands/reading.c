@@ -24,7 +24,7 @@ const struct option reading_options[] = {
     {"hide", 0, "PATTERN", "hide a function, module or path; callers get its time"},
     {"own-code", 0, NULL, "hide installed packages, system and standard libraries"},
     {"interpreter", 0, NULL, "show the Python interpreter's own native frames"},
-    {"value", 0, "NAME", "of a pprof file's values, this one: alloc_space"},
+    {"value", 0, "NAME", "show this, not time: alloc_space, inuse_space, delay..."},
     {"symbols", 0, "DIR", "also look here for binaries and debug files"},
     {"debuginfod", 0, NULL, "download debug files from $DEBUGINFOD_URLS"},
     {0},
@@ -129,6 +129,16 @@ static int load(struct profile *profile, struct reading *reading)
     return is_finished ? STATUS_DONE : STATUS_WRONG_USAGE;
 }
 
+/* A value's kin are the others that its option records. */
+static unsigned side_values(unsigned keep, enum value value)
+{
+    if (keep & KEEP_ALL_VALUES)
+        return HEAP_VALUES | LOCK_VALUES;
+    if (keep & KEEP_KIN && value)
+        return VALUE_BIT(value) & HEAP_VALUES ? HEAP_VALUES : LOCK_VALUES;
+    return keep & KEEP_HEADLINES && !value ? HEADLINE_VALUES : 0;
+}
+
 int read_profiles_about(const char *function, struct profile *profile,
                         const struct arguments *arguments, size_t first, size_t count,
                         unsigned keep)
@@ -141,6 +151,8 @@ int read_profiles_about(const char *function, struct profile *profile,
         profile->query.keep = keep;
         reading.inputs.wants_series = profile->query.splits_places = keep & KEEP_SLICES;
         profile->query.wanted_value = option_value(arguments, "value");
+        profile->query.value = value_named(profile->query.wanted_value);
+        profile->query.side_values = side_values(keep, profile->query.value);
         filter_attach(profile, &reading.filter);
         status = inputs_find(&reading.inputs, arguments->operands.items + first, count)
                      ? load(profile, &reading)

@@ -97,9 +97,13 @@ static int run(const struct arguments *arguments)
         !option_percent(arguments, "min", &report.least_percent))
         return STATUS_WRONG_USAGE;
 
-    int status =
-        read_profiles_about(subject_of(arguments), &profile, arguments, 0,
-                            arguments->operands.count, grouping ? grouping->keep : KEEP_WAITERS);
+    const bool is_overview = report.view == VIEW_OVERVIEW && !grouping;
+    const unsigned sides = !is_overview                      ? 0
+                           : option_value(arguments, "json") ? KEEP_ALL_VALUES
+                                                             : KEEP_HEADLINES;
+    int status = read_profiles_about(subject_of(arguments), &profile, arguments, 0,
+                                     arguments->operands.count,
+                                     grouping ? grouping->keep : KEEP_WAITERS | sides);
     if (status == STATUS_DONE && report.view == VIEW_OVERVIEW && !option_value(arguments, "json"))
         waiting_drop_internals(&profile);
     if (status == STATUS_DONE)

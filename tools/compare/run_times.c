@@ -19,7 +19,7 @@ static const double SERIES_DRIFT = 0.5;
  */
 static const double ELAPSED_NOISE = 0.005, LONE_ELAPSED_NOISE = 0.03, LONE_ELAPSED_NOISE_NS = 5e6;
 
-static const double Z_95 = 1.959964, FALSE_VERDICT_CHANCE = 0.05;
+static const double FALSE_VERDICT_CHANCE = 0.05;
 
 /* Of a growth that is not there. It leaves room for the verdicts that rest on single functions. */
 static const double FALSE_GROWTH_CHANCE = 0.045;
@@ -167,7 +167,7 @@ static void find_spike(struct spike *spike, const struct profile *after, run_arr
 }
 
 /* Of the mean time. The weights add up to the clock's time, so chance decides only which samples
- * pass the filters, and whether there is one more at the end. */
+ * pass the filters, and whether there is one more at the end. Events are all left to chance. */
 static double sampling_variance(const struct profile *profile, const run_array *runs)
 {
     const double passing = profile->totals.unfiltered > 0
@@ -175,6 +175,10 @@ static double sampling_variance(const struct profile *profile, const run_array *
                                : 0;
     double variance = 0;
 
+    if (profile->metric.kind == METRIC_OTHER && !profile->recording.has_untimed_samples)
+        return pow(amount_value_margin(profile->totals.all, profile->totals.all) / Z_95 /
+                       fmax(1, (double)runs->count),
+                   2);
     /* With no period, nothing says that such a total is an estimate. */
     if (!metric_is_time(&profile->metric) && profile->metric.period == 0)
         return 0;

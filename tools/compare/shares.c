@@ -14,7 +14,8 @@ struct row_estimates {
  */
 static double sampling_variance(struct amount whole, double share)
 {
-    const double samples = whole.value > 0 ? whole.value * whole.value / whole.squares : 0;
+    const double samples =
+        whole.squares > 0 ? whole.value * whole.value / whole.squares : whole.samples;
     const double pulled = (share * samples + 1) / (samples + 2);
 
     return pulled * (1 - pulled) / (samples + 2);

@@ -79,8 +79,9 @@ static double count_chances(const struct row_times *rows, size_t count)
 static double least_variance(const struct timed *own, const struct timed *other, int runs,
                              struct drift drift)
 {
-    const double one_more =
-        (own->sum.squares + other->sum.squares) / fmax(1, own->sum.samples + other->sum.samples);
+    const double one_more = fmax((own->sum.squares + other->sum.squares) /
+                                     fmax(1, own->sum.samples + other->sum.samples),
+                                 pow(fmax(own->sum.grain, other->sum.grain), 2));
     const double count = fmax(1, runs);
     const double stray = hypot(runs > 1 ? LAYOUT_STRAY : LONE_STRAY,
                                DRIFT_STRAY * fmin(fabs(log(drift.factor)), 2 * drift.usual));

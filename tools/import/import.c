@@ -14,11 +14,6 @@ static const struct importer *const importers[] = {
     &perf_script_importer, &folded_importer, NULL,
 };
 
-static const char *in_words(const struct metric *metric)
-{
-    return metric->kind == METRIC_OTHER ? metric->name : "time";
-}
-
 static bool read_with(const struct importer *importer, struct profile *profile,
                       const struct source *source)
 {
@@ -31,7 +26,7 @@ static bool read_with(const struct importer *importer, struct profile *profile,
            (!earlier.name || metrics_are_equal(&earlier, own) ||
             (earlier.kind != METRIC_OTHER && own->kind != METRIC_OTHER) ||
             complain("%s measures %s and %s measures %s, so they cannot be added up", source->name,
-                     in_words(own), profile->recording.source, in_words(&earlier)));
+                     metric_noun(own), profile->recording.source, metric_noun(&earlier)));
 }
 
 static bool import_plain(struct profile *profile, const struct source *source)

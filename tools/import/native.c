@@ -88,10 +88,12 @@ static bool read_chunks(struct native_reader *reader, struct chunk_stream *strea
         if (verdict == NAME_TOO_LONG)
             return complain("%s has a name longer than the limit of %d bytes", name,
                             MAX_NAME_BYTES);
-        if (verdict == MALFORMED)
+        if (verdict == MALFORMED) {
             stream->damaged_bytes += CHUNK_HEADER_BYTES + (uint64_t)header.stored_size;
-        else
+        } else {
             native_read_chunk(reader, &header, contents);
+            reader->image->damaged_before = stream->damaged_bytes;
+        }
         if (reader->profile->stacks.count > MAX_STACKS)
             return complain("%s passes the limit of %d distinct stacks", name, MAX_STACKS);
         progress_show("reading", text_base_name(name),
@@ -128,7 +130,35 @@ static bool source_has_grown(const struct source *source)
     return fseeko(source->file, 0, SEEK_END) == 0 && ftello(source->file) > (off_t)source->size;
 }
 
-static bool account_for_flaws(const struct native_reader *reader, const struct chunk_stream *stream)
+/* What a process still had where its record breaks off may have been freed in the lost part. */
+static void lose_broken_ends(struct native_reader *reader, const struct chunk_stream *stream,
+                             bool is_growing)
+{
+    FOR_EACH (image, &reader->images) {
+        if (!image->has_ended && (stream->damaged_bytes > image->damaged_before ||
+                                  (stream->cut_bytes > 0 && !is_growing)))
+            replay_lose(&image->replay, reader->profile);
+    }
+}
+
+static bool has_wanted_value(const struct native_reader *reader, const char *name)
+{
+    struct profile *profile = reader->profile;
+    const char *wanted = profile->query.wanted_value,
+               *clock = native_clock(&reader->chunk.record).name;
+    const enum value value = profile->query.value;
+
+    profile->recording.values |= reader->values;
+    profile->intake.has_wanted_value = true;
+    if (!wanted || reader->images.count == 0 || strcmp(wanted, clock) == 0 ||
+        reader->values & VALUE_BIT(value))
+        return true;
+    return complain("%s has no value called %s; it has %s%s%s%s", name, wanted, clock,
+                    value_names(reader->values).text, value ? ". Record with --" : "",
+                    value ? value_option(value) : "");
+}
+
+static bool account_for_flaws(struct native_reader *reader, const struct chunk_stream *stream)
 {
     const bool is_growing = look_for_unended(reader) || source_has_grown(stream->source);
     const char *name = stream->source->name;
@@ -142,6 +172,7 @@ static bool account_for_flaws(const struct native_reader *reader, const struct c
         return complain("%s is %s: it has no complete chunk to read", name,
                         stream->damaged_bytes ? "damaged" : "truncated");
 
+    lose_broken_ends(reader, stream, is_growing);
     reader->profile->recording.is_damaged |= stream->damaged_bytes > 0 ||
                                              reader->missing_chunks > 0 ||
                                              (stream->cut_bytes > 0 && !is_growing);
@@ -168,7 +199,8 @@ static bool read_native(struct profile *profile, const struct source *source)
 {
     struct native_reader reader = {.profile = profile};
     struct chunk_stream stream = {.source = source};
-    const bool ok = read_chunks(&reader, &stream) && account_for_flaws(&reader, &stream);
+    const bool ok = read_chunks(&reader, &stream) && account_for_flaws(&reader, &stream) &&
+                    has_wanted_value(&reader, source->name);
 
     chunk_stream_free(&stream);
     native_reader_free(&reader);

@@ -181,6 +181,8 @@ static void read_sample(struct native_reader *reader, const struct sample_record
                             .count = 1,
                             .is_in_step = record->clock == CLOCKED_IN_STEP};
 
+    if (profile->query.value)
+        return;
     reader->code_version += code_map_advance(&reader->image->code, record->time_ns);
     code_map_catch_up(&reader->image->code, profile);
     if (record->clock < CLOCK_KINDS)
@@ -199,6 +201,35 @@ static void read_sample(struct native_reader *reader, const struct sample_record
     if (reader->nodes.items[record->node].has_generated_code)
         process_of(reader)->generated_ns += sample.value;
     profile_add(profile, sample);
+}
+
+static void read_event(struct native_reader *reader, const struct event_record *record)
+{
+    struct profile *profile = reader->profile;
+    struct event event = {0};
+
+    if (!event_is_wanted(profile, record->kind))
+        return;
+    if (record->kind != EVENT_FREE) {
+        reader->code_version += code_map_advance(&reader->image->code, record->time_ns);
+        code_map_catch_up(&reader->image->code, profile);
+        event.stack = stack_of(reader, (uint32_t)record->node, (uint8_t)record->flags);
+        event.thread = profile_thread(profile, reader->image->process, (uint32_t)record->tid);
+        event.labels = meaning_of(reader, RECORD_LABELS, record->labels);
+    }
+    replay_event(&reader->image->replay, &reader->chunk, record, event);
+}
+
+static void read_span(struct native_reader *reader, const struct span_record *span)
+{
+    reader->chunk.span = *span;
+    if (span->unwritten_events > 0) {
+        replay_lose(&reader->image->replay, reader->profile);
+        if (reader->profile->query.value || reader->profile->query.side_values)
+            profile_warn(reader->profile, "some allocations or waits for locks could not be "
+                                          "written, and the figures lack them");
+    }
+    replay_cover(&reader->image->replay, &reader->chunk);
 }
 
 static void read_node(struct native_reader *reader, const struct node_record *node)
@@ -228,9 +259,11 @@ static void read_record(struct native_reader *reader, const struct record *recor
     switch (record->type) {
     case RECORD_PROCESS:
         native_process_describe(&reader->chunk, &record->process);
+        reader->values |= (record->process.heap_period ? HEAP_VALUES : 0U) |
+                          (record->process.records_locks ? LOCK_VALUES : 0U);
         break;
     case RECORD_SPAN:
-        reader->chunk.span = record->span;
+        read_span(reader, &record->span);
         break;
     case RECORD_MODULE:
         define(reader, RECORD_MODULE, record->module.id, read_module(profile, &record->module));
@@ -268,6 +301,7 @@ static void read_record(struct native_reader *reader, const struct record *recor
         native_process_add_child(&reader->chunk, &record->child);
         break;
     case RECORD_EVENT:
+        read_event(reader, &record->event);
         break;
     case RECORD_NODE:
         read_node(reader, &record->node);
@@ -287,8 +321,12 @@ void native_read_chunk(struct native_reader *reader, const struct chunk_header *
     struct image *image = reader->image = &reader->images.items[id];
     struct decoder decoder = decoder_over(contents);
 
-    if (header->sequence > image->next_sequence)
+    if (header->sequence > image->next_sequence) {
         reader->missing_chunks += header->sequence - image->next_sequence;
+        replay_lose(&image->replay, reader->profile);
+    } else if (header->sequence < image->next_sequence) { /* files were concatenated */
+        image->replay = (struct replay){0};
+    }
     image->next_sequence = header->sequence + 1;
     reader->chunk = (struct native_process){.profile = reader->profile, .id = image->process};
     reader->nodes.count = 0;
@@ -299,6 +337,7 @@ void native_read_chunk(struct native_reader *reader, const struct chunk_header *
         read_record(reader, &record);
     code_map_catch_up(&image->code, reader->profile);
     native_process_end_chunk(&reader->chunk);
+    image->has_ended = reader->chunk.has_ending;
     reader->profile->intake.process = 0;
 }
 

@@ -4,13 +4,16 @@
 
 #include "format/chunk.h"
 #include "import/code_map.h"
-#include "import/native_process.h"
+#include "import/native_events.h"
 
 /* What a file has said so far about one process image. */
 struct image {
     uint32_t process;
     uint32_t next_sequence;
     struct code_map code;
+    struct replay replay;
+    bool has_ended;
+    uint64_t damaged_before; /* the bytes of the file that were skipped before its last chunk */
 };
 
 /* What an image's id for a module, a set of labels or a method is in the profile. */
@@ -39,6 +42,7 @@ struct native_reader {
     TABLE(struct image) images;
     TABLE(struct definition) definitions;
     uint64_t missing_chunks;
+    unsigned values; /* the set that it has */
 
     /* Of the chunk in hand. */
     struct image *image;

@@ -32,8 +32,11 @@ void native_process_describe(struct native_process *chunk, const struct process_
     process->program = profile_bytes(profile, record->program);
     if (record->command.size > 0)
         process->command = command_line(profile, record->command);
-    profile_measure(profile, metric_of(record->mode == MODE_WALL ? METRIC_WALL : METRIC_CPU,
-                                       (double)record->interval_ns));
+    profile->recording.heap_period =
+        fmax(profile->recording.heap_period, (double)record->heap_period);
+    profile_measure(profile, profile->query.value
+                                 ? value_metric(profile->query.value, (double)record->heap_period)
+                                 : native_clock(record));
 }
 
 void native_process_add_child(const struct native_process *chunk, const struct child_record *record)
@@ -92,7 +95,8 @@ void native_process_end_chunk(const struct native_process *chunk)
     add_cpu_time(chunk);
     choose_title(chunk);
     profile_cover(profile, span->start_ns, end_ns);
-    if (end_ns >= profile->query.from_ns && span->start_ns <= profile->query.to_ns)
+    if (!profile->query.value && end_ns >= profile->query.from_ns &&
+        span->start_ns <= profile->query.to_ns)
         process->lost_samples += (double)span->dropped + (double)span->unwritten;
     if (!process->start_ns || span->start_ns < process->start_ns) {
         process->start_ns = span->start_ns;

@@ -15,6 +15,12 @@ struct native_process {
     struct end_record ending;
 };
 
+static inline struct metric native_clock(const struct process_record *record)
+{
+    return metric_of(record->mode == MODE_WALL ? METRIC_WALL : METRIC_CPU,
+                     (double)record->interval_ns);
+}
+
 /* Gives the process its names, which its samples need. */
 void native_process_describe(struct native_process *chunk, const struct process_record *record);
 

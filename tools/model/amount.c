@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-static const double Z_95 = 1.959964;
-
 double amount_variance(struct amount part, struct amount whole)
 {
     if (whole.value <= 0)
@@ -21,9 +19,17 @@ double amount_margin(struct amount part, struct amount whole)
 {
     if (whole.value <= 0)
         return 0;
-    const double pull = Z_95 * Z_95 * whole.squares / (whole.value * whole.value);
+    const double pull = Z_95 * Z_95 * fmax(whole.squares / whole.value, whole.grain) / whole.value;
     const double half_width = sqrt(Z_95 * Z_95 * amount_variance(part, whole) + pull * pull / 4);
     const double shift = pull * fabs(0.5 - part.value / whole.value);
 
     return 100 * (half_width + shift) / (1 + pull);
+}
+
+/* Likewise, of the score interval for a Poisson sum. It covers what had no sample by chance. */
+double amount_value_margin(struct amount part, struct amount whole)
+{
+    const double pull = Z_95 * Z_95 * whole.grain / 2;
+
+    return pull + sqrt(Z_95 * Z_95 * part.squares + pull * pull);
 }

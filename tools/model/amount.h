@@ -3,12 +3,15 @@
 #ifndef MODEL_AMOUNT_H
 #define MODEL_AMOUNT_H
 
+#define Z_95 1.959964
+
 struct amount {
     double value;   /* in the unit of the profile's metric */
     double waiting; /* the part of `value` in which the thread did not run */
     double samples;
-    double squares; /* the sum of the square of each sample's value */
+    double squares; /* the variance of `value`: for time, the sum of each sample's square */
     double in_step; /* the part of `value` whose samples may all have met one point of a cycle */
+    double grain;   /* of events: the most that one more sample could stand for by chance */
 };
 
 static inline void amount_add(struct amount *sum, struct amount more)
@@ -18,6 +21,7 @@ static inline void amount_add(struct amount *sum, struct amount more)
     sum->samples += more.samples;
     sum->squares += more.squares;
     sum->in_step += more.in_step;
+    sum->grain = sum->grain > more.grain ? sum->grain : more.grain;
 }
 
 /* 0 for a share of nothing. */
@@ -32,5 +36,8 @@ double amount_variance(struct amount part, struct amount whole);
 
 /* Half the 95% confidence interval of that share, in percentage points. */
 double amount_margin(struct amount part, struct amount whole);
+
+/* The same for the value of a part of the events, in their unit. */
+double amount_value_margin(struct amount part, struct amount whole);
 
 #endif

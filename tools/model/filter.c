@@ -1,10 +1,12 @@
 #include "model/filter.h"
 
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "model/function_name.h"
+#include "model/heap.h"
 #include "model/jvm_roots.h"
 #include "model/packages.h"
 #include "model/shown_names.h"
@@ -165,6 +167,12 @@ static bool is_in_chosen_process(const struct profile *profile, uint32_t thread)
     return !profile->processes.items[profile->threads.items[thread].process].is_filtered_out;
 }
 
+static bool is_chosen_block(struct profile *profile, const struct sample *sample,
+                            const void *stacks)
+{
+    return ((const bool *)stacks)[sample->stack] && filter_admits(profile, sample);
+}
+
 static void keep_chosen(struct profile *profile, const bool *stacks)
 {
     size_t tallies = 0, samples = 0;
@@ -179,6 +187,8 @@ static void keep_chosen(struct profile *profile, const bool *stacks)
     }
     profile->tallies.count = tallies;
     profile->samples.count = samples;
+    if (profile->query.keep & KEEP_HEAP)
+        heap_trace(profile, is_chosen_block, stacks);
 }
 
 static void recount_threads(struct profile *profile)
@@ -190,8 +200,17 @@ static void recount_threads(struct profile *profile)
             profile->threads.items[id].amount = (struct amount){0};
     }
     FOR_EACH (tally, &profile->tallies) {
-        if (tallies_know)
+        if (tallies_know && !tally->side)
             amount_add(&profile->threads.items[tally->thread].amount, tally->amount);
+    }
+}
+
+static void choose_processes(struct profile *profile, const struct filter *filter)
+{
+    FOR_EACH (process, &profile->processes) {
+        process->is_filtered_out = filter->processes.count > 0;
+        FOR_EACH (typed, &filter->processes)
+            process->is_filtered_out &= !is_process_meant(*typed, process);
     }
 }
 
@@ -204,11 +223,6 @@ static bool finish_filtering(struct profile *profile)
         check_process_name(profile, *typed);
     FOR_EACH (typed, &filter->threads)
         check_thread_name(profile, *typed);
-    FOR_EACH (process, &profile->processes) {
-        process->is_filtered_out = filter->processes.count > 0;
-        FOR_EACH (typed, &filter->processes)
-            process->is_filtered_out &= !is_process_meant(*typed, process);
-    }
     bool *stacks = choose_stacks(profile, filter, &found);
     keep_chosen(profile, stacks);
     recount_threads(profile);
@@ -216,8 +230,30 @@ static bool finish_filtering(struct profile *profile)
     return found;
 }
 
+static void set_sides_apart(struct profile *profile)
+{
+    size_t kept = 0;
+
+    FOR_EACH (tally, &profile->tallies) {
+        if (tally->side) {
+            array_push(&profile->sides[tally->side].tallies, *tally);
+            amount_add(&profile->sides[tally->side].all, tally->amount);
+        } else {
+            profile->tallies.items[kept++] = *tally;
+        }
+    }
+    profile->tallies.count = kept;
+}
+
 static void sum_up(struct profile *profile)
 {
+    /* A heap with no sample may still hold a few periods. */
+    for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
+        struct amount *all =
+            value == profile->query.value ? &profile->totals.all : &profile->sides[value].all;
+        if (value_facts[value].unit == UNIT_BYTES)
+            all->grain = fmax(all->grain, profile->recording.heap_period);
+    }
     FOR_EACH (tally, &profile->tallies) {
         const uint8_t flags = profile->stacks.items[tally->stack].flags;
         amount_add(&profile->totals.all, tally->amount);
@@ -248,6 +284,11 @@ bool profile_finish(struct profile *profile)
     const struct filter *filter = profile->query.filter;
     const struct hiding *hiding = profile->query.hiding;
 
+    if (filter)
+        choose_processes(profile, filter);
+    heap_settle(profile);
+    if (!filter && profile->query.keep & KEEP_HEAP)
+        heap_trace(profile, NULL, NULL);
     packages_assign(profile);
     jvm_roots_add(profile);
     shown_names_choose(profile);
@@ -257,11 +298,12 @@ bool profile_finish(struct profile *profile)
         filter || profile->query.from_ns > 0 || profile->query.to_ns < UINT64_MAX;
     profile->query.filter = NULL;
     profile->query.hiding = NULL;
-    sum_up(profile);
     array_sort(&profile->samples, earlier_first, NULL);
     if (hiding)
         hide_interpreter(profile, hiding);
     if (hiding && hiding_is_wanted(hiding))
         ok &= hide_frames(profile, hiding);
+    set_sides_apart(profile);
+    sum_up(profile);
     return ok;
 }

@@ -32,7 +32,7 @@ static inline bool metric_is_clock(const struct metric *metric)
     return metric->kind == METRIC_CPU || metric->kind == METRIC_WALL;
 }
 
-/* Then a slower machine gives more of it, and less of it is "faster". */
+/* Then a slower machine gives more of it. */
 static inline bool metric_is_time(const struct metric *metric)
 {
     return metric->unit == UNIT_NANOSECONDS || metric->kind == METRIC_SAMPLES;
@@ -42,6 +42,11 @@ static inline bool metric_is_time(const struct metric *metric)
 static inline double metric_ns_per_unit(const struct metric *metric)
 {
     return metric->unit == UNIT_NANOSECONDS ? 1 : 1e6;
+}
+
+static inline const char *metric_noun(const struct metric *metric)
+{
+    return metric->kind == METRIC_OTHER ? metric->name : "time";
 }
 
 /* 0 for a value that is not time. */

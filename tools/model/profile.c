@@ -71,6 +71,11 @@ void profile_free(struct profile *profile)
     table_free(&profile->runs);
     table_free(&profile->tallies);
     array_free(&profile->samples);
+    table_free(&profile->heap.blocks);
+    array_free(&profile->heap.stretches);
+    array_free(&profile->heap.levels);
+    for (size_t value = 0; value < VALUE_COUNT; value++)
+        array_free(&profile->sides[value].tallies);
     table_free(&profile->warnings);
     table_free(&profile->notes);
     table_free(&profile->known_sources);

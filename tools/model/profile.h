@@ -14,7 +14,7 @@
 #include "base/table.h"
 #include "format/records.h"
 #include "model/amount.h"
-#include "model/metric.h"
+#include "model/block.h"
 #include "model/process.h"
 
 /* Importers refuse what passes these. */
@@ -152,7 +152,22 @@ struct sample {
     uint32_t thread;
     uint32_t labels;
     bool is_in_step; /* with the clock that took it, perhaps */
+
+    /* Of an event. */
+
+    uint8_t of;     /* enum value */
+    float variance; /* as a fraction of the square of the value */
+    float grain;    /* see amount.h */
 };
+
+struct sample event_as_sample(const struct event *event, enum value value, uint64_t time_ns);
+
+static inline double sample_variance(const struct sample *sample)
+{
+    const double square = sample->value * sample->value;
+
+    return sample->of ? square * sample->variance : square / sample->count;
+}
 
 /* One execution of a command, with its children, in however many files. A file of another
  * profiler's is taken to be one. */
@@ -169,6 +184,7 @@ struct tally {
     uint32_t thread;
     uint32_t labels;
     uint32_t run;
+    uint32_t side; /* enum value, if it is one of the query's side values */
     uint32_t slice;
     bool is_idle; /* see waiting.h */
     struct amount amount;
@@ -198,6 +214,11 @@ enum keep {
     KEEP_PROGRAMS = 32,
     KEEP_HOSTS = 64,
     KEEP_WAITERS = 128, /* the threads of the tallies that are waits */
+    KEEP_HEAP = 256,    /* the heap's levels */
+    /* What a command wants as side values. */
+    KEEP_HEADLINES = 512, /* with no --value, the HEADLINE_VALUES */
+    KEEP_KIN = 1024,      /* with one, the others of the heap or of locks */
+    KEEP_ALL_VALUES = 2048,
 };
 
 /* The thread that tallies name, for all that are alike in what is kept. */
@@ -218,6 +239,8 @@ struct query {
     const struct filter *filter; /* or NULL; see filter.h */
     const struct hiding *hiding; /* likewise */
     const char *wanted_value;    /* the name of a metric; or NULL */
+    enum value value;            /* the one of that name */
+    unsigned side_values;        /* a set of others to sum as well, into `sides` */
 };
 
 /* How the files were recorded, as far as their importers know. */
@@ -226,6 +249,8 @@ struct recording {
     size_t file_count;
     uint64_t start_ns, end_ns; /* see profile_cover */
     double samples_by_clock[CLOCK_KINDS];
+    unsigned values;       /* the set that sampler's own files have */
+    double heap_period;    /* the largest */
     bool has_mixed_clocks; /* the files' metrics differ, and were merged */
     bool has_untimed_samples;
     bool is_damaged; /* part of a file is lost */
@@ -251,6 +276,12 @@ struct totals {
     bool is_filtered;
 };
 
+/* A side value, filtered and hidden like the main one. Complete after profile_finish. */
+struct side_value {
+    ARRAY(struct tally) tallies;
+    struct amount all;
+};
+
 struct profile {
     struct query query;
     struct metric metric;
@@ -272,6 +303,8 @@ struct profile {
     TABLE(struct run) runs;      /* no blank; only with KEEP_SLICES */
     TABLE(struct tally) tallies; /* no blank */
     ARRAY(struct sample) samples;
+    struct heap heap;
+    struct side_value sides[VALUE_COUNT];
     TABLE(struct warning) warnings; /* no blank */
     TABLE(struct note) notes;       /* no blank */
 
@@ -327,6 +360,17 @@ void profile_frames(const struct profile *profile, uint32_t stack, id_array *fra
 
 /* The value of a key in a set of labels, or NULL. */
 const char *profile_label(const struct profile *profile, uint32_t labels, const char *key);
+
+static inline unsigned profile_wanted_values(const struct profile *profile)
+{
+    return VALUE_BIT(profile->query.value) | profile->query.side_values;
+}
+
+/* Whether its samples are of sampler's own events, whose values have margins. */
+static inline bool profile_is_of_events(const struct profile *profile)
+{
+    return profile->recording.values & VALUE_BIT(profile->query.value);
+}
 
 static inline const struct function *function_of(const struct profile *profile, uint32_t frame)
 {

@@ -93,7 +93,7 @@ static void divide(struct amount *amount, double divisor)
 static void divide_all(struct profile *profile, double divisor)
 {
     FOR_EACH (tally, &profile->tallies)
-        divide(&tally->amount, divisor);
+        divide(&tally->amount, tally->side ? 1 : divisor);
     FOR_EACH (thread, &profile->threads)
         divide(&thread->amount, divisor);
     FOR_EACH (sample, &profile->samples)
@@ -116,15 +116,33 @@ void profile_measure(struct profile *profile, struct metric metric)
         divide_all(profile, metric_ns_per_unit(&metric));
 }
 
+struct sample event_as_sample(const struct event *event, enum value value, uint64_t time_ns)
+{
+    const bool is_count = value_facts[value].unit == UNIT_COUNT;
+    const double each = is_count ? 1 : event->amount;
+
+    return (struct sample){.time_ns = time_ns,
+                           .value = each * event->weight,
+                           .count = 1,
+                           .stack = event->stack,
+                           .thread = event->thread,
+                           .labels = event->labels,
+                           .of = (uint8_t)value,
+                           .variance = (float)(1 - 1 / event->weight),
+                           .grain = (float)fmax(is_count ? 0 : event->period,
+                                                each * sqrt(event->weight * (event->weight - 1)))};
+}
+
 void profile_add(struct profile *profile, struct sample sample)
 {
     const bool is_waiting = profile->stacks.items[sample.stack].flags & SAMPLE_OFF_CPU;
     /* Before the filters, since a run in which nothing passes them still counts. */
     const uint32_t run = profile->query.keep & KEEP_SLICES ? run_in_hand(profile) : 0;
+    const uint32_t side = sample.of == profile->query.value ? VALUE_NONE : sample.of;
 
-    if (profile->intake.metric.unit != profile->metric.unit)
+    if (!sample.of && profile->intake.metric.unit != profile->metric.unit)
         sample.value /= metric_ns_per_unit(&profile->metric);
-    profile->totals.unfiltered += sample.value;
+    profile->totals.unfiltered += side ? 0 : sample.value;
     profile->recording.has_untimed_samples |= sample.time_ns == 0;
     if (!(sample.count > 0) || (sample.time_ns && !clip_to_window(profile, &sample, is_waiting)))
         return;
@@ -133,17 +151,23 @@ void profile_add(struct profile *profile, struct sample sample)
     if (sample.stack == 0)
         sample.stack = profile_stack(profile, 0, profile_named_location(profile, NAME_UNKNOWN));
 
-    const struct amount amount = {sample.value, is_waiting ? sample.value : 0, sample.count,
-                                  sample.value * sample.value / sample.count,
-                                  sample.is_in_step ? sample.value : 0};
+    const struct amount amount = {sample.value,
+                                  is_waiting ? sample.value : 0,
+                                  sample.count,
+                                  sample_variance(&sample),
+                                  sample.is_in_step ? sample.value : 0,
+                                  sample.grain};
     const struct tally tally = {
         .stack = sample.stack,
         .thread = thread_to_keep(profile, sample.thread, is_waiting),
         .labels = profile->query.keep & KEEP_LABELS ? sample.labels : 0,
         .run = run,
+        .side = side,
         .slice = profile->query.keep & KEEP_SLICES ? next_slice(profile, sample.value) : 0,
     };
     add_to_tally(profile, tally, amount);
+    if (side)
+        return;
     amount_add(&profile->threads.items[sample.thread].amount, amount);
     if (profile->query.keep & KEEP_SAMPLES)
         array_push(&profile->samples, sample);

@@ -78,9 +78,9 @@ const char *diff_headline(const struct diff *diff, struct arena *arena)
     const struct verdict verdict = diff->verdict;
     const struct shift whole = diff->runs.figures[verdict.figure];
     const bool is_new = isinf(verdict.percent), is_lone = verdict.certainty == VERDICT_MEASURED;
-    const char *way = metric_is_time(&diff->after->metric)
+    const char *way = diff->after->metric.kind != METRIC_OTHER
                           ? (verdict.direction > 0 ? "Slower" : "Faster")
-                          : (verdict.direction > 0 ? "Larger" : "Smaller");
+                          : (verdict.direction > 0 ? "More" : "Less");
     const char *times = sentence(arena, "%s%s%s", figure_in_words(diff, verdict.figure).text,
                                  is_lone ? "" : " a run", second_in_words(diff).text);
     const struct phrase margin = phrase_of(" %s%s", glyph("±", "+-"),
@@ -89,7 +89,7 @@ const char *diff_headline(const struct diff *diff, struct arena *arena)
         is_new ? phrase_of("from nothing") : phrase_of("by %s", in_percent(verdict.percent).text);
 
     if (diff_obstacle(diff) || spike_is_headline(diff))
-        return sentence(arena, "No verdict on time: %s.",
+        return sentence(arena, "No verdict on %s: %s.", metric_noun(&diff->after->metric),
                         diff_obstacle(diff) ? diff_obstacle(diff) : diff_spike_words(diff, arena));
     if (is_lone && verdict.direction == 0)
         return sentence(arena, "No clear change, in one run a side: %s.", times);
@@ -219,8 +219,10 @@ static void remark_on_runs(struct remarks *remarks, const struct diff *diff)
     if (diff->runs.spike.source && !spike_is_headline(diff))
         remark(remarks, "The run in %s.", diff_spike_words(diff, remarks->arena));
     if (diff->likeness.is_partial)
-        remark(remarks, "A side is only part of a run, so its time depends on how long it was "
-                        "recorded; --shares does not.");
+        remark(remarks,
+               "A side is only part of a run, so its %s depends on how long it was "
+               "recorded; --shares does not.",
+               metric_noun(&diff->after->metric));
     if (diff->likeness.failure)
         remark(remarks, "They may not have done the same work: a run ended with %s.",
                summary_ending(diff->likeness.failure).text);
@@ -235,7 +237,8 @@ text_array diff_remarks(const struct diff *diff, struct arena *arena)
 
     remark_on_names(&remarks, diff);
     if (!diff_obstacle(diff) && metric_is_time(&diff->after->metric)) {
-        remark_on_other_times(&remarks, diff);
+        if (diff->after->metric.kind != METRIC_OTHER)
+            remark_on_other_times(&remarks, diff);
         remark_on_drift(&remarks, diff);
     }
     if (!diff_obstacle(diff))

@@ -8,6 +8,8 @@
 /* Modules line up at this column of the names, unless all the names are shorter. */
 enum { USUAL_NAME_COLUMNS = 48 };
 
+enum { LEAST_COLUMNS_FOR_VALUES = 80 };
+
 static int name_width(const struct profile *profile, uint32_t function)
 {
     return text_width(profile->functions.items[function].shown_name);
@@ -31,8 +33,11 @@ void print_flat(const struct profile *profile, struct tallies tallies, struct am
                 double least_percent, struct ranking ranking)
 {
     function_totals rows = function_totals_of(profile, tallies);
-    const struct phrase figures = phrase_of("%-*s%-*s%s ", SHARE_COLUMNS, "   self", SHARE_COLUMNS,
-                                            "  total", waiting_heading(whole));
+    const bool has_values =
+        profile_is_of_events(profile) && terminal()->columns >= LEAST_COLUMNS_FOR_VALUES;
+    const struct phrase figures =
+        phrase_of("%-*s%-*s%s ", SHARE_COLUMNS, "   self",
+                  SHARE_COLUMNS + has_values * VALUE_COLUMNS, "  total", waiting_heading(whole));
     const int columns = terminal()->columns - print_styled(STYLE_BOLD, figures.text, ANY_WIDTH);
     int widest = 0;
 
@@ -47,6 +52,8 @@ void print_flat(const struct profile *profile, struct tallies tallies, struct am
             continue;
         print_share(row->self, whole);
         print_share(row->total, whole);
+        if (has_values)
+            print_value(&profile->metric, row->total, whole);
         print_waiting(row->total, whole);
         putchar(' ');
         print_module(function, print_function(function, columns), widest, columns);

@@ -92,6 +92,8 @@ static void print_extent(const struct profile *profile, struct lines *lines)
         print_fact(lines, ",",
                    phrase_of("%s (one every %s)", samples.text,
                              in_time_units(summary_achieved_interval_ns(profile)).text));
+    else if (profile_is_of_events(profile))
+        print_fact(lines, ",", samples);
     if (*elapsed.text)
         print_fact(lines, ",", elapsed);
     if (is_timed && clock != CLOCK_UNKNOWN)

@@ -14,8 +14,29 @@ static void put_amount(struct json_writer *json, const struct profile *profile,
 {
     json_put_number(json, "samples", amount.samples);
     json_put_number(json, "total", amount.value);
+    if (profile_is_of_events(profile))
+        json_put_number(json, "margin", amount_value_margin(amount, profile->totals.all));
     json_put_number(json, "seconds", metric_seconds(&profile->metric, amount.value));
     json_put_number(json, "waiting_seconds", metric_seconds(&profile->metric, amount.waiting));
+}
+
+static void put_values(struct json_writer *json, const struct profile *profile)
+{
+    json_open(json, "values", '[');
+    for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
+        const struct amount all =
+            value == profile->query.value ? profile->totals.all : profile->sides[value].all;
+        if (!(profile->recording.values & profile_wanted_values(profile) & VALUE_BIT(value)))
+            continue;
+        json_open(json, NULL, '{');
+        json_put_text(json, "value", value_facts[value].name);
+        json_put_text(json, "unit", value_metric(value, 0).unit_name);
+        json_put_number(json, "samples", all.samples);
+        json_put_number(json, "total", all.value);
+        json_put_number(json, "margin", amount_value_margin(all, all));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
 }
 
 static void put_summary(struct json_writer *json, const struct profile *profile)
@@ -101,9 +122,11 @@ static void put_processes_and_threads(struct json_writer *json, const struct pro
     json_close(json, ']');
 }
 
-static void put_shares(struct json_writer *json, const struct function *function,
+static void put_shares(struct json_writer *json, const struct profile *profile, uint32_t id,
                        struct amount self, struct amount total, struct amount whole)
 {
+    const struct function *function = &profile->functions.items[id];
+
     json_put_text(json, "name", function->name);
     json_put_text(json, "module", function->module);
     json_put_number(json, "self_percent", percent_of(self.value, whole.value));
@@ -111,6 +134,12 @@ static void put_shares(struct json_writer *json, const struct function *function
     json_put_number(json, "margin_percent", amount_margin(total, whole));
     json_put_number(json, "self_margin_percent", amount_margin(self, whole));
     json_put_number(json, "waiting_percent", percent_of(total.waiting, whole.value));
+    if (profile_is_of_events(profile)) {
+        json_put_number(json, "self", self.value);
+        json_put_number(json, "self_margin", amount_value_margin(self, whole));
+        json_put_number(json, "total", total.value);
+        json_put_number(json, "margin", amount_value_margin(total, whole));
+    }
 }
 
 static void put_functions(struct json_writer *json, const struct profile *profile,
@@ -123,7 +152,7 @@ static void put_functions(struct json_writer *json, const struct profile *profil
     FOR_EACH (row, &rows) {
         const struct function *function = &profile->functions.items[row->function];
         json_open(json, NULL, '{');
-        put_shares(json, function, row->self, row->total, whole);
+        put_shares(json, profile, row->function, row->self, row->total, whole);
         json_put_text(json, "file", function->file);
         json_put_number(json, "line", function->line);
         json_close(json, '}');
@@ -146,7 +175,7 @@ static void put_calls(struct json_writer *json, const struct profile *profile,
         json_open(json, NULL, '{');
         json_put_number(json, "id", id);
         json_put_number(json, "parent", call->parent);
-        put_shares(json, &profile->functions.items[call->function], call->self, call->total, whole);
+        put_shares(json, profile, call->function, call->self, call->total, whole);
         json_put_bool(json, "inlined", call->is_inlined);
         json_close(json, '}');
     }
@@ -185,6 +214,7 @@ void print_json_report(const struct profile *profile, const struct report *repor
 
     json_open(&json, NULL, '{');
     put_summary(&json, profile);
+    put_values(&json, profile);
     put_processes_and_threads(&json, profile);
     put_functions(&json, profile, report, all_tallies(profile), profile->totals.all);
     put_calls(&json, profile, report, all_tallies(profile), profile->totals.all);

@@ -10,6 +10,7 @@
 #include "views/header.h"
 #include "views/hot_spots.h"
 #include "views/idle.h"
+#include "views/sites.h"
 #include "views/terminal.h"
 #include "views/tree.h"
 
@@ -27,7 +28,7 @@ static int print_if_too_few(const struct profile *profile, double samples)
 {
     const int columns = terminal()->columns;
 
-    if (samples >= ENOUGH_SAMPLES ||
+    if (samples >= ENOUGH_SAMPLES || profile_is_of_events(profile) ||
         (!metric_is_time(&profile->metric) && profile->metric.period == 0))
         return 0;
     const struct phrase fact =
@@ -76,15 +77,16 @@ static void print_view(const struct profile *profile, const struct report *repor
 {
     const int rows = MAX(terminal()->rows - header_rows - ROWS_AROUND_VIEW, FEWEST_ROWS);
     const int hottest_rows = MIN(rows * 3 / 10, MOST_HOTTEST_ROWS);
+    const double least_percent =
+        report->least_percent < 0 ? OVERVIEW_LEAST_PERCENT : report->least_percent;
 
     if (report->view == VIEW_FLAT) {
         print_flat(profile, tallies, whole, MAX(report->least_percent, 0), report->ranking);
     } else if (report->view == VIEW_OVERVIEW) {
         print_calls(profile, report, tallies, whole, rows - hottest_rows);
         putchar('\n');
-        print_hottest(profile, tallies, whole,
-                      report->least_percent < 0 ? OVERVIEW_LEAST_PERCENT : report->least_percent,
-                      hottest_rows, report->libraries);
+        (profile_is_of_events(profile) ? print_sites : print_hottest)(
+            profile, tallies, whole, least_percent, hottest_rows, report->libraries);
     } else {
         print_calls(profile, report, tallies, whole, rows);
     }
@@ -136,9 +138,10 @@ static void print_group_table(const struct profile *profile, const struct report
         phrase_of("%-*s%s%*s  ", SHARE_COLUMNS, "  share", waiting_heading(profile->totals.all),
                   TIME_COLUMNS, metric_heading(&profile->metric));
     const int columns = terminal()->columns - print_styled(STYLE_BOLD, figures.text, ANY_WIDTH);
-    const char *detail = is_by(report, "process") ? "ended"
-                         : is_by(report, "line")  ? "function"
-                                                  : "hottest function";
+    const char *detail = is_by(report, "process")         ? "ended"
+                         : is_by(report, "line")          ? "function"
+                         : !profile_is_of_events(profile) ? "hottest function"
+                                                          : "top function";
     int widest = text_width(report->by);
 
     FOR_EACH (group, groups)
@@ -203,10 +206,9 @@ static void print_whole(const struct profile *profile, const struct report *repo
 
 void print_report(const struct profile *profile, const struct report *report)
 {
-    const int header_rows = print_header(profile);
-
-    if (profile->totals.all.samples == 0 && !(report->by && is_by(report, "process")))
-        return;
+    const int header_rows = print_header(profile) + side_value_rows(profile);
+    const bool has_rows =
+        profile->totals.all.samples > 0 || (report->by && is_by(report, "process"));
     const bool may_fold =
         report->view == VIEW_CALLERS || (report->view == VIEW_OVERVIEW && !report->by);
     bool *libraries =
@@ -214,10 +216,13 @@ void print_report(const struct profile *profile, const struct report *report)
     struct report judged = *report;
 
     judged.libraries = libraries;
-    putchar('\n');
-    if (report->by)
+    if (has_rows)
+        putchar('\n');
+    if (has_rows && report->by)
         print_groups(profile, &judged);
-    else
+    else if (has_rows)
         print_whole(profile, &judged, header_rows);
+    if (report->view == VIEW_OVERVIEW && !report->by)
+        print_side_values(profile, libraries);
     free(libraries);
 }

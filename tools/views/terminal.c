@@ -75,6 +75,17 @@ void print_share(struct amount part, struct amount whole)
     printf("%*s", SHARE_COLUMNS - PERCENT_COLUMNS - used, "");
 }
 
+void print_value(const struct metric *metric, struct amount part, struct amount whole)
+{
+    const struct phrase figure = metric_format(metric, part.value);
+    int used = printf("%*s", MAX(0, VALUE_COLUMNS / 2 - 1 - text_width(figure.text)), "");
+
+    used += print_styled(STYLE_PLAIN, figure.text, ANY_WIDTH);
+    used += printf(" ");
+    used += print_styled(STYLE_FAINT, value_margin_in_words(metric, part, whole).text, ANY_WIDTH);
+    printf("%*s", MAX(0, VALUE_COLUMNS - used), "");
+}
+
 void print_waiting(struct amount part, struct amount whole)
 {
     if (whole.waiting > 0) {

@@ -22,13 +22,16 @@ int print_styled(enum style style, const char *text, int columns);
 /* One of two spellings, by the locale. */
 const char *glyph(const char *unicode, const char *ascii);
 
-enum { PERCENT_COLUMNS = 7, SHARE_COLUMNS = PERCENT_COLUMNS + 8 };
+enum { PERCENT_COLUMNS = 7, SHARE_COLUMNS = PERCENT_COLUMNS + 8, VALUE_COLUMNS = 24 };
 
 /* "  50.1%", in PERCENT_COLUMNS. */
 void print_percent(double part, double whole);
 
 /* "  50.1% ±1.0   ", in SHARE_COLUMNS. */
 void print_share(struct amount part, struct amount whole);
+
+/* " 256.00 MiB ±22.00 MiB  ", in VALUE_COLUMNS. Only events have such margins. */
+void print_value(const struct metric *metric, struct amount part, struct amount whole);
 
 /* A column, and its heading, that are there only if some of the whole was spent waiting. */
 void print_waiting(struct amount part, struct amount whole);

@@ -32,7 +32,7 @@ include demo/demo.mk
 include tests/tests.mk
 include tests/lint.mk
 
-all: build/libsampler.so build/$(SONAME) build/sampler $(AGENT)
+all: build/libsampler.so build/$(SONAME) build/sampler $(WRAPPERS) $(AGENT)
 
 # Packages, by Debian's and Ubuntu's names --------------------------------------------------------
 
@@ -73,7 +73,7 @@ LIBRARY_FILE := libsampler.so.$(VERSION)
 INSTALLED := $(BINDIR)/sampler $(INCLUDEDIR)/sampler.h $(DATADIR)/man/man1/sampler.1 \
              $(DATADIR)/bash-completion/completions/sampler $(LIBDIR)/pkgconfig/sampler.pc \
              $(DATADIR)/zsh/site-functions/_sampler $(DATADIR)/fish/vendor_completions.d/sampler.fish \
-             $(addprefix $(LIBDIR)/,$(LIBRARY_FILE) $(SONAME) libsampler.so libsampler-jvm.so)
+             $(addprefix $(LIBDIR)/,$(LIBRARY_FILE) $(SONAME) libsampler.so libsampler-jvm.so $(notdir $(WRAPPERS)))
 REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then /sbin/ldconfig; fi
 
 .PHONY: install uninstall dist
@@ -85,7 +85,7 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/zsh/site-functions" tools/completion/_sampler
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d" tools/completion/sampler.fish
 	install -D -m 755 build/libsampler.so "$(DESTDIR)$(LIBDIR)/$(LIBRARY_FILE)"
-	$(if $(AGENT),install -m 755 $(AGENT) "$(DESTDIR)$(LIBDIR)")
+	install -m 755 $(WRAPPERS) $(AGENT) "$(DESTDIR)$(LIBDIR)"
 	ln -sf $(LIBRARY_FILE) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libsampler.so"
 	sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \

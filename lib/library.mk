@@ -40,3 +40,22 @@ build/libsampler.so: $(LIBRARY_OBJECTS) lib/libsampler.map
 
 build/$(SONAME): build/libsampler.so
 	ln -sf $(<F) $@
+
+# The wrappers that are loaded only on request: lib/NAME becomes build/libsampler-NAME.so.
+WRAPPER_NAMES := $(notdir $(wildcard lib/heap lib/locks))
+WRAPPERS := $(WRAPPER_NAMES:%=build/libsampler-%.so)
+objects_of = $(patsubst %.c,build/obj/library/%.o,$(1))
+
+build/obj/library/lib/heap/%.o build/obj/library/lib/locks/%.o: LIBRARY_FLAGS += -fno-lto
+
+build/libsampler-heap.so: $(call objects_of,$(wildcard lib/heap/*.c))
+build/libsampler-locks.so: $(call objects_of,$(wildcard lib/locks/*.c))
+
+$(WRAPPERS): build/obj/library/common.a lib/libsampler.map
+	$(CC) $(CFLAGS) $(LIBRARY_FLAGS) $(LDFLAGS) $(subst $(SONAME),$(@F),$(LIBRARY_LINK)) \
+	    $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) -o $@
+
+# What they may borrow, each as a copy of its own.
+build/obj/library/common.a: $(call objects_of,$(wildcard lib/arch/$(ARCH)/*.c lib/signal/base/*.c) \
+                                              $(addprefix lib/lifecycle/linking/,next.c symbol_versions.c))
+	rm -f $@ && $(AR) qcs $@ $^

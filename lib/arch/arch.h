@@ -84,6 +84,10 @@ void arch_repeat_failed_call(ucontext_t *context, long number);
 /* Calls function(argument) with the stack pointer at `top`, which is aligned to 16 bytes. */
 void arch_call_on_stack(void *argument, void (*function)(void *), uintptr_t top);
 
+/* Stores the values of the registers that a call keeps, as they will be when this one has returned.
+ */
+void arch_save_registers(struct registers *registers);
+
 /* The lowest address of the kernel's signal frame. */
 uintptr_t arch_signal_frame(const ucontext_t *context);
 

@@ -6,13 +6,16 @@
 #include "lifecycle/run.h"
 #include "lifecycle/threads.h"
 #include "lifecycle/wall/observer.h"
+#include "lifecycle/wrappers.h"
 #include "signal/base/fork.h"
 #include "signal/base/libc.h"
 #include "signal/base/message.h"
 #include "signal/base/seccomp.h"
 #include "signal/program/ending.h"
 #include "signal/record/drain.h"
+#include "signal/record/event_store.h"
 #include "signal/record/file/output.h"
+#include "signal/sample/events.h"
 #include "signal/sample/sampling.h"
 #include "signal/state/notes.h"
 #include "signal/unwind/rules/rule_lookup.h"
@@ -42,6 +45,8 @@ static void begin_image(enum session_state state, uint64_t loading_ns)
 
     process.mode = session->mode;
     process.interval_ns = session->interval_ns;
+    process.heap_period = sampler_events.heap_period();
+    process.records_locks = sampler_events.records_locks();
     process.cpu_at_start_ns = is_sampled ? loading_ns : 0;
     drain_begin_image(&process);
     drain_count_cpu(is_sampled);
@@ -59,6 +64,7 @@ static void begin_session(struct settings settings, uint64_t loading_ns)
 
     seccomp_trust(settings.safe_filters);
     session_configure(&settings, run_leader(), sys_time(CLOCK_REALTIME) - run_start_ns());
+    wrappers_begin(&settings);
     if (old_toggle)
         handlers_take_over(old_toggle);
     if (session->toggle_signal)
@@ -110,6 +116,7 @@ static int stop(enum ending how)
     sampling_stop();
     const int error = drain_flush(&(struct end_record){.how = how});
     drain_close();
+    event_store_free_all_blocks(); /* from now on, their frees would be missed */
     return error;
 }
 

@@ -72,14 +72,20 @@ static bool names_us(const char *file_name, size_t length)
            strncmp(file_name, "libsampler.so", strlen("libsampler.so")) == 0;
 }
 
-/* The loader splits the list at spaces and colons. Returns our entry, or NULL. */
-static const char *find_us(const char *list)
+static bool names_any_of_ours(const char *file_name, size_t length)
+{
+    return names_us(file_name, length) ||
+           strncmp(file_name, "libsampler-", strlen("libsampler-")) == 0;
+}
+
+/* The loader splits the list at spaces and colons. Returns the first such entry, or NULL. */
+static const char *find_entry(const char *list, bool (*is_wanted)(const char *, size_t))
 {
     for (const char *entry = list, *name = list, *end = list; entry; end++) {
         if (*end == '/') {
             name = end + 1;
         } else if (!*end || *end == ' ' || *end == ':') {
-            if (end > name && names_us(name, (size_t)(end - name)))
+            if (end > name && is_wanted(name, (size_t)(end - name)))
                 return entry;
             entry = name = *end ? end + 1 : NULL;
         }
@@ -89,7 +95,7 @@ static const char *find_us(const char *list)
 
 bool environment_preloads_us(char *const *variables)
 {
-    return find_us(find(variables, "LD_PRELOAD")) != NULL;
+    return find_entry(find(variables, "LD_PRELOAD"), names_us) != NULL;
 }
 
 static size_t count_of(char *const *variables)
@@ -114,7 +120,8 @@ char *const *environment_without_us(char *const *variables, void *room)
     char **const copy = room;
     char *const assignment = memcpy(copy + count + 1, original, strlen(original) + 1);
 
-    for (char *own; (own = (char *)find_us(assignment + strlen("LD_PRELOAD=")));) {
+    for (char *own;
+         (own = (char *)find_entry(assignment + strlen("LD_PRELOAD="), names_any_of_ours));) {
         const char *rest = own + strcspn(own, " :");
         rest += *rest != '\0';
         memmove(own, rest, strlen(rest) + 1);
@@ -137,17 +144,26 @@ char *const *environment_with(char *const *variables, const char *assignment, vo
     return room;
 }
 
+static void anchor(const char *path)
+{
+    const char *list = environment_get("LD_PRELOAD"), *own = list ? strstr(list, path) : NULL;
+    static char *volatile assignment;
+    char absolute[PATH_MAX], *const earlier = assignment;
+
+    if (path[0] == '/' || !strchr(path, '/') || !own || (own > list && !strchr(" :", own[-1])) ||
+        !own_files_resolve(path, absolute) || strpbrk(absolute, " :") ||
+        asprintf((char **)&assignment, "LD_PRELOAD=%.*s%s%s", (int)(own - list), list, absolute,
+                 own + strlen(path)) < 0)
+        return;
+    environment_put(assignment);
+    free(earlier);
+}
+
 void environment_anchor_preload(void)
 {
-    const char *list = environment_get("LD_PRELOAD"), *own = list ? strstr(list, own_path) : NULL;
-    static char *volatile assignment;
-    char absolute[PATH_MAX];
-
-    if (own_path[0] == '/' || !strchr(own_path, '/') || !own ||
-        (own > list && !strchr(" :", own[-1])) || !own_files_resolve(own_path, absolute) ||
-        strpbrk(absolute, " :"))
-        return;
-    if (asprintf((char **)&assignment, "LD_PRELOAD=%.*s%s%s", (int)(own - list), list, absolute,
-                 own + strlen(own_path)) > 0)
-        environment_put(assignment);
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        const char *const name = basename(map->l_name);
+        if (names_any_of_ours(name, strlen(name)))
+            anchor(map->l_name);
+    }
 }

@@ -23,8 +23,8 @@ size_t environment_copy_size(char *const *variables);
 char *const *environment_without_us(char *const *variables, void *room);
 char *const *environment_with(char *const *variables, const char *assignment, void *room);
 
-/* Makes a relative path to us in LD_PRELOAD absolute. A child in another folder would otherwise
- * get an error from the loader, and no profile. */
+/* Makes a relative path to any of our libraries in LD_PRELOAD absolute. A child in another folder
+ * would otherwise get an error from the loader, and no profile. */
 void environment_anchor_preload(void);
 
 #endif

@@ -136,6 +136,49 @@ static const char *read_safe_filters(const char *text, struct settings *settings
     return is_whole_number(text, &settings->safe_filters) ? NULL : "is not a number of filters";
 }
 
+static enum wish wish_of(const char *text)
+{
+    return strcasecmp(text, "on") == 0                              ? WISH_ON
+           : strcasecmp(text, "off") == 0 || strcmp(text, "0") == 0 ? WISH_OFF
+                                                                    : WISH_NONE;
+}
+
+/* 4096, 64k, 64KB and 64KiB. Returns 0 for anything else. */
+static uint64_t bytes_in(const char *text)
+{
+    static const char prefixes[] = "kKmMgG";
+    const size_t digits = strspn(text, "0123456789");
+    const char *unit = text + digits + strspn(text + digits, " ");
+    const char *const prefix = *unit ? strchr(prefixes, *unit) : NULL;
+
+    if (prefix)
+        unit += strcasecmp(unit + 1, "iB") == 0 ? 2 : 1;
+    if (digits > 10 || (*unit && strcasecmp(unit, "B") != 0))
+        return 0;
+    return digits ? strtoull(text, NULL, 10) << (prefix ? (prefix - prefixes) / 2 * 10 + 10 : 0)
+                  : 0;
+}
+
+static const char *read_heap(const char *text, struct settings *settings)
+{
+    const uint64_t bytes = bytes_in(text);
+
+    settings->heap = wish_of(text);
+    if (settings->heap != WISH_NONE)
+        return NULL;
+    if (bytes == 0 || bytes > 1 << 30)
+        return "is not on, off or a number of bytes up to 1G, such as 64k";
+    settings->heap = WISH_ON;
+    settings->heap_period = bytes;
+    return NULL;
+}
+
+static const char *read_locks(const char *text, struct settings *settings)
+{
+    settings->locks = strcmp(text, "1") == 0 ? WISH_ON : wish_of(text);
+    return settings->locks == WISH_NONE ? "is not on or off" : NULL;
+}
+
 static const struct setting {
     const char *name;
     const char *(*read)(const char *text, struct settings *settings);
@@ -148,6 +191,8 @@ static const struct setting {
     {"SAMPLER_TOGGLE", read_toggle, "no signal will pause sampling"},
     {"SAMPLER_ROTATE", read_rotate, "writing one file"},
     {"SAMPLER_KEEP", read_keep, "deleting no file"},
+    {"SAMPLER_HEAP", read_heap, "ignoring it"},
+    {"SAMPLER_LOCKS", read_locks, "ignoring it"},
     {"SAMPLER_SAFE_FILTERS", read_safe_filters, "trusting none"},
 };
 
@@ -164,7 +209,8 @@ static void copy_trimmed(const char *value, char *copy, size_t capacity)
 
 struct settings settings_read(settings_lookup *lookup, settings_complaint *complain)
 {
-    struct settings settings = {.output = lookup("SAMPLER_OUTPUT"), .interval_ns = NS_PER_MS};
+    struct settings settings = {
+        .output = lookup("SAMPLER_OUTPUT"), .interval_ns = NS_PER_MS, .heap_period = 512 << 10};
 
     for (const struct setting *row = table; row < table + sizeof table / sizeof *table; row++) {
         const char *value = lookup(row->name);

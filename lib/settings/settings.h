@@ -5,6 +5,13 @@
 
 #include "format/records.h"
 
+/* The wrappers of the allocator and of locks, beside the library. */
+#define HEAP_LIBRARY "libsampler-heap.so"
+#define LOCKS_LIBRARY "libsampler-locks.so"
+
+/* With no wish, wrappers are at work if they have been preloaded. */
+enum wish { WISH_NONE, WISH_ON, WISH_OFF };
+
 struct settings {
     const char *output; /* or NULL */
     enum profile_mode mode;
@@ -17,6 +24,8 @@ struct settings {
     int toggle_signal;    /* or 0 */
     uint64_t rotate_ns;   /* or 0 */
     uint64_t keep;        /* or 0 */
+    enum wish heap, locks;
+    uint64_t heap_period; /* in bytes */
 };
 
 /* Gives a variable's value, which must last, or NULL. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "commands/command.h"
+#include "commands/options.h"
 #include "support/shell.h"
 #include "support/synthetic.h"
 
@@ -34,7 +35,7 @@ static void write_table(const struct command *command)
     for (size_t i = 0; (option = command_option(command, i)); i++) {
         if (option->letter)
             fprintf(table, "-%c, ", option->letter);
-        fprintf(table, "--%s%s%s\n", option->name, option->value ? " " : "",
+        fprintf(table, "--%s%s%s\n", option->name, option_may_lack_value(option) ? "" : " ",
                 option->value ? option->value : "");
     }
     ck_assert(ftell(table) > 0 && fclose(table) == 0);
@@ -69,9 +70,10 @@ END_TEST
 START_TEST(help_has_the_commands_options)
 {
     write_table(commands[_i]);
-    shell_output("sampler %s --help | grep -oP '^  \\K(-., )?--[a-z-]+( [A-Z|=]+\\b)?' | "
-                 "diff table -",
-                 commands[_i]->name);
+    shell_output(
+        "sampler %s --help | grep -oP '^  \\K(-., )?--[a-z-]+( [A-Z|=]+\\b|\\[=[A-Z]+])?' | "
+        "diff table -",
+        commands[_i]->name);
     shell_output("! sampler %s --help | grep '.\\{101\\}'", commands[_i]->name);
 }
 END_TEST
@@ -106,7 +108,7 @@ START_TEST(completion_has_the_commands_options)
     for (size_t i = 0; (option = command_option(command, i)); i++) {
         ck_assert_str_eq(
             shell_output(COMPLETION "offers %s --%s --hel", command->name, option->name),
-            option->value ? "\n" : "--help\n");
+            option_may_lack_value(option) ? "--help\n" : "\n");
         if (option->letter)
             ck_assert_str_eq(
                 shell_output(COMPLETION "offers %s -%c --hel", command->name, option->letter),

@@ -7,7 +7,8 @@ cd "$1"
 
 # In lib, a folder may use the rows above it, and not the rest of its own row.
 rows=(format settings path arch signal/base signal/state "signal/unwind signal/record signal/clock"
-    signal/guard signal/program signal/language signal/sample lifecycle runtimes interpose jvm)
+    signal/guard signal/program signal/language signal/sample lifecycle runtimes interpose
+    "jvm heap locks")
 declare -A may_know=(
     [tools/base]="format settings path"
     [tools/model]="format settings base"

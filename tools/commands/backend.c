@@ -31,6 +31,8 @@ static const char *unfit_setting(void)
            : settings.toggle_signal                      ? "--toggle"
            : settings.rotate_ns                          ? "--rotate"
            : settings.keep                               ? "--keep"
+           : settings.heap == WISH_ON                    ? "--heap"
+           : settings.locks == WISH_ON                   ? "--locks"
                                                          : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/proc.h"
+#include "commands/options.h"
 #include "commands/reading.h"
 #include "export/export.h"
 
@@ -117,7 +118,7 @@ static const struct option *option_with_value(const struct command *command, con
     for (size_t i = 0; (option = command_option(command, i)); i++) {
         if (strcmp(name.text, phrase_of("--%s", option->name).text) == 0 ||
             strcmp(name.text, (char[]){'-', option->letter, 0}) == 0)
-            return option->value ? option : NULL;
+            return option_may_lack_value(option) ? NULL : option;
     }
     return NULL;
 }

@@ -1,4 +1,5 @@
 #include "commands/help.h"
+#include "commands/options.h"
 
 #include <string.h>
 
@@ -12,7 +13,8 @@ static void print_options(const struct option *option)
         const struct phrase letter =
             option->letter ? phrase_of("-%c, ", option->letter) : (struct phrase){""};
         const struct phrase usage =
-            phrase_of("%s--%s %s", letter.text, option->name, option->value ? option->value : "");
+            phrase_of("%s--%s%s%s", letter.text, option->name,
+                      option_may_lack_value(option) ? "" : " ", option->value ? option->value : "");
         printf("  %-*s %s\n", OPTION_COLUMNS, usage.text, option->help);
     }
 }

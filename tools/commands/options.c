@@ -48,12 +48,12 @@ static bool parse_option(struct arguments *arguments, const struct command *comm
         value = strchr(word, '=') + 1;
     else if (word[1] != '-' && word[2])
         value = word + 2;
-    else if (option->value && (*words)[1])
+    else if (!option_may_lack_value(option) && (*words)[1])
         value = *++*words;
 
     if (value && !option->value)
         return complain("--%s takes no value", option->name);
-    if (!value && option->value)
+    if (!value && !option_may_lack_value(option))
         return complain("--%s needs a value: %s", option->name, option->value);
     array_push(&arguments->options, (struct given_option){option, value ? value : ""});
     return true;

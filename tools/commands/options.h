@@ -10,6 +10,12 @@
 bool arguments_parse(struct arguments *arguments, const struct command *command, char **words);
 void arguments_free(struct arguments *arguments);
 
+/* Such a value, "[=BYTES]" in the table, is only ever given after "=". */
+static inline bool option_may_lack_value(const struct option *option)
+{
+    return !option->value || option->value[0] == '[';
+}
+
 /* The last value given, "" for an option that takes none, or NULL if it was not given. */
 const char *option_value(const struct arguments *arguments, const char *name);
 

@@ -30,6 +30,8 @@ const struct option recording_options[] = {
     {"toggle", 0, "SIGNAL", "pause and resume on this signal, such as USR2"},
     {"rotate", 0, "TIME", "start a new file this often"},
     {"keep", 0, "COUNT", "keep only this many of the newest rotated files"},
+    {"heap", 0, "[=BYTES]", "also sample allocations: one in each 512k bytes by default"},
+    {"locks", 0, NULL, "also record waits for locks, and who held them"},
     {"outside", 0, NULL, "record out of process: for static programs and Go"},
     {"kernel", 0, NULL, "add kernel stacks; records out of process, and needs privilege"},
     {0},
@@ -68,8 +70,11 @@ bool recording_export_settings(const struct arguments *arguments)
     for (const struct option *option = recording_options; option->name; option++) {
         const char *value = option_value(arguments, option->name);
         if (value && option->value)
-            setenv(variable_for(option).text, value, 1);
+            setenv(variable_for(option).text,
+                   *value || !option_may_lack_value(option) ? value : "on", 1);
     }
+    if (option_value(arguments, "locks"))
+        setenv("SAMPLER_LOCKS", "on", 1);
     unsetenv("SAMPLER_RUN"); /* this is a run of its own, even inside another */
     given = arguments;
     settings_read(look_up, refuse_option);

@@ -9,12 +9,13 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "settings/settings.h"
 
-static bool holds_library(const char *folder)
+static bool holds(const char *folder, const char *library)
 {
     char path[2 * PATH_MAX];
 
-    snprintf(path, sizeof path, "%s/" SAMPLER_SONAME, folder);
+    snprintf(path, sizeof path, "%s/%s", folder, library);
     return access(path, R_OK) == 0;
 }
 
@@ -28,7 +29,7 @@ static bool find_folder(char folder[PATH_MAX])
         *strrchr(own, '/') = '\0';
         for (size_t i = 0; i < LENGTH(places); i++) {
             snprintf(candidate, sizeof candidate, "%s/%s", own, places[i]);
-            if (realpath(candidate, folder) && holds_library(folder))
+            if (realpath(candidate, folder) && holds(folder, SAMPLER_SONAME))
                 return true;
         }
     }
@@ -59,20 +60,36 @@ static void begin_new_run(void)
            phrase_of("%d:%lld%09ld", getpid(), (long long)used.tv_sec, used.tv_nsec).text, 1);
 }
 
+static const char *look_up(const char *name)
+{
+    return getenv(name);
+}
+
 bool library_preload(void)
 {
+    const struct settings settings = settings_read(look_up, NULL);
+    const char *const libraries[] = {settings.locks == WISH_ON ? LOCKS_LIBRARY : NULL,
+                                     settings.heap == WISH_ON ? HEAP_LIBRARY : NULL,
+                                     SAMPLER_SONAME};
     char folder[PATH_MAX];
 
     if (!find_folder(folder))
         return complain("cannot find " SAMPLER_SONAME " beside this program, in its ../lib or on "
                         "the loader's path; add its folder to LD_LIBRARY_PATH");
+    for (size_t i = 0; i < LENGTH(libraries); i++) {
+        if (libraries[i] && !holds(folder, libraries[i]))
+            return complain("cannot find %s in %s, beside " SAMPLER_SONAME, libraries[i], folder);
+    }
     if (strchr(folder, ':'))
         return complain("the loader cannot preload from %s, which has a colon in it", folder);
     if (strchr(folder, ' ')) { /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not */
         prepend("LD_LIBRARY_PATH", folder, "");
         folder[0] = '\0';
     }
-    prepend("LD_PRELOAD", folder, SAMPLER_SONAME);
+    for (size_t i = 0; i < LENGTH(libraries); i++) {
+        if (libraries[i])
+            prepend("LD_PRELOAD", folder, libraries[i]);
+    }
     begin_new_run();
     return true;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Puts it in LD_PRELOAD, before whatever is there. */
+/* Puts it in LD_PRELOAD, with the wrappers that the settings ask for, before whatever is there. */
 bool library_preload(void);
 
 /* To be freed by the caller; or NULL. */

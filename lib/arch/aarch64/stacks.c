@@ -11,6 +11,11 @@ FUNCTION(arch_call_on_stack,
          ".cfi_def_cfa x29, 16\n .cfi_offset x29, -16\n .cfi_offset x30, -8\n"
          "mov sp, x2\n blr x1\n mov sp, x29\n ldp x29, x30, [sp], 16\n ret\n .cfi_endproc");
 
+FUNCTION(arch_save_registers,
+         ".cfi_startproc\n .irp number, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30\n"
+         "str x\\number, [x0, \\number * 8]\n .endr\n"
+         "mov x1, sp\n stp x1, x30, [x0, 31 * 8]\n ret\n .cfi_endproc");
+
 /* Sets the mask, and starts the handler on the frame that begins with `info`. It returns to the
  * same two instructions as the kernel's own, with no unwind data: unwinders know them by sight. */
 _Noreturn void enter_handler(long number, uintptr_t info, uintptr_t frame_record,

@@ -12,6 +12,15 @@ arch_call_on_stack(__attribute__((unused)) void *argument,
             "leave\n .cfi_def_cfa %rsp, 8\n ret");
 }
 
+__attribute__((naked, noinline)) void
+arch_save_registers(__attribute__((unused)) struct registers *registers)
+{
+    __asm__("mov %rbx, 3*8(%rdi)\n mov %rbp, 6*8(%rdi)\n"
+            ".irp number, 12, 13, 14, 15\n mov %r\\number, \\number*8(%rdi)\n .endr\n"
+            "lea 8(%rsp), %rax\n mov %rax, 7*8(%rdi)\n"
+            "mov (%rsp), %rax\n mov %rax, 16*8(%rdi)\n ret");
+}
+
 /* The kernel's signal frame starts with the handler's return address, just below the context. */
 uintptr_t arch_signal_frame(const ucontext_t *context)
 {

@@ -9,4 +9,7 @@
  * finds. Where the kernel refuses, they stay hidden. */
 void symbol_versions_publish(bool (*is_wanted)(const char *name));
 
+/* Keeps the loader from binding any more references to those symbols. */
+void symbol_versions_withdraw(bool (*is_unwanted)(const char *name));
+
 #endif

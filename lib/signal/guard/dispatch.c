@@ -84,6 +84,12 @@ bool dispatch_prepare_to_trap(void)
     return atomic_compare_exchange_strong(&selector, &(uint16_t){ALLOW}, ABOUT_TO_TRAP);
 }
 
+bool dispatch_suspend_trapping(void)
+{
+    return selector == TRAP &&
+           atomic_compare_exchange_strong(&selector, &(uint16_t){TRAP}, ABOUT_TO_TRAP);
+}
+
 bool dispatch_commit_to_trap(void)
 {
     return atomic_compare_exchange_strong(&selector, &(uint16_t){ABOUT_TO_TRAP}, TRAP);

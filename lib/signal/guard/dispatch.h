@@ -33,6 +33,9 @@ _Noreturn void dispatch_return_to(ucontext_t *context);
 bool dispatch_prepare_to_trap(void);
 bool dispatch_commit_to_trap(void);
 
+/* Goes back to between those two. Returns false if calls were not being trapped. */
+bool dispatch_suspend_trapping(void);
+
 /* SIGSYS must not be blocked while calls are trapped. The first takes it out of the mask that a
  * handler returns to. The second puts it back, if it was there, before the program can look. */
 void dispatch_unblock_sigsys(ucontext_t *context);

@@ -156,6 +156,24 @@ static bool rise_without_signal(struct thread *thread)
     return is_up;
 }
 
+/* A handler that comes meanwhile puts the guard up itself, or disarms the timer. */
+bool guard_step_aside(void)
+{
+    if (!dispatch_is_trapping() || dispatch_has_unblocked_sigsys())
+        return false;
+    is_rising = true;
+    is_rising = dispatch_suspend_trapping();
+    return is_rising;
+}
+
+void guard_step_back(bool was_up)
+{
+    if (!was_up)
+        return;
+    dispatch_commit_to_trap();
+    is_rising = false;
+}
+
 /* On the program's stack and under its mask, so a handler may come at any point. */
 static void after_carried_call(void)
 {

@@ -36,6 +36,11 @@ void guard_follow_handler(uint64_t mask);
 /* For the wrappers, after a wait. A thread may never meet a tick, so this stands in for one. */
 void guard_after_wait(void);
 
+/* Around calls of our own that no signal can cut short, such as those made with all signals
+ * blocked. They are then not trapped. The second is given what the first returned. */
+bool guard_step_aside(void);
+void guard_step_back(bool was_up);
+
 /* Takes every thread's guard down for good. Signals may be unblocked. */
 void guard_forbid(enum note reason);
 

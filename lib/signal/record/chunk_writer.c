@@ -33,8 +33,9 @@ void chunk_writer_add_code(struct chunk_writer *writer, struct code_record line,
         chunk_writer_add(writer, &(struct record){RECORD_CODE, .code = line}, time_ns);
 }
 
-size_t chunk_writer_add_sample(struct chunk_writer *writer, const struct sample_record *sample,
-                               struct bytes thread_name, const uint64_t *frames, size_t depth)
+/* Adds what must come before a sample or an event, and leaves room for that. */
+static struct encoder *introduce(struct chunk_writer *writer, const struct sample_record *sample,
+                                 struct bytes thread_name, const uint64_t *frames, size_t depth)
 {
     struct record named = {RECORD_CODE, .code.since_ns = sample->time_ns};
 
@@ -45,26 +46,49 @@ size_t chunk_writer_add_sample(struct chunk_writer *writer, const struct sample_
             chunk_writer_add(writer, &named, sample->time_ns);
     }
     struct encoder *const encoder = encoder_with_room(writer, sample->time_ns);
-    if (encoder_first_mention(encoder, RECORD_THREAD, intern_hash(sample->tid, thread_name)))
+    if (sample->tid &&
+        encoder_first_mention(encoder, RECORD_THREAD, intern_hash(sample->tid, thread_name)))
         encoder_add(encoder, &(struct record){RECORD_THREAD, .thread = {sample->tid, thread_name}});
     if (sample->labels)
         define(writer, RECORD_LABELS, sample->labels);
+    return encoder;
+}
 
-    const size_t new_frames = encoder_add_sample(encoder, sample, frames, depth);
-    for (size_t i = 0; i < new_frames; i++) {
+static size_t define_frames(struct chunk_writer *writer, const uint64_t *frames, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
         const uint32_t module = frame_module(frames[i]);
         if (module == MODULE_MANAGED)
             define(writer, RECORD_METHOD, frame_method(frames[i]));
         else if (module != MODULE_NONE && module != MODULE_GAP)
             define(writer, RECORD_MODULE, module);
     }
-    return new_frames;
+    return count;
+}
+
+size_t chunk_writer_add_sample(struct chunk_writer *writer, const struct sample_record *sample,
+                               struct bytes thread_name, const uint64_t *frames, size_t depth)
+{
+    struct encoder *const encoder = introduce(writer, sample, thread_name, frames, depth);
+
+    return define_frames(writer, frames, encoder_add_sample(encoder, sample, frames, depth));
+}
+
+size_t chunk_writer_add_event(struct chunk_writer *writer, const struct event_record *event,
+                              struct bytes thread_name, const uint64_t *frames, size_t depth)
+{
+    const struct sample_record origin = {event->time_ns, .tid = (uint32_t)event->tid,
+                                         .labels = (uint32_t)event->labels};
+    struct encoder *const encoder = introduce(writer, &origin, thread_name, frames, depth);
+
+    return define_frames(writer, frames, encoder_add_event(encoder, event, frames, depth));
 }
 
 int chunk_writer_flush(struct chunk_writer *writer, struct process_record process,
                        uint64_t until_ns)
 {
     struct span_record span = writer->span;
+    const uint32_t events = writer->encoder->event_count;
 
     until_ns = until_ns > span.start_ns ? until_ns : span.start_ns;
     span.duration_ns = until_ns - span.start_ns;
@@ -82,6 +106,7 @@ int chunk_writer_flush(struct chunk_writer *writer, struct process_record proces
     if (error) {
         writer->span.dropped = span.dropped;
         writer->span.unwritten = span.unwritten + writer->header.samples;
+        writer->span.unwritten_events = span.unwritten_events + events;
         code_table_mark_all_unwritten(writer->code);
     } else {
         writer->header.sequence++;

@@ -33,9 +33,11 @@ void chunk_writer_add(struct chunk_writer *writer, const struct record *record, 
 /* Takes in a line of the perf map. The earlier samples must have been added. */
 void chunk_writer_add_code(struct chunk_writer *writer, struct code_record line, uint64_t time_ns);
 
-/* Returns how many of the innermost frames are new to the chunk. */
+/* These return how many of the innermost frames are new to the chunk. */
 size_t chunk_writer_add_sample(struct chunk_writer *writer, const struct sample_record *sample,
                                struct bytes thread_name, const uint64_t *frames, size_t depth);
+size_t chunk_writer_add_event(struct chunk_writer *writer, const struct event_record *event,
+                              struct bytes thread_name, const uint64_t *frames, size_t depth);
 
 /* Writes the chunk in hand, which needs an encoder, and returns what `append` did. What a failed
  * chunk held is counted in the next. */

@@ -2,12 +2,13 @@
 
 #include "signal/base/footprint.h"
 #include "signal/base/lock.h"
+#include "signal/record/event_store.h"
 #include "signal/record/file/output.h"
 #include "signal/record/own_maps.h"
 #include "signal/record/queue.h"
 #include "signal/record/writer.h"
 
-enum { BATCH_BYTES = 32 << 10 };
+enum { BATCH_BYTES = 32 << 10, BATCH_EVENTS = 64, MOST_WAITING_EVENTS = 8192 };
 
 /* The first writes come sooner, for short programs that leave by a raw system call, as Go's do, or
  * that go idle where no wrapper sees it. */
@@ -65,6 +66,7 @@ static bool encode_up_to(struct queue_mark mark)
 {
     const bool is_reached = queue_pop_up_to(mark, encode);
 
+    writer_add_events(writer, UINT64_MAX);
     writer->chunks.span.dropped += queue_take_dropped();
     writer_read_perf_map(writer);
     return is_reached;
@@ -100,7 +102,7 @@ static void drain(uint64_t now)
     period_ns = period_ns < LONGEST_PERIOD_NS ? period_ns : LONGEST_PERIOD_NS;
     next_write = now + period_ns;
     written_ns = covered_ns;
-    if (writer->encoder.sample_count > 0)
+    if (writer_has_news(writer))
         writer_flush(writer, NULL);
 }
 
@@ -139,6 +141,21 @@ static bool take_turn(void)
     if (closed)
         lock_release(&lock);
     return !closed;
+}
+
+/* Events are never dropped, so threads that outrun the drainer have to wait for it. */
+void drain_after_event(void)
+{
+    const uint64_t now = vdso_time(CLOCK_MONOTONIC);
+    const size_t backlog = event_store_backlog();
+
+    if ((now < next_write && backlog < BATCH_EVENTS) ||
+        !(backlog < MOST_WAITING_EVENTS ? lock_try(&lock)
+                                        : lock_take_within(&lock, &drainer_patience)))
+        return;
+    if (!closed && !output_is_out_of_reach(writer->period))
+        drain(now);
+    lock_release(&lock);
 }
 
 int drain_flush(const struct end_record *end)

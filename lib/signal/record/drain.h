@@ -17,6 +17,9 @@ void drain_queue(const struct sample *sample);
 /* Never waits. `now` is on CLOCK_MONOTONIC. */
 void drain_if_due(uint64_t now);
 
+/* For a thread that has added to event_store.h. It waits only if far too many are unwritten. */
+void drain_after_event(void);
+
 /* Writes what is queued although it is not due. Never waits. */
 void drain_unless_busy(void);
 

@@ -4,6 +4,7 @@
 #include "signal/base/libc.h"
 #include "signal/base/message.h"
 #include "signal/record/children.h"
+#include "signal/record/event_store.h"
 #include "signal/record/file/output.h"
 #include "signal/record/labels.h"
 #include "signal/record/own_maps.h"
@@ -41,6 +42,7 @@ static void take_cpu_used(struct writer *writer, struct span_record *span, bool 
 static void mark_all_unwritten(struct writer *writer)
 {
     note_mark_all_unwritten();
+    writer->has_held_blocks = false;
     memset(writer->has_exports, 0, sizeof writer->has_exports);
 }
 
@@ -145,20 +147,9 @@ void writer_read_perf_map(struct writer *writer)
         own_maps_read(add_code, &writer->chunks);
 }
 
-static void rotate_if_due(struct writer *writer, uint64_t time)
+bool writer_has_news(const struct writer *writer)
 {
-    const uint64_t period = output_period_at(time);
-
-    if (period <= writer->period)
-        return;
-    if (writer->chunks.header.sequence > 0 || writer->encoder.sample_count > 0)
-        write_or_report(writer, &(struct end_record){.how = ENDED_BY_ROTATION},
-                        output_period_start(writer->period + 1));
-    writer->period = period;
-    writer->chunks.header.sequence = 0;
-    writer->chunks.span.start_ns = output_period_start(period);
-    mark_all_unwritten(writer);
-    code_table_mark_all_unwritten(&code_table);
+    return writer->encoder.sample_count + writer->encoder.event_count > 0;
 }
 
 static void add_exports_once(struct writer *writer, uint32_t module, uint64_t time)
@@ -176,11 +167,72 @@ static void add_exports_once(struct writer *writer, uint32_t module, uint64_t ti
     }
 }
 
+static struct bytes name_of_thread(const char name[THREAD_NAME_BYTES])
+{
+    return (struct bytes){name, strnlen(name, THREAD_NAME_BYTES)};
+}
+
+static void encode_event(void *owner, const struct event_record *record, const struct event *event)
+{
+    static const struct event stackless;
+    struct writer *const writer = owner;
+
+    event = event ? event : &stackless;
+    const size_t new_frames = chunk_writer_add_event(
+        &writer->chunks, record, name_of_thread(event->thread_name), event->frames, event->depth);
+    for (size_t i = 0; i < new_frames; i++)
+        add_exports_once(writer, frame_module(event->frames[i]), record->time_ns);
+}
+
+static void add_held_blocks(struct writer *writer, uint64_t time)
+{
+    writer->has_held_blocks = true;
+    event_store_list_held(time, encode_event, writer);
+}
+
+static void rotate_if_due(struct writer *writer, uint64_t time)
+{
+    const uint64_t period = output_period_at(time);
+
+    if (period <= writer->period)
+        return;
+    if (writer->chunks.header.sequence > 0 || writer_has_news(writer))
+        write_or_report(writer, &(struct end_record){.how = ENDED_BY_ROTATION},
+                        output_period_start(writer->period + 1));
+    writer->period = period;
+    writer->chunks.header.sequence = 0;
+    writer->chunks.span.start_ns = output_period_start(period);
+    mark_all_unwritten(writer);
+    code_table_mark_all_unwritten(&code_table);
+    add_held_blocks(writer, writer->chunks.span.start_ns);
+}
+
+/* A forked child states what it has inherited before it changes any of that. */
+static void add_event(void *owner, const struct event_record *record, const struct event *event)
+{
+    struct writer *const writer = owner;
+
+    rotate_if_due(writer, record->time_ns);
+    if (!writer->has_held_blocks && !writer->is_failing)
+        add_held_blocks(writer, writer->chunks.span.start_ns);
+    if (event && event->has_generated_code && !writer->has_generated_code) {
+        writer->has_generated_code = true;
+        writer_read_perf_map(writer);
+    }
+    encode_event(writer, record, event);
+}
+
+void writer_add_events(struct writer *writer, uint64_t until_ns)
+{
+    if (event_store_backlog() > 0)
+        event_store_take(until_ns, add_event, writer);
+}
+
 void writer_add(struct writer *writer, const struct sample *sample)
 {
-    const struct bytes thread_name = {sample->thread_name,
-                                      strnlen(sample->thread_name, sizeof sample->thread_name)};
+    const struct bytes thread_name = name_of_thread(sample->thread_name);
 
+    writer_add_events(writer, sample->record.time_ns);
     rotate_if_due(writer, sample->record.time_ns);
     writer->has_generated_code |= sample->trace.has_generated_code;
     const size_t new_frames = chunk_writer_add_sample(&writer->chunks, &sample->record, thread_name,
@@ -195,5 +247,7 @@ int writer_flush(struct writer *writer, const struct end_record *end)
     const uint64_t now = sys_time(CLOCK_REALTIME);
 
     rotate_if_due(writer, now);
+    if (end ? end->how != ENDED_BY_EXEC : !writer->has_held_blocks)
+        add_held_blocks(writer, writer->has_held_blocks ? now : writer->chunks.span.start_ns);
     return write_or_report(writer, end, now);
 }

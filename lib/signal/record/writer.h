@@ -17,7 +17,8 @@ struct writer {
     _Atomic uint64_t children_cpu_seen;
     bool is_failing;
     bool has_complained;
-    bool has_generated_code;                         /* in any sample so far */
+    bool has_held_blocks;    /* the file says which blocks of the heap are in use */
+    bool has_generated_code; /* in any sample so far */
     uint8_t has_exports[INTERN_MAX_ENTRIES / 8 + 1]; /* a bit for each module: the file has them */
     struct encoder encoder;
     struct chunk_packer packer;
@@ -35,6 +36,12 @@ void writer_read_perf_map(struct writer *writer);
 
 /* May write a chunk first, to make room or because the sample belongs in the next file. */
 void writer_add(struct writer *writer, const struct sample *sample);
+
+/* The same for the stored events up to a time. A sample brings those before it along. */
+void writer_add_events(struct writer *writer, uint64_t until_ns);
+
+/* Whether any sample or event is yet to be written. */
+bool writer_has_news(const struct writer *writer);
 
 /* `end` may be NULL. Returns 0 or an error number. */
 int writer_flush(struct writer *writer, const struct end_record *end);

@@ -60,6 +60,10 @@ static const char *const texts[NOTE_COUNT] = {
                            "JDK (default-jdk-headless), and build and install sampler again",
     [NOTE_JVM_REFUSED] =
         "the Java agent could not be loaded into a JVM; with -agentpath, it says why",
+    [NOTE_NO_EVENT_MEMORY] = "some allocations or lock waits were not recorded: there was no "
+                             "memory for their stacks (see RLIMIT_AS)",
+    [NOTE_OWN_ALLOCATOR] = "a program's allocations were not seen: its allocator is linked into "
+                           "it, or comes before libsampler-heap.so in LD_PRELOAD",
     [NOTE_UNKNOWN_JVM] = "a JVM has only native frames: Java frames need HotSpot 8 to 25",
 };
 

@@ -85,6 +85,19 @@ void thread_enter(struct thread *thread, uintptr_t id, struct address_range stac
     current_thread = thread;
 }
 
+bool thread_enter_as_guest(void)
+{
+    static void *_Atomic memory;
+    char *const stack = footprint_take_once(&memory, stack_bytes() + thread_bytes());
+
+    if (!stack)
+        return false;
+    struct thread *const guest = memset(stack + stack_bytes(), 0, thread_bytes());
+    guest->own_stack = (struct address_range){(uintptr_t)stack, (uintptr_t)guest};
+    thread_enter(guest, 0, (struct address_range){0, 0});
+    return true;
+}
+
 void thread_free(struct thread *thread)
 {
     const struct address_range stack = thread->own_stack;

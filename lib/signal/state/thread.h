@@ -56,6 +56,11 @@ struct thread *thread_allocate(void);
 /* For the thread itself: makes it current and live. */
 void thread_enter(struct thread *thread, uintptr_t id, struct address_range stack);
 
+/* For a thread that has no `struct thread`: makes a spare one current, until the caller resets
+ * current_thread. There is one for all, so the caller sees to it that they take turns. The threads'
+ * lock is not needed. Returns false if there is no memory. */
+bool thread_enter_as_guest(void);
+
 /* The stack of one that never entered is unmapped, in case that memory was what it lacked. */
 void thread_free(struct thread *thread);
 

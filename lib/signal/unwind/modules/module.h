@@ -17,7 +17,7 @@ struct module {
     uint32_t segment_count;
     uint32_t id; /* see state/module_files.h */
     bool is_go;
-    bool is_hidden; /* it is this library, whose frames are left out */
+    bool is_hidden; /* it is one of our libraries, whose frames are left out */
 };
 
 static inline bool module_holds(const struct module *module, uintptr_t address)

@@ -138,6 +138,16 @@ static void remember_if_permanent(const struct module *module, const struct link
     lock_release(&permanent.adding);
 }
 
+static bool is_our_companion(const char *path)
+{
+    static const char prefix[] = "libsampler-";
+    const char *name = path + strlen(path);
+
+    while (name > path && name[-1] != '/')
+        name--;
+    return strlen(name) > strlen(prefix) && memcmp(name, prefix, strlen(prefix)) == 0;
+}
+
 static bool ask_loader(uintptr_t address, struct module *module)
 {
     struct loaded_object found;
@@ -150,7 +160,8 @@ static bool ask_loader(uintptr_t address, struct module *module)
         .bias = found.map->l_addr,
         .unwind_index = (uintptr_t)found.unwind_index,
     };
-    module->is_hidden = found.map->l_name[0] && module_holds(module, (uintptr_t)modules_find);
+    module->is_hidden = found.map->l_name[0] && (module_holds(module, (uintptr_t)modules_find) ||
+                                                 is_our_companion(found.map->l_name));
     find_segments(module, found.map);
     const uintptr_t end = end_of_code(module);
     if (address >= end)

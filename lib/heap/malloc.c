@@ -1,0 +1,160 @@
+/* libc's allocation calls, in front of whichever allocator comes next. */
+#include <dlfcn.h>
+#include <link.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "heap/operators.h"
+#include "heap/pymalloc.h"
+#include "heap/sampler.h"
+
+static void *first_malloc(size_t size);
+static void first_free(void *block);
+
+/* The first two are never NULL, which spares their wrappers a test. */
+static struct {
+    void *(*malloc)(size_t);
+    void (*free)(void *);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    void *(*memalign)(size_t, size_t);
+    void *(*aligned_alloc)(size_t, size_t);
+    void *(*valloc)(size_t);
+    void *(*pvalloc)(size_t);
+    int (*posix_memalign)(void **, size_t, size_t);
+} next = {first_malloc, .free = first_free};
+
+#define FIND(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name)
+
+/* The first call comes before there is a second thread, since starting one allocates. An old
+ * glibc's dlsym calls calloc, and does without the memory. */
+static __attribute__((constructor)) void find_next(void)
+{
+    static bool has_begun;
+
+    if (has_begun)
+        return;
+    has_begun = true;
+    const int saved_errno = errno;
+    FIND(free);
+    FIND(malloc);
+    FIND(realloc);
+    FIND(calloc);
+    FIND(memalign);
+    FIND(aligned_alloc);
+    FIND(valloc);
+    FIND(pvalloc);
+    FIND(posix_memalign);
+    operators_find_next((void *)next.malloc);
+    errno = saved_errno;
+}
+
+#define IS_FOUND(name) (next.name || (find_next(), next.name))
+
+static void *first_malloc(size_t size)
+{
+    find_next();
+    return next.malloc == first_malloc ? NULL : next.malloc(size);
+}
+
+static void first_free(void *block)
+{
+    find_next();
+    if (next.free != first_free)
+        next.free(block);
+}
+
+static __attribute__((noinline)) void *malloc_and_pick(size_t size)
+{
+    return heap_pick(next.malloc(size), size);
+}
+
+EXPORTED void *malloc(size_t size)
+{
+    return heap_passes_over(size) ? next.malloc(size) : malloc_and_pick(size);
+}
+
+static __attribute__((noinline)) void forget_and_free(void *block)
+{
+    heap_forget(block);
+    next.free(block);
+}
+
+EXPORTED void free(void *block)
+{
+    if (heap_may_hold(block))
+        forget_and_free(block);
+    else
+        next.free(block);
+}
+
+EXPORTED void *calloc(size_t count, size_t size)
+{
+    return IS_FOUND(calloc) ? HEAP_COUNT(next.calloc(count, size), count * size) : NULL;
+}
+
+EXPORTED void *realloc(void *block, size_t size)
+{
+    return IS_FOUND(realloc) ? HEAP_COUNT_RESIZE(block, next.realloc(block, size), size) : NULL;
+}
+
+/* glibc's calls realloc, but another allocator's may not. */
+EXPORTED void *reallocarray(void *block, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (!__builtin_mul_overflow(count, size, &bytes))
+        return realloc(block, bytes);
+    errno = ENOMEM;
+    return NULL;
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+    return IS_FOUND(memalign) ? HEAP_COUNT(next.memalign(alignment, size), size) : NULL;
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
+{
+    return IS_FOUND(aligned_alloc) ? HEAP_COUNT(next.aligned_alloc(alignment, size), size) : NULL;
+}
+
+EXPORTED void *valloc(size_t size)
+{
+    return IS_FOUND(valloc) ? HEAP_COUNT(next.valloc(size), size) : NULL;
+}
+
+EXPORTED void *pvalloc(size_t size)
+{
+    return IS_FOUND(pvalloc) ? HEAP_COUNT(next.pvalloc(size), size) : NULL;
+}
+
+EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    const uint64_t before = heap_countdown;
+    const int error =
+        IS_FOUND(posix_memalign) ? next.posix_memalign(block, alignment, size) : ENOMEM;
+
+    if (!error)
+        heap_count_once(before, *block, size);
+    return error;
+}
+
+/* A program that only takes malloc's address may have a stub that stands for it. */
+static bool comes_first(void)
+{
+    void *const first = dlsym(RTLD_DEFAULT, "malloc");
+    const ElfW(Sym) *symbol = NULL;
+    Dl_info found, own;
+
+    return dladdr1(first, &found, (void **)&symbol, RTLD_DL_SYMENT) && dladdr(&next, &own) &&
+           (found.dli_fbase == own.dli_fbase || !symbol || symbol->st_shndx == SHN_UNDEF);
+}
+
+static bool begin(void)
+{
+    pymalloc_wrap();
+    return comes_first();
+}
+
+const struct heap_hooks sampler_heap_hooks = {&heap_filter, begin, heap_draw_afresh};

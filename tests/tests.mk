@@ -16,7 +16,7 @@ UNITS := $(filter-out tools/main.c,$(TOOL_SOURCES)) $(FORMAT_SOURCES) \
 UNIT_SUITES := $(basename $(notdir $(wildcard tests/unit/*.c)))
 END_TO_END_SUITES := $(basename $(notdir $(wildcard tests/end_to_end/*.c)))
 LONG_SUITES := targets install control privilege unsampled wall outside pack limits output signals \
-               build_id_cache processes stand_in recorded_targets
+               build_id_cache processes stand_in recorded_targets locks
 WIDE_SUITES := $(basename $(notdir $(wildcard tests/wide/*.c)))
 
 build/obj/asan/%.o: %.c

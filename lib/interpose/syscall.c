@@ -11,6 +11,7 @@
 #include "signal/guard/hazards.h"
 #include "signal/program/actions.h"
 #include "signal/program/ending.h"
+#include "signal/sample/lock_hooks.h"
 #include "signal/state/session.h"
 
 enum { ARGUMENTS = 6 };
@@ -129,6 +130,16 @@ static long wait_in(long number, long a, long b, long c, long d, long e, long f)
     return result;
 }
 
+static long futex_by(long number, long word, long operation, long c, long d, long e, long f)
+{
+    system_call *const call = shape_of_futex(operation).waits ? wait_in : NEXT_OF(make_call);
+
+    if ((int)operation == FUTEX_WAIT_BITSET_PRIVATE &&
+        !memory_is_readable((uintptr_t)(word - word % WORD_BYTES)))
+        return call(number, word, operation, c, d, e, f);
+    return sampler_lock_hooks.futex(call, word, operation, c, d, e, f);
+}
+
 static enum transfer_kind transfer_kind_of(long number)
 {
     switch (number) {
@@ -227,6 +238,8 @@ static __typeof__(make_call) *maker_of(long number, long first, long second)
         return exit_by;
     if (number == SYS_rt_sigaction)
         return set_action_by;
+    if (number == SYS_futex && &sampler_lock_hooks)
+        return futex_by;
     if (shape_of(number, second).waits)
         return wait_in;
     if (transfer_kind_of(number) != NO_TRANSFER)

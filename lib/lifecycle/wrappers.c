@@ -3,10 +3,9 @@
 #include "signal/base/message.h"
 #include "signal/record/event_store.h"
 #include "signal/sample/events.h"
+#include "signal/sample/lock_hooks.h"
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
-
-extern const char sampler_lock_hooks __attribute__((weak, visibility("default")));
 
 static bool is_in_use(enum wish wish, bool is_loaded, const char *variable, const char *library)
 {

@@ -14,6 +14,7 @@
 #define LIBUNWIND_PREFIX "_Uaarch64_"
 
 /* glibc's versions of the wrapped calls that it has changed. */
+#define OLDEST_GLIBC "GLIBC_2.17"
 #define OLD_PTHREAD_KILL "GLIBC_2.17"
 #define OLD_QUICK_EXIT "GLIBC_2.17"
 #define NEW_POSIX_SPAWN "GLIBC_2.17"

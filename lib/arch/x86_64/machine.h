@@ -14,6 +14,7 @@
 
 /* glibc's versions of the wrapped calls that it has changed. Leave out an old one that never was.
  */
+#define OLDEST_GLIBC "GLIBC_2.2.5"
 #define OLD_PTHREAD_KILL "GLIBC_2.2.5"
 #define OLD_QUICK_EXIT "GLIBC_2.10"
 #define OLD_POSIX_SPAWN "GLIBC_2.2.5"

@@ -7,6 +7,7 @@
 #include "signal/language/language.h"
 #include "signal/record/drain.h"
 #include "signal/record/event_store.h"
+#include "signal/sample/lock_hooks.h"
 #include "signal/state/session.h"
 
 static _Atomic uint64_t heap_period;
@@ -96,6 +97,18 @@ static void describe(struct event *event, const struct event_record *record)
     event->record.one_in = record->one_in;
 }
 
+static void end_at_method(struct trace *trace)
+{
+    uint32_t native = 0;
+
+    while (native < trace->depth && frame_module(trace->frames[native]) != MODULE_MANAGED)
+        native++;
+    if (native < trace->depth) {
+        trace->depth -= native;
+        memmove(trace->frames, trace->frames + native, trace->depth * sizeof *trace->frames);
+    }
+}
+
 /* Not inlined, so that its large frame is gone by the time of the drain. */
 static __attribute__((noinline)) void capture(struct request *request)
 {
@@ -107,6 +120,8 @@ static __attribute__((noinline)) void capture(struct request *request)
     name_thread(current_thread);
     sample_stamp(&sample, current_thread);
     sample.record.flags = language_walk(current_thread, &context, &sample.trace);
+    if (request->record->flags & EVENT_OF_METHOD)
+        end_at_method(&sample.trace);
 
     struct event *const event = event_new(&sample);
     if (!event)
@@ -156,7 +171,8 @@ static void record_kept(const struct event *kept, const struct event_record *rec
 
 static void allocate(uintptr_t address, uint64_t size, uint64_t period)
 {
-    const struct event_record record = {EVENT_ALLOCATION, .amount = size, .period = period};
+    const struct event_record record = {EVENT_ALLOCATION, .amount = size, .period = period,
+                                        .flags = address % 2 ? EVENT_OF_METHOD : 0};
 
     if (heap_period && may_capture())
         run(&(struct request){capture, &record, .address = address});
@@ -192,7 +208,7 @@ static uint64_t now(void)
 
 const struct event_hooks sampler_events = {
     get_heap_period, get_records_locks,    now,        record_once, record_and_keep, record_kept,
-    allocate,        event_store_block_at, free_block,
+    allocate,        event_store_block_at, free_block, note_raise,
 };
 
 void events_configure(uint64_t period, bool has_locks)
@@ -206,6 +222,8 @@ static void forget_other_threads(void)
     lock_release(&lending);
     if (&sampler_heap_hooks)
         sampler_heap_hooks.after_fork();
+    if (&sampler_lock_hooks)
+        sampler_lock_hooks.after_fork();
 }
 
 AFTER_FORK(forget_other_threads);

@@ -8,8 +8,13 @@
 
 #include "format/records.h"
 #include "signal/state/block_filter.h"
+#include "signal/state/notes.h"
 
 struct event;
+
+/* As a record's flags: the stack ends at a runtime's innermost method, without the native frames by
+ * which the runtime allocates or locks for it. */
+enum { EVENT_OF_METHOD = 1 };
 
 struct event_hooks {
     /* What this process records: 0 and false until its session has begun. */
@@ -19,7 +24,7 @@ struct event_hooks {
     /* On CLOCK_MONOTONIC. */
     uint64_t (*now)(void);
 
-    /* Of the record, these take the kind, the amount, the period and one_in. */
+    /* Of the record, these take the kind, the amount, the period, one_in and the flags. */
     void (*record)(const struct event_record *record);
 
     /* Also replaces `*kept`, which starts as NULL, by this stack. Returns false if it has none. */
@@ -31,6 +36,8 @@ struct event_hooks {
     void (*allocate)(uintptr_t address, uint64_t size, uint64_t period);
     uint64_t (*block_at)(uintptr_t address); /* 0 if none was sampled; makes no system call */
     void (*free)(uintptr_t address, uint64_t block);
+
+    void (*raise_note)(enum note note);
 };
 
 /* To the other libraries, its address is NULL unless libsampler.so is loaded. */

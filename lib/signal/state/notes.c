@@ -65,6 +65,9 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_OWN_ALLOCATOR] = "a program's allocations were not seen: its allocator is linked into "
                            "it, or comes before libsampler-heap.so in LD_PRELOAD",
     [NOTE_UNKNOWN_JVM] = "a JVM has only native frames: Java frames need HotSpot 8 to 25",
+    [NOTE_NO_JAVA_HEAP] = "Java objects were not sampled: that needs JDK 11 or later, and no other "
+                          "agent that samples them",
+    [NOTE_NO_JAVA_LOCKS] = "waits for Java locks may be missing: the JVM refused the agent",
 };
 
 static _Atomic uint64_t raised;

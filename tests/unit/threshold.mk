@@ -1,0 +1,1 @@
+build/tests/unit/threshold: build/obj/asan/lib/locks/threshold.o

@@ -4,13 +4,16 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "jvm/heap.h"
 #include "jvm/jars.h"
+#include "jvm/locks.h"
 #include "jvm/methods.h"
 #include "jvm/scopes.h"
 #include "jvm/threads.h"
 #include "jvm/vm_structs.h"
 #include "jvm/walk.h"
 #include "lifecycle/linking/next.h"
+#include "signal/sample/events.h"
 
 static atomic_bool is_alive;
 
@@ -49,6 +52,37 @@ static void JNICALL on_class_load(jvmtiEnv *jvmti, JNIEnv *environment, jthread 
     (void)jvmti, (void)environment, (void)thread, (void)class;
 }
 
+/* From JDK 21, asking for JVMTI has each virtual thread report every mount and unmount, which
+ * doubles the cost of a short task. We need no such report, so the switch is put back before any
+ * virtual thread has run. Another agent that asks turns it on again. */
+static jint get_jvmti(JavaVM *machine, jvmtiEnv **jvmti)
+{
+    static bool *reports;
+
+    if (!reports && vm_major_version() >= 21)
+        reports = vm_jvmci_field("_VTMS_notify_jvmti_events");
+    const bool was_off = reports && !*reports;
+    const jint result = (*machine)->GetEnv(machine, (void **)jvmti, JVMTI_VERSION_1_0);
+
+    if (was_off)
+        *reports = false;
+    return result;
+}
+
+static void start_events(JNIEnv *environment)
+{
+    const uint64_t period = sampler_events.heap_period();
+    JavaVM *machine = NULL;
+    jvmtiEnv *own = NULL;
+
+    (*environment)->GetJavaVM(environment, &machine);
+    if (period && !(get_jvmti(machine, &own) == JNI_OK && java_heap_start(own, period)))
+        sampler_events.raise_note(NOTE_NO_JAVA_HEAP);
+    if (sampler_events.records_locks() &&
+        !(get_jvmti(machine, &own) == JNI_OK && java_locks_start(own, environment)))
+        sampler_events.raise_note(NOTE_NO_JAVA_LOCKS);
+}
+
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thread)
 {
     enum { LOCAL_REFERENCES = 1 << 15 }; /* -Xcheck:jni complains of any that were not asked for */
@@ -69,6 +103,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thr
             on_class_prepare(jvmti, environment, thread, classes[i]);
         (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
     }
+    start_events(environment);
     (*environment)->PopLocalFrame(environment, NULL);
     is_alive = true;
 }
@@ -100,23 +135,6 @@ static bool listen(jvmtiEnv *jvmti)
         granted = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL) ==
                   JVMTI_ERROR_NONE;
     return granted;
-}
-
-/* From JDK 21, asking for JVMTI has each virtual thread report every mount and unmount, which
- * doubles the cost of a short task. We need no such report, so the switch is put back before any
- * virtual thread has run. Another agent that asks turns it on again. */
-static jint get_jvmti(JavaVM *machine, jvmtiEnv **jvmti)
-{
-    static bool *reports;
-
-    if (!reports && vm_major_version() >= 21)
-        reports = vm_jvmci_field("_VTMS_notify_jvmti_events");
-    const bool was_off = reports && !*reports;
-    const jint result = (*machine)->GetEnv(machine, (void **)jvmti, JVMTI_VERSION_1_0);
-
-    if (was_off)
-        *reports = false;
-    return result;
 }
 
 static const char still_starting[] = "the JVM is still starting";

@@ -8,6 +8,8 @@
  *     note TEXT                        a fact about how the profile was taken
  *     labels KEY=VALUE KEY=VALUE...    of the samples that follow
  *     process PID STATUS COMMAND       starts a process, which will exit with that status
+ *     allocate BLOCK BYTES outer;inner takes a millisecond; one is sampled for each 512 KiB
+ *     free BLOCK                       likewise
  *     run                              makes the next process the first of another run
  */
 #include <stdlib.h>
@@ -109,6 +111,16 @@ static void take_samples(struct script *script, char *line)
         synthetic_flush(image);
 }
 
+static void take_event(struct synthetic *image, enum event_type kind, char *words)
+{
+    struct event_record event = {kind, .block = strtoull(words, &words, 10), .period = 512 << 10};
+
+    event.amount = strtoull(words, &words, 10);
+    image->process.heap_period = event.period;
+    image->sample.time_ns += NS_PER_MS;
+    synthetic_event(image, words + strspn(words, " "), event);
+}
+
 /* What follows the word, if the line starts with it. */
 static char *after(char *line, const char *word)
 {
@@ -125,6 +137,10 @@ static void take_contents(struct script *script, char *line)
         synthetic_add(
             script->image,
             (struct record){RECORD_NOTE, .note = {bytes_of_text(after(line, "note ")), NOTE_FACT}});
+    else if (after(line, "allocate "))
+        take_event(script->image, EVENT_ALLOCATION, after(line, "allocate "));
+    else if (after(line, "free "))
+        take_event(script->image, EVENT_FREE, after(line, "free "));
     else
         take_samples(script, line);
 }

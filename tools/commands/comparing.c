@@ -95,6 +95,9 @@ static bool has_enough(const struct diff *diff, const struct sides *sides,
         const bool may_be_empty = profile->totals.is_filtered
                                       ? sides->lacks_focus[side] && profile->totals.unfiltered > 0
                                       : diff->likeness.is_complete || diff_obstacle(diff);
+        /* That nothing leaks or waits is a result. */
+        if (profile_is_of_events(profile) && request->quantity != BY_SHARE)
+            continue;
         if (profile->totals.all.value == 0 && (needs_shares || !may_be_empty))
             return complain("%s has no samples to compare", request->titles[side]);
     }

@@ -72,9 +72,8 @@ static struct verdict worst_of(const struct diff *diff)
 int gate_on_time(const struct diff *diff, double most_percent, bool needs_lost_names)
 {
     const struct verdict worst = worst_of(diff);
-    const char *figure = worst.figure == FIGURE_ELAPSED         ? "elapsed time"
-                         : metric_is_time(&diff->after->metric) ? "time"
-                                                                : diff->after->metric.name;
+    const char *figure =
+        worst.figure == FIGURE_ELAPSED ? "elapsed time" : metric_noun(&diff->after->metric);
     const struct phrase growth =
         isinf(worst.percent) ? phrase_of("from nothing") : phrase_of("by %.1f%%", worst.percent);
 

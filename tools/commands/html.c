@@ -11,7 +11,7 @@ static const struct option options[] = {
 static int run(const struct arguments *arguments)
 {
     struct profile profile;
-    int status = read_profiles(&profile, arguments, KEEP_SAMPLES);
+    int status = read_profiles(&profile, arguments, KEEP_SAMPLES | KEEP_HEAP | KEEP_HEADLINES);
 
     if (status == STATUS_DONE && !output_page(arguments, (struct page){.profile = &profile}))
         status = STATUS_FAILED;

@@ -133,9 +133,9 @@ static int load(struct profile *profile, struct reading *reading)
 static unsigned side_values(unsigned keep, enum value value)
 {
     if (keep & KEEP_ALL_VALUES)
-        return HEAP_VALUES | LOCK_VALUES;
+        return (HEAP_VALUES | LOCK_VALUES) & ~VALUE_BIT(value);
     if (keep & KEEP_KIN && value)
-        return VALUE_BIT(value) & HEAP_VALUES ? HEAP_VALUES : LOCK_VALUES;
+        return (VALUE_BIT(value) & HEAP_VALUES ? HEAP_VALUES : LOCK_VALUES) & ~VALUE_BIT(value);
     return keep & KEEP_HEADLINES && !value ? HEADLINE_VALUES : 0;
 }
 

@@ -325,7 +325,7 @@ struct run_times run_times_of(const struct profile *const profiles[SIDES], struc
     run_array runs[SIDES] = {time_runs(profiles[BEFORE], with_unsampled),
                              time_runs(profiles[AFTER], with_unsampled)};
 
-    for (int i = 0; i < basis.count; i++)
+    for (int i = 0; i < basis.count && metric_is_time(&profiles[AFTER]->metric); i++)
         find_spike(&times.spike, profiles[AFTER], runs, basis.figures[i]);
     for (enum side side = BEFORE; side < SIDES; side++) {
         times.sides[side] = (struct run_side){(int)runs[side].count, 0,

@@ -46,11 +46,20 @@ static bool *find_namesakes(const struct profile *profile)
     return flags;
 }
 
+static double value_of_one_count(const struct profile *profile)
+{
+    if (profile->metric.unit != UNIT_NANOSECONDS)
+        return 1;
+    if (profile_is_of_events(profile)) /* most waits for a lock are well under a millisecond */
+        return 1e3;
+    return profile->metric.period > 0 ? profile->metric.period : NS_PER_MS;
+}
+
 static bool write_folded(const struct profile *profile, FILE *out)
 {
-    const struct metric *metric = &profile->metric;
-    const bool is_rounded = metric->unit == UNIT_NANOSECONDS;
-    const double one = !is_rounded ? 1 : metric->period > 0 ? metric->period : NS_PER_MS;
+    const bool is_rounded =
+        profile->metric.unit == UNIT_NANOSECONDS || profile_is_of_events(profile);
+    const double one = value_of_one_count(profile);
     call_tree tree = call_tree_of(profile, all_tallies(profile), (struct tree_shape){0});
     bool *has_namesake = find_namesakes(profile);
     id_array path = {0};

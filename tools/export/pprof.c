@@ -221,11 +221,10 @@ static uint64_t whole_number(double value)
     return (uint64_t)fmin(round(value), 0x1p63 - 1024); /* pprof's values are signed */
 }
 
-static void put_sample(struct writer *writer, const struct tally *tally)
+/* Empties `values`. */
+static void put_sample(struct writer *writer, const struct tally *tally, protobuf *values)
 {
     const struct stack *stacks = writer->profile->stacks.items;
-    const double scale =
-        metric_ns_per_unit(&writer->profile->metric) / metric_ns_per_unit(&writer->metric);
     protobuf sample = {0}, pack = {0};
 
     for (uint32_t stack = tally->stack; stack; stack = stacks[stack].caller) {
@@ -236,10 +235,7 @@ static void put_sample(struct writer *writer, const struct tally *tally)
         protobuf_pack(&pack, location);
     }
     protobuf_put_inner(&sample, PPROF_SAMPLE_LOCATIONS, &pack);
-    protobuf_pack(&pack, whole_number(tally->amount.samples));
-    if (writer->metric.kind != METRIC_SAMPLES)
-        protobuf_pack(&pack, whole_number(tally->amount.value * scale));
-    protobuf_put_inner(&sample, PPROF_SAMPLE_VALUES, &pack);
+    protobuf_put_inner(&sample, PPROF_SAMPLE_VALUES, values);
     put_labels(writer, &sample, tally);
     protobuf_put_inner(&writer->file, PPROF_SAMPLE, &sample);
     array_free(&sample);
@@ -263,12 +259,11 @@ static void put_comment(struct writer *writer, const char *start, const char *te
     free(comment);
 }
 
-static void put_description(struct writer *writer)
+static void put_metric(struct writer *writer)
 {
-    const struct profile *profile = writer->profile;
     const struct metric *metric = &writer->metric;
-    const uint64_t start_ns = MAX(profile->recording.start_ns, profile->query.from_ns);
-    const uint64_t end_ns = MAX(start_ns, MIN(profile->recording.end_ns, profile->query.to_ns));
+    const double scale = metric_ns_per_unit(&writer->profile->metric) / metric_ns_per_unit(metric);
+    protobuf values = {0};
 
     put_type(writer, PPROF_SAMPLE_TYPE, "samples", "count");
     if (metric->kind != METRIC_SAMPLES) {
@@ -276,6 +271,74 @@ static void put_description(struct writer *writer)
         put_type(writer, PPROF_PERIOD_TYPE, metric->name, metric->unit_name);
         protobuf_put_number(&writer->file, PPROF_PERIOD, whole_number(metric->period));
     }
+    FOR_EACH (tally, &writer->profile->tallies) {
+        protobuf_pack(&values, whole_number(tally->amount.samples));
+        if (metric->kind != METRIC_SAMPLES)
+            protobuf_pack(&values, whole_number(tally->amount.value * scale));
+        put_sample(writer, tally, &values);
+    }
+    array_free(&values);
+}
+
+/* The tallies of all values that share a stack, a thread and labels. */
+struct row {
+    uint32_t stack, thread, labels;
+    const struct tally *first;
+    double values[VALUE_COUNT];
+};
+
+typedef TABLE(struct row) row_table;
+
+static void add_to_row(row_table *rows, const struct tally *tally, enum value value)
+{
+    const struct row key = {tally->stack, tally->thread, tally->labels, .first = tally};
+    const uint32_t id = table_intern(rows, &key, labels);
+
+    rows->items[id].values[value] += tally->amount.value;
+}
+
+/* As Go writes a heap or a mutex profile: with all of its values, of which the query's is the
+ * default. */
+static void put_events(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    const unsigned columns = profile_wanted_values(profile);
+    const bool is_heap = columns & HEAP_VALUES;
+    row_table rows = {0};
+    protobuf values = {0};
+
+    FOR_EACH (tally, &profile->tallies)
+        add_to_row(&rows, tally, profile->query.value);
+    for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
+        if (columns & VALUE_BIT(value))
+            put_type(writer, PPROF_SAMPLE_TYPE, value_facts[value].name,
+                     value_metric(value, 0).unit_name);
+        FOR_EACH (tally, &profile->sides[value].tallies)
+            add_to_row(&rows, tally, value);
+    }
+    put_type(writer, PPROF_PERIOD_TYPE, is_heap ? "space" : "contentions",
+             is_heap ? "bytes" : "count");
+    protobuf_put_number(&writer->file, PPROF_PERIOD,
+                        is_heap ? whole_number(profile->recording.heap_period) : 1);
+    protobuf_put_number(&writer->file, PPROF_DEFAULT_SAMPLE_TYPE,
+                        text_index(writer, profile->metric.name));
+    FOR_EACH (row, &rows) {
+        for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
+            if (columns & VALUE_BIT(value))
+                protobuf_pack(&values, whole_number(row->values[value]));
+        }
+        put_sample(writer, row->first, &values);
+    }
+    array_free(&values);
+    table_free(&rows);
+}
+
+static void put_description(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    const uint64_t start_ns = MAX(profile->recording.start_ns, profile->query.from_ns);
+    const uint64_t end_ns = MAX(start_ns, MIN(profile->recording.end_ns, profile->query.to_ns));
+
     protobuf_put_number(&writer->file, PPROF_TIME_NS, start_ns);
     protobuf_put_number(&writer->file, PPROF_DURATION_NS, end_ns - start_ns);
     FOR_EACH (warning, &profile->warnings) {
@@ -306,8 +369,7 @@ static bool write_pprof(const struct profile *profile, FILE *out)
     text_index(&writer, ""); /* the format wants it first */
     writer.unmoved_module = module_to_leave_unmoved(profile);
     put_description(&writer);
-    FOR_EACH (tally, &profile->tallies)
-        put_sample(&writer, tally);
+    (profile_is_of_events(profile) ? put_events : put_metric)(&writer);
     put_mappings(&writer);
     const bool ok = gzip_write(out, (struct bytes){writer.file.items, writer.file.count});
 
@@ -321,6 +383,6 @@ static bool write_pprof(const struct profile *profile, FILE *out)
 
 const struct exporter pprof_exporter = {.name = "pprof",
                                         .files = "*.@(pb|pprof)?(.gz)",
-                                        .keep = KEEP_THREADS | KEEP_LABELS,
+                                        .keep = KEEP_THREADS | KEEP_LABELS | KEEP_KIN,
                                         .is_binary = true,
                                         .write = write_pprof};

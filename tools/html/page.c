@@ -25,7 +25,8 @@ EMBED(page_script, "scripts/", "js",
       "dom, format, amount, stacks, data, amounts, hiding, range, groups, tally, figures, call, "
       "paths, changes, state, "
       "address, colours, tooltip, columns, grid, paging, theme, header, search, timeline_lane, "
-      "timeline_range, timeline_row, timeline, flame_layout, flame, flame_bar, function_table, "
+      "timeline_range, timeline_row, timeline_heap, timeline, flame_layout, flame, flame_bar, "
+      "function_table, "
       "call_tree, source_lines, details, main");
 
 /* Writes the markup as far as the mark, and gives what follows it. */

@@ -1,9 +1,12 @@
 #include "html/page_data.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "analysis/summary.h"
 #include "html/page_diff.h"
+
+enum { HEAP_STEPS = 1000 };
 
 static void put_pid_and_ending(struct json_writer *json, const struct process *process)
 {
@@ -15,8 +18,9 @@ static void put_pid_and_ending(struct json_writer *json, const struct process *p
     json_put_bool(json, "hasFailed", died_badly || process->state == PROCESS_VANISHED);
 }
 
-static void put_metric(struct json_writer *json, const struct metric *metric)
+static void put_metric(struct json_writer *json, const struct profile *profile)
 {
+    const struct metric *metric = &profile->metric;
     static const char *const units[] = {"nanoseconds", "bytes", "count"};
 
     json_open(json, "metric", '{');
@@ -25,6 +29,9 @@ static void put_metric(struct json_writer *json, const struct metric *metric)
     json_put_bool(json, "isClock", metric_is_clock(metric));
     json_put_bool(json, "isTime", metric_is_time(metric));
     json_put_bool(json, "isSamples", metric->kind == METRIC_SAMPLES);
+    json_put_bool(json, "isHeld",
+                  profile_is_of_events(profile) && VALUE_BIT(profile->query.value) & HELD_VALUES);
+    json_put_number(json, "grain", profile->totals.all.grain);
     json_close(json, '}');
 }
 
@@ -34,7 +41,17 @@ static void put_summary(struct json_writer *json, const struct profile *profile)
     json_put_text(json, "title", summary_title(profile));
     json_put_text(json, "clock", summary_clock(profile) ? clock_name(summary_clock(profile)) : "");
     json_put_text(json, "total", summary_total(profile).text);
-    put_metric(json, &profile->metric);
+    json_open(json, "others", '[');
+    for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
+        if (profile_has_side(profile, value))
+            json_put_text(json, NULL,
+                          phrase_of("%s (--value %s)",
+                                    value_in_words(value, profile->sides[value].all).text,
+                                    value_facts[value].name)
+                              .text);
+    }
+    json_close(json, ']');
+    put_metric(json, profile);
     put_pid_and_ending(json, summary_main_process(profile));
     json_put_text(json, "elapsed", summary_elapsed(profile).text);
     json_put_number(json, "files", (double)profile->recording.file_count);
@@ -121,11 +138,33 @@ static void put_threads(struct json_writer *json, struct lane_tables *tables,
     free(places);
 }
 
+/* Each step has its highest level, so that no spike goes unseen. */
+static void put_heap(struct json_writer *json, const struct profile *profile, uint64_t from_ns,
+                     uint64_t to_ns)
+{
+    const struct heap_level *levels = profile->heap.levels.items;
+    size_t next = 0;
+
+    json_open(json, "heap", '[');
+    for (int step = 1; step <= HEAP_STEPS; step++) {
+        const uint64_t end_ns = from_ns + (uint64_t)((double)(to_ns - from_ns) * step / HEAP_STEPS);
+        double most = next > 0 ? levels[next - 1].bytes : 0;
+        for (; next < profile->heap.levels.count &&
+               (levels[next].time_ns <= end_ns || step == HEAP_STEPS);
+             next++)
+            most = fmax(most, levels[next].bytes);
+        json_put_number(json, NULL, round(most));
+    }
+    json_close(json, ']');
+}
+
 static void put_extent(struct json_writer *json, const struct profile *profile)
 {
-    if (profile->recording.has_untimed_samples || profile->samples.count == 0)
+    if (profile->recording.has_untimed_samples ||
+        profile->samples.count + profile->heap.levels.count == 0)
         return;
-    const uint64_t last_ns = profile->samples.items[profile->samples.count - 1].time_ns;
+    const uint64_t last_ns =
+        profile->samples.count ? profile->samples.items[profile->samples.count - 1].time_ns : 0;
     const uint64_t from_ns = MAX(profile->query.from_ns, profile->recording.start_ns);
     const uint64_t to_ns = MAX(from_ns + NS_PER_TICK,
                                MAX(last_ns, MIN(profile->query.to_ns, profile->recording.end_ns)));
@@ -135,6 +174,8 @@ static void put_extent(struct json_writer *json, const struct profile *profile)
     json_put_number(json, "to", in_ticks(profile, to_ns));
     json_put_number(json, "end", in_ticks(profile, profile->recording.end_ns));
     json_close(json, '}');
+    if (profile->heap.levels.count > 0)
+        put_heap(json, profile, from_ns, to_ns);
 }
 
 static void put_profile(struct json_writer *json, struct lane_tables *tables,

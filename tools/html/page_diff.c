@@ -13,10 +13,14 @@ static void put_lane(struct json_writer *json, struct lane_tables *tables, const
 
     FOR_EACH (tally, &profile->tallies) {
         if ((diff->runs.sides[side].batch_of_run[tally->run] == NO_BATCH) == of_outliers)
-            lane_add(&lane, tables, profile,
-                     &(struct sample){.value = tally->amount.value,
-                                      .count = tally->amount.samples,
-                                      .stack = tally->stack});
+            lane_add(
+                &lane, tables, profile,
+                &(struct sample){.value = tally->amount.value,
+                                 .count = tally->amount.samples,
+                                 .stack = tally->stack,
+                                 .of = (uint8_t)profile->query.value,
+                                 .variance = (float)(tally->amount.squares * tally->amount.samples /
+                                                     fmax(1, pow(tally->amount.value, 2)))});
     }
     json_open(json, NULL, '{');
     json_put_number(json, "side", side);

@@ -14,7 +14,8 @@ static uint32_t label_set_of(struct lane_tables *tables, uint32_t head)
 void lane_add(struct lane *lane, struct lane_tables *tables, const struct profile *profile,
               const struct sample *sample)
 {
-    const struct lane_weight weight = {sample->value, sample->count, sample->is_in_step};
+    const struct lane_weight weight = {sample->value, sample->count,
+                                       sample->of ? sample->variance : 1, sample->is_in_step};
     const uint64_t tick =
         (sample->time_ns - MIN(sample->time_ns, profile->recording.start_ns)) / NS_PER_TICK;
 
@@ -68,6 +69,7 @@ void lane_tables_put(struct lane_tables *tables, struct json_writer *json,
         json_put_number(json, NULL, weight->value);
         json_put_number(json, NULL, weight->count);
         json_put_number(json, NULL, weight->is_in_step);
+        json_put_number(json, NULL, weight->variance);
     }
     json_close(json, ']');
     put_labels(tables, json, profile);

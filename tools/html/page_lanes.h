@@ -18,6 +18,7 @@ struct lane {
 /* Samples have few distinct weights, so each names its own by an index. */
 struct lane_weight {
     double value, count;
+    float variance; /* as a fraction of what a sample of time would have */
     bool is_in_step;
 };
 

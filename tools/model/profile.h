@@ -372,6 +372,17 @@ static inline bool profile_is_of_events(const struct profile *profile)
     return profile->recording.values & VALUE_BIT(profile->query.value);
 }
 
+/* The sum of the query's value, or of a side value. */
+static inline struct amount profile_total_of(const struct profile *profile, enum value value)
+{
+    return value == profile->query.value ? profile->totals.all : profile->sides[value].all;
+}
+
+static inline bool profile_has_side(const struct profile *profile, enum value value)
+{
+    return profile->query.side_values & profile->recording.values & VALUE_BIT(value);
+}
+
 static inline const struct function *function_of(const struct profile *profile, uint32_t frame)
 {
     return &profile->functions.items[profile->frames.items[frame].function];

@@ -24,8 +24,7 @@ static void put_values(struct json_writer *json, const struct profile *profile)
 {
     json_open(json, "values", '[');
     for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
-        const struct amount all =
-            value == profile->query.value ? profile->totals.all : profile->sides[value].all;
+        const struct amount all = profile_total_of(profile, value);
         if (!(profile->recording.values & profile_wanted_values(profile) & VALUE_BIT(value)))
             continue;
         json_open(json, NULL, '{');

@@ -51,17 +51,12 @@ void print_sites(const struct profile *profile, struct tallies tallies, struct a
     table_free(&sites);
 }
 
-static bool is_shown(const struct profile *profile, enum value value)
-{
-    return profile->query.side_values & profile->recording.values & VALUE_BIT(value);
-}
-
 int side_value_rows(const struct profile *profile)
 {
     int rows = 0;
 
     for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++)
-        rows += is_shown(profile, value)
+        rows += profile_has_side(profile, value)
                     ? 2 + (int)MIN(SIDE_ROWS, profile->sides[value].tallies.count)
                     : 0;
     return rows;
@@ -70,7 +65,7 @@ int side_value_rows(const struct profile *profile)
 void print_side_values(const struct profile *profile, const bool *libraries)
 {
     for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
-        if (!is_shown(profile, value))
+        if (!profile_has_side(profile, value))
             continue;
         const struct side_value *side = &profile->sides[value];
         const struct metric metric = value_metric(value, 0);

@@ -55,19 +55,27 @@ static void show(struct profile *profile)
     }
 }
 
-void exercise(const struct importer *importer, struct bytes file)
+static void read_and_show(const struct importer *importer, struct bytes file, enum value value)
 {
     struct profile profile;
-
-    if (file.size == 0 || !importer->recognises(file))
-        return;
     const struct source source = {"input", fmemopen((void *)file.data, file.size, "rb"), file.size,
                                   false};
     profile_init(&profile);
-    profile.query.keep = KEEP_THREADS | KEEP_LABELS | KEEP_SLICES | KEEP_SAMPLES;
+    profile.query.keep = KEEP_THREADS | KEEP_LABELS | KEEP_SLICES | KEEP_SAMPLES | KEEP_HEAP;
+    profile.query.value = value;
+    profile.query.side_values = (HEAP_VALUES | LOCK_VALUES) & ~VALUE_BIT(value);
     profile.query.splits_places = file.size % 2;
     if (importer->read(&profile, &source))
         show(&profile);
     profile_free(&profile);
     fclose(source.file);
+}
+
+void exercise(const struct importer *importer, struct bytes file)
+{
+    if (file.size == 0 || !importer->recognises(file))
+        return;
+    for (enum value value = VALUE_NONE; value < (importer == &native_importer ? VALUE_COUNT : 1);
+         value++)
+        read_and_show(importer, file, value);
 }

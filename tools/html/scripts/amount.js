@@ -7,7 +7,7 @@ class Amount {
   /** The part of `value` that was spent blocked. */
   waiting = 0;
   samples = 0;
-  /** The sum of the square of each sample's value. */
+  /** The variance of `value`: for time, the sum of each sample's square. */
   squares = 0;
   /** The part of `value` that was sampled in step with the tick. Only a whole has it. */
   inStep = 0;
@@ -54,8 +54,8 @@ class Amount {
     const doubt = whole.inStep / Z_95;
     const variance =
       ((1 - share) ** 2 * this.squares + share ** 2 * restSquares + doubt ** 2) / whole.value ** 2;
-    const pull = (Z_95 ** 2 * whole.squares) / whole.value ** 2;
-    const halfWidth = Math.sqrt(Z_95 ** 2 * variance + pull ** 2 / 4);
+    const pull = (Z_95 ** 2 * Math.max(whole.squares / whole.value, metric.grain)) / whole.value;
+    const halfWidth = Math.sqrt(Z_95 ** 2 * Math.max(variance, 0) + pull ** 2 / 4);
     return (100 * (halfWidth + pull * Math.abs(0.5 - share))) / (1 + pull);
   }
 }

@@ -16,14 +16,15 @@ class Amounts {
    * @param {number} value
    * @param {number} count How many samples it stands for.
    * @param {number} isWaiting
+   * @param {number} variance As a fraction of what samples of time would have.
    */
-  addSample(index, value, count, isWaiting) {
+  addSample(index, value, count, isWaiting, variance = 1) {
     const { cells } = this;
     const at = index * ROW_LENGTH;
     cells[at + VALUE] += value;
     cells[at + WAITING] += isWaiting * value;
     cells[at + SAMPLES] += count;
-    if (count > 0) cells[at + SQUARES] += (value * value) / count;
+    if (count > 0) cells[at + SQUARES] += (variance * value * value) / count;
   }
 
   /**

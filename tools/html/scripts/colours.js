@@ -96,7 +96,8 @@ function callColour(call) {
 /** @returns {[label: string, colour: string][]} */
 function legend() {
   if (isDiff) {
-    const [more, less] = metric.isTime ? ["slower", "faster"] : ["more", "less"];
+    const [more, less] =
+      metric.isClock || metric.isSamples ? ["slower", "faster"] : ["more", "less"];
     return [
       [state.quantity === "time" ? more : "share grew", changeColour(1)],
       ["within noise", changeColour(0)],

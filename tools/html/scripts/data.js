@@ -120,15 +120,17 @@ class Lane {
     this.value = new Float64Array(stack.length);
     this.count = new Float64Array(stack.length);
     this.isInStep = new Uint8Array(stack.length);
+    this.variance = new Float32Array(stack.length);
     this.labels = new Int32Array(stack.length);
     if (packed.labels) this.labels.set(unpack(packed.labels, 1)[0]);
     this.total = new Amount();
     for (let i = 0; i < stack.length; i++) {
       this.stack[i] = recorded.placeOf[stack[i]];
       if (i > 0) time[i] += time[i - 1];
-      this.total.value += this.value[i] = data.weights[3 * weight[i]];
-      this.total.samples += this.count[i] = data.weights[3 * weight[i] + 1];
-      this.isInStep[i] = data.weights[3 * weight[i] + 2];
+      this.total.value += this.value[i] = data.weights[4 * weight[i]];
+      this.total.samples += this.count[i] = data.weights[4 * weight[i] + 1];
+      this.isInStep[i] = data.weights[4 * weight[i] + 2];
+      this.variance[i] = data.weights[4 * weight[i] + 3];
       this.total.inStep += this.isInStep[i] * this.value[i];
       if (isWaitingStack[this.stack[i]]) this.total.waiting += this.value[i];
     }

@@ -20,18 +20,17 @@ function inTimeUnits(ns) {
 /** @type {(path: string) => string} */
 const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
-/**
- * As metric_format() in model/metric.c.
- * @param {number} value
- */
-function inMetricUnits(value) {
-  if (metric.unit !== "bytes")
-    return metric.unit === "count" ? DIGITS.format(value) : inTimeUnits(value);
-  const power = Math.min(4, Math.floor(Math.log2(value) / 10));
+/** @param {number} bytes */
+function inBytes(bytes) {
+  const power = Math.min(4, Math.floor(Math.log2(bytes) / 10));
   return power >= 1
-    ? `${(value / 1024 ** power).toFixed(2)} ${"KMGT"[power - 1]}iB`
-    : counted(value, "byte");
+    ? `${(bytes / 1024 ** power).toFixed(2)} ${"KMGT"[power - 1]}iB`
+    : counted(bytes, "byte");
 }
+
+/** @type {(value: number) => string} As metric_format() in model/metric.c. */
+const inMetricUnits = (value) =>
+  ({ bytes: inBytes, count: DIGITS.format, nanoseconds: inTimeUnits })[metric.unit](value);
 
 /** @type {(amount: Amount) => string} */
 const withSamples = (amount) =>

@@ -64,6 +64,8 @@ function describeProfile() {
 
   byId("title").textContent = byId("title").title = summary.title;
   byId("facts").append(element("div", "", ...dotted(facts)));
+  if (summary.others.length > 0)
+    byId("facts").append(element("div", "note", "Also recorded: ", ...dotted(summary.others)));
   document.title = `${summary.title} · sampler`;
 }
 

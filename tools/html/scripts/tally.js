@@ -40,14 +40,20 @@ class Tally {
    * @param {Lane} lane
    * @param {number} isPicked
    */
-  #addWhole({ id, total, stack, value, count }, isPicked) {
+  #addWhole({ id, total, stack, value, count, variance }, isPicked) {
     const { byRecordedStack } = this;
 
     this.byLane.addSample(id, total.running, total.samples, 0);
     this.byLane.addSample(id, total.waiting, 0, 1);
     this.inStep += isPicked * total.inStep;
     for (let i = 0, end = isPicked ? stack.length : 0; i < end; i++)
-      byRecordedStack.addSample(stack[i], value[i], count[i], isWaitingStack[stack[i]]);
+      byRecordedStack.addSample(
+        stack[i],
+        value[i],
+        count[i],
+        isWaitingStack[stack[i]],
+        variance[i],
+      );
   }
 
   /**
@@ -79,7 +85,7 @@ class Tally {
       if (!setPasses[lane.labels[i]]) continue;
       byLane.addSample(lane.id, value, count, isWaiting);
       if (!isPicked) continue;
-      byRecordedStack.addSample(lane.stack[i], value, count, isWaiting);
+      byRecordedStack.addSample(lane.stack[i], value, count, isWaiting, lane.variance[i]);
       this.inStep += lane.isInStep[i] * value;
     }
   }

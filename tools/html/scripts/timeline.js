@@ -135,7 +135,7 @@ function clearFilters() {
 
 function startFilterBar() {
   const hint = data.extent
-    ? "Click a name, or drag over a stretch of time"
+    ? `Click a name, or drag over a stretch of time${metric.isHeld ? " for the blocks allocated in it" : ""}`
     : "Click a name to see only that";
 
   if (hasWaiting)
@@ -173,6 +173,7 @@ function startTimeline() {
   byId("lanes").classList.toggle("with-waiting", hasWaiting);
   new Timeline();
   startFilterBar();
+  if (data.heap && data.extent) startHeapRow(data.heap, data.extent);
   if (data.extent) startRange(data.extent);
   offerFolding("fold-timeline", byId("timeline"), "isTimelineFolded");
   watch(["picked", "isTimelineFolded"], () => state.picked.length > 0 && scrollToPicked());

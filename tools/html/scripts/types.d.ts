@@ -7,12 +7,17 @@ interface Data {
   summaries: Summary[];
   /** Missing if the samples have no times. */
   extent?: Extent;
+  /** The most bytes in use in each of many equal steps of the extent. */
+  heap?: number[];
   processes: Process[];
   lanes: PackedLane[];
   labels: [key: string, value: string][];
   /** The labels that occur together. Set 0 has none. */
   labelSets: number[][];
-  /** For each, its value, how many samples it stands for, and 1 if it is in step with the tick. */
+  /**
+   * For each, its value, how many samples it stands for, 1 if it is in step with the tick, and its
+   * variance as a fraction of what a sample of time would have.
+   */
   weights: number[];
   /** Each is packed as how far back its caller is, and its site. */
   stacks: string;
@@ -30,6 +35,8 @@ interface Summary {
   elapsed: string;
   /** In words. */
   total: string;
+  /** The totals of the other values that were recorded, in words. */
+  others: string[];
   metric: Metric;
   /** Of the first process. */
   pid: number;
@@ -50,6 +57,10 @@ interface Metric {
   isClock: boolean;
   isTime: boolean;
   isSamples: boolean;
+  /** Of the blocks that were in use at one moment. */
+  isHeld: boolean;
+  /** As in model/amount.h. */
+  grain: number;
 }
 
 /** One program in one process: an exec makes another, with the same pid. */

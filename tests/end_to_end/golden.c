@@ -27,6 +27,17 @@ START_TEST(version_1_opens_whole)
     assert_contains(shell("sampler report " VERSION_1).err, "a note from the library");
 }
 
+START_TEST(events_of_version_1_open_whole)
+{
+    ck_assert_str_eq(shell_output("for value in cpu alloc_space inuse_space peak_space delay "
+                                  "delay_caused; do sampler export --format folded --value $value "
+                                  "$ROOT/tests/golden/version-1-events.prof; done | xargs"),
+                     "main;compute 100 main;churn;xmalloc 8388608 main;leak 1048576 main;spike "
+                     "3145728 main;leak 1048576 main;leak 1048576 main;spike 3145728 main;reader "
+                     "50000 main;writer 50000\n");
+}
+END_TEST
+
 #define PACK_1 "$ROOT/tests/golden/version-1.pack"
 
 START_TEST(pack_of_version_1_opens_whole)
@@ -49,5 +60,6 @@ Suite *make_suite(void)
 
     tcase_add_test(tests, version_1_opens_whole);
     tcase_add_test(tests, pack_of_version_1_opens_whole);
+    tcase_add_test(tests, events_of_version_1_open_whole);
     return suite;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/events.h"
 #include "support/service.h"
 #include "support/shell.h"
 
@@ -130,6 +131,21 @@ START_TEST(the_main_binary_is_the_first_mapping)
 }
 END_TEST
 
+START_TEST(go_opens_a_heap_profile_and_a_mutex_profile)
+{
+    events_write_mix("a.prof", 1);
+    shell_output("sampler export --value peak_space -o heap.pb.gz && sampler export --value delay "
+                 "-o mutex.pb.gz");
+    assert_agrees_with_go(shell_json("sampler report --json --value peak_space"), "heap.pb.gz");
+    assert_agrees_with_go(shell_json("sampler report --json --value alloc_objects"),
+                          "-alloc_objects heap.pb.gz");
+    assert_contains(go_pprof("-top -inuse_space -unit B heap.pb.gz"), "of 1048576B total");
+    assert_contains(go_pprof("-top mutex.pb.gz"), "of 50ms total");
+    assert_contains(go_pprof("-top -contentions mutex.pb.gz"), "of 2 total");
+    assert_contains(go_pprof("-top -sample_index delay_caused mutex.pb.gz"), "100%  writer");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("pprof and Go");
@@ -141,5 +157,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, profiles_that_go_writes_agree_with_go);
     tcase_add_test(tests, addresses_without_names_are_named_from_the_same_build);
     tcase_add_test(tests, the_main_binary_is_the_first_mapping);
+    tcase_add_test(tests, go_opens_a_heap_profile_and_a_mutex_profile);
     return suite;
 }

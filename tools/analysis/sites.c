@@ -2,6 +2,8 @@
 
 #include <regex.h>
 
+#include "model/hiding.h"
+
 /* A wrong guess costs little, since a site names its callee too. */
 #define WRAPPER_NAMES                                                                              \
     "alloc([^a]|$)|allocate$|strn?dup|(^|[_:.]|un|rd|wr)lock$|mutex.?(enter|leave)|^__(enter|"     \
@@ -22,7 +24,11 @@ static bool is_wrapper(struct finder *finder, uint32_t function)
     const char *name = finder->profile->functions.items[function].short_name;
 
     if (finder->roles[function] == UNJUDGED)
-        finder->roles[function] = regexec(&finder->wrappers, name, 0, NULL, 0) ? CALLER : WRAPPER;
+        finder->roles[function] =
+            regexec(&finder->wrappers, name, 0, NULL, 0) &&
+                    !function_is_allocator(&finder->profile->functions.items[function])
+                ? CALLER
+                : WRAPPER;
     return finder->roles[function] == WRAPPER;
 }
 
@@ -78,6 +84,8 @@ site_table sites_of(const struct profile *profile, struct tallies tallies, const
         if (tally->amount.value > site->largest) {
             site->largest = tally->amount.value;
             site->callee = at ? profile->frames.items[frames.items[at - 1]].function : 0;
+            if (function_is_allocator(&profile->functions.items[site->callee]))
+                site->callee = 0;
         }
     }
     array_sort(&sites, larger_first, NULL);

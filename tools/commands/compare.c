@@ -125,6 +125,18 @@ static int hold(struct contest *contest, const char *kept_folder)
     return child_pass_on(ending);
 }
 
+/* Found out after the runs, a value that they lack would waste them. */
+static bool record_wanted_value(const char *name)
+{
+    const enum value value = value_named(name);
+
+    if (value)
+        setenv(VALUE_BIT(value) & HEAP_VALUES ? "SAMPLER_HEAP" : "SAMPLER_LOCKS", "on", false);
+    return value || !name || strcmp(name, "cpu") == 0 || strcmp(name, "wall") == 0 ||
+           complain("there is no value called %s; choose from cpu%s", name,
+                    value_names(HEAP_VALUES | LOCK_VALUES).text);
+}
+
 static int run(const struct arguments *arguments)
 {
     struct contest contest = {.arguments = arguments, .runs = USUAL_RUNS};
@@ -138,7 +150,9 @@ static int run(const struct arguments *arguments)
     if (!option_count(arguments, "runs", MOST_RUNS, &contest.runs) ||
         !series_parse(&contest.series[BEFORE], arguments, BEFORE, SIDES) ||
         !series_parse(&contest.series[AFTER], arguments, AFTER, SIDES) ||
-        !diff_request_parse(&contest.request, arguments) || !recording_export_settings(arguments))
+        !diff_request_parse(&contest.request, arguments) ||
+        !record_wanted_value(option_value(arguments, "value")) ||
+        !recording_export_settings(arguments))
         return STATUS_WRONG_USAGE;
     return hold(&contest, output && *output && !option_value(arguments, "html") ? output : NULL);
 }

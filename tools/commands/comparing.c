@@ -173,8 +173,7 @@ int diff_request_answer(const struct diff_request *request, const struct argumen
         for (enum side side = BEFORE; side < SIDES; side++) {
             diff.titles[side] = request->titles[side];
             if (sides.lacks_focus[side] && !needs_lost_names)
-                complain("that is on the %s side, where it counts as taking no time",
-                         side_name(side));
+                complain("that is on the %s side, where it counts as zero", side_name(side));
         }
         if (needs_lost_names)
             diff_obstruct(&diff, "the filters need symbols that one side lacks");

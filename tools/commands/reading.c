@@ -130,13 +130,15 @@ static int load(struct profile *profile, struct reading *reading)
 }
 
 /* A value's kin are the others that its option records. */
-static unsigned side_values(unsigned keep, enum value value)
+static unsigned side_values(unsigned keep, const struct query *query)
 {
+    const enum value value = query->value;
+
     if (keep & KEEP_ALL_VALUES)
         return (HEAP_VALUES | LOCK_VALUES) & ~VALUE_BIT(value);
     if (keep & KEEP_KIN && value)
         return (VALUE_BIT(value) & HEAP_VALUES ? HEAP_VALUES : LOCK_VALUES) & ~VALUE_BIT(value);
-    return keep & KEEP_HEADLINES && !value ? HEADLINE_VALUES : 0;
+    return keep & KEEP_HEADLINES && !query->wanted_value ? HEADLINE_VALUES : 0;
 }
 
 int read_profiles_about(const char *function, struct profile *profile,
@@ -152,7 +154,7 @@ int read_profiles_about(const char *function, struct profile *profile,
         reading.inputs.wants_series = profile->query.splits_places = keep & KEEP_SLICES;
         profile->query.wanted_value = option_value(arguments, "value");
         profile->query.value = value_named(profile->query.wanted_value);
-        profile->query.side_values = side_values(keep, profile->query.value);
+        profile->query.side_values = side_values(keep, &profile->query);
         filter_attach(profile, &reading.filter);
         status = inputs_find(&reading.inputs, arguments->operands.items + first, count)
                      ? load(profile, &reading)

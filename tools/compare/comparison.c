@@ -45,15 +45,12 @@ static struct verdict judge(const struct diff *diff, enum figure figure,
     const struct shift whole = diff->runs.figures[figure], explained = sum_causes(diff);
     const bool is_of_rows = figure == FIGURE_SAMPLED ||
                             (figure == FIGURE_CPU && diff->after->metric.kind != METRIC_WALL);
-    /* A busy machine changes times, but not what a program allocates. */
-    const bool is_open_to_drift =
-        metric_is_time(&diff->after->metric) || !profile_is_of_events(diff->after);
-    const struct verdict verdict = {
-        figure,
-        run_times_are_single(&diff->runs) && is_open_to_drift ? VERDICT_MEASURED
-        : shift_is_real(whole)                                ? VERDICT_REAL
-                                                              : VERDICT_NONE,
-        shift_percent(whole), shift_is_real(whole) ? ORDER(whole.after, whole.before) : 0};
+    const struct verdict verdict = {figure,
+                                    run_times_are_single(&diff->runs) ? VERDICT_MEASURED
+                                    : shift_is_real(whole)            ? VERDICT_REAL
+                                                                      : VERDICT_NONE,
+                                    shift_percent(whole),
+                                    shift_is_real(whole) ? ORDER(whole.after, whole.before) : 0};
 
     if (verdict.certainty != VERDICT_NONE)
         return verdict;

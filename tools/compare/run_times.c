@@ -318,6 +318,7 @@ struct run_times run_times_of(const struct profile *const profiles[SIDES], struc
 {
     const bool with_unsampled = counts_unsampled_time(profiles);
     struct run_times times = {
+        .are_repeatable = profile_is_of_heap(profiles[AFTER]),
         .were_in_turn =
             profiles[BEFORE]->recording.start_ns && profiles[AFTER]->recording.start_ns &&
             MAX(profiles[BEFORE]->recording.start_ns, profiles[AFTER]->recording.start_ns) <

@@ -33,7 +33,8 @@ struct spike {
 
 struct run_times {
     struct run_side sides[SIDES];
-    bool were_in_turn; /* so that slow drift fell on both sides */
+    bool were_in_turn;   /* so that slow drift fell on both sides */
+    bool are_repeatable; /* whatever else the machine does */
     struct shift figures[FIGURES];
     double growth_noise[FIGURES]; /* the noise, for a question that only growth can answer */
     struct spike spike;
@@ -43,10 +44,11 @@ struct run_times {
 struct run_times run_times_of(const struct profile *const profiles[SIDES], struct basis basis);
 void run_times_free(struct run_times *times);
 
-/* Then nothing shows how runs differ, and the noise is only that of sampling. */
+/* Then runs differ by more than anything shows, and the noise is only that of sampling. */
 static inline bool run_times_are_single(const struct run_times *times)
 {
-    return times->sides[BEFORE].count < 2 && times->sides[AFTER].count < 2;
+    return !times->are_repeatable && times->sides[BEFORE].count < 2 &&
+           times->sides[AFTER].count < 2;
 }
 
 #endif

@@ -27,7 +27,12 @@ static struct estimate estimate_share(const struct series *part, const struct se
     struct estimate estimate =
         is_by_run ? noise_between_runs(part, whole) : noise_between_slices(part, whole);
 
-    estimate.variance = fmax(estimate.variance, sampling_variance(whole->sum, estimate.value));
+    /* Events differ in weight, and some are certain. */
+    const double least = whole->sum.grain > 0
+                             ? pow(amount_margin(part->sum, whole->sum) / 100 / Z_95, 2)
+                             : sampling_variance(whole->sum, estimate.value);
+
+    estimate.variance = fmax(estimate.variance, least);
     estimate.freedom += is_by_run ? FLOOR_FREEDOM : 0;
     return estimate;
 }
@@ -35,8 +40,8 @@ static struct estimate estimate_share(const struct series *part, const struct se
 static void estimate_side(const struct pairing *pairing, enum side side, struct row_estimates *rows)
 {
     const struct profile *profile = pairing->profiles[side];
-    const bool is_by_run =
-        profile->runs.count >= ENOUGH_RUNS || profile->recording.has_untimed_samples;
+    const bool is_by_run = profile->runs.count >= ENOUGH_RUNS || profile_is_of_heap(profile) ||
+                           profile->recording.has_untimed_samples;
     int *batches = allocate(profile->runs.count, sizeof *batches);
     struct series whole;
 

@@ -41,8 +41,8 @@ static struct estimate time_among_runs(const struct series *part, const struct s
 static void time_side(const struct pairing *pairing, enum side side, const struct run_side *runs,
                       struct row_times *rows)
 {
-    const bool is_by_run =
-        runs->count > 1 || pairing->profiles[side]->recording.has_untimed_samples;
+    const bool is_by_run = runs->count > 1 || profile_is_of_events(pairing->profiles[side]) ||
+                           pairing->profiles[side]->recording.has_untimed_samples;
     struct series whole, counts = {0};
     struct history *histories =
         pairing_histories(pairing, side, is_by_run ? runs->batch_of_run : NULL, &whole);
@@ -76,15 +76,18 @@ static double count_chances(const struct row_times *rows, size_t count)
 
 /* What there is even if the profile shows none. A side is given one more sample, like those of
  * both, since it may have none by chance. */
-static double least_variance(const struct timed *own, const struct timed *other, int runs,
-                             struct drift drift)
+static double least_variance(const struct timed *own, const struct timed *other,
+                             const struct run_times *times, enum side side, struct drift drift)
 {
     const double one_more = fmax((own->sum.squares + other->sum.squares) /
                                      fmax(1, own->sum.samples + other->sum.samples),
                                  pow(fmax(own->sum.grain, other->sum.grain), 2));
+    const int runs = times->sides[side].count;
     const double count = fmax(1, runs);
-    const double stray = hypot(runs > 1 ? LAYOUT_STRAY : LONE_STRAY,
-                               DRIFT_STRAY * fmin(fabs(log(drift.factor)), 2 * drift.usual));
+    const double stray = times->are_repeatable
+                             ? 0
+                             : hypot(runs > 1 ? LAYOUT_STRAY : LONE_STRAY,
+                                     DRIFT_STRAY * fmin(fabs(log(drift.factor)), 2 * drift.usual));
 
     return (own->sum.squares + one_more) / (count * count) + pow(stray * own->seen.value, 2);
 }
@@ -92,8 +95,8 @@ static double least_variance(const struct timed *own, const struct timed *other,
 static struct shift shift_of(const struct timed *before, const struct timed *after,
                              const struct run_times *runs, struct drift drift, double deviations)
 {
-    const double least = least_variance(before, after, runs->sides[BEFORE].count, drift) +
-                         least_variance(after, before, runs->sides[AFTER].count, drift);
+    const double least = least_variance(before, after, runs, BEFORE, drift) +
+                         least_variance(after, before, runs, AFTER, drift);
     const double chance =
         fmax(noise_limit(before->seen, after->seen, deviations), deviations * sqrt(least));
     struct shift shift = {before->seen.value, after->seen.value, 0};

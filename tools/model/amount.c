@@ -29,7 +29,7 @@ double amount_margin(struct amount part, struct amount whole)
 /* Likewise, of the score interval for a Poisson sum. It covers what had no sample by chance. */
 double amount_value_margin(struct amount part, struct amount whole)
 {
-    const double pull = Z_95 * Z_95 * whole.grain / 2;
+    const double pull = Z_95 * Z_95 * (part.samples > 0 ? part.grain : whole.grain) / 2;
 
     return pull + sqrt(Z_95 * Z_95 * part.squares + pull * pull);
 }

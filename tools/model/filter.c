@@ -1,7 +1,6 @@
 #include "model/filter.h"
 
 #include <fnmatch.h>
-#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -251,8 +250,8 @@ static void sum_up(struct profile *profile)
     for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
         struct amount *all =
             value == profile->query.value ? &profile->totals.all : &profile->sides[value].all;
-        if (value_facts[value].unit == UNIT_BYTES)
-            all->grain = fmax(all->grain, profile->recording.heap_period);
+        if (value_facts[value].unit == UNIT_BYTES && all->samples == 0)
+            all->grain = profile->recording.heap_period;
     }
     FOR_EACH (tally, &profile->tallies) {
         const uint8_t flags = profile->stacks.items[tally->stack].flags;
@@ -299,6 +298,8 @@ bool profile_finish(struct profile *profile)
     profile->query.filter = NULL;
     profile->query.hiding = NULL;
     array_sort(&profile->samples, earlier_first, NULL);
+    if (hiding && profile_is_of_heap(profile))
+        hide_allocators(profile, hiding);
     if (hiding)
         hide_interpreter(profile, hiding);
     if (hiding && hiding_is_wanted(hiding))

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A heap within this many standard deviations of its peak could have been taken for it. */
-static const double NEAR_PEAK_DEVIATIONS = 6;
+static const double NEAR_PEAK_DEVIATIONS = 5;
 
 uint32_t heap_begin_stretch(struct profile *profile, uint32_t process)
 {
@@ -282,15 +282,18 @@ static struct amount effect_of(const struct profile *profile, const struct chang
 static double peak_widening(const struct profile *profile, const struct change *first,
                             const struct change *end, struct amount peak)
 {
-    double bytes = 0, turnover = 0;
+    double bytes = 0, freed = 0, turnover = 0; /* the last two are variances */
 
     if (peak.squares < 1)
         return 1;
     for (const struct change *change = first; change < end; change++) {
         const struct amount effect = effect_of(profile, change);
-        if (!change->is_growth && bytes + NEAR_PEAK_DEVIATIONS * sqrt(peak.squares) >= peak.value)
-            turnover -= effect.squares;
         bytes += effect.value;
+        if (bytes + NEAR_PEAK_DEVIATIONS * sqrt(peak.squares) < peak.value)
+            continue;
+        const double replaced = fmin(freed, effect.squares); /* below 0 for a free */
+        freed -= replaced;
+        turnover += fmax(0, replaced);
     }
     return 1 + 2 * log1p(2 * turnover / peak.squares) / (Z_95 * Z_95);
 }

@@ -177,22 +177,57 @@ static void hide_functions(struct profile *profile, const bool *hidden, const bo
     free(locations);
 }
 
-void hide_interpreter(struct profile *profile, const struct hiding *hiding)
+/* Frees `hidden`. */
+static void hide_unless_spared(struct profile *profile, const struct hiding *hiding, bool *hidden,
+                               const bool *chosen_stacks)
 {
-    bool *stacks = hiding->shows_interpreter ? NULL : stacks_with_python(profile);
-
-    if (!stacks)
-        return;
-    bool *hidden = interpreter_functions(profile);
     bool *spared = allocate(profile->functions.count, sizeof *spared);
+
     if (hiding->spared)
         function_match(profile, hiding->spared, spared);
     for (size_t id = 1; id < profile->functions.count; id++)
         hidden[id] &= !spared[id];
-    hide_functions(profile, hidden, stacks);
+    hide_functions(profile, hidden, chosen_stacks);
     free(spared);
     free(hidden);
+}
+
+void hide_interpreter(struct profile *profile, const struct hiding *hiding)
+{
+    bool *stacks = hiding->shows_interpreter ? NULL : stacks_with_python(profile);
+
+    if (stacks)
+        hide_unless_spared(profile, hiding, interpreter_functions(profile), stacks);
     free(stacks);
+}
+
+bool function_is_allocator(const struct function *function)
+{
+    static const char *const patterns[] = {"operator new*",
+                                           "@(m|c|re)alloc",
+                                           "reallocarray",
+                                           "@(std|__gnu_cxx)::*allocator*::allocate*",
+                                           "std::*__libcpp_@(allocate|operator_new)",
+                                           "?(__rustc::)__@(rust|rdl|rg)_?(re)alloc*",
+                                           "alloc::alloc::*",
+                                           "<alloc::alloc::Global as *",
+                                           "std::sys::*alloc::*",
+                                           "?(_)Py@(Mem|Object)_?(Raw)@(M|C|Re)alloc"};
+
+    for (size_t i = 0; i < LENGTH(patterns); i++) {
+        if (fnmatch(patterns[i], function->short_name, FNM_EXTMATCH) == 0)
+            return true;
+    }
+    return false;
+}
+
+void hide_allocators(struct profile *profile, const struct hiding *hiding)
+{
+    bool *hidden = allocate(profile->functions.count, sizeof *hidden);
+
+    for (size_t id = 1; id < profile->functions.count; id++)
+        hidden[id] = function_is_allocator(&profile->functions.items[id]);
+    hide_unless_spared(profile, hiding, hidden, NULL);
 }
 
 bool hide_frames(struct profile *profile, const struct hiding *hiding)

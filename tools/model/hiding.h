@@ -22,4 +22,9 @@ bool hide_frames(struct profile *profile, const struct hiding *hiding);
 /* The same for the interpreter's frames, unless they are to be shown. */
 void hide_interpreter(struct profile *profile, const struct hiding *hiding);
 
+/* The same for the functions that only pass a request on to malloc, such as operator new, so that
+ * their callers have the bytes as their own. */
+void hide_allocators(struct profile *profile, const struct hiding *hiding);
+bool function_is_allocator(const struct function *function);
+
 #endif

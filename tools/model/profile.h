@@ -383,6 +383,12 @@ static inline bool profile_has_side(const struct profile *profile, enum value va
     return profile->query.side_values & profile->recording.values & VALUE_BIT(value);
 }
 
+/* A busy machine changes times and waits, but not what a program allocates. */
+static inline bool profile_is_of_heap(const struct profile *profile)
+{
+    return profile_is_of_events(profile) && VALUE_BIT(profile->query.value) & HEAP_VALUES;
+}
+
 static inline const struct function *function_of(const struct profile *profile, uint32_t frame)
 {
     return &profile->functions.items[profile->frames.items[frame].function];

@@ -1,5 +1,6 @@
 #include "model/values.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const struct value_facts value_facts[VALUE_COUNT] = {
@@ -36,9 +37,16 @@ struct phrase value_margin_in_words(const struct metric *metric, struct amount p
 {
     const double margin = amount_value_margin(part, whole);
 
-    return margin < 1 ? (struct phrase){""}
-                      : phrase_of("%s%s", text_is_unicode() ? "±" : "+-",
-                                  metric_format(metric, margin).text);
+    if (margin < 1)
+        return (struct phrase){""};
+    struct phrase figure = metric_format(metric, margin);
+
+    if (metric->unit == UNIT_BYTES && margin >= 1024) { /* two digits say enough */
+        char *unit;
+        const double size = strtod(figure.text, &unit);
+        figure = phrase_of("%.*f%s", size < 9.95, size, unit);
+    }
+    return phrase_of("%s%s", text_is_unicode() ? "±" : "+-", figure.text);
 }
 
 struct phrase value_in_words(enum value value, struct amount all)

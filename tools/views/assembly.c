@@ -263,10 +263,11 @@ void print_assembly(const struct profile *profile, struct disassembly *code, dou
     double cold = 0;
 
     survey(&listing, code);
-    printf("Shares are of the %s in the function's own code, %.1f%% of the profile.\n"
-           "A sample lands just after the instruction that was slow.\n",
+    printf("Shares are of the %s in the function's own code, %.1f%% of the profile.\n",
            counted(listing.self.samples, "sample").text,
            percent_of(listing.self.value, profile->totals.all.value));
+    if (!profile_is_of_events(profile))
+        puts("A sample lands just after the instruction that was slow.");
     array_sort(&code->routines, hotter_first, NULL);
     FOR_EACH (routine, &code->routines)
         cold += !print_routine(&listing, routine);

@@ -1,14 +1,12 @@
 #include "views/diff.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "views/diff_words.h"
 #include "views/terminal.h"
 
-enum { MOST_NOISY_ROWS = 8, MOST_REAL_ROWS_BY_TIME = 12, VERDICT_COLUMNS = 9 };
-
-/* Of before, after and change, and of the noise. */
-static const int FIGURE_COLUMNS[] = {[BY_SHARE] = 8, [BY_TIME] = 10};
+enum { MOST_NOISY_ROWS = 8, MOST_REAL_ROWS_BY_TIME = 12, VERDICT_COLUMNS = 9, USUAL_COLUMNS = 80 };
 
 static void print_wrapped(enum style style, const char *text)
 {
@@ -52,15 +50,23 @@ struct table {
     double least;
 };
 
+/* Of before, after and change, and of the noise. */
+static int figure_columns(const struct table *table)
+{
+    const struct metric *metric = &table->diff->after->metric;
+
+    return table->quantity == BY_SHARE ? 8 : metric_is_time(metric) ? 10 : 13;
+}
+
 /* Whether there is room for more than the change. */
 static bool is_wide(const struct table *table)
 {
-    return terminal()->columns >= 7 * FIGURE_COLUMNS[table->quantity];
+    return terminal()->columns >= MIN(7 * figure_columns(table), USUAL_COLUMNS);
 }
 
 static int print_cell(const struct table *table, enum style style, const char *text)
 {
-    const int gap = FIGURE_COLUMNS[table->quantity] - 1 - text_width(text);
+    const int gap = figure_columns(table) - 1 - text_width(text);
     const int used = printf("%*s", gap > 0 ? gap : 0, "");
 
     return used + print_styled(style, text, ANY_WIDTH) + printf(" ");
@@ -76,7 +82,7 @@ static void print_heading(struct table *table)
         used += print_cell(table, STYLE_BOLD, "after");
     }
     used += print_cell(table, STYLE_BOLD, "change");
-    used += printf("%*s", FIGURE_COLUMNS[table->quantity] * is_wide(table) + VERDICT_COLUMNS, "");
+    used += printf("%*s", figure_columns(table) * is_wide(table) + VERDICT_COLUMNS, "");
     print_styled(STYLE_BOLD, table->heading, terminal()->columns - used);
     putchar('\n');
     table->heading = NULL;
@@ -152,7 +158,7 @@ static int print_ranking(struct table table, enum measure measure)
             continue;
         const bool fits = shift_is_real(shift) ? real++ < MOST_REAL_ROWS_BY_TIME || !is_by_time
                                                : noisy++ < MOST_NOISY_ROWS;
-        if (fits && fabs(shift_change(shift)) >= table.least)
+        if (fits && shift.before + shift.after > 0 && fabs(shift_change(shift)) >= table.least)
             print_row(&table, change, measure, "");
     }
     array_free(&rows);

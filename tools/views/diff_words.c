@@ -239,7 +239,8 @@ text_array diff_remarks(const struct diff *diff, struct arena *arena)
     if (!diff_obstacle(diff) && metric_is_time(&diff->after->metric)) {
         if (diff->after->metric.kind != METRIC_OTHER)
             remark_on_other_times(&remarks, diff);
-        remark_on_drift(&remarks, diff);
+        if (!profile_is_of_events(diff->after))
+            remark_on_drift(&remarks, diff);
     }
     if (!diff_obstacle(diff))
         remark_on_runs(&remarks, diff);

@@ -92,7 +92,15 @@ static void print_extent(const struct profile *profile, struct lines *lines)
         print_fact(lines, ",",
                    phrase_of("%s (one every %s)", samples.text,
                              in_time_units(summary_achieved_interval_ns(profile)).text));
-    else if (profile_is_of_events(profile))
+    else if (profile->query.value == VALUE_PEAK_SPACE &&
+             profile->heap.peak_ns > profile->recording.start_ns &&
+             profile->recording.file_count == 1)
+        print_fact(
+            lines, "",
+            phrase_of(
+                "(at %s)",
+                in_time_units((double)(profile->heap.peak_ns - profile->recording.start_ns)).text));
+    if (profile_is_of_events(profile))
         print_fact(lines, ",", samples);
     if (*elapsed.text)
         print_fact(lines, ",", elapsed);
@@ -234,7 +242,8 @@ int print_header(const struct profile *profile)
                    phrase_of("%s lost", counted(profile->totals.lost_samples, "sample").text));
     print_flaw(profile, &lines, profile->totals.truncated, "stack", "truncated");
     print_flaw(profile, &lines, profile->totals.unwalked, "sample", "not walked by the VM");
-    if (profile->totals.is_filtered)
+    if (profile->totals.is_filtered &&
+        (profile->totals.unfiltered > profile->totals.all.value || !profile_is_of_events(profile)))
         print_fact(&lines, ";",
                    phrase_of("shares are of the %.1f%% that passes the filters",
                              percent_of(profile->totals.all.value, profile->totals.unfiltered)));

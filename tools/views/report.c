@@ -23,20 +23,28 @@ static const double OVERVIEW_LEAST_PERCENT = 0.5;
 /* With fewer, a share's margin can pass ten points. */
 enum { ENOUGH_SAMPLES = 100 };
 
+/* A few large blocks are certain, and need no more samples. */
+enum { FINE_HEAP_PERIOD = 16 << 10, COARSE_PERCENT = 5 };
+
 /* Returns the rows that it printed. */
 static int print_if_too_few(const struct profile *profile, double samples)
 {
     const int columns = terminal()->columns;
+    const bool is_coarse_heap =
+        profile_is_of_heap(profile) && profile->recording.heap_period > FINE_HEAP_PERIOD &&
+        amount_margin(profile->totals.all, profile->totals.all) > COARSE_PERCENT;
 
-    if (samples >= ENOUGH_SAMPLES || profile_is_of_events(profile) ||
+    if (samples >= ENOUGH_SAMPLES || (profile_is_of_events(profile) && !is_coarse_heap) ||
         (!metric_is_time(&profile->metric) && profile->metric.period == 0))
         return 0;
     const struct phrase fact =
         phrase_of("Too few samples for a tree to mean much: %s.", in_digits(samples).text);
-    const char *advice = summary_may_sample_faster(profile) ? " Record longer, or lower --interval."
-                                                            : " Record longer.";
+    const char *advice = is_coarse_heap ? " Record with --heap=16k."
+                         : summary_may_sample_faster(profile)
+                             ? " Record longer, or lower --interval."
+                             : " Record longer.";
     const int used = print_styled(STYLE_BOLD, fact.text, columns);
-    if (metric_is_clock(&profile->metric) && summary_off_cpu_ns(profile) == 0 &&
+    if ((is_coarse_heap || metric_is_clock(&profile->metric)) && summary_off_cpu_ns(profile) == 0 &&
         used + text_width(advice) <= columns)
         fputs(advice, stdout);
     putchar('\n');

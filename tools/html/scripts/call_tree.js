@@ -13,7 +13,7 @@ function figureColumns() {
   /** @type {Column<Call>} */
   const change = {
     title: "Change",
-    width: 80,
+    width: 80 + MORE_FOR_FIGURES,
     isNumber: true,
     cell: (call) => changeCell(call.total, isRealCall(call)),
   };

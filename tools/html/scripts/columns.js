@@ -2,6 +2,9 @@
 
 const MEASURE_TITLES = { self: "Self", total: "Total" };
 
+/** Bytes and counts take more room than times do. */
+const MORE_FOR_FIGURES = metric.isTime ? 0 : 28;
+
 /** @type {(margin: string) => HTMLElement} */
 const marginLabel = (margin) => element("span", "margin", margin && ` ±${margin}`);
 
@@ -63,7 +66,7 @@ function shareColumn(measure) {
 /** @type {Column<Measured>[]} */
 const SIDE_COLUMNS = /** @type {const} */ (["before", "after"]).map((side) => ({
   title: { before: "Before", after: "After" }[side],
-  width: 72,
+  width: 72 + MORE_FOR_FIGURES,
   isNumber: true,
   isSpare: true,
   value: ({ total }) => total[side],
@@ -78,7 +81,7 @@ function extentColumns() {
   /** @type {Column<Measured>} */
   const size = {
     title: metricTitle,
-    width: 76,
+    width: 76 + MORE_FOR_FIGURES,
     isNumber: true,
     isSpare: true,
     value: ({ total }) => total.value,

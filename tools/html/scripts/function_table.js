@@ -7,7 +7,7 @@
 function changeColumn(measure) {
   return {
     title: `${MEASURE_TITLES[measure]} change`,
-    width: 144,
+    width: 144 + 2 * MORE_FOR_FIGURES,
     isNumber: true,
     value: (sum) => Math.abs(sum[measure].change),
     cell(sum) {

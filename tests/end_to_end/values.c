@@ -166,6 +166,21 @@ START_TEST(a_gate_on_bytes_trips_only_beyond_chance)
 }
 END_TEST
 
+START_TEST(the_tutorial_finds_its_leak_and_the_fix)
+{
+    shell_output(
+        "sed -n '/^```c$/,/^```$/{/^```/!p}' $ROOT/docs/heap.md >match.c && "
+        "grep -E '^    (cc|seq|sed|sampler record .*match) ' $ROOT/docs/heap.md | bash -e");
+    const char *report = shell_output("sampler report --value inuse_space leaky.prof");
+
+    assert_contains(report, "match.c:7");
+    assert_contains(report, "match.c:9");
+    assert_contains(shell_output("sampler compare --runs 1 --value inuse_space './match 1.*777 "
+                                 "<lines' './fixed 1.*777 <lines'"),
+                    "Less by");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("values");
@@ -179,5 +194,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_callers_of_allocators_have_the_bytes_as_their_own);
     tcase_add_test(tests, a_diff_says_more_or_less_and_gates_on_it);
     tcase_add_loop_test(tests, a_gate_on_bytes_trips_only_beyond_chance, 0, COUNT(leaks));
+    tcase_add_test(tests, the_tutorial_finds_its_leak_and_the_fix);
     return suite;
 }

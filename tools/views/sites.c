@@ -51,12 +51,22 @@ void print_sites(const struct profile *profile, struct tallies tallies, struct a
     table_free(&sites);
 }
 
+/* Of a kind with no samples, one line says all. */
+static bool is_shown(const struct profile *profile, enum value value)
+{
+    const enum value first = VALUE_BIT(value) & HEAP_VALUES ? VALUE_ALLOC_SPACE : VALUE_DELAY;
+
+    return profile_has_side(profile, value) &&
+           (value == first ||
+            profile->sides[value].all.samples + profile->sides[first].all.samples > 0);
+}
+
 int side_value_rows(const struct profile *profile)
 {
     int rows = 0;
 
     for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++)
-        rows += profile_has_side(profile, value)
+        rows += is_shown(profile, value)
                     ? 2 + (int)MIN(SIDE_ROWS, profile->sides[value].tallies.count)
                     : 0;
     return rows;
@@ -65,7 +75,14 @@ int side_value_rows(const struct profile *profile)
 void print_side_values(const struct profile *profile, const bool *libraries)
 {
     for (enum value value = VALUE_NONE + 1; value < VALUE_COUNT; value++) {
-        if (!profile_has_side(profile, value))
+        if (value == VALUE_PEAK_SPACE && profile_has_side(profile, VALUE_INUSE_SPACE) &&
+            !profile_has_side(profile, value)) {
+            putchar('\n');
+            print_styled(STYLE_FAINT, "For the peak of so long a run, pass --value peak_space.",
+                         terminal()->columns);
+            putchar('\n');
+        }
+        if (!is_shown(profile, value))
             continue;
         const struct side_value *side = &profile->sides[value];
         const struct metric metric = value_metric(value, 0);

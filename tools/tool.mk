@@ -33,3 +33,6 @@ $(foreach kind,tool asan fuzz,build/obj/$(kind)/tools/html/page.o): $(wildcard t
 build/sampler: $(TOOL_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -Wl,--defsym=sampler_is_the_reader=main \
 	    -Wl,--export-dynamic-symbol=sampler_is_the_reader $^ $(TOOL_LIBS) $(LDLIBS) -o $@
+
+# It prints VERSION.
+build/obj/tool/tools/main.o: Makefile

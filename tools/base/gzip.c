@@ -73,7 +73,7 @@ bool gzip_write(FILE *out, struct bytes contents)
     struct cursor plain = cursor_over(contents);
     Bytef stored[BLOCK_BYTES];
     z_stream stream = {0};
-    int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
+    int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
                               USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
 
     while (status == Z_OK) {

@@ -78,8 +78,6 @@ void arena_free(struct arena *arena)
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
-    if (items && wanted <= *capacity)
-        return items;
     *capacity = 2 * *capacity > wanted ? 2 * *capacity : wanted + FIRST_CAPACITY;
     return in_huge_pages(reallocate(items, *capacity, item_size), *capacity * item_size);
 }

@@ -38,7 +38,7 @@ void arena_free(struct arena *arena);
 
 #define array_reserve(array, wanted)                                                               \
     ((array)->items =                                                                              \
-         array_grow((array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
+         array_with_room((array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
 
 #define array_push(array, ...)                                                                     \
     (array_reserve(array, (array)->count + 1), (array)->items[(array)->count++] = (__VA_ARGS__))
@@ -61,6 +61,11 @@ void arena_free(struct arena *arena);
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
     __attribute__((returns_nonnull));
+
+static inline void *array_with_room(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    return items && wanted <= *capacity ? items : array_grow(items, capacity, wanted, item_size);
+}
 
 typedef ARRAY(const char *) text_array;
 typedef ARRAY(unsigned) id_array;

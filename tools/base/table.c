@@ -23,16 +23,26 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+static uint64_t word_at(const void *bytes, size_t offset)
+{
+    uint64_t word;
+
+    memcpy(&word, (const char *)bytes + offset, sizeof word);
+    return word;
+}
+
+/* The last word may overlap the one before it. */
 static uint32_t hash_of(struct bytes key)
 {
+    enum { WORD = sizeof(uint64_t) };
     struct cursor cursor = cursor_over(key);
-    uint64_t hash = key.size, word;
+    uint64_t hash = key.size;
 
-    while (cursor.left >= sizeof word) {
-        memcpy(&word, cursor_take(&cursor, sizeof word).data, sizeof word);
-        hash = mix(hash, word);
-    }
-    return (uint32_t)mix(hash, cursor_fixed(&cursor, cursor.left));
+    if (key.size < WORD)
+        return (uint32_t)mix(hash, cursor_fixed(&cursor, key.size));
+    for (size_t at = 0; at < key.size - WORD; at += WORD)
+        hash = mix(hash, word_at(key.data, at));
+    return (uint32_t)mix(mix(hash, word_at(key.data, key.size - WORD)), 0);
 }
 
 /* The slot that holds the item's key, or else the empty one where it belongs. */

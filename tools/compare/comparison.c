@@ -123,34 +123,37 @@ void diff_free(struct diff *diff)
     array_free(&diff->causes);
 }
 
-struct ranking {
-    const struct change *rows;
-    enum quantity quantity;
-    enum measure measure;
+/* All that the sort looks at, since rows are large and far apart. */
+struct rank {
+    double change;
+    const char *name;
+    unsigned row;
 };
 
-static int larger_change_first(const void *a, const void *b, void *context)
+static int larger_change_first(const void *a, const void *b, void *unused)
 {
-    const struct ranking *ranking = context;
-    const struct change *first = &ranking->rows[*(const unsigned *)a];
-    const struct change *second = &ranking->rows[*(const unsigned *)b];
-    const int order =
-        ORDER(fabs(shift_change(change_shift(second, ranking->quantity, ranking->measure))),
-              fabs(shift_change(change_shift(first, ranking->quantity, ranking->measure))));
+    const struct rank *first = a, *second = b;
+    const int order = ORDER(second->change, first->change);
 
-    return order ? order : strcmp(first->function->name, second->function->name);
+    (void)unused;
+    return order ? order : strcmp(first->name, second->name);
 }
 
 id_array diff_ranking(const struct diff *diff, enum quantity quantity, enum measure measure)
 {
-    struct ranking ranking = {diff->pairing.rows.items, quantity, measure};
+    ARRAY(struct rank) ranks = {0};
     id_array rows = {0};
 
     for (unsigned id = 0; id < diff->pairing.rows.count; id++) {
-        const struct shift share = ranking.rows[id].shares[MEASURE_TOTAL];
+        const struct change *row = &diff->pairing.rows.items[id];
+        const struct shift share = row->shares[MEASURE_TOTAL];
+        const double change = fabs(shift_change(change_shift(row, quantity, measure)));
         if (share.before + share.after > 0)
-            array_push(&rows, id);
+            array_push(&ranks, (struct rank){change, row->function->name, id});
     }
-    array_sort(&rows, larger_change_first, &ranking);
+    array_sort(&ranks, larger_change_first, NULL);
+    FOR_EACH (rank, &ranks)
+        array_push(&rows, rank->row);
+    array_free(&ranks);
     return rows;
 }

@@ -7,7 +7,8 @@
 
 enum { MOST_FOLDERS = 8, MOST_MOVES = 8, MOST_VOTES = 1 << 16 };
 
-/* A file or a function that has no partner yet. Those with equal keys are one group. */
+/* A file or a function that has no partner yet. Those with equal keys are one group. The first
+ * key is one of the matcher's texts. */
 struct candidate {
     const void *key[3];
     enum side side;
@@ -20,7 +21,9 @@ struct text {
 
 struct matcher {
     const struct profile *const *profiles;
-    TABLE(struct text) files[SIDES], fileless_names[SIDES];
+    TABLE(struct text) files[SIDES];
+    const char **names[SIDES]; /* of the functions, among `texts` */
+    text_map is_fileless[SIDES];
     struct match *of_files[SIDES], **of_functions;
     ARRAY(struct candidate) candidates;
     struct text_pool texts;
@@ -117,24 +120,45 @@ static void match_by_line(struct group group, struct match *const matches[SIDES]
     }
 }
 
-static int by_key_side_and_line(const void *a, const void *b, void *unused)
+static int by_key_side_and_line(const void *a, const void *b)
 {
     const struct candidate *first = a, *second = b;
     const int order = memcmp(first->key, second->key, sizeof first->key);
 
-    (void)unused;
     return order                         ? order
            : first->side != second->side ? ORDER(first->side, second->side)
                                          : ORDER(first->line, second->line);
+}
+
+/* By counting, on the first key, which few share; then each run of equals by the rest. */
+static struct candidate *sorted_candidates(const struct matcher *matcher)
+{
+    const size_t texts = matcher->texts.texts.count;
+    struct candidate *sorted = allocate(matcher->candidates.count, sizeof *sorted);
+    uint32_t *next = allocate(texts + 1, sizeof *next);
+
+    FOR_EACH (candidate, &matcher->candidates)
+        next[pool_id(candidate->key[0]) + 1]++;
+    for (size_t id = 1; id < texts; id++)
+        next[id] += next[id - 1];
+    FOR_EACH (candidate, &matcher->candidates)
+        sorted[next[pool_id(candidate->key[0])]++] = *candidate;
+    for (size_t id = 0, start = 0; id < texts; start = next[id++]) {
+        if (next[id] - start > 1)
+            qsort(sorted + start, next[id] - start, sizeof *sorted, by_key_side_and_line);
+    }
+    free(next);
+    return sorted;
 }
 
 /* Uses up the candidates. */
 static void match_groups(struct matcher *matcher, group_matcher *match,
                          struct match *const matches[SIDES])
 {
-    const struct candidate *all = matcher->candidates.items;
+    if (matcher->candidates.count == 0)
+        return;
+    struct candidate *all = sorted_candidates(matcher);
 
-    array_sort(&matcher->candidates, by_key_side_and_line, NULL);
     for (size_t start = 0, end = 0; start < matcher->candidates.count; start = end) {
         struct group group = {.first = {&all[start]}};
         while (end < matcher->candidates.count &&
@@ -145,6 +169,7 @@ static void match_groups(struct matcher *matcher, group_matcher *match,
             match(group, matches);
     }
     matcher->candidates.count = 0;
+    free(all);
 }
 
 static const char *end_of_path(const char *path, int folders)
@@ -209,13 +234,6 @@ static const char *name_of(struct matcher *matcher, const struct function *funct
     return pooled(matcher, has_place ? "(anonymous)" : function->name);
 }
 
-static bool has_fileless_namesake(const struct matcher *matcher, enum side side, const char *name)
-{
-    const struct text key = {name};
-
-    return table_find(&matcher->fileless_names[!side], &key, text) != NOT_FOUND;
-}
-
 static void offer(struct matcher *matcher, enum side side, uint32_t id, unsigned clues)
 {
     const struct function *function = &matcher->profiles[side]->functions.items[id];
@@ -223,11 +241,11 @@ static void offer(struct matcher *matcher, enum side side, uint32_t id, unsigned
     if (matcher->of_functions[side][id].partner != NOT_FOUND)
         return;
     const void *file = shared_file(matcher, side, function->file);
-    const char *name = name_of(matcher, function);
+    const char *name = matcher->names[side][id];
     /* A script's functions belong to their file; a compiled one may follow its file's renaming. */
     const bool is_bound_to_file =
         (file || (function->kind == FUNCTION_GENERATED && *function->file)) &&
-        !has_fileless_namesake(matcher, side, name);
+        !*text_map_at(&matcher->is_fileless[!side], name);
 
     if (clues & BY_FILE ? file != NULL : !is_bound_to_file)
         array_push(
@@ -251,11 +269,13 @@ void match_functions(const struct profile *const profiles[SIDES], struct match *
     struct matcher matcher = {.profiles = profiles, .of_functions = matches};
 
     for (enum side side = BEFORE; side < SIDES; side++) {
+        const char **name = matcher.names[side] =
+            allocate(profiles[side]->functions.count, sizeof *name);
         FOR_EACH (function, &profiles[side]->functions) {
-            const struct text file = {function->file}, name = {name_of(&matcher, function)};
+            const struct text file = {function->file};
             table_intern(&matcher.files[side], &file, text);
-            if (!*function->file)
-                table_intern(&matcher.fileless_names[side], &name, text);
+            *name = name_of(&matcher, function);
+            *text_map_at(&matcher.is_fileless[side], *name++) |= !*function->file;
         }
         matcher.of_files[side] = no_matches(matcher.files[side].count);
         matches[side] = no_matches(profiles[side]->functions.count);
@@ -270,7 +290,8 @@ void match_functions(const struct profile *const profiles[SIDES], struct match *
     }
     for (enum side side = BEFORE; side < SIDES; side++) {
         table_free(&matcher.files[side]);
-        table_free(&matcher.fileless_names[side]);
+        array_free(&matcher.is_fileless[side]);
+        free(matcher.names[side]);
         free(matcher.of_files[side]);
     }
     array_free(&matcher.candidates);

@@ -20,10 +20,11 @@ struct residuals {
 
 static struct residuals residuals_of(const struct series *part, const struct series *whole)
 {
-    struct residuals residuals = {.ratio = whole->sum.value > 0 ? part->sum.value / whole->sum.value
-                                                                : 0};
+    struct residuals residuals; /* not zeroed: a diff makes millions, of a few values each */
 
-    for (int i = 0; i < MAX_SLICES; i++) {
+    residuals.ratio = whole->sum.value > 0 ? part->sum.value / whole->sum.value : 0;
+    residuals.count = 0;
+    for (size_t i = 0; i < whole->places; i++) {
         if (whole->value[i] > 0)
             residuals.values[residuals.count++] =
                 (part->value[i] - residuals.ratio * whole->value[i]) / whole->sum.value;
@@ -97,6 +98,20 @@ static double variance_of_steps(const struct residuals *residuals)
            (residuals->count - 1 - PHASE_EDGES);
 }
 
+/* Every function of a profile asks for the same ones. */
+static double cosine_of(int wave, int place, int count)
+{
+    static double cosines[SLOW_WAVES][MAX_SLICES];
+    static int known_count;
+
+    for (int i = 0; count != known_count && i < SLOW_WAVES * count; i++) {
+        const int row = i / count, column = i % count;
+        cosines[row][column] = cos(M_PI * (row + 1) * (column + 0.5) / count);
+    }
+    known_count = count;
+    return cosines[wave - 1][place];
+}
+
 /* From the slowest terms of the cosine transform, in which regular rounds cancel out. */
 static double variance_of_slow_waves(const struct residuals *residuals)
 {
@@ -105,7 +120,7 @@ static double variance_of_slow_waves(const struct residuals *residuals)
     for (int wave = 1; wave <= SLOW_WAVES; wave++) {
         double term = 0;
         for (int i = 0; i < residuals->count; i++)
-            term += residuals->values[i] * cos(M_PI * wave * (i + 0.5) / residuals->count);
+            term += residuals->values[i] * cosine_of(wave, i, residuals->count);
         sum += 2 * term * term;
     }
     return sum / SLOW_WAVES;

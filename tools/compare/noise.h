@@ -7,12 +7,15 @@
 /* The time in each slice of a profile, or in each batch of its runs. */
 struct series {
     double value[MAX_SLICES];
+    size_t places; /* the values from here on are 0 */
     struct amount sum;
 };
 
 static inline void series_add(struct series *series, int place, struct amount amount)
 {
     series->value[place] += amount.value;
+    if (series->places <= (size_t)place)
+        series->places = (size_t)place + 1;
     amount_add(&series->sum, amount);
 }
 

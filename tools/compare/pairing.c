@@ -122,29 +122,71 @@ void pairing_free(struct pairing *pairing)
     array_free(&pairing->blind_spots);
 }
 
-struct history *pairing_histories(const struct pairing *pairing, enum side side,
-                                  const int *batch_of_run, struct series *whole)
+struct history {
+    struct amount sums[MEASURES];
+    const struct tally *last_counted; /* so that recursion counts once */
+};
+
+static int place_of(const struct tally *tally, const int *batch_of_run)
+{
+    return batch_of_run ? batch_of_run[tally->run] : (int)tally->slice;
+}
+
+static double *values_of(const struct histories *histories, size_t row, enum measure measure)
+{
+    return &histories->values[(row * MEASURES + measure) * histories->whole.places];
+}
+
+static void add_to_history(struct histories *histories, size_t row, enum measure measure, int place,
+                           struct amount amount)
+{
+    values_of(histories, row, measure)[place] += amount.value;
+    amount_add(&histories->rows[row].sums[measure], amount);
+}
+
+struct histories pairing_histories(const struct pairing *pairing, enum side side,
+                                   const int *batch_of_run)
 {
     const struct profile *profile = pairing->profiles[side];
-    struct history *histories = allocate(pairing->rows.count, sizeof *histories);
+    struct histories histories = {.rows = allocate(pairing->rows.count, sizeof *histories.rows)};
     id_array frames = {0};
 
-    *whole = (struct series){0};
     FOR_EACH (tally, &profile->tallies) {
-        const int place = batch_of_run ? batch_of_run[tally->run] : (int)tally->slice;
+        if (place_of(tally, batch_of_run) != NO_BATCH)
+            series_add(&histories.whole, place_of(tally, batch_of_run), tally->amount);
+    }
+    histories.values =
+        allocate(pairing->rows.count * MEASURES * histories.whole.places, sizeof(double));
+    FOR_EACH (tally, &profile->tallies) {
+        const int place = place_of(tally, batch_of_run);
         if (place == NO_BATCH)
             continue;
-        series_add(whole, place, tally->amount);
         profile_frames(profile, tally->stack, &frames);
         FOR_EACH (frame, &frames) {
-            struct history *history = &histories[pairing_row(pairing, side, *frame)];
+            const uint32_t row = pairing_row(pairing, side, *frame);
             if (frame == frames.items)
-                series_add(&history->measures[MEASURE_SELF], place, tally->amount);
-            if (history->last_counted != tally)
-                series_add(&history->measures[MEASURE_TOTAL], place, tally->amount);
-            history->last_counted = tally;
+                add_to_history(&histories, row, MEASURE_SELF, place, tally->amount);
+            if (histories.rows[row].last_counted != tally)
+                add_to_history(&histories, row, MEASURE_TOTAL, place, tally->amount);
+            histories.rows[row].last_counted = tally;
         }
     }
     array_free(&frames);
     return histories;
+}
+
+const struct series *histories_get(struct histories *histories, size_t row, enum measure measure)
+{
+    struct series *part = &histories->part;
+
+    part->places = histories->whole.places;
+    part->sum = histories->rows[row].sums[measure];
+    memcpy(part->value, values_of(histories, row, measure), part->places * sizeof(double));
+    return part;
+}
+
+void histories_free(struct histories *histories)
+{
+    free(histories->rows);
+    free(histories->values);
 }

@@ -26,17 +26,22 @@ static inline uint32_t pairing_row(const struct pairing *pairing, enum side side
     return pairing->row_of_function[side][pairing->profiles[side]->frames.items[frame].function];
 }
 
-struct history {
-    struct series measures[MEASURES];
-    const struct tally *last_counted; /* so that recursion counts once */
+/* A series for each row and measure, with no room for the places that no tally has. */
+struct histories {
+    struct series whole, part;
+    struct history *rows;
+    double *values;
 };
 
 /* In place of a run's batch, for one that is to be left out. */
 enum { NO_BATCH = -1 };
 
-/* A history for each row, which the caller frees, and their sum. A series has a place for each
- * batch of runs, or for each slice if `batch_of_run` is NULL. */
-struct history *pairing_histories(const struct pairing *pairing, enum side side,
-                                  const int *batch_of_run, struct series *whole);
+/* A series has a place for each batch of runs, or for each slice if `batch_of_run` is NULL. */
+struct histories pairing_histories(const struct pairing *pairing, enum side side,
+                                   const int *batch_of_run);
+void histories_free(struct histories *histories);
+
+/* The result is good until the next call. */
+const struct series *histories_get(struct histories *histories, size_t row, enum measure measure);
 
 #endif

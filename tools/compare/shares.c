@@ -43,18 +43,16 @@ static void estimate_side(const struct pairing *pairing, enum side side, struct 
     const bool is_by_run = profile->runs.count >= ENOUGH_RUNS || profile_is_of_heap(profile) ||
                            profile->recording.has_untimed_samples;
     int *batches = allocate(profile->runs.count, sizeof *batches);
-    struct series whole;
 
     for (size_t run = 0; run < profile->runs.count; run++)
         batches[run] = (int)(run % MAX_SLICES);
-    struct history *histories =
-        pairing_histories(pairing, side, is_by_run ? batches : NULL, &whole);
+    struct histories histories = pairing_histories(pairing, side, is_by_run ? batches : NULL);
     for (size_t id = 0; id < pairing->rows.count; id++) {
-        for (int measure = 0; measure < MEASURES; measure++)
+        for (enum measure measure = 0; measure < MEASURES; measure++)
             rows[id].sides[side][measure] =
-                estimate_share(&histories[id].measures[measure], &whole, is_by_run);
+                estimate_share(histories_get(&histories, id, measure), &histories.whole, is_by_run);
     }
-    free(histories);
+    histories_free(&histories);
     free(batches);
 }
 

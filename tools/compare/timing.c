@@ -43,22 +43,23 @@ static void time_side(const struct pairing *pairing, enum side side, const struc
 {
     const bool is_by_run = runs->count > 1 || profile_is_of_events(pairing->profiles[side]) ||
                            pairing->profiles[side]->recording.has_untimed_samples;
-    struct series whole, counts = {0};
-    struct history *histories =
-        pairing_histories(pairing, side, is_by_run ? runs->batch_of_run : NULL, &whole);
+    struct histories histories =
+        pairing_histories(pairing, side, is_by_run ? runs->batch_of_run : NULL);
+    const struct series *whole = &histories.whole;
+    struct series counts = {0};
 
     for (int run = 0; run < runs->count; run++)
         series_add(&counts, run % MAX_SLICES, (struct amount){.value = 1});
     for (size_t id = 0; id < pairing->rows.count; id++) {
-        for (int measure = 0; measure < MEASURES; measure++) {
-            const struct series *part = &histories[id].measures[measure];
+        for (enum measure measure = 0; measure < MEASURES; measure++) {
+            const struct series *part = histories_get(&histories, id, measure);
             rows[id].sides[side][measure] = (struct timed){
-                is_by_run ? time_among_runs(part, &whole, &counts)
-                          : scaled(noise_beyond_pattern(part, &whole), whole.sum.value),
+                is_by_run ? time_among_runs(part, whole, &counts)
+                          : scaled(noise_beyond_pattern(part, whole), whole->sum.value),
                 part->sum};
         }
     }
-    free(histories);
+    histories_free(&histories);
 }
 
 static double count_chances(const struct row_times *rows, size_t count)

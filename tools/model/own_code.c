@@ -5,7 +5,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
-/* A binary's path, a source file and a short name: an extended regular expression for each. */
+/* A binary's path, a source file and a short name: an extended regular expression for each. glibc
+ * tries ^a|^b at every place of a text, and ^(a|b) only at its start. */
 struct traits {
     const char *binary, *file, *name;
 };
@@ -32,10 +33,10 @@ static const struct rule {
     /* Go, where a file's path does not show which packages came with the compiler. */
     {{.name = "^runtime\\.(main|goexit|mcall|mstart|systemstack|mallocgc)$"},
      {.name =
-          "^(archive|bufio|bytes|cmp|compress|container|context|crypto|database|debug|encoding|"
+          "^((archive|bufio|bytes|cmp|compress|container|context|crypto|database|debug|encoding|"
           "errors|flag|fmt|go|hash|html|image|index|internal|io|iter|log|maps|math|mime|net|os|"
           "path|reflect|regexp|runtime|slices|sort|strconv|strings|sync|syscall|testing|text|"
-          "time|unicode|unique|vendor)(/|\\.[^/[]*(\\[|$))|^(cmp|memeq|indexbyte|aeshash)body$"}},
+          "time|unicode|unique|vendor)(/|\\.[^/[]*(\\[|$))|(cmp|memeq|indexbyte|aeshash)body$)"}},
     /* Java, likewise. */
     {{.file = "\\.(java|kt|scala)$", .name = "^java[./]lang[./]"},
      {.binary = "/(java|lib(jvm|jli|java|jimage|nio|net|zip|verify)\\.so)$",

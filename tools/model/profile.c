@@ -151,21 +151,20 @@ uint32_t profile_named_location(struct profile *profile, const char *name)
 
 uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t location)
 {
-    struct stack stack = {.caller = caller, .location = location};
     const size_t known = profile->stacks.count;
     uint32_t id = profile->stacks.items[caller].first_callee;
 
     if (id == 0) {
         id = profile->stacks.items[caller].first_callee = (uint32_t)known;
-        array_push(&profile->stacks, stack);
+        array_push(&profile->stacks, (struct stack){.caller = caller, .location = location});
     } else if (profile->stacks.items[id].location != location) {
-        id = table_intern(&profile->stacks, &stack, location);
+        const struct stack key = {.caller = caller, .location = location};
+        id = table_intern(&profile->stacks, &key, location);
     }
     if (id == known) {
         const struct stack *outer = &profile->stacks.items[caller];
-        stack.depth = (uint16_t)MIN(outer->depth + 1, UINT16_MAX);
-        stack.flags = outer->flags | profile->locations.items[location].flags;
-        profile->stacks.items[id] = stack;
+        profile->stacks.items[id].depth = (uint16_t)MIN(outer->depth + 1, UINT16_MAX);
+        profile->stacks.items[id].flags = outer->flags | profile->locations.items[location].flags;
     }
     return id;
 }

@@ -20,17 +20,11 @@ struct span {
     const char *start, *end;
 };
 
-/* A frame's text that has been met before, so that it is demangled once. */
-struct known_name {
-    const char *text;
-    uint32_t location;
-};
-
 struct reader {
     struct profile *profile;
     const struct source *source;
     struct text_lines lines;
-    TABLE(struct known_name) names;
+    text_map locations; /* of each frame's text, so that it is demangled once */
     size_t good_lines, bad_lines, lines_of_two_counts;
     bool has_calls; /* some line has more than one frame */
     struct phrase first_flaw;
@@ -110,18 +104,16 @@ static bool past_limit(const struct reader *reader, int limit, const char *thing
 static uint32_t location_of(struct reader *reader, struct span name)
 {
     struct profile *profile = reader->profile;
-    const struct known_name key = {
-        profile_bytes(profile, (struct bytes){name.start, length_of(name)}), 0};
-    const uint32_t id = table_intern(&reader->names, &key, text);
-    struct known_name *known = &reader->names.items[id];
+    const char *text = profile_bytes(profile, (struct bytes){name.start, length_of(name)});
+    unsigned *location = text_map_at(&reader->locations, text);
 
-    if (!known->location) {
-        const struct frame frame = {
-            .function = foreign_function(profile, (struct function){.name = known->text})};
-        known->location =
+    if (!*location) {
+        const struct frame frame = {.function =
+                                        foreign_function(profile, (struct function){.name = text})};
+        *location =
             profile_location(profile, (struct location){.frame = profile_frame(profile, frame)});
     }
-    return known->location;
+    return *location;
 }
 
 static bool add_stack(struct reader *reader, struct span names, double count)
@@ -271,7 +263,7 @@ static bool read_folded(struct profile *profile, const struct source *source)
                           (double)ftello(source->file) / (double)source->size);
     }
     text_lines_free(&reader.lines);
-    table_free(&reader.names);
+    array_free(&reader.locations);
     return ok && judge_whole(&reader);
 }
 

@@ -10,13 +10,11 @@
 /* Sets the location's module, and turns its address in memory into one in the module's file. */
 static void place_in_mapping(struct pprof_file *file, uint64_t id, struct location *location)
 {
-    const struct pprof_entry wanted = {.id = id};
-    const uint32_t index = table_find(&file->mappings, &wanted, id);
+    struct pprof_entry *mapping = pprof_entry_find(&file->mappings, id);
     uint64_t fields[PPROF_MAPPING_FIELDS] = {0};
 
-    if (index == NOT_FOUND) /* pprof itself takes any unknown id for "none" */
+    if (!mapping) /* pprof itself takes any unknown id for "none" */
         return;
-    struct pprof_entry *mapping = &file->mappings.items[index];
     pprof_numbers(file, mapping->message, fields, LENGTH(fields));
     const uint64_t bias = fields[PPROF_MAPPING_START] - fields[PPROF_MAPPING_OFFSET];
     if (!mapping->in_model)

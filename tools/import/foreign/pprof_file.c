@@ -57,16 +57,23 @@ const char *pprof_text(struct pprof_file *file, uint64_t index)
     return profile_text(file->profile, "");
 }
 
-struct pprof_entry *pprof_entry(struct pprof_file *file, pprof_entries *entries, uint64_t id)
+/* Most writers number them from 1. An entry whose id gives its place is not hashed. */
+struct pprof_entry *pprof_entry_find(pprof_entries *entries, uint64_t id)
 {
-    /* Most writers number them from 1. */
     if (id - 1 < entries->count && entries->items[id - 1].id == id)
         return &entries->items[id - 1];
 
     const struct pprof_entry wanted = {.id = id};
     const uint32_t index = table_find(entries, &wanted, id);
-    if (index != NOT_FOUND)
-        return &entries->items[index];
+    return index == NOT_FOUND ? NULL : &entries->items[index];
+}
+
+struct pprof_entry *pprof_entry(struct pprof_file *file, pprof_entries *entries, uint64_t id)
+{
+    struct pprof_entry *entry = pprof_entry_find(entries, id);
+
+    if (entry)
+        return entry;
     pprof_damaged(file, entries == &file->locations
                             ? "a sample refers to a location that it does not have"
                             : "a location refers to a function that it does not have");
@@ -82,12 +89,15 @@ void pprof_numbers(struct pprof_file *file, struct bytes message, uint64_t *valu
 static void add_entry(struct pprof_file *file, pprof_entries *entries, struct bytes message)
 {
     uint64_t fields[PPROF_ID + 1] = {0};
-    const size_t known = entries->count;
 
     pprof_numbers(file, message, fields, LENGTH(fields));
     const struct pprof_entry entry = {.id = fields[PPROF_ID], .message = message};
-    if (table_intern(entries, &entry, id) != known)
+    if (pprof_entry_find(entries, entry.id))
         pprof_damaged(file, "it uses an id twice");
+    else if (entry.id == entries->count + 1)
+        array_push(entries, entry);
+    else
+        table_intern(entries, &entry, id);
 }
 
 static void add_field(struct pprof_file *file, const struct field *field)

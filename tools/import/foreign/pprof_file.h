@@ -42,7 +42,8 @@ void pprof_past_limit(struct pprof_file *file, int limit, const char *things);
 /* The profile's own copy of a text in the string table. */
 const char *pprof_text(struct pprof_file *file, uint64_t index);
 
-/* Gives NULL, and fails the file, if there is no such entry. */
+/* Each gives NULL if there is no such entry, and the second then fails the file. */
+struct pprof_entry *pprof_entry_find(pprof_entries *entries, uint64_t id);
 struct pprof_entry *pprof_entry(struct pprof_file *file, pprof_entries *entries, uint64_t id);
 
 /* As protobuf_read_numbers. */

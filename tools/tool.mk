@@ -19,7 +19,9 @@ WALKER_SOURCES += $(addprefix lib/signal/base/,bpf.c descriptor.c sandbox.c) \
 # And it reads Python's frames with the library's code.
 PYTHON_SOURCES := $(wildcard lib/signal/language/python*.c) lib/signal/language/reader.c \
                   lib/signal/state/methods.c lib/signal/base/memory.c
-BORROWED_SOURCES := $(WALKER_SOURCES) $(PYTHON_SOURCES)
+# And Java's with the agent's.
+HOTSPOT_SOURCES := $(wildcard lib/hotspot/*.c)
+BORROWED_SOURCES := $(WALKER_SOURCES) $(PYTHON_SOURCES) $(HOTSPOT_SOURCES)
 TOOL_OBJECTS := $(patsubst %.c,build/obj/tool/%.o,$(TOOL_SOURCES) $(FORMAT_SOURCES) $(BORROWED_SOURCES))
 
 build/obj/tool/%.o: %.c

@@ -8,7 +8,6 @@
 #include "jvm/jars.h"
 #include "jvm/locks.h"
 #include "jvm/methods.h"
-#include "jvm/scopes.h"
 #include "jvm/threads.h"
 #include "jvm/vm_structs.h"
 #include "jvm/walk.h"
@@ -94,8 +93,6 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *environment, jthread thr
         return;
     }
     walk_find_code_cache();
-    code_cache_init();
-    scopes_init();
     threads_adopt_all(jvmti, environment);
     jars_init(jvmti, environment);
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {

@@ -1,10 +1,11 @@
 #include "jvm/jars.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "hotspot/jar_names.h"
 
 enum { JAR_BITS = 12, MAX_JARS = 1 << JAR_BITS, CLASS_SLOTS = 1 << 17, MAX_PROBES = 64 };
 
@@ -67,40 +68,17 @@ static size_t id_of(const char *name)
     return id;
 }
 
-static bool is_launched(struct bytes class_name, const char *jar)
-{
-    const char *line = command, *name = class_name.data, *end = strstr(line, ".jar");
-    size_t alike = 0;
-
-    while (alike < class_name.size && line[alike] == (name[alike] == '/' ? '.' : name[alike]))
-        alike++;
-    if (alike == class_name.size && (line[alike] == ' ' || line[alike] == '\0'))
-        return true;
-    /* A main class ends at the first space, but a jar's folder may have one. */
-    if (!end ||
-        (memchr(line, ' ', (size_t)(end - line)) && strcspn(line, "/") > strcspn(line, " ")))
-        return false;
-    const size_t size = (size_t)(end - line) + strlen(".jar"), length = strlen(jar);
-    return size >= length && memcmp(line + size - length, jar, length) == 0 &&
-           (size == length || line[size - length - 1] == '/');
-}
-
 static void add_class(struct bytes name, const char *url)
 {
-    char path[PATH_MAX];
-    size_t size = strlen(url);
+    char room[JAR_NAME_BYTES];
+    const char *jar = jar_name_of(url, room);
 
-    /* A jar inside another is "app.jar!/lib/inner.jar!/". */
-    size -= size > 2 && strcmp(url + size - 2, "!/") == 0 ? 2 : 0;
-    if (size < strlen(".jar") || size >= sizeof path || strncmp(url + size - 4, ".jar", 4) != 0)
+    if (!jar)
         return;
-    *(char *)mempcpy(path, url, size) = '\0';
-    const char *jar = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-
     pthread_mutex_lock(&jars_lock);
     const size_t id = id_of(jar);
     _Atomic uint64_t *slot = slot_of(key_of(name));
-    if (id && is_launched(name, jar))
+    if (id && (java_command_has_class(command, name) || java_command_has_jar(command, jar)))
         jars[id].is_program = true;
     if (id && slot)
         *slot = key_of(name) | id;

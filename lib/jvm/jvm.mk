@@ -1,7 +1,7 @@
 # The Java agent, build/libsampler-jvm.so. It is built where a JDK's headers are found.
 
 JDK ?= $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
-JVM_SOURCES := $(wildcard lib/jvm/*.c) lib/arch/$(ARCH)/instructions.c
+JVM_SOURCES := $(wildcard lib/jvm/*.c lib/hotspot/*.c) lib/arch/$(ARCH)/instructions.c
 JVM_FLAGS = -isystem $(JDK)/include -isystem $(JDK)/include/linux
 AGENT = $(if $(wildcard $(JDK)/include/jvmti.h),build/libsampler-jvm.so)
 

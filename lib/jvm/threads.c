@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 
-#include "jvm/text.h"
+#include "hotspot/text.h"
 #include "signal/base/sys.h"
 
 enum { KERNEL_NAME_BYTES = 16, MAX_EARLY_THREADS = 32 };

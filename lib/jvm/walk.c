@@ -1,7 +1,7 @@
 #include "jvm/walk.h"
 
 #include "jvm/methods.h"
-#include "jvm/scopes.h"
+#include "jvm/stubs.h"
 #include "jvm/threads.h"
 #include "jvm/vm_structs.h"
 
@@ -28,6 +28,7 @@ void walk_find_code_cache(void)
     uintptr_t low = vm_field("CodeCache", "_low_bound"),
               high = vm_field("CodeCache", "_high_bound");
 
+    stubs_init();
     if (vm_major_version() == 8) {
         const uintptr_t space =
             *(const uintptr_t *)vm_field("CodeCache", "_heap") + vm_field("CodeHeap", "_memory");
@@ -59,16 +60,16 @@ static bool ask_from(struct call_trace *trace, int capacity, struct position pos
 /* For a thread in native code, whose call returns to `at`. */
 static bool ask_from_call(struct call_trace *trace, int capacity, struct position at)
 {
-    const struct blob blob = code_cache_find(at.pc);
+    const struct blob blob = stubs_find_blob(at.pc);
 
     if (!ask_from(trace, capacity, at) &&
-        !(trace->frame_count == NOT_WALKABLE_OUTSIDE_JAVA && code_cache_vouch_for_frame(blob) &&
+        !(trace->frame_count == NOT_WALKABLE_OUTSIDE_JAVA && stubs_vouch_for_frame(blob) &&
           ask_from(trace, capacity, at)))
         return false;
     if (!blob.is_method && blob.frame_bytes > 0) {
         const uintptr_t caller = ((const uintptr_t *)(at.sp + blob.frame_bytes))[-1];
-        trace->frame_count = scopes_correct(code_cache_find(arch_plain_address(caller)),
-                                            trace->frames, trace->frame_count, capacity);
+        trace->frame_count = stubs_correct_caller(stubs_find_blob(arch_plain_address(caller)),
+                                                  trace->frames, trace->frame_count, capacity);
     }
     return true;
 }

@@ -8,12 +8,6 @@
 #define STUCK(idlers)                                                                              \
     "$STAGE/parts/stuck " idlers                                                                   \
     " " STARTED UNTIL("[ $(sampler dump $target | grep -c 'for mutex') = 5 ]")
-#define NEEDS_PAUSES                                                                               \
-    SKIP_UNLESS(shell("sleep 9 & sampler record --clock wall -p $! -o trial --duration 1ms; "      \
-                      "status=$?; kill $!; ((status == 0)) && ! grep -qs '[1-3]' "                 \
-                      "/proc/sys/kernel/yama/ptrace_scope")                                        \
-                        .status == 0,                                                              \
-                "ptrace is denied")
 
 static const char *bare(void)
 {

@@ -19,7 +19,7 @@ build/obj/fuzz/library.a: $(patsubst %.c,build/obj/fuzz/%.o,\
 	rm -f $@ && $(AR) qcs $@ $^
 
 LIBRARY_TARGETS := machine_code remote_walk perf_map python_lines seccomp_filter unwind_table \
-                   v8_objects jitdump
+                   v8_objects jitdump java_frames
 $(LIBRARY_TARGETS:%=build/fuzz/%): build/obj/fuzz/library.a
 $(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
 
@@ -27,6 +27,10 @@ $(LIBRARY_TARGETS:%=build/tests/fuzz/%): build/obj/asan/library.a
 REMOTE_WALKER := $(patsubst %.c,%.o,$(WALKER_SOURCES))
 build/fuzz/remote_walk: $(REMOTE_WALKER:%=build/obj/fuzz/%)
 build/tests/fuzz/remote_walk: $(REMOTE_WALKER:%=build/obj/asan/%)
+
+JAVA_WALKER := $(REMOTE_WALKER) $(patsubst %.c,%.o,$(HOTSPOT_SOURCES) lib/signal/state/methods.c)
+build/fuzz/java_frames: $(JAVA_WALKER:%=build/obj/fuzz/%)
+build/tests/fuzz/java_frames: $(JAVA_WALKER:%=build/obj/asan/%)
 
 OBJECTS_THEN_ARCHIVES = $(filter %.o,$^) $(filter %.a,$^)
 

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$1"
 
 # In lib, a folder may use the rows above it, and not the rest of its own row.
-rows=(format settings path arch signal/base signal/state "signal/unwind signal/record signal/clock"
+rows=(format settings path arch signal/base signal/state hotspot "signal/unwind signal/record signal/clock"
     signal/guard signal/program signal/language signal/sample lifecycle runtimes interpose
     "jvm heap locks")
 declare -A may_know=(
@@ -23,7 +23,7 @@ declare -A may_know=(
     [tools/views]="format settings base model analysis compare"
     [tools/html]="format settings base model analysis compare views"
     [tools/export]="format settings base model analysis"
-    [tools/attach]="format settings arch signal/base signal/state signal/record signal/unwind signal/language lifecycle base launch symbols symbols/elf"
+    [tools/attach]="format settings arch signal/base signal/state hotspot signal/record signal/unwind signal/language lifecycle base launch symbols symbols/elf"
     [tools/commands]="format settings base model analysis compare launch attach import symbols symbols/elf views html export"
     [tools]="base commands"
 )

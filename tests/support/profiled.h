@@ -30,6 +30,14 @@ double seconds_in(const json_t *report, const char *function);
 double share_of_whole_stacks(const json_t *report);
 bool perf_is_allowed(int conditions);
 
+/* Skips the test unless sampler may pause the threads of another process. */
+#define NEEDS_PAUSES                                                                               \
+    SKIP_UNLESS(shell("sleep 9 & sampler record --clock wall -p $! -o trial --duration 1ms; "      \
+                      "status=$?; kill $!; ((status == 0)) && ! grep -qs '[1-3]' "                 \
+                      "/proc/sys/kernel/yama/ptrace_scope")                                        \
+                        .status == 0,                                                              \
+                "ptrace is denied")
+
 /* The largest distance, in points, between the split that a workload printed as "name seconds"
  * lines and the split of those functions in the report. */
 double largest_error(const char *truth, const json_t *report);

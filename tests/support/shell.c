@@ -147,6 +147,11 @@ double total_percent(const json_t *report, const char *function)
     return percent(report, function, "total_percent");
 }
 
+double margin_percent(const json_t *report, const char *function)
+{
+    return percent(report, function, "margin_percent");
+}
+
 double self_percent(const json_t *report, const char *function)
 {
     return percent(report, function, "self_percent");

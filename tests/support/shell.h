@@ -38,8 +38,9 @@ int count_lines(const char *text);
 double number_at(const json_t *object, const char *key);
 const char *text_at(const json_t *object, const char *key);
 
-/* A function's total_percent or self_percent, or 0 if the report does not have the function. */
+/* A function's member of that name, or 0 if the report does not have the function. */
 double total_percent(const json_t *report, const char *function);
 double self_percent(const json_t *report, const char *function);
+double margin_percent(const json_t *report, const char *function);
 
 #endif

@@ -2,28 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "support/runtimes.h"
+#include "support/jdks.h"
 
 #define JAVA "$JAVA -cp $PROGRAMS/java "
 #define SCENE JAVA "Scenes "
 #define HOTTEST_LINE "sampler report --by line --focus Redefines.%s | grep -om1 'Job.java:[0-9]*'"
-
-enum { SYSTEMS, OLDEST, FIRST_WITH_VIRTUAL_THREADS, NEWEST, VERSIONS };
-
-/* Sets $JAVA. */
-static void use(int index)
-{
-    static const int versions[VERSIONS] = {
-        [OLDEST] = 8, [FIRST_WITH_VIRTUAL_THREADS] = 21, [NEWEST] = 25};
-    const int version = versions[index];
-
-    setenv("JAVA",
-           index == SYSTEMS ? "java"
-                            : shell_output("folder=$($ROOT/.ci/conda-env jdk%d openjdk=%d) && "
-                                           "printf %%s $folder/bin/java",
-                                           version, version),
-           1);
-}
 
 static void assert_split_is_true(const char *flags)
 {
@@ -273,7 +256,8 @@ START_TEST(a_jvm_that_forbids_attaching_is_not_signalled)
     use(SYSTEMS);
     const struct outcome run = shell(STUCK("-XX:+DisableAttachMechanism") "sampler dump $target");
     ck_assert_int_eq(run.status, 0);
-    assert_contains(run.err, "no Java frames");
+    assert_contains(run.err, "monitors are not known");
+    assert_contains(run.out, "Stuck.takeBoth  Stuck.java:");
     ck_assert_str_eq(shell_output("cat out"), "");
 }
 

@@ -61,6 +61,7 @@ bool discover_mappings(struct process_tree *tree, uint32_t pid, uint32_t tid)
                                             .mapping = *mapping});
         interpreter_find(&image->interpreter, &image->space, live_memory_open(tid));
         live_memory_close();
+        jvm_find(&image->jvm, &image->space);
     }
     image->listing = listing;
     image->listed_ns = time_on(CLOCK_MONOTONIC);

@@ -198,11 +198,21 @@ void image_end(struct image *image, struct end_record end, uint64_t time_ns)
     if (image->interpreter.is_unknown)
         image_add_note(image, NOTE_FLAW,
                        "this version or build of Python cannot be read, so its frames are missing");
+    if (jvm_is_unknown(&image->jvm))
+        image_add_note(image, NOTE_FLAW,
+                       "this JVM is not HotSpot 8 to 25, so its Java frames are missing");
+    if (jvm_has_coarse_code(&image->jvm))
+        image_add_note(
+            image, NOTE_FACT,
+            "in Java code that was compiled before the recording, lines and inlined methods are "
+            "those of the next safepoint; -XX:+UnlockDiagnosticVMOptions "
+            "-XX:+DebugNonSafepoints makes them exact");
     read_perf_map(image, time_ns);
     chunk_writer_add(&image->chunks, &(struct record){RECORD_END, .end = end}, time_ns);
     write_chunk(image, time_ns);
     space_free(&image->space);
     interpreter_free(&image->interpreter);
+    jvm_free(&image->jvm);
     code_table_free(&image->code);
     if (image->perf_map.folder >= 0)
         close(image->perf_map.folder);

@@ -2,6 +2,7 @@
 #ifndef ATTACH_IMAGE_H
 #define ATTACH_IMAGE_H
 
+#include "attach/java/jvm.h"
 #include "attach/perf/kernel_stack.h"
 #include "attach/profile_file.h"
 #include "attach/stacks/binaries.h"
@@ -22,6 +23,7 @@ struct image_context {
     struct binaries binaries;
     struct kernel_stacks kernel;
     enum profile_mode mode;
+    bool is_snapshot; /* of one instant, for `dump` */
     uint64_t interval_ns, period_ns;
     char host[HOST_NAME_MAX + 1];
 };
@@ -36,6 +38,7 @@ struct image {
     struct perf_map perf_map; /* with no path until a sample has generated code */
     uint64_t map_checked_ns, map_news_ns;
     struct interpreter interpreter;
+    struct jvm jvm;
     uint64_t exec_mark;          /* see proc_exec_mark; 0 if the kernel told us of the exec */
     uint64_t listing, listed_ns; /* a hash of its mappings when they were last listed, and when */
     bool awaits_exec;            /* it is a command that is still our own fork */

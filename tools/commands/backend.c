@@ -56,14 +56,14 @@ static bool can_be_asked_for(const struct arguments *arguments)
 }
 
 /* Perf events disturb the least, so threads are paused only for what those cannot do. */
-static bool choose_clock(struct backend *backend, bool may_pause, bool has_python,
+static bool choose_clock(struct backend *backend, bool may_pause, bool has_runtime,
                          struct refusal *refusal)
 {
     struct refusal of_perf = {""}, of_ptrace = {""};
     const bool has_perf = !is_wall() && attach_is_possible(&of_perf);
 
     may_pause &= !settings_read(look_up, NULL).forces_perf;
-    backend->is_polled = may_pause && (!has_perf || has_python) && attach_can_poll(&of_ptrace);
+    backend->is_polled = may_pause && (!has_perf || has_runtime) && attach_can_poll(&of_ptrace);
     snprintf(refusal->text, sizeof refusal->text, "%.290s%s%.290s", of_perf.text,
              *of_perf.text && *of_ptrace.text ? ". The fallback is to pause its threads, but " : "",
              of_ptrace.text);
@@ -76,7 +76,7 @@ int backend_for_processes(struct backend *backend, const struct arguments *argum
                           const id_array *pids)
 {
     const bool may_pause = !perf_only_option(arguments);
-    bool has_python = false;
+    bool has_runtime = false;
     struct refusal refusal;
 
     *backend = (struct backend){0};
@@ -88,8 +88,8 @@ int backend_for_processes(struct backend *backend, const struct arguments *argum
         return STATUS_FAILED;
     }
     FOR_EACH (pid, pids)
-        has_python = has_python || (may_pause && snapshot_finds_python(*pid));
-    if (choose_clock(backend, may_pause, has_python, &refusal))
+        has_runtime = has_runtime || (may_pause && snapshot_finds_runtime(*pid));
+    if (choose_clock(backend, may_pause, has_runtime, &refusal))
         return STATUS_DONE;
     complain("cannot record out of process: %s. `sampler record -- COMMAND` needs no privilege",
              refusal.text);

@@ -5,6 +5,7 @@
 
 #include "analysis/summary.h"
 #include "base/json.h"
+#include "model/own_code.h"
 #include "views/terminal.h"
 
 static const char *const states[] = {[THREAD_RUNNING] = "running",
@@ -184,45 +185,70 @@ void print_thread_dump_json(const struct thread_dump *dump)
     json_close(&json, '}');
 }
 
-/* Its innermost function outside the C library and the interpreter, and what that called. */
-static struct phrase place_of(const struct thread_dump *dump, const struct dumped_thread *thread)
+/* Its innermost Java method that is not a library's, or NULL. */
+static const struct function *own_java_method(const struct thread_dump *dump,
+                                              const struct dumped_thread *thread,
+                                              const bool *is_library)
 {
     id_array frames = frames_of(dump, thread);
-    const char *call = *thread->status.call ? thread->status.call : "the kernel";
-    struct phrase place = phrase_of("%s", call);
+    const struct function *found = NULL;
 
     FOR_EACH (id, &frames) {
         const struct function *function = function_of(dump->profile, *id);
-        if (function->kind != FUNCTION_MARKER && !text_starts_with(function->module, "libc.so") &&
+        if (!found && strcmp(function->binary, MODULE_NAME_JVM) == 0 &&
+            !is_library[function - dump->profile->functions.items])
+            found = function;
+    }
+    array_free(&frames);
+    return found;
+}
+
+/* That, or its innermost function outside the C library and the interpreter; and what it called. */
+static struct phrase place_of(const struct thread_dump *dump, const struct dumped_thread *thread,
+                              const struct function *found)
+{
+    id_array frames = frames_of(dump, thread);
+    const char *call = *thread->status.call ? thread->status.call : "the kernel";
+
+    FOR_EACH (id, &frames) {
+        const struct function *function = function_of(dump->profile, *id);
+        if (!found && function->kind != FUNCTION_MARKER &&
+            !text_starts_with(function->module, "libc.so") &&
             !text_starts_with(function->module, "libc-") &&
-            !text_starts_with(function->module, "libpthread")) {
-            place = phrase_of("%.40s (%s)", function->short_name,
+            !text_starts_with(function->module, "libpthread"))
+            found = function;
+    }
+    array_free(&frames);
+    return !found ? phrase_of("%s", call)
+                  : phrase_of("%.40s (%s)", found->short_name,
                               thread->deadlock       ? "deadlocked"
                               : thread->status.mutex ? "a mutex"
                                                      : call);
-            break;
-        }
-    }
-    array_free(&frames);
-    return place;
 }
 
+/* A JVM has many idle threads of its own, which would crowd out the program's. */
 struct phrase thread_dump_waits(const struct thread_dump *dump)
 {
+    bool *is_library = library_functions(dump->profile), has_own_java = false;
     struct phrase waits = {""};
 
+    FOR_EACH (group, &dump->groups)
+        has_own_java |=
+            own_java_method(dump, &dump->threads.items[group->first], is_library) != NULL;
     FOR_EACH (group, &dump->groups) {
         const struct dumped_thread *thread = &dump->threads.items[group->first];
-        if (thread->status.activity == THREAD_RUNNING)
+        const struct function *method = own_java_method(dump, thread, is_library);
+        if (thread->status.activity == THREAD_RUNNING || (has_own_java && !method))
             continue;
+        const struct phrase place = place_of(dump, thread, method);
         const struct phrase longer =
-            *waits.text
-                ? phrase_of("%s, %zu in %s", waits.text, group->count, place_of(dump, thread).text)
-                : phrase_of("%s waited in %s", counted((double)group->count, "thread").text,
-                            place_of(dump, thread).text);
+            *waits.text ? phrase_of("%s, %zu in %s", waits.text, group->count, place.text)
+                        : phrase_of("%s waited in %s", counted((double)group->count, "thread").text,
+                                    place.text);
         if (strlen(longer.text) + 1 >= sizeof longer.text)
             break;
         waits = longer;
     }
+    free(is_library);
     return waits;
 }

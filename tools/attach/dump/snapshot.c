@@ -40,14 +40,20 @@ struct dump {
 
 static void begin_in_memory(struct process_tree *tree, uint32_t pid, int file)
 {
-    *tree = (struct process_tree){.first_pid = pid,
-                                  .context = {.mode = MODE_WALL, .interval_ns = NS_PER_MS}};
+    *tree = (struct process_tree){
+        .first_pid = pid,
+        .context = {.mode = MODE_WALL, .is_snapshot = true, .interval_ns = NS_PER_MS}};
     gethostname(tree->context.host, sizeof tree->context.host - 1);
     profile_file_adopt(&tree->context.file, file);
 }
 
-/* The JVM's frames are of an earlier instant, so the native ones that they called stay only if the
- * thread has not run since. */
+static bool has_java_frames(struct walked_stack stack)
+{
+    return stack.depth > 0 && frame_module(stack.frames[stack.depth - 1]) == MODULE_MANAGED;
+}
+
+/* For a thread that we could not walk ourselves. The JVM's frames are of an earlier instant, so the
+ * native ones that they called stay only if the thread has not run since. */
 static void add_java_frames(const struct dump *dump, const struct seen_thread *thread,
                             struct inspection *seen)
 {
@@ -58,7 +64,7 @@ static void add_java_frames(const struct dump *dump, const struct seen_thread *t
     size_t depth = 0, taken = 0;
 
     snprintf(seen->name, sizeof seen->name, "%s", java->name);
-    if (java->depth == 0)
+    if (java->depth == 0 || has_java_frames(seen->stack))
         return;
     for (; is_same_wait && depth < seen->stack.depth &&
            frame_module(seen->stack.frames[depth]) != MODULE_NONE;
@@ -172,7 +178,7 @@ static char *ask_jvm(struct dump *dump)
         thread->before_java = schedule_of(pid, thread->tid);
     char *text = hotspot_ask(pid, "threaddump", &problem);
     if (!text)
-        complain("there are no Java frames: %s", problem);
+        complain("the owners of Java's monitors are not known: %s", problem);
     dump->java = java_threads_parse(text);
     FOR_EACH (thread, &dump->threads)
         thread->java =
@@ -327,18 +333,19 @@ void snapshot_free(struct snapshot *snapshot)
     array_free(&snapshot->threads);
 }
 
-bool snapshot_finds_python(uint32_t pid)
+bool snapshot_finds_runtime(uint32_t pid)
 {
     const int file = memfd_create("snapshot", MFD_CLOEXEC);
     struct process_tree tree;
-    bool has_python = false;
+    bool has_runtime = false;
 
     if (file < 0)
         return false;
     begin_in_memory(&tree, pid, file);
     discover(&tree, pid, time_on(CLOCK_REALTIME));
     FOR_EACH (process, &tree.processes)
-        has_python |= process->image && process->image->interpreter.python;
+        has_runtime |=
+            process->image && (process->image->interpreter.python || process->image->jvm.library);
     end_in_memory(&tree);
-    return has_python;
+    return has_runtime;
 }

@@ -19,7 +19,7 @@ struct snapshot {
 int snapshot_take(struct snapshot *snapshot, uint32_t pid, bool may_pause);
 void snapshot_free(struct snapshot *snapshot);
 
-/* Whether the process, or a descendant, has a CPython whose frames we can read. */
-bool snapshot_finds_python(uint32_t pid);
+/* Whether the process, or a descendant, has a JVM, or a CPython whose frames we can read. */
+bool snapshot_finds_runtime(uint32_t pid);
 
 #endif

@@ -18,7 +18,9 @@ static void walk(struct image *image, uint32_t tid, const struct registers *regi
 {
     const int file = live_memory_open(tid);
 
-    inspection->stack = walk_live(&image->space, registers);
+    if (jvm_walk(&image->jvm, &image->space, tid, registers, &inspection->stack, inspection->name))
+        return;
+    inspection->stack = walk_live(&image->space, registers, NULL);
     interpreter_add_frames(&image->interpreter, file, tid, futex, &inspection->stack,
                            inspection->name);
 }
@@ -69,11 +71,12 @@ static bool confirm(struct process_tree *tree, struct image *image, uint32_t tid
                     struct inspection *inspection)
 {
     const bool is_in_doubt = casts_doubt_on_regions(image, inspection->stack);
+    const bool lacked_java = jvm_prepare(&image->jvm, &image->space, !tree->context.is_snapshot);
 
     live_memory_close();
     go_root_system_stack(&tree->context.binaries, &inspection->stack);
     return !discover_exec(tree, image->pid, tid) &&
-           !(is_in_doubt && discover_mappings(tree, image->pid, tid));
+           !(is_in_doubt && discover_mappings(tree, image->pid, tid)) && !lacked_java;
 }
 
 bool inspect_blocked(struct process_tree *tree, uint32_t pid, uint32_t tid,

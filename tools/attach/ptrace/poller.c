@@ -20,6 +20,7 @@ struct polled_thread {
     char name[THREAD_NAME_BYTES];
     ARRAY(uint64_t) wait; /* on the wall clock, the frames of the wait that it is in */
     uint8_t wait_flags;
+    uint32_t wait_lessons; /* of the JVM, if there is one, when that was walked */
 };
 
 struct polled_process {
@@ -119,6 +120,11 @@ static void take_pauses(struct poller *poller, struct process_tree *tree, uint64
         take_pause(poller, tree, &pause);
 }
 
+static uint32_t lessons_of(struct process_tree *tree, const struct polled_thread *thread)
+{
+    return is_wall(tree) ? tree_process(tree, thread->pid)->image->jvm.lessons : 0;
+}
+
 static bool begin_wait(struct process_tree *tree, struct polled_thread *thread,
                        const struct activity *activity)
 {
@@ -128,6 +134,7 @@ static bool begin_wait(struct process_tree *tree, struct polled_thread *thread,
                          thread->schedule, &seen))
         return false;
     memcpy(thread->name, seen.name, sizeof thread->name);
+    thread->wait_lessons = lessons_of(tree, thread);
     thread->wait.count = 0;
     for (size_t i = 0; i < seen.stack.depth; i++)
         array_push(&thread->wait, seen.stack.frames[i]);
@@ -184,7 +191,8 @@ static void look_at(struct poller *poller, struct process_tree *tree, struct pol
         end_thread(tree, thread);
         return;
     }
-    if (!thread->is_blocked || schedule_has_moved(before, thread->schedule)) {
+    if (!thread->is_blocked || schedule_has_moved(before, thread->schedule) ||
+        thread->wait_lessons != lessons_of(tree, thread)) {
         const uint64_t busy_ns =
             thread->schedule.cpu_ns - before.cpu_ns + (thread->schedule.ready_ns - before.ready_ns);
         add_wait(tree, thread);

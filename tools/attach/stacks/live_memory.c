@@ -69,3 +69,8 @@ bool live_memory_read(uintptr_t address, void *copy, size_t size)
     }
     return true;
 }
+
+bool live_memory_still_reads(uintptr_t address)
+{
+    return pread(file, &(char){0}, 1, (off_t)address) == 1;
+}

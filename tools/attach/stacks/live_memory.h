@@ -19,4 +19,7 @@ const uint8_t *live_memory_block(uintptr_t address);
 
 bool live_memory_read(uintptr_t address, void *copy, size_t size);
 
+/* Asks the kernel anew. False once the process has ended, or has become another program. */
+bool live_memory_still_reads(uintptr_t address);
+
 #endif

@@ -90,6 +90,7 @@ static struct walked_stack walk(struct copied_thread *thread, const struct regis
     static struct trace trace;
 
     trace.depth = 0;
+    trace.has_generated_code = false;
     const bool is_complete =
         registers->known &&
         (unwind(&thread->target, registers, &trace, extras) ||
@@ -110,11 +111,19 @@ struct walked_stack walk_stack(struct address_space *space, const struct thread_
     return stack;
 }
 
-struct walked_stack walk_live(struct address_space *space, const struct registers *registers)
+struct walked_stack walk_live(struct address_space *space, const struct registers *registers,
+                              struct registers *at_generated_code)
 {
     static uint64_t stack_pointers[TRACE_CAPACITY];
     struct copied_thread thread = {{read_live_word, find_module, .is_other_thread = true},
                                    .space = space};
 
-    return walk(&thread, registers, &(struct unwind_extras){.stack_pointers = stack_pointers});
+    return walk(&thread, registers, &(struct unwind_extras){stack_pointers, at_generated_code});
+}
+
+struct target *walk_live_code(void)
+{
+    static struct target target = {.read_word = read_live_word};
+
+    return &target;
 }

@@ -19,8 +19,12 @@ bool walk_prepare(void);
 
 struct walked_stack walk_stack(struct address_space *space, const struct thread_state *state);
 
-/* For a thread that stands still, through live_memory.h. */
-struct walked_stack walk_live(struct address_space *space, const struct registers *registers);
+/* For a thread that stands still, through live_memory.h. The last is NULL, or as in walker.h. */
+struct walked_stack walk_live(struct address_space *space, const struct registers *registers,
+                              struct registers *at_generated_code);
+
+/* What the walker needs to read code through live_memory.h. */
+struct target *walk_live_code(void);
 
 /* Of a region that has a binary. */
 struct module walk_module_of(const struct code_region *region);

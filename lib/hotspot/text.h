@@ -1,7 +1,7 @@
 /* The JVM's text is in modified UTF-8, where a character past U+FFFF is two surrogates of three
  * bytes each. */
-#ifndef JVM_TEXT_H
-#define JVM_TEXT_H
+#ifndef HOTSPOT_TEXT_H
+#define HOTSPOT_TEXT_H
 
 #include "format/sink.h"
 

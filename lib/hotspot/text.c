@@ -1,4 +1,4 @@
-#include "jvm/text.h"
+#include "hotspot/text.h"
 
 enum { SURROGATE_BYTES = 3, PAIR_BYTES = 6, HIGH = 0xa, LOW = 0xb };
 

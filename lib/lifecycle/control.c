@@ -38,7 +38,7 @@ static void report_no_file(int error)
 }
 
 /* `loading_ns` is the CPU time that the run had used in this process before. */
-static void begin_image(enum session_state state, uint64_t loading_ns)
+static void begin_image(enum session_state state, uint64_t loading_ns, uint64_t forked_ns)
 {
     struct process_record process = identity_of_process();
     const bool is_sampled = state == SESSION_RUNNING && session->begins_at == 0;
@@ -47,6 +47,7 @@ static void begin_image(enum session_state state, uint64_t loading_ns)
     process.interval_ns = session->interval_ns;
     process.heap_period = sampler_events.heap_period();
     process.records_locks = sampler_events.records_locks();
+    process.forked_ns = forked_ns;
     process.cpu_at_start_ns = is_sampled ? loading_ns : 0;
     drain_begin_image(&process);
     drain_count_cpu(is_sampled);
@@ -71,7 +72,7 @@ static void begin_session(struct settings settings, uint64_t loading_ns)
         handlers_take_over(session->toggle_signal);
     awaits_start = settings.starts_paused;
     const bool is_over = session_is_overdue(sys_time(CLOCK_MONOTONIC)) && session_end_duration();
-    begin_image(awaits_start || is_over ? SESSION_PAUSED : SESSION_RUNNING, loading_ns);
+    begin_image(awaits_start || is_over ? SESSION_PAUSED : SESSION_RUNNING, loading_ns, 0);
     observer_start();
 }
 
@@ -182,7 +183,7 @@ void control_reattach(enum session_state state)
     const uint64_t mask = lock_take_unsignalled(&lock);
 
     if (state != SESSION_OFF)
-        begin_image(state, 0);
+        begin_image(state, 0, 0);
     observer_start();
     lock_release_and_restore(&lock, mask);
 }
@@ -220,6 +221,6 @@ void control_after_fork_in_child(void)
     if (error)
         report_no_file(error);
     else if (state != SESSION_OFF)
-        begin_image(state, sys_time(CLOCK_PROCESS_CPUTIME_ID));
+        begin_image(state, sys_time(CLOCK_PROCESS_CPUTIME_ID), sys_time(CLOCK_REALTIME));
     sys_restore_signals(mask);
 }

@@ -1,9 +1,11 @@
 /* libc's allocation calls, in front of whichever allocator comes next. */
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "heap/library.h"
 #include "heap/operators.h"
 #include "heap/pymalloc.h"
 #include "heap/sampler.h"
@@ -22,6 +24,7 @@ static struct {
     void *(*valloc)(size_t);
     void *(*pvalloc)(size_t);
     int (*posix_memalign)(void **, size_t, size_t);
+    bool is_glibc; /* whose calls never come back through a wrapper, so ours can end in a jump */
 } next = {first_malloc, .free = first_free};
 
 #define FIND(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name)
@@ -45,6 +48,8 @@ static __attribute__((constructor)) void find_next(void)
     FIND(valloc);
     FIND(pvalloc);
     FIND(posix_memalign);
+    next.is_glibc = library_has_both((void *)next.calloc, (void *)gnu_get_libc_version) &&
+                    library_has_both((void *)next.realloc, (void *)gnu_get_libc_version);
     operators_find_next((void *)next.malloc);
     errno = saved_errno;
 }
@@ -64,7 +69,7 @@ static void first_free(void *block)
         next.free(block);
 }
 
-static __attribute__((noinline)) void *malloc_and_pick(size_t size)
+static SLOW_PATH void *malloc_and_pick(size_t size)
 {
     return heap_pick(next.malloc(size), size);
 }
@@ -74,7 +79,7 @@ EXPORTED void *malloc(size_t size)
     return heap_passes_over(size) ? next.malloc(size) : malloc_and_pick(size);
 }
 
-static __attribute__((noinline)) void forget_and_free(void *block)
+static SLOW_PATH void forget_and_free(void *block)
 {
     heap_forget(block);
     next.free(block);
@@ -88,14 +93,27 @@ EXPORTED void free(void *block)
         next.free(block);
 }
 
-EXPORTED void *calloc(size_t count, size_t size)
+static SLOW_PATH void *calloc_and_count(size_t count, size_t size)
 {
     return IS_FOUND(calloc) ? HEAP_COUNT(next.calloc(count, size), count * size) : NULL;
 }
 
-EXPORTED void *realloc(void *block, size_t size)
+EXPORTED void *calloc(size_t count, size_t size)
+{
+    return next.is_glibc && heap_passes_over(count * size) ? next.calloc(count, size)
+                                                           : calloc_and_count(count, size);
+}
+
+static SLOW_PATH void *realloc_and_count(void *block, size_t size)
 {
     return IS_FOUND(realloc) ? HEAP_COUNT_RESIZE(block, next.realloc(block, size), size) : NULL;
+}
+
+EXPORTED void *realloc(void *block, size_t size)
+{
+    return next.is_glibc && !(block && heap_may_hold(block)) && heap_passes_over(size)
+               ? next.realloc(block, size)
+               : realloc_and_count(block, size);
 }
 
 /* glibc's calls realloc, but another allocator's may not. */
@@ -145,10 +163,11 @@ static bool comes_first(void)
 {
     void *const first = dlsym(RTLD_DEFAULT, "malloc");
     const ElfW(Sym) *symbol = NULL;
-    Dl_info found, own;
+    Dl_info found;
 
-    return dladdr1(first, &found, (void **)&symbol, RTLD_DL_SYMENT) && dladdr(&next, &own) &&
-           (found.dli_fbase == own.dli_fbase || !symbol || symbol->st_shndx == SHN_UNDEF);
+    return library_has_both(first, &next) ||
+           (dladdr1(first, &found, (void **)&symbol, RTLD_DL_SYMENT) &&
+            (!symbol || symbol->st_shndx == SHN_UNDEF));
 }
 
 static bool begin(void)

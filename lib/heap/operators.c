@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "heap/library.h"
 #include "heap/sampler.h"
 #include "lifecycle/linking/symbol_versions.h"
 
@@ -86,14 +87,6 @@ DELETES(PvSt11align_val_t);
 DELETES(PvmSt11align_val_t);
 DELETES(PvSt11align_val_tRKSt9nothrow_t);
 
-static bool is_in_library(const void *address, const void *neighbour)
-{
-    Dl_info first, second;
-
-    return address && dladdr(address, &first) && dladdr(neighbour, &second) &&
-           first.dli_fbase == second.dli_fbase;
-}
-
 static bool is_unneeded(const char *name)
 {
     for (const struct form *form = __start_forms; form < __stop_forms; form++) {
@@ -107,11 +100,11 @@ static bool is_unneeded(const char *name)
  * RTLD_NEXT would not find. So ours are withdrawn unless they are needed. */
 void operators_find_next(const void *allocator)
 {
-    const bool has_own = is_in_library(dlsym(RTLD_NEXT, form_Znwm.name), allocator);
+    const bool has_own = library_has_both(dlsym(RTLD_NEXT, form_Znwm.name), allocator);
 
     for (struct form *form = __start_forms; has_own && form < __stop_forms; form++) {
         form->next = dlsym(RTLD_NEXT, form->name);
-        form->is_allocators = is_in_library(form->next, allocator);
+        form->is_allocators = library_has_both(form->next, allocator);
     }
     (void)dlsym(RTLD_NEXT, "malloc"); /* which leaves nothing for dlerror to tell */
     symbol_versions_withdraw(is_unneeded);

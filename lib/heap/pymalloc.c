@@ -11,16 +11,25 @@ struct allocator {
     void (*free)(void *context, void *block);
 };
 
-enum domain { DOMAIN_MEMORY = 1, DOMAIN_OBJECTS };
+enum domain { DOMAIN_RAW, DOMAIN_MEMORY, DOMAIN_OBJECTS };
 
 EXPORTED __attribute__((weak)) void PyMem_GetAllocator(enum domain, struct allocator *);
 EXPORTED __attribute__((weak)) void PyMem_SetAllocator(enum domain, struct allocator *);
 
 static struct allocator next;
 
-static void *on_malloc(void *context, size_t size)
+/* Beyond 512 bytes, with what a debug build adds, pymalloc calls malloc. */
+enum { SURELY_SMALL_BYTES = 448 };
+
+static SLOW_PATH void *malloc_and_count(void *context, size_t size)
 {
     return HEAP_COUNT(next.malloc(context, size), size);
+}
+
+static void *on_malloc(void *context, size_t size)
+{
+    return size <= SURELY_SMALL_BYTES && heap_passes_over(size) ? next.malloc(context, size)
+                                                                : malloc_and_count(context, size);
 }
 
 static void *on_calloc(void *context, size_t count, size_t size)
@@ -33,7 +42,7 @@ static void *on_realloc(void *context, void *block, size_t size)
     return HEAP_COUNT_RESIZE(block, next.realloc(context, block, size), size);
 }
 
-static __attribute__((noinline)) void forget_and_free(void *context, void *block)
+static SLOW_PATH void forget_and_free(void *context, void *block)
 {
     heap_forget(block);
     next.free(context, block);
@@ -51,13 +60,15 @@ static void on_free(void *context, void *block)
  */
 void pymalloc_wrap(void)
 {
+    struct allocator raw, found;
+
     if (!PyMem_GetAllocator || !PyMem_SetAllocator || next.malloc)
         return;
+    PyMem_GetAllocator(DOMAIN_RAW, &raw);
     PyMem_GetAllocator(DOMAIN_OBJECTS, &next);
     for (enum domain domain = DOMAIN_MEMORY; domain <= DOMAIN_OBJECTS; domain++) {
-        struct allocator found;
         PyMem_GetAllocator(domain, &found);
-        if (found.malloc == next.malloc)
+        if (found.malloc == next.malloc && found.malloc != raw.malloc)
             PyMem_SetAllocator(domain, &(struct allocator){found.context, on_malloc, on_calloc,
                                                            on_realloc, on_free});
     }

@@ -8,6 +8,7 @@
 #include "signal/sample/events.h"
 
 #define EXPORTED __attribute__((visibility("default")))
+#define SLOW_PATH __attribute__((noinline))
 #define HIDDEN __attribute__((visibility("hidden")))
 
 /* The next byte to be picked, counted from 1. It is 0 until a gap has been drawn. */

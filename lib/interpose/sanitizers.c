@@ -5,6 +5,7 @@
 
 #include "lifecycle/linking/next.h"
 #include "lifecycle/load.h"
+#include "signal/base/text.h"
 
 EXPORTED const char *__asan_default_options(void)
 {
@@ -23,7 +24,7 @@ static int visit_unless_ours(struct dl_phdr_info *object, size_t size, void *arg
     extern const char __ehdr_start[] __attribute__((visibility("hidden")));
     const struct listing *listing = argument;
 
-    return object->dlpi_addr == (uintptr_t)__ehdr_start
+    return object->dlpi_addr == (uintptr_t)__ehdr_start || text_names_companion(object->dlpi_name)
                ? 0
                : listing->visit(object, size, listing->argument);
 }

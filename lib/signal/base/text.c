@@ -71,3 +71,13 @@ uint64_t text_read_number(const char **text, unsigned base)
         number = number * base + (uint64_t)(digit - digits);
     }
 }
+
+bool text_names_companion(const char *path)
+{
+    static const char prefix[] = "libsampler-";
+    const char *name = path + strlen(path);
+
+    while (name > path && name[-1] != '/')
+        name--;
+    return strlen(name) > strlen(prefix) && memcmp(name, prefix, strlen(prefix)) == 0;
+}

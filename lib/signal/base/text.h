@@ -21,4 +21,7 @@ const char *text_finish(struct sink *text);
 /* Reads digits, in base 10 or 16, and moves *text past them. */
 uint64_t text_read_number(const char **text, unsigned base);
 
+/* Whether a path is that of the Java agent, or of a library of wrappers. */
+bool text_names_companion(const char *path);
+
 #endif

@@ -35,6 +35,13 @@ for i = 1, 1200000 do words[i] = tostring(i * 7919 % 100003) end
 table.sort(words)
 print(words[1000])'
     ;;
+trees) # does little but allocate
+    exec "$@" lua5.4 -e '
+local function tree(depth) return depth == 0 and {} or {tree(depth - 1), tree(depth - 1)} end
+local kept = tree(15)
+for _ = 1, 150 do tree(13) end
+print(#kept)'
+    ;;
 perl)
     exec "$@" perl -e 'my %h; $h{$_ % 50021} .= sprintf "%x", $_ for 1 .. 4e6; print length $h{7}'
     ;;

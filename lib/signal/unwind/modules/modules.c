@@ -7,6 +7,7 @@
 #include "signal/base/intern.h"
 #include "signal/base/libc.h"
 #include "signal/base/lock.h"
+#include "signal/base/text.h"
 #include "signal/state/notes.h"
 #include "signal/unwind/modules/module_identity.h"
 #include "signal/unwind/modules/module_notes.h"
@@ -138,16 +139,6 @@ static void remember_if_permanent(const struct module *module, const struct link
     lock_release(&permanent.adding);
 }
 
-static bool is_our_companion(const char *path)
-{
-    static const char prefix[] = "libsampler-";
-    const char *name = path + strlen(path);
-
-    while (name > path && name[-1] != '/')
-        name--;
-    return strlen(name) > strlen(prefix) && memcmp(name, prefix, strlen(prefix)) == 0;
-}
-
 static bool ask_loader(uintptr_t address, struct module *module)
 {
     struct loaded_object found;
@@ -161,7 +152,7 @@ static bool ask_loader(uintptr_t address, struct module *module)
         .unwind_index = (uintptr_t)found.unwind_index,
     };
     module->is_hidden = found.map->l_name[0] && (module_holds(module, (uintptr_t)modules_find) ||
-                                                 is_our_companion(found.map->l_name));
+                                                 text_names_companion(found.map->l_name));
     find_segments(module, found.map);
     const uintptr_t end = end_of_code(module);
     if (address >= end)

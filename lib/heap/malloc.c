@@ -19,12 +19,13 @@ static struct {
     void (*free)(void *);
     void *(*calloc)(size_t, size_t);
     void *(*realloc)(void *, size_t);
+    void *(*reallocarray)(void *, size_t, size_t);
     void *(*memalign)(size_t, size_t);
     void *(*aligned_alloc)(size_t, size_t);
     void *(*valloc)(size_t);
     void *(*pvalloc)(size_t);
     int (*posix_memalign)(void **, size_t, size_t);
-    bool is_glibc; /* whose calls never come back through a wrapper, so ours can end in a jump */
+    bool is_glibc; /* whose realloc and calloc call no wrapper, so ours can end in a jump */
 } next = {first_malloc, .free = first_free};
 
 #define FIND(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name)
@@ -43,6 +44,7 @@ static __attribute__((constructor)) void find_next(void)
     FIND(malloc);
     FIND(realloc);
     FIND(calloc);
+    FIND(reallocarray);
     FIND(memalign);
     FIND(aligned_alloc);
     FIND(valloc);
@@ -116,15 +118,16 @@ EXPORTED void *realloc(void *block, size_t size)
                : realloc_and_count(block, size);
 }
 
-/* glibc's calls realloc, but another allocator's may not. */
+/* glibc's calls the first realloc, which may be the program's own. */
 EXPORTED void *reallocarray(void *block, size_t count, size_t size)
 {
     size_t bytes;
 
-    if (!__builtin_mul_overflow(count, size, &bytes))
-        return realloc(block, bytes);
-    errno = ENOMEM;
-    return NULL;
+    if (!IS_FOUND(reallocarray))
+        return NULL;
+    return next.is_glibc || __builtin_mul_overflow(count, size, &bytes)
+               ? next.reallocarray(block, count, size)
+               : HEAP_COUNT_RESIZE(block, next.reallocarray(block, count, size), bytes);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)

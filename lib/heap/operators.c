@@ -1,7 +1,6 @@
 #include "heap/operators.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 #include "heap/library.h"
 #include "heap/sampler.h"
@@ -20,24 +19,18 @@ struct form {
 extern HIDDEN struct form __start_forms[], __stop_forms[];
 
 /* Only a weak reference can have been bound to a form that the program started without. */
-static void *new_without_library(size_t size, uintptr_t second, uintptr_t third)
-{
-    (void)second, (void)third;
-    return malloc(size);
-}
-
-static void *next_of(struct form *form, void *fallback)
+static void *next_of(struct form *form, const char *fallback)
 {
     if (__builtin_expect(!form->next, false)) {
         void *const found = dlsym(RTLD_NEXT, form->name);
-        form->next = found ? found : fallback;
+        form->next = found ? found : dlsym(RTLD_DEFAULT, fallback);
     }
     return form->next;
 }
 
 static inline void *call_new(struct form *form, size_t size, uintptr_t second, uintptr_t third)
 {
-    new_call *const next = (new_call *)next_of(form, (void *)new_without_library);
+    new_call *const next = (new_call *)next_of(form, "malloc");
 
     return form->is_allocators ? HEAP_COUNT(next(size, second, third), size)
                                : next(size, second, third);
@@ -47,7 +40,7 @@ static inline void call_delete(struct form *form, void *block, uintptr_t second,
 {
     if (form->is_allocators)
         heap_forget(block);
-    ((delete_call *)next_of(form, (void *)free))(block, second, third);
+    ((delete_call *)next_of(form, "free"))(block, second, third);
 }
 
 #define FORM(symbol) static struct form form##symbol IN_TABLE("forms") = {.name = #symbol}
@@ -87,6 +80,14 @@ DELETES(PvSt11align_val_t);
 DELETES(PvmSt11align_val_t);
 DELETES(PvSt11align_val_tRKSt9nothrow_t);
 
+/* Other ways to free what malloc gave: C23's, jemalloc's and tcmalloc's. */
+DELETE(free_sized);
+DELETE(free_aligned_sized);
+DELETE(dallocx);
+DELETE(sdallocx);
+DELETE(tc_free);
+DELETE(tc_free_sized);
+
 static bool is_unneeded(const char *name)
 {
     for (const struct form *form = __start_forms; form < __stop_forms; form++) {
@@ -102,7 +103,9 @@ void operators_find_next(const void *allocator)
 {
     const bool has_own = library_has_both(dlsym(RTLD_NEXT, form_Znwm.name), allocator);
 
-    for (struct form *form = __start_forms; has_own && form < __stop_forms; form++) {
+    for (struct form *form = __start_forms; form < __stop_forms; form++) {
+        if (!has_own && form->name[0] == '_')
+            continue;
         form->next = dlsym(RTLD_NEXT, form->name);
         form->is_allocators = library_has_both(form->next, allocator);
     }

@@ -1,5 +1,5 @@
-/* C++'s new and delete. The standard library's call malloc and free, but jemalloc and tcmalloc have
- * their own. */
+/* C++'s new and delete, and the calls that are like delete. The standard library's call malloc and
+ * free, but jemalloc and tcmalloc have their own. */
 #ifndef HEAP_OPERATORS_H
 #define HEAP_OPERATORS_H
 

@@ -209,8 +209,9 @@ static void copy_trimmed(const char *value, char *copy, size_t capacity)
 
 struct settings settings_read(settings_lookup *lookup, settings_complaint *complain)
 {
-    struct settings settings = {
-        .output = lookup("SAMPLER_OUTPUT"), .interval_ns = NS_PER_MS, .heap_period = 512 << 10};
+    struct settings settings = {.output = lookup("SAMPLER_OUTPUT"),
+                                .interval_ns = NS_PER_MS,
+                                .heap_period = DEFAULT_HEAP_PERIOD};
 
     for (const struct setting *row = table; row < table + sizeof table / sizeof *table; row++) {
         const char *value = lookup(row->name);

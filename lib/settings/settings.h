@@ -9,6 +9,8 @@
 #define HEAP_LIBRARY "libsampler-heap.so"
 #define LOCKS_LIBRARY "libsampler-locks.so"
 
+enum { DEFAULT_HEAP_PERIOD = 512 << 10 };
+
 /* With no wish, wrappers are at work if they have been preloaded. */
 enum wish { WISH_NONE, WISH_ON, WISH_OFF };
 

@@ -37,6 +37,13 @@ START_TEST(target_is_unharmed_in_every_other_condition)
     check_target(source, (conditions_for(source) + _i) % CONDITIONS, "");
 }
 
+START_TEST(target_is_unharmed_with_the_heap_and_locks_recorded)
+{
+    check_target(sources.gl_pathv[_i], conditions_for(sources.gl_pathv[_i]) ^ NO_PERF,
+                 "LD_PRELOAD=$LIBRARY:$STAGE/libsampler-heap.so:$STAGE/libsampler-locks.so "
+                 "SAMPLER_HEAP=32k");
+}
+
 static void add_other_conditions(TCase *tests)
 {
     regex_t pattern;
@@ -111,6 +118,10 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, target_is_unharmed_and_profiled, 0, (int)sources.gl_pathc);
 
     add_other_conditions(add_profiling_case(suite, "conditions"));
+
+    tests = add_profiling_case(suite, "events");
+    tcase_add_loop_test(tests, target_is_unharmed_with_the_heap_and_locks_recorded, 0,
+                        (int)sources.gl_pathc);
 
     tests = add_profiling_case(suite, "details");
     tcase_add_loop_test(tests, stacks_are_whole_in_hard_places, 0, COUNT(hard_places));

@@ -69,6 +69,11 @@ START_TEST(start_and_rotation_are_read)
     ck_assert_uint_eq(with("SAMPLER_START", "1.5min").delay_ns, 90000000000);
     ck_assert_uint_eq(with("SAMPLER_ROTATE", "60s").rotate_ns, 60000000000);
     ck_assert_uint_eq(with("SAMPLER_KEEP", "5").keep, 5);
+    ck_assert_uint_eq(with("SAMPLER_HEAP", "on").heap_period, 512 << 10);
+    ck_assert_uint_eq(with("SAMPLER_HEAP", "4096").heap_period, 4096);
+    ck_assert_uint_eq(with("SAMPLER_HEAP", "64k").heap_period, 64 << 10);
+    ck_assert_uint_eq(with("SAMPLER_HEAP", "2 MiB").heap_period, 2 << 20);
+    ck_assert_int_eq(with("SAMPLER_HEAP", "off").heap, WISH_OFF);
     ck_assert_int_eq(with("SAMPLER_CLOCK", "wall\r").mode, MODE_WALL);
     ck_assert_int_eq(complaints, 0);
 }

@@ -61,8 +61,11 @@ uint64_t proc_status_number(const char *label)
 
     descriptor_run_privately(read_status, &status);
     for (const char *at = status.text; at + length < status.text + sizeof status.text; at++) {
-        if (memcmp(at, label, length) == 0)
-            return text_read_number(&(const char *){at + length}, 10);
+        if (memcmp(at, label, length) != 0)
+            continue;
+        for (at += length; *at == ' ';)
+            at++;
+        return text_read_number(&at, 10);
     }
     return 0;
 }

@@ -17,10 +17,31 @@ enum { SHARE = 16, PROBES_PER_SAMPLE = 8 };
 static _Atomic uint64_t written_at_last_wait = UINT64_MAX, queued_at_last_probe;
 static atomic_int probes, last_probed;
 
+/* A free that is never written would look like a leak, so any change to the heap gets a write, from
+ * an allowance that keeps their cost under 1%. */
+#define NS_PER_HEAP_WRITE (25 * NS_PER_MS)
+#define HEAP_BURST_NS (32 * NS_PER_HEAP_WRITE)
+static _Atomic uint64_t heap_writes_earned_at;
+
+static bool is_heap_worth_writing(struct drain_progress progress)
+{
+    return progress.heap_changes != progress.written_heap_changes &&
+           heap_writes_earned_at < vdso_time(CLOCK_MONOTONIC) + HEAP_BURST_NS;
+}
+
+static void spend_heap_write(void)
+{
+    const uint64_t now = vdso_time(CLOCK_MONOTONIC), at = heap_writes_earned_at;
+
+    heap_writes_earned_at = (at > now ? at : now) + NS_PER_HEAP_WRITE;
+}
+
 static bool is_worth_writing(struct drain_progress progress)
 {
     const uint64_t unwritten = progress.queued_ns - progress.written_ns;
 
+    if (is_heap_worth_writing(progress))
+        return true;
     return unwritten >= LEAST_UNWRITTEN_NS && session->mode != MODE_WALL &&
            (progress.written_ns != written_at_last_wait || unwritten >= progress.queued_ns / SHARE);
 }
@@ -28,6 +49,8 @@ static bool is_worth_writing(struct drain_progress progress)
 static void write_samples(void *unused)
 {
     (void)unused;
+    if (is_heap_worth_writing(drain_progress()))
+        spend_heap_write();
     drain_unless_busy();
 }
 
@@ -42,10 +65,10 @@ void idle_before_wait(void)
 }
 
 /* Most reads do not block, and asking is a system call. A run of reads from one file gets two. */
-static bool may_probe(int file, uint64_t queued_ns)
+static bool may_probe(int file, uint64_t queued)
 {
-    if (queued_at_last_probe != queued_ns) {
-        queued_at_last_probe = queued_ns;
+    if (queued_at_last_probe != queued) {
+        queued_at_last_probe = queued;
         probes = 0;
     }
     if (probes >= PROBES_PER_SAMPLE || (probes >= 2 && file == last_probed))
@@ -59,7 +82,7 @@ void idle_before_receiving(int file)
 {
     const struct drain_progress progress = drain_progress();
 
-    if (is_worth_writing(progress) && may_probe(file, progress.queued_ns) &&
+    if (is_worth_writing(progress) && may_probe(file, progress.queued_ns + progress.heap_changes) &&
         sys(ppoll, &((struct pollfd){file, POLLIN, 0}), 1, &(struct timespec){0}) == 0)
         idle_before_wait();
 }

@@ -4,7 +4,7 @@
 #ifndef PROGRAM_IDLE_H
 #define PROGRAM_IDLE_H
 
-/* For the wrappers. Each costs two loads unless a write may be worth it. */
+/* For the wrappers. Each costs a few loads unless a write may be worth it. */
 void idle_before_wait(void);
 void idle_before_receiving(int file);
 

@@ -19,7 +19,7 @@ enum { BATCH_BYTES = 32 << 10, BATCH_EVENTS = 64, MOST_WAITING_EVENTS = 8192 };
 static const struct timespec drainer_patience = {.tv_sec = 5};
 #define PUSHER_PATIENCE_NS (500 * NS_PER_MS)
 
-static HOT_DATA _Atomic uint64_t queued_ns, written_ns;
+static HOT_DATA _Atomic uint64_t queued_ns, written_ns, heap_changes, written_heap_changes;
 static struct buffers {
     _Alignas(8) uint8_t first_ring[QUEUE_FIRST_BYTES];
     struct writer writer;
@@ -49,7 +49,7 @@ void drain_begin_image(const struct process_record *process)
         memset(buffers, 0, sizeof *buffers);
     used = true;
     queue_reset(buffers->first_ring);
-    queued_ns = written_ns = 0;
+    queued_ns = written_ns = heap_changes = written_heap_changes = 0;
     period_ns = FIRST_PERIOD_NS;
     next_write = sys_time(CLOCK_MONOTONIC) + period_ns;
     writer_begin_image(writer, process);
@@ -91,9 +91,15 @@ HOT void drain_queue(const struct sample *sample)
     queued_ns += sample->record.weight_ns;
 }
 
+static void mark_written(struct drain_progress progress)
+{
+    written_ns = progress.queued_ns;
+    written_heap_changes = progress.heap_changes;
+}
+
 static void drain(uint64_t now)
 {
-    const uint64_t covered_ns = queued_ns;
+    const struct drain_progress covered = drain_progress();
 
     encode_up_to(queue_mark_now());
     if (now < next_write)
@@ -101,7 +107,7 @@ static void drain(uint64_t now)
     period_ns += period_ns / 4;
     period_ns = period_ns < LONGEST_PERIOD_NS ? period_ns : LONGEST_PERIOD_NS;
     next_write = now + period_ns;
-    written_ns = covered_ns;
+    mark_written(covered);
     if (writer_has_news(writer))
         writer_flush(writer, NULL);
 }
@@ -119,7 +125,7 @@ void drain_unless_busy(void)
 {
     if (!lock_try(&lock))
         return;
-    written_ns = queued_ns;
+    mark_written(drain_progress());
     if (!closed) {
         encode_up_to(queue_mark_now());
         writer_flush(writer, NULL);
@@ -129,9 +135,10 @@ void drain_unless_busy(void)
 
 struct drain_progress drain_progress(void)
 {
-    const uint64_t written = written_ns; /* first, so that it is the smaller */
+    /* These first, so that they are the smaller. */
+    const uint64_t written = written_ns, changes_written = written_heap_changes;
 
-    return (struct drain_progress){queued_ns, written};
+    return (struct drain_progress){queued_ns, written, heap_changes, changes_written};
 }
 
 static bool take_turn(void)
@@ -144,11 +151,13 @@ static bool take_turn(void)
 }
 
 /* Events are never dropped, so threads that outrun the drainer have to wait for it. */
-void drain_after_event(void)
+void drain_after_event(bool changes_heap)
 {
     const uint64_t now = vdso_time(CLOCK_MONOTONIC);
     const size_t backlog = event_store_backlog();
 
+    if (changes_heap)
+        heap_changes++;
     if ((now < next_write && backlog < BATCH_EVENTS) ||
         !(backlog < MOST_WAITING_EVENTS ? lock_try(&lock)
                                         : lock_take_within(&lock, &drainer_patience)))
@@ -162,7 +171,7 @@ int drain_flush(const struct end_record *end)
 {
     if (!take_turn())
         return closed ? EINVAL : EBUSY;
-    written_ns = queued_ns;
+    mark_written(drain_progress());
     const struct queue_mark mark = queue_mark_now();
     const uint64_t start = sys_time(CLOCK_MONOTONIC);
     while (!encode_up_to(mark) && sys_time(CLOCK_MONOTONIC) - start < PUSHER_PATIENCE_NS)

@@ -18,14 +18,16 @@ void drain_queue(const struct sample *sample);
 void drain_if_due(uint64_t now);
 
 /* For a thread that has added to event_store.h. It waits only if far too many are unwritten. */
-void drain_after_event(void);
+void drain_after_event(bool changes_heap);
 
 /* Writes what is queued although it is not due. Never waits. */
 void drain_unless_busy(void);
 
-/* The weight of this image's samples. Signals need not be blocked. */
+/* The weight of this image's samples, and the number of its allocations and frees. Signals need not
+ * be blocked. */
 struct drain_progress {
     uint64_t queued_ns, written_ns;
+    uint64_t heap_changes, written_heap_changes;
 };
 
 struct drain_progress drain_progress(void);

@@ -9,6 +9,7 @@
 #include "signal/record/labels.h"
 #include "signal/record/own_maps.h"
 #include "signal/record/title.h"
+#include "signal/record/unseen_memory.h"
 #include "signal/state/kept_exports.h"
 #include "signal/state/methods.h"
 #include "signal/state/module_files.h"
@@ -76,6 +77,8 @@ static int write_chunk(struct writer *writer, const struct end_record *end, uint
     take_cpu_used(writer, span, end && end->how == ENDED_BY_ROTATION);
     if (!end && (span->children_cpu_ns > 0 || children_exist()))
         children_look_for_unnoted();
+    if (writer->process.heap_period)
+        unseen_memory_check();
     for (struct record note = {.type = RECORD_NOTE}; note_take_unwritten(&note.note);)
         encoder_add(&writer->encoder, &note);
     if (end)

@@ -7,7 +7,9 @@
 #include "signal/language/language.h"
 #include "signal/record/drain.h"
 #include "signal/record/event_store.h"
+#include "signal/record/unseen_memory.h"
 #include "signal/sample/lock_hooks.h"
+#include "signal/sample/thinning.h"
 #include "signal/state/session.h"
 
 static _Atomic uint64_t heap_period;
@@ -32,7 +34,7 @@ static void do_job(void *argument)
     struct request *const request = argument;
 
     request->job(request);
-    drain_after_event();
+    drain_after_event(request->address != 0);
 }
 
 static void do_job_as_guest(struct request *request)
@@ -169,12 +171,15 @@ static void record_kept(const struct event *kept, const struct event_record *rec
         run(&(struct request){repeat, record, .kept = (struct event **)&kept});
 }
 
+/* Whoever asks for a shorter period wants the detail more than the speed. */
 static void allocate(uintptr_t address, uint64_t size, uint64_t period)
 {
-    const struct event_record record = {EVENT_ALLOCATION, .amount = size, .period = period,
-                                        .flags = address % 2 ? EVENT_OF_METHOD : 0};
+    struct event_record record = {EVENT_ALLOCATION, .amount = size, .period = period};
 
-    if (heap_period && may_capture())
+    unseen_memory_discount(size > period ? size : period);
+    if (!heap_period || !may_capture())
+        return;
+    if (period < DEFAULT_HEAP_PERIOD || (record.one_in = thinning_pick(size)))
         run(&(struct request){capture, &record, .address = address});
 }
 

@@ -32,6 +32,10 @@ static const char *const texts[NOTE_COUNT] = {
     [NOTE_GOVERNED] =
         "some threads were sampled less often, since unwinding took over a third of their CPU time",
     [NOTE_DURATION_OVER] = "sampling ended after SAMPLER_DURATION, and the program kept running",
+    [NOTE_THINNED] =
+        "allocations of some sizes were sampled less often, since they came to gigabytes a second",
+    [NOTE_UNSEEN_MEMORY] = "most of a process's memory was not seen to be allocated: it is static "
+                           "or mapped, or comes from an allocator of the program's own",
     [NOTE_SMALL_RING] = "the sample buffer was kept small to fit RLIMIT_AS or RLIMIT_DATA",
     [NOTE_NO_LIBUNWIND] = "libunwind (the package libunwind8) could not be loaded, so stacks may "
                           "be truncated at code with unusual unwind data",

@@ -24,7 +24,7 @@ static int visit_unless_ours(struct dl_phdr_info *object, size_t size, void *arg
     extern const char __ehdr_start[] __attribute__((visibility("hidden")));
     const struct listing *listing = argument;
 
-    return object->dlpi_addr == (uintptr_t)__ehdr_start || text_names_companion(object->dlpi_name)
+    return object->dlpi_addr == (uintptr_t)__ehdr_start || text_names_our_library(object->dlpi_name)
                ? 0
                : listing->visit(object, size, listing->argument);
 }

@@ -44,7 +44,8 @@ static bool needs(const struct link_map *map, const char *library)
 static bool program_needs(const char *library)
 {
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        if (map->l_ld && map->l_ld != _DYNAMIC && needs(map, library))
+        if (map->l_ld && map->l_ld != _DYNAMIC && !text_names_our_library(map->l_name) &&
+            needs(map, library))
             return true;
     }
     return false;
@@ -55,6 +56,9 @@ void locked_memory_init(void)
     struct loaded_object found;
 
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        if (text_names_our_library(map->l_name) &&
+            libc_find_object((uintptr_t)map->l_ld, NONE_UNLOADING, &found))
+            footprint_adopt((struct address_range){found.start, page_end(found.end)});
         for (size_t i = 0; i < COMPANION_COUNT; i++) {
             if (strcmp(basename(map->l_name), companions[i].name) == 0 &&
                 !program_needs(companions[i].name) &&

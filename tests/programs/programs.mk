@@ -61,7 +61,6 @@ $(PROGRAMS)/targets/address_sanitizer $(PROGRAMS)/targets/address_sanitizer_opti
     private OWN_FLAGS := -fsanitize=address
 $(PROGRAMS)/targets/built_for_gprof: private OWN_FLAGS := -pg
 $(PROGRAMS)/targets/own_allocator: private OWN_LIBS := -lutil
-$(PROGRAMS)/targets/allocates_anywhere: private OWN_LIBS := -lm
 $(PROGRAMS)/targets/own_libc_functions: private OWN_FLAGS := -rdynamic
 $(PROGRAMS)/targets/own_libunwind: private OWN_LIBS := -lunwind-$(ARCH) -lunwind
 $(PROGRAMS)/targets/coroutines $(PROGRAMS)/targets/work_in_handlers: private OWN_FLAGS := -Wl,-z,now

@@ -72,7 +72,7 @@ uint64_t text_read_number(const char **text, unsigned base)
     }
 }
 
-bool text_names_companion(const char *path)
+bool text_names_our_library(const char *path)
 {
     static const char prefix[] = "libsampler-";
     const char *name = path + strlen(path);

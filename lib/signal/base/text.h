@@ -22,6 +22,6 @@ const char *text_finish(struct sink *text);
 uint64_t text_read_number(const char **text, unsigned base);
 
 /* Whether a path is that of the Java agent, or of a library of wrappers. */
-bool text_names_companion(const char *path);
+bool text_names_our_library(const char *path);
 
 #endif

@@ -8,7 +8,7 @@
 #include "signal/record/queue.h"
 #include "signal/record/writer.h"
 
-enum { BATCH_BYTES = 32 << 10, BATCH_EVENTS = 64, MOST_WAITING_EVENTS = 8192 };
+enum { BATCH_BYTES = 32 << 10, BATCH_EVENTS = 64, MOST_WAITING_EVENTS = 2048 };
 
 /* The first writes come sooner, for short programs that leave by a raw system call, as Go's do, or
  * that go idle where no wrapper sees it. */

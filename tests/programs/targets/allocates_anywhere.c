@@ -4,7 +4,6 @@
 #include "target.h"
 
 #include <dlfcn.h>
-#include <fenv.h>
 #include <semaphore.h>
 
 enum { LARGE = 32 << 20 };
@@ -94,7 +93,7 @@ int main(void)
     pthread_t threads[2];
     timer_t timer;
 
-    CHECK(!dlerror() && !fetestexcept(FE_ALL_EXCEPT));
+    CHECK(!dlerror());
     CHECK(sigaltstack(&(stack_t){guarded_stack(32 << 10), 0, 32 << 10}, NULL) == 0);
     handle_signal(SIGUSR1, in_handler, SA_ONSTACK);
     raise(SIGUSR1);

@@ -59,6 +59,12 @@ static size_t room_for_waits(void)
     return clock && strcmp(clock, "wall") == 0 ? 4608 << 10 : 0;
 }
 
+/* Every thread may have a wait for the gate that is yet to be written. */
+static size_t room_for_events(void)
+{
+    return getenv("SAMPLER_HEAP") ? THREADS << 10 : 0;
+}
+
 int main(void)
 {
     const long mappings = count_lines("/proc/self/maps");
@@ -66,9 +72,9 @@ int main(void)
 
     run_crowd(THREADS);
     const size_t space_after_crowd = address_space_in_use();
-    CHECK(space_after_crowd < space + (12 << 20) + room_for_waits());
+    CHECK(space_after_crowd < space + (12 << 20) + room_for_waits() + room_for_events());
     run_crowd(4);
-    CHECK(address_space_in_use() < space_after_crowd + (1 << 20));
+    CHECK(address_space_in_use() < space_after_crowd + (1 << 20) + room_for_events() / 4);
     CHECK(count_lines("/proc/self/maps") < mappings + 100);
     CHECK(count_lines("/proc/self/timers") < 10);
     burn_after_the_crowd();

@@ -152,7 +152,7 @@ static bool ask_loader(uintptr_t address, struct module *module)
         .unwind_index = (uintptr_t)found.unwind_index,
     };
     module->is_hidden = found.map->l_name[0] && (module_holds(module, (uintptr_t)modules_find) ||
-                                                 text_names_companion(found.map->l_name));
+                                                 text_names_our_library(found.map->l_name));
     find_segments(module, found.map);
     const uintptr_t end = end_of_code(module);
     if (address >= end)

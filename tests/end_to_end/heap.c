@@ -90,15 +90,8 @@ START_TEST(forked_children_are_sampled_independently)
 
 START_TEST(allocations_in_awkward_places_have_their_stacks)
 {
-    static const char *const places[] = {"in_constructor",  "in_handler",     "in_fork_prepare",
-                                         "in_fork_parent",  "in_fork_child",  "in_last_destructor",
-                                         "in_timer_thread", "in_small_stack", "in_exit_hook"};
-
     ck_assert_str_eq(shell_output(RECORD "$STAGE/targets/allocates_anywhere"), "ok\n");
-    const json_t *const report = report_of("--value inuse_space");
-    for (int i = 0; i < COUNT(places); i++)
-        ck_assert_double_eq_tol(total_percent(report, places[i]) / 100 * number_at(report, "total"),
-                                32 * MIB, 1000);
+    assert_awkward_places_were_seen();
 }
 
 /* 400,000 blocks are sampled, and the library would need 200 MB to keep them. */

@@ -46,3 +46,14 @@ void assert_every_new_was_seen(void)
     ck_assert_str_eq(mebibytes_by_function("inuse_space", "test.prof"),
                      "by_aligned 1 by_array 1 by_new 1 by_nothrow 1 by_sized 1\n");
 }
+
+void assert_awkward_places_were_seen(void)
+{
+    static const char *const places[] = {"in_constructor",  "in_handler",     "in_fork_prepare",
+                                         "in_fork_parent",  "in_fork_child",  "in_last_destructor",
+                                         "in_timer_thread", "in_small_stack", "in_exit_hook"};
+    const json_t *const report = report_of("--value inuse_space");
+
+    for (int i = 0; i < COUNT(places); i++)
+        assert_within_margin(report, places[i], 32 << 20);
+}

@@ -14,8 +14,9 @@ const char *mebibytes_by_function(const char *value, const char *file);
 /* A function's total must be within 5 standard deviations of the truth, by its own margin. */
 void assert_within_margin(const json_t *report, const char *function, double truth);
 
-/* heap_cases' every_call and new_and_delete, after they have been recorded. */
+/* heap_cases' every_call, new_and_delete and allocates_anywhere, after they have been recorded. */
 void assert_every_call_was_seen(void);
 void assert_every_new_was_seen(void);
+void assert_awkward_places_were_seen(void);
 
 #endif

@@ -2,6 +2,7 @@
  * tests/platforms/aarch64.sh does the rest on a real kernel. */
 #include <stdlib.h>
 
+#include "support/heap.h"
 #include "support/profiled.h"
 
 #define PACKAGE "$ROOT/build/package/aarch64"
@@ -73,6 +74,20 @@ START_TEST(a_frame_may_hold_vectors_of_any_width)
     ck_assert_double_ge(total_percent(report, "main"), 99);
 }
 
+START_TEST(the_heap_is_recorded)
+{
+    shell_output(
+        "aarch64-linux-gnu-gcc -O2 -pthread -mbranch-protection=standard -I$ROOT/tests/programs "
+        "$ROOT/tests/programs/workloads/heap_cases.c -o cases "
+        "-Wl,--disable-new-dtags,-rpath," CROSS_LIBRARIES " -Wl,--dynamic-linker=" CROSS_LIBRARIES
+        "/ld-linux-aarch64.so.1");
+    shell_output("lib=" PACKAGE
+                 "/tree/lib/libsampler; SAMPLER_OUTPUT=test.prof SAMPLER_HEAP=1 " EMULATOR
+                 "-E LD_PRELOAD=$lib.so:$lib-heap.so:$lib-locks.so ./cases every_call");
+    assert_every_call_was_seen();
+    ck_assert_double_eq(share_of_whole_stacks(report_of("--value alloc_space")), 1);
+}
+
 /* Debian has no kernel with such pages. */
 START_TEST(pages_may_have_64_kilobytes)
 {
@@ -130,6 +145,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, both_processors_read_a_profile_alike, 0, COUNT(readers));
     add_test_both_ways(tests, code_without_unwind_data_is_walked);
     add_test_both_ways(tests, a_frame_may_hold_vectors_of_any_width);
+    tcase_add_test(tests, the_heap_is_recorded);
     tcase_add_test(tests, pages_may_have_64_kilobytes);
     tcase_add_test(tests, the_deb_is_for_arm64);
 

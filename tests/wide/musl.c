@@ -57,7 +57,9 @@ START_TEST(a_sampled_program_can_start_it)
 
 START_TEST(other_preloaded_libraries_stay)
 {
-    ck_assert_str_eq(shell("LD_PRELOAD=\"libm.so.6:$LIBRARY libdl.so.2\" env ./with-musl").out,
+    ck_assert_str_eq(shell("LD_PRELOAD=\"libm.so.6:$LIBRARY:$STAGE/libsampler-heap.so libdl.so.2\" "
+                           "env ./with-musl")
+                         .out,
                      "[libm.so.6:libdl.so.2]");
 }
 

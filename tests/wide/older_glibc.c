@@ -2,6 +2,7 @@
 #include <glob.h>
 #include <stdlib.h>
 
+#include "support/heap.h"
 #include "support/targets.h"
 
 enum { BUILD_SECONDS = 900 };
@@ -69,6 +70,14 @@ START_TEST(the_wall_clock_walks_while_libraries_come_and_go)
     check_target("tests/programs/targets/dlopen_storm.c", WALL, "");
 }
 
+START_TEST(the_heap_and_locks_are_recorded)
+{
+    enter_stage(versions[_i]);
+    check_target("tests/programs/targets/allocates_anywhere.c", 0,
+                 "LD_PRELOAD=$LIBRARY:${LIBRARY%.so}-heap.so:${LIBRARY%.so}-locks.so");
+    assert_awkward_places_were_seen();
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("older glibc");
@@ -87,5 +96,9 @@ Suite *make_suite(void)
                         COUNT(hard_places) * COUNT(versions));
     tcase_add_loop_test(tests, the_wall_clock_walks_while_libraries_come_and_go, 0,
                         COUNT(versions));
+
+    tests = add_case(suite, "events");
+    tcase_set_timeout(tests, BUILD_SECONDS);
+    tcase_add_loop_test(tests, the_heap_and_locks_are_recorded, 0, COUNT(versions));
     return suite;
 }

@@ -1,6 +1,7 @@
 /* The tarball and the .deb, as a user gets them. */
 #include <unistd.h>
 
+#include "support/heap.h"
 #include "support/targets.h"
 
 #define NAME "sampler-" SAMPLER_VERSION "-linux-x86_64"
@@ -83,6 +84,13 @@ START_TEST(what_is_bundled_shadows_nothing)
     shell_output("$ROOT/tests/rules/exports.sh 'a b/lib/libsampler.so'");
 }
 
+START_TEST(the_tarball_records_the_heap)
+{
+    shell_output("mkdir 'a b' && " UNPACK "'a b' && "
+                 "'a b/bin/sampler' record --heap=1 --locks -o test.prof " HEAP_CASE "every_call");
+    assert_every_call_was_seen();
+}
+
 START_TEST(the_tarball_holds_all_that_is_installed)
 {
     shell_output("mkdir p && " UNPACK "p");
@@ -105,7 +113,8 @@ START_TEST(the_deb_installs_works_and_leaves_nothing_behind)
     shell_output("cp $ROOT/build/sampler_" SAMPLER_VERSION "_amd64.deb $STAGE/demo/split .");
     shell_output(
         "$ROOT/.ci/in-root $($ROOT/.ci/debian-root bookworm libc6) bash -ec '"
-        "find /usr /etc | sort >before; dpkg -i sampler_*.deb; sampler record ./" SPLIT "; "
+        "find /usr /etc | sort >before; dpkg -i sampler_*.deb; sampler record --heap --locks "
+        "./" SPLIT "; "
         "sampler report --json >report.json; LD_PRELOAD=libsampler.so.0 cat /proc/self/maps >maps; "
         "ldconfig -p >known; dpkg -r sampler; find /usr /etc | sort >after; ldconfig -p "
         ">forgotten'");
@@ -126,6 +135,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, recording_from_outside_finds_the_bundled_libunwind);
     tcase_add_loop_test(tests, a_bare_preload_works_from_anywhere, 0, COUNT(ways_to_preload));
     tcase_add_test(tests, what_is_bundled_shadows_nothing);
+    tcase_add_test(tests, the_tarball_records_the_heap);
     tcase_add_test(tests, the_tarball_holds_all_that_is_installed);
 
     tests = add_profiling_case(suite, "deb");

@@ -1,4 +1,5 @@
 /* The build takes the flags that distributions set, and the result still works. */
+#include "support/heap.h"
 #include "support/targets.h"
 
 static const char *const flags[] = {
@@ -30,6 +31,10 @@ START_TEST(a_hardened_build_takes_every_flag_and_works)
         check_target(targets[i], 0, "LD_PRELOAD=$PWD/tree/build/libsampler.so");
     }
     assert_contains(shell_output("tree/build/sampler report test.prof"), "burn_");
+    shell_output(
+        "tree/build/sampler record --heap=1 --locks -o test.prof $STAGE/parts/calls_plugin "
+        "$STAGE/parts/new_and_delete.so");
+    assert_every_new_was_seen();
 }
 
 Suite *make_suite(void)

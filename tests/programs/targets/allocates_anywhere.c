@@ -20,7 +20,7 @@ static sem_t has_fired;
     }
 
 LEAKS(in_constructor, void)
-LEAKS(in_handler, int number)
+LEAKS(in_handler, int number __attribute__((unused)))
 LEAKS(in_fork_prepare, void)
 LEAKS(in_fork_parent, void)
 LEAKS(in_fork_child, void)
@@ -63,6 +63,7 @@ static void *end_soon(void *unused)
 
 static void on_timer(union sigval unused)
 {
+    (void)unused;
     in_timer_thread();
     sem_post(&has_fired);
 }
@@ -70,7 +71,7 @@ static void on_timer(union sigval unused)
 static void *churn(void *unused)
 {
     for (size_t i = 0; !is_done; i++)
-        free(realloc(calloc(1, i % 5000), i % 70000 + 1));
+        free(realloc(calloc(1, i % 5000 + 1), i % 70000 + 1));
     return unused;
 }
 

@@ -7,10 +7,13 @@
 
 #define MIB ((size_t)1 << 20)
 
-static void *volatile sink;
+typedef void *pointer;
+
+static volatile pointer sink;
+static volatile size_t no_bytes;
 
 #define ALLOCATES(name, call)                                                                      \
-    FRAME void *name(void *old, size_t size)                                                       \
+    FRAME pointer name(void *old __attribute__((unused)), size_t size)                             \
     {                                                                                              \
         return sink = (call);                                                                      \
     }
@@ -41,7 +44,7 @@ static void resize(void)
 {
     by_realloc(by_malloc(NULL, MIB), 8 * MIB);
     by_realloc(by_malloc(NULL, 4 * MIB), 2 * MIB);
-    CHECK(!by_realloc(by_malloc(NULL, 16 * MIB), 0));
+    CHECK(!by_realloc(by_malloc(NULL, 16 * MIB), no_bytes));
     CHECK(!by_realloc(by_calloc(NULL, 3 * MIB), SIZE_MAX / 2) && errno == ENOMEM);
     CHECK(!by_reallocarray(by_calloc(NULL, 2 * MIB), SIZE_MAX - 7) && errno == ENOMEM);
 }

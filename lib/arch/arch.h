@@ -106,10 +106,8 @@ _Noreturn void arch_deliver_at(uintptr_t new_end, uintptr_t end, int number, sig
  * the program counter. */
 int arch_return_address_offset(uint64_t before, uint64_t after, bool interrupted);
 
-enum call_kind { NO_CALL, CALL_ELSEWHERE, CALL_TO_FUNCTION };
-
 /* Whether a call ends at this address. The eight bytes before it must be readable. */
-enum call_kind arch_call_before(uintptr_t address, uintptr_t function);
+bool arch_follows_call(uintptr_t address);
 
 /* Where the call that ends at `end` goes, if it says so itself, else 0. The code may be a copy of
  * what lies at `address`. */

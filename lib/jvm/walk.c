@@ -76,7 +76,7 @@ static bool ask_from_call(struct call_trace *trace, int capacity, struct positio
 
 static bool is_return_into_java(uintptr_t address)
 {
-    return address > code_low && address < code_high && arch_call_before(address, 0) != NO_CALL;
+    return address > code_low && address < code_high && arch_follows_call(address);
 }
 
 /* The JVM cannot start from a stub, or from a frame that is half built. Their caller is one return

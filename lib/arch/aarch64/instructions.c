@@ -34,17 +34,13 @@ uintptr_t arch_callee(const uint8_t *end, uintptr_t address)
                : 0;
 }
 
-HOT_ON_MISS enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
+HOT_ON_MISS bool arch_follows_call(uintptr_t address)
 {
-    const uint8_t *end = (const uint8_t *)address;
-
     if (address % INSTRUCTION_BYTES != 0)
-        return NO_CALL;
-    if (arch_callee(end, address))
-        return arch_callee(end, address) == function ? CALL_TO_FUNCTION : CALL_ELSEWHERE;
-    /* blr, and its forms that authenticate */
-    return (instruction_in(end - INSTRUCTION_BYTES) & 0xfefff000) == 0xd63f0000 ? CALL_ELSEWHERE
-                                                                                : NO_CALL;
+        return false;
+    const uint32_t call = instruction_in((const uint8_t *)address - INSTRUCTION_BYTES);
+    /* bl; or blr, and its forms that authenticate */
+    return is_direct_call(call) || (call & 0xfefff000) == 0xd63f0000;
 }
 
 /* "mov x0, x0; bl goexit1" */

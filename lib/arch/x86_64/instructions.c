@@ -16,19 +16,17 @@ int arch_return_address_offset(uint64_t before, uint64_t after, bool interrupted
     return before >> 56 == 0x55 && (after & 0xffffff) == 0xe58948 ? WORD_BYTES : -1;
 }
 
-HOT_ON_MISS enum call_kind arch_call_before(uintptr_t address, uintptr_t function)
+HOT_ON_MISS bool arch_follows_call(uintptr_t address)
 {
     const uint8_t *end = (const uint8_t *)address;
-    int32_t distance;
 
-    memcpy(&distance, end - sizeof distance, sizeof distance);
     if (end[-5] == 0xe8)
-        return address + (uintptr_t)distance == function ? CALL_TO_FUNCTION : CALL_ELSEWHERE;
+        return true;
     for (int length = 2; length <= 7; length++) { /* through a register or memory: FF /2 */
         if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10)
-            return CALL_ELSEWHERE;
+            return true;
     }
-    return NO_CALL;
+    return false;
 }
 
 uintptr_t arch_callee(const uint8_t *end, uintptr_t address)

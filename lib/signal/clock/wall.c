@@ -1,5 +1,7 @@
 #include "signal/clock/wall.h"
 
+#include <sys/param.h>
+
 #include "signal/base/fork.h"
 #include "signal/state/session.h"
 
@@ -31,11 +33,6 @@ static struct sample *wait_of(const struct thread *thread)
 static int64_t chance_ns(void)
 {
     return 8 * (int64_t)session->interval_ns;
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
 }
 
 static bool start(struct thread *thread)
@@ -138,9 +135,9 @@ static void set_aside_slow_waking(struct thread *thread, const struct snapshot *
 {
     struct watch *const watch = watch_of(thread);
     const uint64_t elapsed = snapshot->time - watch->seen_at, ran = snapshot->cpu - watch->cpu_seen;
-    const uint64_t ready = snapshot->ready_ns - smaller(snapshot->ready_ns, watch->ready_seen);
-    const uint64_t since_look = smaller(ready, elapsed - smaller(elapsed, ran));
-    const uint64_t before_look = smaller(ready - since_look, watch->waited_ns);
+    const uint64_t ready = snapshot->ready_ns - MIN(snapshot->ready_ns, watch->ready_seen);
+    const uint64_t since_look = MIN(ready, elapsed - MIN(elapsed, ran));
+    const uint64_t before_look = MIN(ready - since_look, watch->waited_ns);
 
     watch->seen_at += since_look;
     watch->waited_ns -= before_look;
@@ -161,8 +158,8 @@ void wall_note_change(struct thread *thread, const struct snapshot *snapshot)
         set_aside_slow_waking(thread, snapshot);
     watch->has_request = false;
     const uint64_t elapsed = snapshot->time - watch->seen_at, ran = snapshot->cpu - watch->cpu_seen;
-    const uint64_t late = elapsed - smaller(elapsed, session->interval_ns);
-    const uint64_t late_off = late - smaller(late, ran);
+    const uint64_t late = elapsed - MIN(elapsed, session->interval_ns);
+    const uint64_t late_off = late - MIN(late, ran);
     const uint64_t to_old_wait = !watch->is_blocked ? 0 : snapshot->trace ? late_off / 2 : late_off;
     const uint64_t rest = elapsed - to_old_wait;
 
@@ -170,11 +167,11 @@ void wall_note_change(struct thread *thread, const struct snapshot *snapshot)
     if (watch->is_blocked)
         queue_wait(thread, rest);
 
-    uint64_t to_new_wait = snapshot->trace ? rest - smaller(late, ran) : 0;
+    uint64_t to_new_wait = snapshot->trace ? rest - MIN(late, ran) : 0;
     watch->queued_ns += (int64_t)(rest - to_new_wait - ran);
     const int64_t queued = watch->queued_ns;
     if (queued < -chance_ns()) { /* the observer gets to look mostly when the thread is blocked */
-        const uint64_t excess = smaller((uint64_t)(-chance_ns() - queued), to_new_wait);
+        const uint64_t excess = MIN((uint64_t)(-chance_ns() - queued), to_new_wait);
         to_new_wait -= excess;
         watch->queued_ns += (int64_t)excess;
     }
@@ -239,7 +236,7 @@ static void settle(struct thread *thread, bool last)
     if (watch->is_on && watch->is_blocked && session->begins_at == 0) {
         const uint64_t elapsed = vdso_time(CLOCK_MONOTONIC) - watch->seen_at;
         const uint64_t cpu = sys_time(thread_clock(thread->tid, CPU_CLOCK_EXACT));
-        const uint64_t ran = smaller(elapsed, cpu - watch->cpu_seen);
+        const uint64_t ran = MIN(elapsed, cpu - watch->cpu_seen);
         watch->waited_ns += elapsed - ran;
         watch->seen_at += elapsed - ran;
         queue_wait(thread, ran);

@@ -1,5 +1,7 @@
 #include "signal/guard/budget.h"
 
+#include <sys/param.h>
+
 #include "signal/base/fork.h"
 #include "signal/clock/hrtimer.h"
 #include "signal/clock/pacing.h"
@@ -24,26 +26,21 @@ static SIGNAL_SAFE_TLS struct budget {
     bool is_resting, was_in_step;
 } budget;
 
-static HOT uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static HOT uint64_t earnings(uint64_t elapsed, uint64_t ran)
 {
     return pacing_is_in_step() ? ran / SHARE_IN_STEP
-                               : smaller(elapsed / SHARE_OF_ELAPSED, ran / SHARE_OF_CPU);
+                               : MIN(elapsed / SHARE_OF_ELAPSED, ran / SHARE_OF_CPU);
 }
 
 /* The CPU time is an estimate, and may step back. */
 static HOT void earn(unsigned discount)
 {
     const uint64_t now = vdso_time(CLOCK_MONOTONIC), cpu = hrtimer_cpu_time(now);
-    const uint64_t ran = cpu - smaller(cpu, budget.earned_at_cpu);
+    const uint64_t ran = cpu - MIN(cpu, budget.earned_at_cpu);
     const uint64_t earned =
         budget.earned_at ? earnings(now - budget.earned_at, ran) / discount : FIRST_CREDIT_NS;
 
-    budget.credit_ns = smaller(budget.credit_ns + earned, MAX_CREDIT_NS);
+    budget.credit_ns = MIN(budget.credit_ns + earned, MAX_CREDIT_NS);
     budget.earned_at = now;
     budget.earned_at_cpu += ran;
 }
@@ -53,7 +50,7 @@ static void start_rest(void)
     if (budget.earned_at_cpu > budget.rests_until + 2 * FIRST_REST_NS)
         budget.rests_in_a_row = 0;
     budget.rests_until =
-        budget.earned_at_cpu + (FIRST_REST_NS << smaller(budget.rests_in_a_row, MAX_DOUBLINGS));
+        budget.earned_at_cpu + (FIRST_REST_NS << MIN(budget.rests_in_a_row, MAX_DOUBLINGS));
     budget.is_resting = true;
     budget.was_in_step = pacing_is_in_step();
     if (++budget.rests_in_a_row == RESTS_WORTH_A_NOTE)

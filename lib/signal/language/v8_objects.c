@@ -6,6 +6,10 @@
 
 enum { NOT_AN_OBJECT = UINT16_MAX };
 
+/* The bits of a string's type, and the places of its two fields. */
+enum { SEQUENTIAL = 0, JOINED = 1, EXTERNAL = 2, SLICED = 3, FORM = 7 };
+enum { ONE_BYTE = 8, HAS_NO_POINTER = 16, FIRST = 16, SECOND = 24 };
+
 static int32_t integer_in(uintptr_t value)
 {
     return (int32_t)(value >> 32);
@@ -35,8 +39,7 @@ static size_t length_of(struct reader *reader, uintptr_t string)
  * none, if they cannot be found. */
 static struct characters piece_of(struct reader *reader, uintptr_t string, size_t start, size_t end)
 {
-    enum { SEQUENTIAL = 0, JOINED = 1, EXTERNAL = 2, SLICED = 3, FORM = 7 };
-    enum { ONE_BYTE = 8, HAS_NO_POINTER = 16, FIRST = 16, SECOND = 24, MAX_DEPTH = 64 };
+    enum { MAX_DEPTH = 64 };
     size_t wanted = end - start;
 
     for (int depth = 0; depth < MAX_DEPTH; depth++) {
@@ -185,7 +188,6 @@ static __attribute__((noinline)) uint64_t make_frame(struct reader *reader, uint
 /* While a large string survives a young collection, its map is hidden. */
 static bool is_source_hidden(struct reader *reader, uintptr_t script)
 {
-    enum { JOINED = 1, FORM = 7, FIRST = 16 };
     const uintptr_t source = v8_field(reader, script, reader->v8->script_name - WORD_BYTES);
     const uint32_t type = type_of(reader, source);
 

@@ -42,7 +42,7 @@ HOT_ON_MISS bool code_follows_call(struct code code, uintptr_t address)
     struct window window;
     const uint8_t *bytes = look_at(code, address - WORD_BYTES, &window);
 
-    return bytes && arch_call_before((uintptr_t)bytes + WORD_BYTES, 0) != NO_CALL;
+    return bytes && arch_follows_call((uintptr_t)bytes + WORD_BYTES);
 }
 
 uintptr_t code_callee(struct code code, uintptr_t address)

@@ -15,7 +15,6 @@ START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
     bool is_closed[PAGES];
     int wrong = 0, refused = 0;
 
-    sys_block_signals();
     memset(pages, 7, PAGES * arch_page_bytes());
     for (size_t i = 0; i < PAGES; i++) {
         is_closed[i] = i == PAGES - 1 || random_below(&seed, 100) == 0;
@@ -26,7 +25,7 @@ START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
     for (int walk = 0; walk < 50; walk++) {
         const size_t longest_step = arch_page_bytes() / 2 << random_below(&seed, 6);
         size_t at = random_below(&seed, PAGES * arch_page_bytes() / 2);
-        struct memory memory = {.file = -1, .all_signals_are_blocked = walk % 2};
+        struct memory memory = {.file = -1, .trusts_earlier_walks = walk % 2};
         memory_enter_stack(&memory, (uintptr_t)pages + at);
         for (; at + WORD_BYTES <= PAGES * arch_page_bytes();
              at += random_below(&seed, longest_step)) {
@@ -38,6 +37,7 @@ START_TEST(a_read_succeeds_just_where_its_pages_are_readable)
             refused += !expected;
         }
     }
+    memory_doubt_all();
     ck_assert_int_eq(wrong, 0);
     ck_assert_int_gt(refused, 0);
 }
@@ -50,9 +50,22 @@ START_TEST(the_ends_of_the_address_space_are_refused)
 
     ck_assert(!memory_read(&memory, far_addresses[_i], &(uint64_t){0}));
     ck_assert(!memory_is_readable(far_addresses[_i]));
-    sys_block_signals();
-    memory.all_signals_are_blocked = true;
+    memory.trusts_earlier_walks = true;
     ck_assert(!memory_read(&memory, far_addresses[_i], &(uint64_t){0}));
+}
+
+START_TEST(a_page_that_is_doubted_is_checked_again)
+{
+    struct memory memory = {.file = -1, .trusts_earlier_walks = true};
+    void *page = mmap(NULL, arch_page_bytes(), PROT_READ, MAP_PRIVATE | MAP_ANON, -1, 0);
+
+    ck_assert(memory_read(&memory, (uintptr_t)page, &(uint64_t){0}));
+    ck_assert_int_eq(mprotect(page, arch_page_bytes(), PROT_NONE), 0);
+    if (_i == 0)
+        memory_doubt((uintptr_t)page + WORD_BYTES);
+    else
+        ck_assert(memory_doubt_all() && !memory_doubt_all());
+    ck_assert(!memory_read(&memory, (uintptr_t)page, &(uint64_t){0}));
 }
 
 Suite *make_suite(void)
@@ -62,5 +75,6 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, a_read_succeeds_just_where_its_pages_are_readable, 0, SEEDS);
     tcase_add_loop_test(tests, the_ends_of_the_address_space_are_refused, 0, COUNT(far_addresses));
+    tcase_add_loop_test(tests, a_page_that_is_doubted_is_checked_again, 0, 2);
     return suite;
 }

@@ -211,6 +211,14 @@ START_TEST(a_deep_recursion_lives_and_keeps_both_its_ends)
         0.99);
 }
 
+START_TEST(frames_that_are_unmapped_all_the_time_do_no_harm)
+{
+    use(_i);
+    shell_output(RECORD "--interval 200us " SCENE "dives");
+    ck_assert_double_ge(share_of_whole_stacks(report_of("")), 0.95);
+    ck_assert_double_gt(seconds_in(report_of(""), "dive"), 0.05);
+}
+
 START_TEST(a_libpython_that_is_opened_later_is_found)
 {
     use(_i == NEWEST ? PREVIOUS : _i); /* conda-forge's 3.15 has no libpython */
@@ -287,6 +295,7 @@ Suite *make_suite(void)
         children_have_their_frames_however_they_are_started,
         waits_have_python_frames_and_one_for_the_gil_says_so,
         a_deep_recursion_lives_and_keeps_both_its_ends,
+        frames_that_are_unmapped_all_the_time_do_no_harm,
         a_libpython_that_is_opened_later_is_found,
     };
     Suite *suite = suite_create("python");

@@ -1,5 +1,6 @@
 #include "signal/base/fault.h"
 
+#include "signal/base/footprint.h"
 #include "signal/base/sys.h"
 
 #define FAULTS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS))
@@ -27,6 +28,14 @@ HOT bool fault_guard(void (*job)(void *), void *argument)
     landing = NULL;
     arch_restore_protection_keys(keys);
     return has_ended;
+}
+
+bool fault_would_be_caught(void)
+{
+    struct kernel_action action;
+
+    return sys(rt_sigaction, SIGSEGV, NULL, &action, sizeof action.mask) == 0 &&
+           range_holds(footprint_of_library(), (uintptr_t)action.handler);
 }
 
 bool fault_intercept(int number, const siginfo_t *info, ucontext_t *context)

@@ -10,6 +10,9 @@
  * ran to its end. It costs two system calls. The caller has all signals blocked. */
 bool fault_guard(void (*job)(void *), void *argument);
 
+/* Whether a fault would come to this library, and not to a handler that was installed unseen. */
+bool fault_would_be_caught(void);
+
 /* For the handlers of the program's signals, before anything else. It does not return from a
  * guarded job's fault. Gives true if the signal was let in only by the guard, and must wait. */
 bool fault_intercept(int number, const siginfo_t *info, ucontext_t *context);

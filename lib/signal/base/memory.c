@@ -1,6 +1,7 @@
 #include "signal/base/memory.h"
 
 #include <linux/futex.h>
+#include <stdatomic.h>
 #include <sys/prctl.h>
 #include <sys/uio.h>
 
@@ -10,7 +11,12 @@ enum {
     LEAST_RUN_PAGES = 4, /* a run that is this long is likely to go on */
     MOST_PAGES_AHEAD = 64,
     MAX_STEP_BYTES = 256 << 10, /* any further up, a page is more likely code than stack */
+    PROVEN_PAGES = 512,
 };
+
+/* Pages that some walk found readable. */
+static _Atomic uintptr_t proven[PROVEN_PAGES];
+static atomic_bool has_proven;
 
 /* Reads are checked by the smallest page that the processor has, which is right for any. */
 static uintptr_t small_page_of(uintptr_t address)
@@ -27,15 +33,6 @@ static bool page_is_readable(uintptr_t page)
         return false;
     const long result = sys(futex, page, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &nobody_waits, 0);
     return result == 0 || result == -EAGAIN;
-}
-
-/* Blocks the signals that the word names, which at most ends a fault_guard early. It takes no lock
- * in the kernel, and so half the time. */
-static bool is_readable_when_all_blocked(uintptr_t address)
-{
-    const uintptr_t word = address - address % WORD_BYTES;
-
-    return word != 0 && sys(rt_sigprocmask, SIG_BLOCK, word, NULL, sizeof(uint64_t)) == 0;
 }
 
 bool memory_is_readable(uintptr_t address)
@@ -79,19 +76,50 @@ static bool extend_run(struct memory *memory, uintptr_t page)
     return range_holds(*run, page);
 }
 
+static _Atomic uintptr_t *proof_of(uintptr_t page)
+{
+    return &proven[page / PAGE_BYTES % PROVEN_PAGES];
+}
+
+static bool was_ever_readable(uintptr_t page)
+{
+    if (atomic_load_explicit(proof_of(page), memory_order_relaxed) == page)
+        return page != 0;
+    if (!page_is_readable(page))
+        return false;
+    has_proven = true;
+    atomic_store_explicit(proof_of(page), page, memory_order_relaxed);
+    return true;
+}
+
+void memory_doubt(uintptr_t address)
+{
+    atomic_store_explicit(proof_of(address), 0, memory_order_relaxed);
+}
+
+bool memory_doubt_all(void)
+{
+    if (!atomic_exchange(&has_proven, false))
+        return false;
+    for (uintptr_t i = 0; i < PROVEN_PAGES; i++)
+        memory_doubt(i * PAGE_BYTES);
+    return true;
+}
+
 static bool check_page(struct memory *memory, uintptr_t address)
 {
     const uintptr_t page = small_page_of(address);
     uintptr_t *const remembered = &memory->pages[page / PAGE_BYTES % MEMORY_REMEMBERED_PAGES];
 
+    if (memory->trusts_earlier_walks)
+        return was_ever_readable(page);
     if (!memory->has_pages)
         memset(memory->pages, 0, sizeof memory->pages);
     memory->has_pages = true;
     if (range_holds(memory->run, page) || (page != 0 && *remembered == page) ||
         extend_run(memory, page))
         return true;
-    if (!(memory->all_signals_are_blocked ? is_readable_when_all_blocked(address)
-                                          : page_is_readable(page)))
+    if (!page_is_readable(page))
         return false;
     *remembered = page;
     if (memory->run.high && page - memory->run.high < MAX_STEP_BYTES) /* a large frame */

@@ -1,4 +1,4 @@
-/* Reads the program's memory without ever faulting. Signal-safe. */
+/* Reads the program's memory without faulting. Signal-safe. */
 #ifndef SIGNAL_BASE_MEMORY_H
 #define SIGNAL_BASE_MEMORY_H
 
@@ -27,7 +27,9 @@ struct memory {
     struct address_range run;  /* checked pages in a row; see memory_enter_stack */
     int own_tid;               /* 0 until needed, and -1 if it is of no use */
     int file; /* /proc/self/mem, to read what another thread may unmap meanwhile, or -1 */
-    bool all_signals_are_blocked; /* which allows a cheaper way to ask */
+    /* Takes a page that an earlier walk found readable to be so still. Only for use under
+     * fault_guard, and for pointers that are seldom stale. */
+    bool trusts_earlier_walks;
     bool has_pages; /* until then the next is not set, since most walks never need it */
     uintptr_t pages[MEMORY_REMEMBERED_PAGES]; /* other checked pages */
 };
@@ -38,7 +40,7 @@ static inline void memory_init(struct memory *memory, int file)
     memory->safe = memory->run = (struct address_range){0, 0};
     memory->own_tid = 0;
     memory->file = file;
-    memory->all_signals_are_blocked = memory->has_pages = false;
+    memory->trusts_earlier_walks = memory->has_pages = false;
 }
 
 /* Says that reads will go up from here, on a stack whose end is unknown. Many pages of it are then
@@ -47,6 +49,11 @@ static inline void memory_enter_stack(struct memory *memory, uintptr_t lowest)
 {
     memory->run.low = memory->run.high = lowest - lowest % PAGE_BYTES;
 }
+
+/* These make the next read of one page, or of any, ask the kernel again. The second gives false if
+ * no page was trusted. */
+void memory_doubt(uintptr_t address);
+bool memory_doubt_all(void);
 
 /* Whether the word at that address is. */
 bool memory_is_readable(uintptr_t address);

@@ -155,6 +155,10 @@ static bool add_frames_of(const struct slot *slot, struct unwound *stack)
         return false;
     if (range_holds(stack->thread->stack, sp))
         reader.memory.safe = (struct address_range){sp, stack->thread->stack.high};
+    /* CPython's frames lead to dozens of pages, which seldom go away. To ask the kernel about each
+     * would be most of a sample's cost. */
+    reader.memory.trusts_earlier_walks =
+        slot->state == &python && stack->memory_file < 0 && fault_would_be_caught();
     const bool is_final = slot->runtime->add_frames(&reader, stack);
     leave(&reader);
     return is_final;
@@ -194,13 +198,13 @@ static void walk_with_runtimes(void *argument)
 
 /* The program may have protected what a job reads, and a JVM trusts frames that are half built. The
  * native frames found until the fault stand. */
-static HOT void run_guarded(void (*job)(void *), struct unwound *stack)
+static HOT bool run_guarded(void (*job)(void *), struct unwound *stack)
 {
     const unsigned pins = modules_own_pins();
     struct trace *const trace = stack->trace;
 
     if (fault_guard(job, stack))
-        return;
+        return true;
     unwind_abandon(trace);
     while (modules_own_pins() > pins)
         modules_unpin();
@@ -209,6 +213,14 @@ static HOT void run_guarded(void (*job)(void *), struct unwound *stack)
             trace->depth = i;
     }
     stack->flags |= SAMPLE_TRUNCATED;
+    return false;
+}
+
+static void walk_again(struct unwound *stack)
+{
+    if (stack->context)
+        arch_read_context(stack->context, &stack->registers);
+    run_guarded(walk_with_runtimes, stack);
 }
 
 static HOT uint8_t walk(struct unwound *stack)
@@ -216,18 +228,16 @@ static HOT uint8_t walk(struct unwound *stack)
     stack->flags = SAMPLE_TRUNCATED;
     stack->trace->depth = stack->trace->walked = 0;
     stack->trace->has_generated_code = false;
-    run_guarded(has_runtime ? walk_with_runtimes : walk_natively, stack);
+    if (!run_guarded(has_runtime ? walk_with_runtimes : walk_natively, stack) && memory_doubt_all())
+        walk_again(stack);
     if (modules_examined == modules_met() || !lock_try(&examining))
         return stack->flags;
 
     /* What that walk has met may change how it should have gone. */
     run_guarded(examine_modules, stack);
     lock_release(&examining);
-    if (has_runtime) {
-        if (stack->context)
-            arch_read_context(stack->context, &stack->registers);
-        run_guarded(walk_with_runtimes, stack);
-    }
+    if (has_runtime)
+        walk_again(stack);
     return stack->flags;
 }
 

@@ -56,6 +56,8 @@ static bool add_frames(struct reader *reader, struct unwound *stack)
     const uintptr_t state = python_thread_state(reader, stack->thread);
     const uint32_t depth = stack->trace->depth;
 
+    if (reader->memory.trusts_earlier_walks) /* a frame may be unmapped before it is unlinked */
+        memory_doubt(python_innermost_frame(reader, state));
     if (!python_merge(reader, state, stack->stack_pointers, !(stack->flags & SAMPLE_TRUNCATED),
                       stack->trace))
         stack->flags |= SAMPLE_UNWALKED | (stack->trace->depth < depth ? SAMPLE_TRUNCATED : 0);

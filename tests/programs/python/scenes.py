@@ -168,6 +168,20 @@ def deep(depth):
     descend(int(depth))
 
 
+def dive(depth):
+    return dive(depth - 1) if depth else 0
+
+
+def dives():
+    """From 3.11, each dive maps memory for its frames, and unmaps it on the way back."""
+    import faulthandler
+
+    faulthandler.enable()
+    end = time.thread_time() + 0.5
+    while time.thread_time() < end:
+        dive(600)
+
+
 def key(number):
     return -number
 

@@ -7,6 +7,8 @@ enum {
     DEFLATE_LEVEL = 4,
     DEFLATE_WINDOW_BITS = 14,
     DEFLATE_MEMORY_LEVEL = 6,
+    LEAST_DEFLATED_BYTES =
+        256, /* less would hardly shrink, and is all that a brief process writes */
 };
 
 static void *take_from_arena(void *owner, uInt count, uInt size)
@@ -50,6 +52,18 @@ static void put_deflated(struct sink *sink, struct chunk_packer *packer, struct 
     sink->size = stream->total_out;
 }
 
+/* A zlib stream of one stored block, which spares the compressor's dozen page faults. */
+static void put_stored(struct sink *sink, struct bytes contents)
+{
+    const uint32_t sum = (uint32_t)adler32(1, contents.data, (uInt)contents.size);
+
+    sink_bytes(sink, (struct bytes){"\x78\x01\x01", 3});
+    sink_fixed(sink, contents.size, 2);
+    sink_fixed(sink, (uint16_t)~contents.size, 2);
+    sink_bytes(sink, contents);
+    sink_fixed(sink, __builtin_bswap32(sum), 4);
+}
+
 static uint32_t crc_of(const uint8_t *chunk, uint32_t stored_size)
 {
     return (uint32_t)crc32(crc32(0, chunk, CRC_OFFSET), chunk + CHUNK_HEADER_BYTES, stored_size);
@@ -62,7 +76,10 @@ struct bytes chunk_pack(struct chunk_packer *packer, struct chunk_header header,
     struct sink body =
         sink_over(out + CHUNK_HEADER_BYTES, CHUNK_BOUND(contents.size) - CHUNK_HEADER_BYTES);
 
-    put_deflated(&body, packer, contents);
+    if (contents.size < LEAST_DEFLATED_BYTES)
+        put_stored(&body, contents);
+    else
+        put_deflated(&body, packer, contents);
     if (body.failed)
         return (struct bytes){out, 0};
 

@@ -19,6 +19,8 @@ LIBRARY_LINK := -shared -Wl,-soname,$(SONAME) -Wl,-z,now,-z,nodelete,-z,defs -Wl
                 -Wl,-z,separate-code -Wl,--hash-style=both \
                 -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL -Wl,--version-script=lib/libsampler.map
 
+# A jump table would be one more cold page for each sample.
+build/obj/library/lib/signal/unwind/%.o: LIBRARY_FLAGS += -fno-jump-tables
 # qemu-user enters a handler with a misaligned stack, on which vector stores would fault.
 build/obj/library/lib/signal/%.o: LIBRARY_FLAGS += -mgeneral-regs-only
 build/obj/library/lib/signal/base/string_functions.o: LIBRARY_FLAGS += -ffreestanding -fno-lto

@@ -7,4 +7,20 @@
 #define HOT_ON_MISS __attribute__((section("miss_code"))) /* runs for each address that is new */
 #define HOT_DATA __attribute__((section("hot_data")))
 
+/* Starts to fetch these bytes into the cache that code and data share. It never faults. */
+static inline __attribute__((always_inline)) void prefetch_range(const void *start, const void *end)
+{
+    enum { CACHE_LINE_BYTES = 64, TO_SHARED_CACHE = 2 };
+
+    for (const char *line = start; line < (const char *)end; line += CACHE_LINE_BYTES)
+        __builtin_prefetch(line, 0, TO_SHARED_CACHE);
+}
+
+#define PREFETCH_SECTION(name)                                                                     \
+    do {                                                                                           \
+        extern const char __start_##name[] __attribute__((visibility("hidden")));                  \
+        extern const char __stop_##name[] __attribute__((visibility("hidden")));                   \
+        prefetch_range(__start_##name, __stop_##name);                                             \
+    } while (0)
+
 #endif

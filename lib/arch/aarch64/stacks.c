@@ -34,7 +34,7 @@ uintptr_t arch_signal_frame(const ucontext_t *context)
     return (uintptr_t)context - SIGNAL_CONTEXT_OFFSET;
 }
 
-bool arch_called_by_kernel(const void *frame_address, const ucontext_t *context)
+HOT bool arch_called_by_kernel(const void *frame_address, const ucontext_t *context)
 {
     uint64_t code;
 

@@ -27,7 +27,7 @@ uintptr_t arch_signal_frame(const ucontext_t *context)
     return (uintptr_t)context - WORD_BYTES;
 }
 
-bool arch_called_by_kernel(const void *frame_address, const ucontext_t *context)
+HOT bool arch_called_by_kernel(const void *frame_address, const ucontext_t *context)
 {
     return (uintptr_t)frame_address + WORD_BYTES == arch_signal_frame(context);
 }

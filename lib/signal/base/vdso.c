@@ -19,7 +19,7 @@ static struct address_range find(void)
 
 HOT struct address_range vdso_range(void)
 {
-    static _Atomic uintptr_t low, high;
+    static HOT_DATA _Atomic uintptr_t low, high;
 
     if (high == 0) {
         const struct address_range found = find();

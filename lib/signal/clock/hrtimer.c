@@ -132,7 +132,7 @@ void hrtimer_turn_on(bool after_tick)
     own.is_on = true;
 }
 
-void hrtimer_turn_off(struct thread *thread)
+HOT void hrtimer_turn_off(struct thread *thread)
 {
     if (!own.is_on)
         return;

@@ -8,7 +8,7 @@
 #include "signal/state/notes.h"
 #include "signal/state/session.h"
 
-static atomic_bool is_armed, signals_are_ours;
+static HOT_DATA atomic_bool is_armed, signals_are_ours;
 static bool is_ceded, was_used, program_has_begun;
 
 /* It skips its first tick, which is all that many child processes ever get. */
@@ -44,7 +44,7 @@ bool itimer_disarm(void)
     return was_armed;
 }
 
-bool itimer_is_armed(void)
+HOT bool itimer_is_armed(void)
 {
     return is_armed;
 }

@@ -21,7 +21,7 @@ struct dispatch {
 THREAD_PART(struct dispatch, dispatch_of);
 
 /* A handler's own return is a call, so it is made from the vdso too. */
-static _Atomic uintptr_t untrapped_instruction;
+static HOT_DATA _Atomic uintptr_t untrapped_instruction;
 
 bool dispatch_enable(struct thread *thread)
 {
@@ -36,7 +36,7 @@ bool dispatch_enable(struct thread *thread)
     return is_enabled;
 }
 
-void dispatch_disable(void)
+HOT void dispatch_disable(void)
 {
     if (is_enabled)
         sys(prctl, SET_DISPATCH, DISPATCH_OFF);

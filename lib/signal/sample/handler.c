@@ -120,6 +120,7 @@ static bool may_wake_sleeper(const struct clock *clock)
 
 HOT void on_sigprof(int number, siginfo_t *info, void *context)
 {
+    warm_up_for_signal();
     const bool was_guarded = guard_lift();
     const struct clock *clock = clocks_sender(info);
 

@@ -11,6 +11,18 @@ struct last_stack {
 
 THREAD_PART(struct last_stack, last_stack_of);
 
+HOT void warm_up_for_signal(void)
+{
+    const struct thread *const thread = current_thread;
+
+    __builtin_prefetch((const void *)sys_read_clock);
+    __builtin_prefetch((const void *)__errno_location);
+    PREFETCH_SECTION(hot_data);
+    if (thread)
+        prefetch_range(thread, thread->parts + (__stop_thread_parts - __start_thread_parts));
+    PREFETCH_SECTION(hot_code);
+}
+
 HOT void warm_up_for_walk(const struct thread *thread)
 {
     const struct last_stack *const last = last_stack_of(thread);

@@ -153,7 +153,7 @@ HOT bool thread_can_have_room_for_job(const struct thread *thread)
     return !valgrind_is_running() || thread->stack.high - thread->stack.low >= OWN_STACK_BYTES;
 }
 
-bool thread_has_room_for_job(const struct thread *thread)
+HOT bool thread_has_room_for_job(const struct thread *thread)
 {
     const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
 

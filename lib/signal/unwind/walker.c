@@ -38,7 +38,8 @@ static void keep_only_outer_frames(const struct walk *walk, struct trace *trace)
     trace_keep_only_outer_frames(trace);
 }
 
-static void add_frame(const struct walk *walk, struct trace *trace, uint64_t frame, uintptr_t sp)
+static HOT void add_frame(const struct walk *walk, struct trace *trace, uint64_t frame,
+                          uintptr_t sp)
 {
     if (trace->depth == TRACE_CAPACITY)
         keep_only_outer_frames(walk, trace);

@@ -61,7 +61,7 @@ void modules_unpin(void)
     pins--;
 }
 
-unsigned modules_own_pins(void)
+HOT unsigned modules_own_pins(void)
 {
     return own_pins;
 }

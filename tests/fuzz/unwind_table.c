@@ -38,7 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         image->index.fde = (int32_t)(at - module.unwind_index);
         kind = eh_frame_read(section, &at, &fde);
         for (uintptr_t i = 0; kind == EH_FRAME_FDE && i <= ADDRESSES_IN_FUNCTION; i++)
-            plain_cfi_rule(&module, fde.start + fde.size / ADDRESSES_IN_FUNCTION * i);
+            plain_cfi_rule(&module, fde.start + fde.size / ADDRESSES_IN_FUNCTION * i,
+                           &(struct address_range){0, 0});
     }
     free(image);
     return 0;

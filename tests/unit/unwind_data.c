@@ -5,10 +5,12 @@
 
 #include "lifecycle/linking/libunwind_loader.h"
 #include "signal/unwind/modules/modules.h"
+#include "signal/unwind/rules/code.h"
 #include "signal/unwind/rules/derive.h"
 #include "signal/unwind/rules/eh_frame.h"
 #include "signal/unwind/rules/fde_index.h"
 #include "signal/unwind/rules/plain_cfi.h"
+#include "signal/unwind/rules/rule_lookup.h"
 #include "support/suite.h"
 
 enum { TRIALS = 20000 };
@@ -52,7 +54,7 @@ START_TEST(plain_rules_are_those_that_libunwind_gives)
     load(_i);
     for (int trial = 0; trial < TRIALS; trial++) {
         const uintptr_t address = any_address(&seed);
-        const struct rule ours = plain_cfi_rule(&module, address);
+        const struct rule ours = plain_cfi_rule(&module, address, &(struct address_range){0, 0});
         const struct rule theirs = derive_rule(&module, address, NULL);
 
         known += theirs.kind != RULE_NONE;
@@ -63,6 +65,30 @@ START_TEST(plain_rules_are_those_that_libunwind_gives)
     }
     ck_assert_int_gt(known, TRIALS / 5);
     ck_assert_int_gt(plain, known * 9 / 10);
+}
+
+/* Neighbours are asked for in turn, so that most are answered by what another left in the cache. */
+START_TEST(a_cached_rule_is_that_of_the_instruction_itself)
+{
+    enum { NEIGHBOURS = 600 };
+    uint64_t seed = 3;
+    int compared = 0;
+
+    load(_i);
+    for (int trial = 0; trial < TRIALS / NEIGHBOURS; trial++) {
+        const uintptr_t first = any_address(&seed);
+        for (uintptr_t i = 0; i < NEIGHBOURS; i++) {
+            const uintptr_t address = trial % 2 ? first + i : first - i;
+            const struct rule own = plain_cfi_rule(&module, address, &(struct address_range){0, 0});
+            struct rule cached;
+            if (own.kind == RULE_NONE || code_is_signal_return(code_in(&module, address), address))
+                continue;
+            if (!rule_lookup(&module, address, true, &cached) || word_of(cached) != word_of(own))
+                ck_abort_msg("at %#lx", address - module.bias);
+            compared++;
+        }
+    }
+    ck_assert_int_gt(compared, TRIALS / 10);
 }
 
 START_TEST(without_the_header_the_same_entries_are_found)
@@ -120,6 +146,8 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "eh_frame");
 
     tcase_add_loop_test(tests, plain_rules_are_those_that_libunwind_gives, 0, COUNT(libraries));
+    tcase_add_loop_test(tests, a_cached_rule_is_that_of_the_instruction_itself, 0,
+                        COUNT(libraries));
     tcase_add_loop_test(tests, without_the_header_the_same_entries_are_found, 0, COUNT(libraries));
     tcase_add_test(tests, damaged_entries_are_read_within_their_segment);
     return suite;

@@ -43,6 +43,7 @@ struct row {
 struct machine {
     struct fde fde;
     uint64_t bytes_left; /* from the row's first address to the one that is wanted */
+    uint64_t row_bytes;  /* once it has arrived */
     struct row row, initial;
     unsigned remembered_count;
     struct row remembered[MAX_REMEMBERED];
@@ -60,10 +61,11 @@ static unsigned column_of(const struct machine *machine, uint64_t number)
 
 static enum outcome advance(struct machine *machine, uint64_t units)
 {
-    return __builtin_sub_overflow(machine->bytes_left, units * machine->fde.code_factor,
-                                  &machine->bytes_left)
-               ? HAS_ARRIVED
-               : GOES_ON;
+    machine->row_bytes = units * machine->fde.code_factor;
+    if (machine->row_bytes > machine->bytes_left)
+        return HAS_ARRIVED;
+    machine->bytes_left -= machine->row_bytes;
+    return GOES_ON;
 }
 
 static enum outcome save(struct machine *machine, uint64_t number, int64_t place)
@@ -172,7 +174,8 @@ static struct rule rule_of_row(const struct row *row, uint64_t return_column)
     return symbolic_rule(caller);
 }
 
-HOT_ON_MISS struct rule plain_cfi_rule(const struct module *module, uintptr_t address)
+HOT_ON_MISS struct rule plain_cfi_rule(const struct module *module, uintptr_t address,
+                                       struct address_range *row)
 {
     const struct rule none = {.kind = RULE_NONE};
     uintptr_t entry = fde_index_find(module, address);
@@ -189,6 +192,13 @@ HOT_ON_MISS struct rule plain_cfi_rule(const struct module *module, uintptr_t ad
     if (run(&machine, fde->common_program) != GOES_ON)
         return none;
     machine.initial = machine.row;
-    return run(&machine, fde->program) == NOT_PLAIN ? none
-                                                    : rule_of_row(&machine.row, fde->return_column);
+    const enum outcome outcome = run(&machine, fde->program);
+    if (outcome == NOT_PLAIN)
+        return none;
+
+    const uintptr_t low = address - machine.bytes_left, to_end = fde->start + fde->size - low;
+    *row = (struct address_range){
+        low,
+        low + (outcome == HAS_ARRIVED && machine.row_bytes < to_end ? machine.row_bytes : to_end)};
+    return rule_of_row(&machine.row, fde->return_column);
 }

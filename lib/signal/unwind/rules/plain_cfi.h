@@ -3,10 +3,13 @@
 #ifndef UNWIND_PLAIN_CFI_H
 #define UNWIND_PLAIN_CFI_H
 
+#include "signal/base/memory.h"
 #include "signal/unwind/modules/module.h"
 #include "signal/unwind/rules/rule.h"
 
-/* What derive_rule would give, or RULE_NONE where that has to be asked. */
-struct rule plain_cfi_rule(const struct module *module, uintptr_t address);
+/* What derive_rule would give, or RULE_NONE where that has to be asked. Any other rule holds for
+ * all of `row`. */
+struct rule plain_cfi_rule(const struct module *module, uintptr_t address,
+                           struct address_range *row);
 
 #endif

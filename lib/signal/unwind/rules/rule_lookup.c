@@ -14,6 +14,12 @@
 /* An instruction to come has a key of its own: a planted return address may lie one byte on. */
 #define INTERRUPTED (UINT64_C(1) << (FRAME_ADDRESS_BITS - 1))
 
+/* It is seldom the same one twice, so its rule is kept for the largest of these blocks that lies
+ * within its row of the unwind table. A block's key is the address of its middle, with this bit
+ * flipped. */
+#define BLOCK (INTERRUPTED >> 1)
+enum { LARGE_BLOCK_BYTES = 256, SMALL_BLOCK_BYTES = 32 };
+
 static HOT_DATA struct lock lock;
 static SIGNAL_SAFE_TLS volatile unsigned forks;
 static SIGNAL_SAFE_TLS volatile bool holds_lock;
@@ -25,7 +31,7 @@ static HOT_ON_MISS bool take_lock(void)
     return holds_lock;
 }
 
-static void release_lock(void)
+static HOT_ON_MISS void release_lock(void)
 {
     holds_lock = false;
     if (forks == 0)
@@ -46,21 +52,22 @@ static bool starts_function(const struct module *module, uintptr_t address)
     return start == address;
 }
 
-static struct rule read_unwind_data(const struct module *module, uintptr_t address)
-{
-    const struct rule rule = plain_cfi_rule(module, address);
-
-    return rule.kind == RULE_NONE ? derive_rule(module, address, NULL) : rule;
-}
-
+/* Sets `row` if the rule is known to hold for other instructions. */
 static HOT_ON_MISS struct rule find_rule(const struct module *module, uintptr_t pc,
-                                         bool interrupted)
+                                         bool interrupted, struct address_range *row)
 {
-    const struct rule rule = read_unwind_data(module, pc - !interrupted);
-    const struct code code = code_in(module, pc - !interrupted);
+    const uintptr_t address = pc - !interrupted;
+    const struct code code = code_in(module, address);
+    struct address_range plain_row;
+    struct rule rule = plain_cfi_rule(module, address, &plain_row);
+    const bool is_plain = rule.kind != RULE_NONE;
 
     if (code_is_signal_return(code, pc))
         return (struct rule){.kind = RULE_SIGNAL_FRAME};
+    if (!is_plain)
+        rule = derive_rule(module, address, NULL);
+    else if (interrupted)
+        *row = plain_row;
     if (rule.kind == RULE_SIGNAL_FRAME || rule.kind == RULE_FIRST_FRAME)
         return rule;
     if (!interrupted && code_is_goroutine_base(code, pc))
@@ -71,32 +78,61 @@ static HOT_ON_MISS struct rule find_rule(const struct module *module, uintptr_t 
     return rule.kind == RULE_NONE ? read_ahead(code, pc, interrupted) : rule;
 }
 
-/* The code that finds a rule, and the instruction that it will look at. */
-static void prefetch_for_miss(uintptr_t pc)
+static uint64_t key_of_block(uint64_t key, uint64_t size)
 {
-    enum { CACHE_LINE_BYTES = 64, TO_SHARED_CACHE = 2 };
-    extern const char __start_miss_code[] __attribute__((visibility("hidden")));
-    extern const char __stop_miss_code[] __attribute__((visibility("hidden")));
+    return ((key & -size) + size / 2) ^ BLOCK;
+}
 
-    __builtin_prefetch((const void *)pc);
-    for (const char *line = __start_miss_code; line < __stop_miss_code; line += CACHE_LINE_BYTES)
-        __builtin_prefetch(line, 0, TO_SHARED_CACHE);
+static uint64_t widest_key(uint64_t key, uintptr_t pc, struct address_range row)
+{
+    for (uint64_t size = LARGE_BLOCK_BYTES; size >= SMALL_BLOCK_BYTES;
+         size /= LARGE_BLOCK_BYTES / SMALL_BLOCK_BYTES) {
+        const uintptr_t start = pc - key % size;
+        if (range_holds(row, start) && range_holds(row, start + size - 1))
+            return key_of_block(key, size);
+    }
+    return key;
+}
+
+static bool find_cached(uint64_t key, bool interrupted, struct rule *rule)
+{
+    const struct rule_cache_view cache = rule_cache_view();
+    const uint64_t large = key_of_block(key, LARGE_BLOCK_BYTES);
+    const uint64_t small = key_of_block(key, SMALL_BLOCK_BYTES);
+
+    if (interrupted) {
+        __builtin_prefetch(rule_cache_set_of(cache, rule_cache_hash(small)));
+        __builtin_prefetch(rule_cache_set_of(cache, rule_cache_hash(key)));
+        if (rule_cache_find(cache, large, rule) || rule_cache_find(cache, small, rule))
+            return true;
+    }
+    return rule_cache_find(cache, key, rule);
+}
+
+static HOT_ON_MISS __attribute__((noinline)) bool find_and_cache(const struct module *module,
+                                                                 uintptr_t pc, bool interrupted,
+                                                                 uint64_t key, struct rule *rule)
+{
+    struct address_range row = {0, 0};
+
+    if (!take_lock())
+        return false;
+    *rule = find_rule(module, pc, interrupted, &row);
+    rule_cache_add(widest_key(key, pc, row), *rule);
+    release_lock();
+    return true;
 }
 
 HOT bool rule_lookup(const struct module *module, uintptr_t pc, bool interrupted, struct rule *rule)
 {
-    const uint64_t frame =
+    const uint64_t key =
         frame_at(module->id, pc - module->bias - !interrupted) | (interrupted ? INTERRUPTED : 0);
 
-    if (rule_cache_find(rule_cache_view(), frame, rule))
+    if (find_cached(key, interrupted, rule))
         return true;
-    prefetch_for_miss(pc);
-    if (!take_lock())
-        return false;
-    *rule = find_rule(module, pc, interrupted);
-    rule_cache_add(frame, *rule);
-    release_lock();
-    return true;
+    __builtin_prefetch((const void *)pc);
+    PREFETCH_SECTION(miss_code);
+    return find_and_cache(module, pc, interrupted, key, rule);
 }
 
 /* Other code may come to lie at this address, so the instructions there are part of the key. */

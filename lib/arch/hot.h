@@ -7,6 +7,10 @@
 #define HOT_ON_MISS __attribute__((section("miss_code"))) /* runs for each address that is new */
 #define HOT_DATA __attribute__((section("hot_data")))
 
+/* For a large variable that starts as zeroes. Left among the small ones, it would spread those over
+ * more pages, each a fault at start-up. Compilers take no room in the file for this section. */
+#define BULKY __attribute__((section(".sbss")))
+
 /* Starts to fetch these bytes into the cache that code and data share. It never faults. */
 static inline __attribute__((always_inline)) void prefetch_range(const void *start, const void *end)
 {

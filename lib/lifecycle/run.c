@@ -22,10 +22,10 @@ enum { RUN_ID, LEADER, START_NS, OUTPUT_HASH, DESCRIPTOR, NUMBER_COUNT };
 
 /* The place is the file's path, or a pattern if DESCRIPTOR is 0: a file for each process. */
 static uint64_t numbers[NUMBER_COUNT];
-static char place[PATH_MAX];
+static BULKY char place[PATH_MAX];
 
 /* What a pattern has expanded to. */
-static char own_path[PATH_MAX];
+static BULKY char own_path[PATH_MAX];
 static struct output_plan plan;
 
 static uint64_t hash_of_output_setting(void)
@@ -66,7 +66,7 @@ bool run_is_inherited(void)
 
 static void announce_run(void)
 {
-    static char assignment[sizeof VARIABLE + NUMBER_COUNT * 21 + sizeof place];
+    static BULKY char assignment[sizeof VARIABLE + NUMBER_COUNT * 21 + sizeof place];
     struct sink text = TEXT_IN(assignment);
 
     text_add(&text, VARIABLE "=");

@@ -81,7 +81,7 @@ bool snapshot_is_outdated(const struct thread *thread)
 
 void snapshot_take(struct thread *thread, uint64_t now, uint64_t cpu, int memory_file)
 {
-    static struct trace trace;
+    static BULKY struct trace trace;
     struct snapshot snapshot = {.time = now, .cpu = cpu, .flags = SAMPLE_TRUNCATED};
     struct registers registers = {0};
     struct call call = {0};

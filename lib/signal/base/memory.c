@@ -15,7 +15,7 @@ enum {
 };
 
 /* Pages that some walk found readable. */
-static _Atomic uintptr_t proven[PROVEN_PAGES];
+static BULKY _Atomic uintptr_t proven[PROVEN_PAGES];
 static atomic_bool has_proven;
 
 /* Reads are checked by the smallest page that the processor has, which is right for any. */

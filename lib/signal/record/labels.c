@@ -7,7 +7,7 @@
 #include "signal/base/sys.h"
 
 /* A set's key in the table is its pairs in the order of their keys, as the file has them. */
-static struct intern_table sets;
+static BULKY struct intern_table sets;
 
 static void add_pair(struct sink *pairs, const char *key, const char *value)
 {

@@ -1,9 +1,10 @@
 #include "signal/state/module_files.h"
 
+#include "arch/hot.h"
 #include "format/sink.h"
 #include "signal/base/intern.h"
 
-static struct intern_table known_files;
+static BULKY struct intern_table known_files;
 
 uint32_t module_files_find(uint64_t fingerprint)
 {

@@ -109,7 +109,7 @@ void claim_finish(const struct claim *claim, int file)
 
 static const char *present_path(int file, const struct stat *status, const char *first_path)
 {
-    static char path[PATH_MAX];
+    static BULKY char path[PATH_MAX];
     char buffer[48];
     struct sink link = TEXT_IN(buffer);
 

@@ -14,7 +14,7 @@ static long call(long number, long first, long second, long third, long fourth)
 
 static struct path_walk *new_walk(void)
 {
-    static struct path_walk walk; /* too large for a private job's stack */
+    static BULKY struct path_walk walk; /* too large for a private job's stack */
 
     walk.call = call;
     return &walk;

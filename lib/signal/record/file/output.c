@@ -17,7 +17,7 @@
 enum { FEW_DESCRIPTORS = 256 };
 
 static struct output_plan plan;
-static char path[PATH_MAX + 32];
+static BULKY char path[PATH_MAX + 32];
 static bool numbers_are_scarce;
 
 /* A page of the file, which keeps the run's lock on it when the descriptor is closed. */

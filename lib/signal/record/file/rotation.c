@@ -135,7 +135,7 @@ long rotation_open(const struct output_plan *plan, const char *path)
 
 void rotation_prune(const struct output_plan *plan, uint64_t period)
 {
-    static char path[PATH_MAX + 32];
+    static BULKY char path[PATH_MAX + 32];
     static uint32_t pruned_run;
     static uint64_t pruned_at, pruned_below;
     uint64_t kept = 1, oldest_kept = period;

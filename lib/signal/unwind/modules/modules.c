@@ -24,7 +24,7 @@ static HOT_DATA struct {
 
 /* By id: where each module was when it was last looked up. Few programs have the later ones. */
 enum { FIRST_PLACES = 512 };
-static _Atomic uintptr_t first_places[FIRST_PLACES];
+static BULKY _Atomic uintptr_t first_places[FIRST_PLACES];
 static void *_Atomic later_places;
 static HOT_DATA atomic_uint met;
 

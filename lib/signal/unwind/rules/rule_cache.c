@@ -7,7 +7,7 @@
 /* It starts small, since each page in use costs a fault once and a TLB miss in most samples. */
 enum { FIRST_BITS = 7, MAX_BITS = 14 };
 
-static _Alignas(sizeof(rule_cache_set)) rule_cache_set first_sets[1 << FIRST_BITS];
+static BULKY _Alignas(sizeof(rule_cache_set)) rule_cache_set first_sets[1 << FIRST_BITS];
 HOT_DATA const char *_Atomic rule_cache_table = (const char *)first_sets + FIRST_BITS;
 
 static HOT_DATA unsigned additions, next_growth = 3 << FIRST_BITS >> 1;

@@ -12,6 +12,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+# The first four processors that the caller allows.
+mapfile -t PROCESSORS < <(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:4], sep="\n")')
+
 # What to put before a command to run it under each profiler, asked for 1,000 samples a second.
 declare -A under=(
     [plain]="env"

@@ -7,7 +7,7 @@
 # stolen NAME DEPTH MICROSECONDS: in percent of the 3 s, of which it has a third.
 stolen() {
     # shellcheck disable=SC2086 # a list of words
-    FLOOR_PERIOD_NS=${3}000 SAMPLER_INTERVAL=${3}us taskset -c 0 ${under[$1]} "$WORKLOADS/pause" "$2" 3 |
+    FLOOR_PERIOD_NS=${3}000 SAMPLER_INTERVAL=${3}us taskset -c "${PROCESSORS[0]}" ${under[$1]} "$WORKLOADS/pause" "$2" 3 |
         field stolen_percent >"$1.stolen"
 }
 

@@ -45,7 +45,7 @@ pair() {
 # rounds_on PROCESSOR ROUNDS PROGRAM BASE NAME...
 rounds_on() {
     local name
-    mkdir "$3$1" && cd "$3$1" && ln -s ../input ../source.i .
+    mkdir -p "$3$1" && cd "$3$1" && ln -sf ../input ../source.i .
     taskset -pc "$1" $BASHPID >/dev/null
     for _ in $(seq "$2"); do
         for name in "${@:5}"; do pair "$3" "$4" "$name"; done
@@ -54,7 +54,7 @@ rounds_on() {
 
 # rounds ROUNDS PROGRAM BASE NAME...: on each of up to four processors.
 rounds() {
-    for processor in $(seq 0 $(($(nproc) < 4 ? $(nproc) - 1 : 3))); do
+    for processor in "${PROCESSORS[@]}"; do
         spawn rounds_on "$processor" "$@"
     done
     await

@@ -57,13 +57,20 @@ static bool ask_from(struct call_trace *trace, int capacity, struct position pos
     return trace->frame_count > 0;
 }
 
+/* A thread counts as in Java during a call that cannot block, such as to release a monitor. */
+static bool is_refused_frame(jint error)
+{
+    return error == NOT_WALKABLE_OUTSIDE_JAVA || error == UNKNOWN_IN_JAVA ||
+           error == NOT_WALKABLE_IN_JAVA;
+}
+
 /* For a thread in native code, whose call returns to `at`. */
 static bool ask_from_call(struct call_trace *trace, int capacity, struct position at)
 {
     const struct blob blob = stubs_find_blob(at.pc);
 
     if (!ask_from(trace, capacity, at) &&
-        !(trace->frame_count == NOT_WALKABLE_OUTSIDE_JAVA && stubs_vouch_for_frame(blob) &&
+        !(is_refused_frame(trace->frame_count) && stubs_vouch_for_frame(blob) &&
           ask_from(trace, capacity, at)))
         return false;
     if (!blob.is_method && blob.frame_bytes > 0) {

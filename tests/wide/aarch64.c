@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "support/heap.h"
-#include "support/profiled.h"
+#include "support/locks.h"
 
 #define PACKAGE "$ROOT/build/package/aarch64"
 #define GLIBC PACKAGE "/sysroot/glibc"
@@ -88,6 +88,19 @@ START_TEST(the_heap_is_recorded)
     ck_assert_double_eq(share_of_whole_stacks(report_of("--value alloc_space")), 1);
 }
 
+START_TEST(waits_for_locks_are_recorded)
+{
+    shell_output("aarch64-linux-gnu-gcc -D_GNU_SOURCE -O2 -pthread "
+                 "$ROOT/tests/programs/workloads/lock_mix.c -o lock_mix "
+                 "-Wl,--disable-new-dtags,-rpath," CROSS_LIBRARIES
+                 " -Wl,--dynamic-linker=" CROSS_LIBRARIES "/ld-linux-aarch64.so.1");
+    assert_delays_are_true(shell_output(EMULATOR
+                                        "-E SAMPLER_OUTPUT=test.prof -E LD_PRELOAD=" PACKAGE
+                                        "/tree/lib/libsampler.so:" PACKAGE
+                                        "/tree/lib/libsampler-locks.so ./lock_mix timed 2"),
+                           0.5);
+}
+
 /* Debian has no kernel with such pages. */
 START_TEST(pages_may_have_64_kilobytes)
 {
@@ -146,6 +159,7 @@ Suite *make_suite(void)
     add_test_both_ways(tests, code_without_unwind_data_is_walked);
     add_test_both_ways(tests, a_frame_may_hold_vectors_of_any_width);
     tcase_add_test(tests, the_heap_is_recorded);
+    tcase_add_test(tests, waits_for_locks_are_recorded);
     tcase_add_test(tests, pages_may_have_64_kilobytes);
     tcase_add_test(tests, the_deb_is_for_arm64);
 

@@ -21,6 +21,8 @@ static const char *const contenders[] = {
     CONDA("python3.9", "python=3.9") PYTHON_SCRIPT,
     CONDA("python3.15", "python=3.15") PYTHON_SCRIPT,
     "java " CONTENDS "monitor",
+    "java -Xcomp -XX:TieredStopAtLevel=1 -XX:CompileCommand=quiet "
+    "-XX:CompileCommand=compileonly,Contends::hold " CONTENDS "monitor",
     "java -agentpath:$ROOT/build/libsampler-jvm.so -Xcheck:jni " CONTENDS "reentrant",
     JAVA_8 CONTENDS "reentrant",
     JAVA_25 CONTENDS "monitor",

@@ -75,7 +75,8 @@ static SLOW_PATH int wait_for_mutex(pthread_mutex_t *mutex, uintptr_t second, ui
 static SLOW_PATH int take_busy_mutex(void *mutex, uintptr_t second, uintptr_t third,
                                      lock_call *call, lock_call *try)
 {
-    if (mutex_kind(mutex) & (MUTEX_ROBUST | MUTEX_INHERITS_PRIORITY | MUTEX_PROTECTS_PRIORITY)) {
+    if (!try ||
+        mutex_kind(mutex) & (MUTEX_ROBUST | MUTEX_INHERITS_PRIORITY | MUTEX_PROTECTS_PRIORITY)) {
         if (mutex_looks_free(mutex))
             return call(mutex, second, third);
     } else if (try(mutex, 0, 0) == 0) {
@@ -137,17 +138,17 @@ EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
     return release_mutex(mutex, FOUND(pthread_mutex_unlock));
 }
 
-/* C11's are the same mutexes, but libc does not reach them through the names above. */
+/* C11's are the same mutexes, but libc does not reach them through the names above. They are
+ * not tried, since a library that emulates these calls may have another number for success. */
 
 EXPORTED int mtx_lock(mtx_t *mutex)
 {
-    return take_mutex((void *)mutex, ANY(NEXT(mtx_trylock)), ANY(NEXT(mtx_lock)), 0, 0);
+    return take_mutex((void *)mutex, NULL, ANY(NEXT(mtx_lock)), 0, 0);
 }
 
 EXPORTED int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline)
 {
-    return take_mutex((void *)mutex, ANY(NEXT(mtx_trylock)), ANY(NEXT(mtx_timedlock)),
-                      (uintptr_t)deadline, 0);
+    return take_mutex((void *)mutex, NULL, ANY(NEXT(mtx_timedlock)), (uintptr_t)deadline, 0);
 }
 
 EXPORTED int mtx_unlock(mtx_t *mutex)

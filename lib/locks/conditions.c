@@ -29,20 +29,27 @@ static void begin_wait(uintptr_t lock)
         awaited = contention_begin_wait(lock);
 }
 
-static void end_wait(void)
+static void end_wait_as(enum wait_end end)
 {
     const struct lock_wait wait = awaited;
 
     awaited.lock = 0;
-    contention_end_wait(&wait, WAIT_ACQUIRED);
+    contention_end_wait(&wait, end);
+}
+
+static void end_wait(void)
+{
+    end_wait_as(WAIT_ACQUIRED);
 }
 
 /* The end of CPython's struct _gil_runtime_state, which lies in _PyRuntime. */
 struct gil {
     int is_locked;
     unsigned long switch_number;
-    pthread_cond_t condition;
+    pthread_cond_t condition; /* is waited on with a deadline, by a thread that wants the GIL */
     pthread_mutex_t mutex;
+    pthread_cond_t switch_condition; /* with none, by one that was made to give it up */
+    pthread_mutex_t switch_mutex;
 };
 
 extern const char python_runtime[] __asm__("_PyRuntime")
@@ -64,18 +71,25 @@ static const struct gil *gil_with(const pthread_cond_t *condition)
     return (const struct gil *)((const char *)condition - offsetof(struct gil, condition));
 }
 
-/* Nothing else in there is waited for with a deadline. */
-static bool is_gil(const pthread_cond_t *condition, const pthread_mutex_t *mutex, bool is_timed)
+/* Nothing else in there has conditions. */
+static bool is_of_gil(const pthread_cond_t *condition, const pthread_mutex_t *mutex)
 {
-    return is_timed && (uintptr_t)condition - (uintptr_t)python_runtime < python_runtime_size &&
-           mutex == &gil_with(condition)->mutex;
+    return (uintptr_t)condition - (uintptr_t)python_runtime < python_runtime_size &&
+           (const void *)mutex == condition + 1;
 }
 
 static void before_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, bool is_timed)
 {
+    const bool is_gil = is_of_gil(condition, mutex);
+
     if (!mutex_is_nested(mutex))
         contention_release((uintptr_t)mutex);
-    if (is_gil(condition, mutex, is_timed))
+    if (is_gil && !is_timed) {
+        begin_wait((uintptr_t)condition - offsetof(struct gil, switch_condition) +
+                   offsetof(struct gil, condition));
+        return;
+    }
+    if (is_gil)
         begin_wait((uintptr_t)condition);
     if (awaited.lock) {
         alias_of(condition)->lock = awaited.lock;
@@ -85,13 +99,13 @@ static void before_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, 
 
 static void after_condition(pthread_cond_t *condition)
 {
-    if (!awaited.lock)
-        return;
-    if (awaited.lock != (uintptr_t)condition)
+    if (awaited.lock & RUNTIME_LOCK)
         atomic_compare_exchange_strong(&alias_of(condition)->condition,
                                        &(uintptr_t){(uintptr_t)condition}, 0);
+    else if (awaited.lock != (uintptr_t)condition)
+        end_wait_as(WAIT_GAVE_UP);
     else if (!gil_with(condition)->is_locked)
-        end_wait();
+        end_wait_as(WAIT_ACQUIRED);
 }
 
 /* The version is hidden for the reason that interpose/conditions.c gives. */

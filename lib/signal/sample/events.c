@@ -9,6 +9,7 @@
 #include "signal/record/event_store.h"
 #include "signal/record/unseen_memory.h"
 #include "signal/sample/lock_hooks.h"
+#include "signal/sample/tail_call.h"
 #include "signal/sample/thinning.h"
 #include "signal/state/session.h"
 
@@ -124,6 +125,8 @@ static __attribute__((noinline)) void capture(struct request *request)
     sample.record.flags = language_walk(current_thread, &context, &sample.trace);
     if (request->record->flags & EVENT_OF_METHOD)
         end_at_method(&sample.trace);
+    else if (request->record->kind == EVENT_WAIT || request->record->kind == EVENT_DELAY)
+        tail_call_restore(&sample.trace);
 
     struct event *const event = event_new(&sample);
     if (!event)

@@ -107,8 +107,7 @@ FRAME void in_nested_hold(void)
         usleep(microseconds);                                                                      \
         if (kind_is("recursive"))                                                                  \
             in_nested_hold();                                                                      \
-        kind->release();                                                                           \
-        sem_wait(&passed);                                                                         \
+        kind->release(); /* a tail call */                                                         \
     }
 
 HOLDER(in_long_hold, 0, 12000)
@@ -181,9 +180,10 @@ static void run_in_turns(void)
     pthread_create(&thread, NULL, wait_in_turn, NULL);
     pthread_create(&thread, NULL, in_condition, NULL);
     while (seconds(CLOCK_MONOTONIC) < end) {
-        in_long_hold();
-        for (int i = 0; i < 4; i++)
-            in_short_hold();
+        for (int i = 0; i < 5; i++) {
+            i == 0 ? in_long_hold() : in_short_hold();
+            sem_wait(&passed);
+        }
         in_uncontended();
     }
     print("in_waiter", (struct account){.seconds = accounts[0].seconds + accounts[1].seconds,

@@ -177,7 +177,8 @@ static void record_kept(const struct event *kept, const struct event_record *rec
 /* Whoever asks for a shorter period wants the detail more than the speed. */
 static void allocate(uintptr_t address, uint64_t size, uint64_t period)
 {
-    struct event_record record = {EVENT_ALLOCATION, .amount = size, .period = period};
+    struct event_record record = {EVENT_ALLOCATION, .amount = size, .period = period,
+                                  .flags = address % 2 ? EVENT_OF_METHOD : 0};
 
     unseen_memory_discount(size > period ? size : period);
     if (!heap_period || !may_capture())

@@ -55,7 +55,8 @@ static void show(struct profile *profile)
     }
 }
 
-static void read_and_show(const struct importer *importer, struct bytes file, enum value value)
+/* Gives the set of values that the file has. */
+static unsigned read_and_show(const struct importer *importer, struct bytes file, enum value value)
 {
     struct profile profile;
     const struct source source = {"input", fmemopen((void *)file.data, file.size, "rb"), file.size,
@@ -67,15 +68,17 @@ static void read_and_show(const struct importer *importer, struct bytes file, en
     profile.query.splits_places = file.size % 2;
     if (importer->read(&profile, &source))
         show(&profile);
+    const unsigned values = profile.recording.values;
     profile_free(&profile);
     fclose(source.file);
+    return values;
 }
 
 void exercise(const struct importer *importer, struct bytes file)
 {
-    if (file.size == 0 || !importer->recognises(file))
-        return;
-    for (enum value value = VALUE_NONE; value < (importer == &native_importer ? VALUE_COUNT : 1);
-         value++)
+    const enum value value = (enum value)(file.size % (VALUE_COUNT - 1) + 1);
+
+    if (file.size > 0 && importer->recognises(file) &&
+        read_and_show(importer, file, VALUE_NONE) & VALUE_BIT(value))
         read_and_show(importer, file, value);
 }

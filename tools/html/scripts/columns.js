@@ -3,7 +3,7 @@
 const MEASURE_TITLES = { self: "Self", total: "Total" };
 
 /** Bytes and counts take more room than times do. */
-const MORE_FOR_FIGURES = metric.isTime ? 0 : 28;
+const MORE_FOR_FIGURES = metric.isTime ? 0 : 32;
 
 /** @type {(margin: string) => HTMLElement} */
 const marginLabel = (margin) => element("span", "margin", margin && ` ±${margin}`);

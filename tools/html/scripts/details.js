@@ -20,7 +20,7 @@ function neighbourTable(title, neighbours, paging) {
   });
   const headings = [
     headingCell({ title }),
-    headingCell({ ...FIGURE_HEADING, width: isDiff ? 80 : 62 }),
+    headingCell({ ...FIGURE_HEADING, width: isDiff ? 80 + MORE_FOR_FIGURES : 62 }),
   ];
 
   if (rest.length > 0) {

@@ -1,7 +1,6 @@
 #include "analysis/sites.h"
 
 #include <regex.h>
-#include <string.h>
 
 #include "model/hiding.h"
 
@@ -52,11 +51,6 @@ static size_t find_site(struct finder *finder, const id_array *frames)
     return first_own < frames->count ? first_own : 0;
 }
 
-static bool says_more(const struct function *callee)
-{
-    return !function_is_allocator(callee) && strcmp(callee->binary, JVM_LIBRARY) != 0;
-}
-
 static int larger_first(const void *a, const void *b, void *unused)
 {
     const struct site *first = a, *second = b;
@@ -90,7 +84,7 @@ site_table sites_of(const struct profile *profile, struct tallies tallies, const
         if (tally->amount.value > site->largest) {
             site->largest = tally->amount.value;
             site->callee = at ? profile->frames.items[frames.items[at - 1]].function : 0;
-            if (!says_more(&profile->functions.items[site->callee]))
+            if (function_is_allocator(&profile->functions.items[site->callee]))
                 site->callee = 0;
         }
     }

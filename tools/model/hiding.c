@@ -194,7 +194,7 @@ static void hide_unless_spared(struct profile *profile, const struct hiding *hid
 
 void hide_interpreter(struct profile *profile, const struct hiding *hiding)
 {
-    bool *stacks = hiding->shows_interpreter ? NULL : stacks_through(profile, MODULE_NAME_PYTHON);
+    bool *stacks = hiding->shows_interpreter ? NULL : stacks_with_python(profile);
 
     if (stacks)
         hide_unless_spared(profile, hiding, interpreter_functions(profile), stacks);
@@ -221,20 +221,6 @@ bool function_is_allocator(const struct function *function)
     return false;
 }
 
-/* Called from Java, it only allocates on a method's behalf. */
-static void hide_jvm(struct profile *profile, const struct hiding *hiding)
-{
-    bool *stacks = stacks_through(profile, MODULE_NAME_JVM);
-
-    if (!stacks)
-        return;
-    bool *hidden = allocate(profile->functions.count, sizeof *hidden);
-    for (size_t id = 1; id < profile->functions.count; id++)
-        hidden[id] = strcmp(profile->functions.items[id].binary, JVM_LIBRARY) == 0;
-    hide_unless_spared(profile, hiding, hidden, stacks);
-    free(stacks);
-}
-
 void hide_allocators(struct profile *profile, const struct hiding *hiding)
 {
     bool *hidden = allocate(profile->functions.count, sizeof *hidden);
@@ -242,7 +228,6 @@ void hide_allocators(struct profile *profile, const struct hiding *hiding)
     for (size_t id = 1; id < profile->functions.count; id++)
         hidden[id] = function_is_allocator(&profile->functions.items[id]);
     hide_unless_spared(profile, hiding, hidden, NULL);
-    hide_jvm(profile, hiding);
 }
 
 bool hide_frames(struct profile *profile, const struct hiding *hiding)

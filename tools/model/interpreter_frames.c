@@ -3,19 +3,20 @@
 #include <fnmatch.h>
 #include <string.h>
 
-bool *stacks_through(const struct profile *profile, const char *binary)
+bool *stacks_with_python(const struct profile *profile)
 {
     bool is_any = false;
 
     FOR_EACH (function, &profile->functions)
-        is_any |= strcmp(function->binary, binary) == 0;
+        is_any |= strcmp(function->binary, MODULE_NAME_PYTHON) == 0;
     if (!is_any)
         return NULL;
 
     bool *flags = allocate(profile->stacks.count, sizeof *flags);
     for (uint32_t id = 1; id < profile->stacks.count; id++) {
-        flags[id] = flags[profile->stacks.items[id].caller] ||
-                    strcmp(function_of(profile, leaf_of(profile, id))->binary, binary) == 0;
+        flags[id] =
+            flags[profile->stacks.items[id].caller] ||
+            strcmp(function_of(profile, leaf_of(profile, id))->binary, MODULE_NAME_PYTHON) == 0;
     }
     return flags;
 }

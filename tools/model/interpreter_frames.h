@@ -5,9 +5,8 @@
 
 #include "model/profile.h"
 
-/* A flag for each stack that has a frame of this binary, or NULL if none has. The caller frees
- * these. */
-bool *stacks_through(const struct profile *profile, const char *binary);
+/* A flag for each stack that has a Python frame, or NULL if none has. The caller frees these. */
+bool *stacks_with_python(const struct profile *profile);
 
 /* A flag for each function that is the interpreter's. */
 bool *interpreter_functions(const struct profile *profile);

@@ -21,7 +21,7 @@ static uint8_t *find_functions(const struct profile *profile)
 
     for (size_t id = 1; id < profile->functions.count; id++) {
         const struct function *function = &profile->functions.items[id];
-        for (size_t row = 1; strcmp(function->binary, JVM_LIBRARY) == 0 && row < LENGTH(roots);
+        for (size_t row = 1; strcmp(function->binary, "libjvm.so") == 0 && row < LENGTH(roots);
              row++) {
             if (fnmatch(roots[row].functions, function->name, FNM_EXTMATCH) != 0)
                 continue;

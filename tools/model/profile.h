@@ -50,7 +50,6 @@ enum {
 /* What generated code has in place of a binary's name. */
 #define MODULE_NAME_JIT "[jit]"
 #define MODULE_NAME_JVM "[jvm]"
-#define JVM_LIBRARY "libjvm.so"
 #define MODULE_NAME_PYTHON "[python]"
 
 /* What the kernel's functions have. They come under NAME_KERNEL, and have no addresses. */

@@ -19,17 +19,18 @@ struct finder {
     uint8_t *roles;
 };
 
-static bool is_wrapper(struct finder *finder, uint32_t function)
+/* One with no name may be a wrapper, and says nothing if it is not. */
+static bool is_wrapper(struct finder *finder, uint32_t id)
 {
-    const char *name = finder->profile->functions.items[function].short_name;
+    const struct function *function = &finder->profile->functions.items[id];
 
-    if (finder->roles[function] == UNJUDGED)
-        finder->roles[function] =
-            regexec(&finder->wrappers, name, 0, NULL, 0) &&
-                    !function_is_allocator(&finder->profile->functions.items[function])
-                ? CALLER
-                : WRAPPER;
-    return finder->roles[function] == WRAPPER;
+    if (finder->roles[id] == UNJUDGED)
+        finder->roles[id] =
+            function->kind == FUNCTION_UNNAMED || function_is_allocator(function) ||
+                    regexec(&finder->wrappers, function->short_name, 0, NULL, 0) == 0
+                ? WRAPPER
+                : CALLER;
+    return finder->roles[id] == WRAPPER;
 }
 
 /* Its place among the frames. With no better one, that is the innermost own code, or just the

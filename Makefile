@@ -96,9 +96,10 @@ uninstall:
 	rm -f $(foreach file,$(INSTALLED),"$(DESTDIR)$(file)")
 	@$(REFRESH_LOADER)
 
+DIST := build/sampler-$(VERSION).tar.gz
 dist:
 	@mkdir -p build
-	tar -czf build/sampler-$(VERSION).tar.gz --transform 's|^|sampler-$(VERSION)/|S' --sort=name \
+	tar -czf "$(DIST)" --transform 's|^|sampler-$(VERSION)/|S' --sort=name \
 	    --owner=0 --group=0 --numeric-owner --exclude=node_modules Makefile README.md CHANGELOG.md LICENSE \
 	    .ci .clang-format .clang-tidy .gitignore .shellcheckrc demo docs include lib tests tools
 

@@ -126,6 +126,28 @@ START_TEST(the_deb_installs_works_and_leaves_nothing_behind)
     shell_output("diff before after >&2");
 }
 
+START_TEST(lintian_finds_no_error_that_is_not_explained)
+{
+    shell_output("lintian --fail-on error $ROOT/build/sampler_" SAMPLER_VERSION "_amd64.deb >&2");
+}
+
+/* As the file `copyright` tells users to, with a libiberty that gives all Rust symbols one name. */
+START_TEST(the_tool_can_be_relinked_from_what_the_package_holds)
+{
+    shell_output("echo 'int rust_demangle_callback(const char *symbol, int options, "
+                 "void put(const char *, unsigned long, void *), void *to) "
+                 "{ put(\"relinked\", 8, to); return 1; }' | gcc -c -x c - -o rust-demangle.o && "
+                 "mkdir p mine && cp $(gcc -print-file-name=libiberty.a) mine && "
+                 "objcopy --redefine-sym rust_demangle_callback=old mine/libiberty.a && "
+                 "ar qs mine/libiberty.a rust-demangle.o");
+    shell_output(UNPACK "p && tar xf p/share/doc/sampler/source.tar.gz && cd sampler-*/ && "
+                        "make build/sampler CFLAGS=-O0 LDFLAGS=-L$PWD/../mine && "
+                        "cp build/sampler ../p/bin");
+    assert_contains(shell_output("echo 'main;_RNvC1a1b 1' | p/bin/sampler report -"), "relinked");
+    shell_output("p/bin/sampler record $STAGE/demo/" SPLIT);
+    assert_split_is_whole(shell_json("p/bin/sampler report --json"));
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("package");
@@ -138,8 +160,13 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_tarball_records_the_heap);
     tcase_add_test(tests, the_tarball_holds_all_that_is_installed);
 
+    tests = add_profiling_case(suite, "source");
+    tcase_set_timeout(tests, 600);
+    tcase_add_test(tests, the_tool_can_be_relinked_from_what_the_package_holds);
+
     tests = add_profiling_case(suite, "deb");
     tcase_set_timeout(tests, 900); /* the first run makes a Debian root */
     tcase_add_test(tests, the_deb_installs_works_and_leaves_nothing_behind);
+    tcase_add_test(tests, lintian_finds_no_error_that_is_not_explained);
     return suite;
 }

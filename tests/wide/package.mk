@@ -1,3 +1,3 @@
-WIDE_PACKAGES += mmdebstrap debian-archive-keyring
+WIDE_PACKAGES += mmdebstrap lintian debian-archive-keyring
 
 test-wide-package test-wide-older_glibc: package

@@ -30,7 +30,8 @@ build() {
 
 add_documents() {
     local docs=tree/share/doc/sampler name
-    install -D -m 644 -t "$docs" "$root"/{README.md,LICENSE}
+    install -D -m 644 -t "$docs" "$root"/{README.md,CHANGELOG.md,LICENSE}
+    ${MAKE:-make} -s -C "$root" dist DIST="$PWD/$docs/source.tar.gz"
     install -D -m 644 -t "$docs/docs" "$root"/docs/*.{md,png}
     install -D -m 644 -t "$docs/licences" /usr/share/common-licenses/{GPL,LGPL}-{2,3} \
         /usr/share/common-licenses/LGPL-2.1

@@ -10,7 +10,7 @@
 #include "import/import.h"
 #include "settings/duration.h"
 
-enum { MOST_WARNINGS = 10, LONGEST_COUNT = 64, LINES_BETWEEN_PROGRESS = 1024 };
+enum { MOST_WARNINGS = 10, LONGEST_COUNT = 64 };
 
 static const double LARGEST_COUNT = 1e18;
 static const char no_break_space[] = "\xc2\xa0";
@@ -256,12 +256,8 @@ static bool read_folded(struct profile *profile, const struct source *source)
                             .metric = metric_of(METRIC_SAMPLES, 1)};
     bool ok = true;
 
-    while (ok && text_lines_next(&reader.lines)) {
+    while (ok && text_lines_next_of(&reader.lines, source))
         ok = read_line(&reader);
-        if (reader.lines.number % LINES_BETWEEN_PROGRESS == 0)
-            progress_show("reading", text_base_name(source->name),
-                          (double)ftello(source->file) / (double)source->size);
-    }
     text_lines_free(&reader.lines);
     array_free(&reader.locations);
     return ok && judge_whole(&reader);

@@ -9,8 +9,6 @@
 #include "import/foreign/text_lines.h"
 #include "import/import.h"
 
-enum { LINES_BETWEEN_PROGRESS = 1024 };
-
 /* A frame, with the profile's texts. Its function is looked up once for each distinct one. */
 struct call {
     const char *symbol, *binary;
@@ -279,12 +277,8 @@ static bool read_perf_script(struct profile *profile, const struct source *sourc
         .profile = profile, .name = source->name, .lines = text_lines_of(source->file)};
     bool ok = true;
 
-    while (ok && text_lines_next(&reader.lines)) {
+    while (ok && text_lines_next_of(&reader.lines, source))
         ok = read_line(&reader);
-        if (reader.lines.number % LINES_BETWEEN_PROGRESS == 0)
-            progress_show("reading", text_base_name(source->name),
-                          (double)ftello(source->file) / (double)source->size);
-    }
     ok = ok && end_sample(&reader) && judge_whole(&reader, source->file);
     text_lines_free(&reader.lines);
     table_free(&reader.known);

@@ -3,7 +3,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { SNIFFED_BYTES = 256 };
+#include "base/message.h"
+#include "base/text.h"
+
+enum { SNIFFED_BYTES = 256, LINES_BETWEEN_PROGRESS = 1024 };
 
 static const char utf8_mark[] = "\xef\xbb\xbf";
 
@@ -94,6 +97,14 @@ bool text_lines_next(struct text_lines *lines)
     lines->is_after_cr = byte == '\r';
     lines->number++;
     return true;
+}
+
+bool text_lines_next_of(struct text_lines *lines, const struct source *source)
+{
+    if ((lines->number + 1) % LINES_BETWEEN_PROGRESS == 0)
+        progress_show("reading", text_base_name(source->name),
+                      (double)ftello(source->file) / (double)source->size);
+    return text_lines_next(lines);
 }
 
 char *text_lines_decode(struct bytes head)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "format/cursor.h"
+#include "import/import.h"
 
 enum { MAX_LINE_BYTES = 1 << 26 };
 
@@ -36,5 +36,8 @@ void text_lines_free(struct text_lines *lines);
 
 /* Returns false at the end of the file, or at an error. */
 bool text_lines_next(struct text_lines *lines);
+
+/* The same, showing now and then how much of the source has been read. */
+bool text_lines_next_of(struct text_lines *lines, const struct source *source);
 
 #endif

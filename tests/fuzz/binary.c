@@ -1,10 +1,11 @@
-/* An ELF file: its symbols, PLT, unwind table, DWARF and list of libraries. If a second ELF file
- * follows it, that is its package of split DWARF. */
+/* An ELF file: its loader, symbols, PLT, unwind table, DWARF and list of libraries. If a second ELF
+ * file follows it, that is its package of split DWARF. */
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "fuzz/support/exercise.h"
+#include "launch/program.h"
 #include "symbols/elf/libraries.h"
 #include "symbols/symbols.h"
 
@@ -54,6 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     save(path.text, (struct bytes){data, first_size});
     if (second)
         save(package.text, (struct bytes){second, size - first_size});
+    program_obstacle(path.text);
     libraries_start(&libraries, path.text);
     if (libraries_next(&libraries)) {
         elf_file_checksum(libraries.file);

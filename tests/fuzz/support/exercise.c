@@ -2,16 +2,25 @@
 
 #include "analysis/summary.h"
 #include "export/export.h"
-#include "html/page.h"
+#include "html/page_data.h"
 #include "import/process_life.h"
 #include "model/filter.h"
+#include "settings/duration.h"
 #include "symbols/symbolizer.h"
 #include "views/diff.h"
 #include "views/report.h"
 #include "views/samples.h"
 
-/* A longer one has up to a million samples, which would leave no time for fuzzing. */
-static const double LONGEST_CPUPROFILE_NS = 1e9;
+/* A .cpuprofile has a sample for each period, up to a million, which would leave no time to fuzz.
+ */
+static bool has_few_periods(const struct profile *profile)
+{
+    const double period = profile->metric.period > 0
+                              ? profile->metric.period
+                              : NS_PER_MS / metric_ns_per_unit(&profile->metric);
+
+    return profile->totals.all.value < 1000 * period;
+}
 
 /* That leaves the exported names that the profile itself has. */
 static void name_without_binaries(struct profile *profile)
@@ -43,14 +52,14 @@ static void show(struct profile *profile)
     folded_exporter.write(profile, stdout);
     pprof_exporter.write(profile, stdout);
     svg_exporter.write(profile, stdout);
-    if (profile->totals.all.value < LONGEST_CPUPROFILE_NS)
+    if (has_few_periods(profile))
         cpuprofile_exporter.write(profile, stdout);
-    write_page(stdout, &(struct page){.profile = profile});
+    write_page_data(stdout, &(struct page){.profile = profile});
     if (profile->totals.all.value > 0) {
         struct diff diff = diff_of(profile, profile, (struct diff_options){0});
         print_diff(&diff, BY_TIME, 0);
         print_json_diff(&diff, BY_TIME);
-        write_page(stdout, &(struct page){.diff = &diff});
+        write_page_data(stdout, &(struct page){.diff = &diff});
         diff_free(&diff);
     }
 }

@@ -85,6 +85,18 @@ bool proc_is_stopped(uint32_t pid)
     return strrchr(line, ')') && text_starts_with(strrchr(line, ')'), ") T");
 }
 
+bool proc_ends_silently(uint32_t pid)
+{
+    enum { EXIT_SIGNAL_FIELD = 38 };
+    char line[1024];
+
+    read_part(pid, "stat", line, sizeof line);
+    const char *field = strrchr(line, ')');
+    for (int number = STATE_FIELD; field && number <= EXIT_SIGNAL_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    return field && text_starts_with(field, " 0 ");
+}
+
 double proc_start_s(uint32_t pid)
 {
     char line[1024];

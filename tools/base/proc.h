@@ -20,6 +20,9 @@ uint32_t proc_status(uint32_t pid, const char *key, uint32_t otherwise);
 /* When it began, in seconds since the epoch; 0 if it is gone. */
 double proc_start_s(uint32_t pid);
 
+/* Whether it is to end without a signal to its parent, which takes a bare clone. */
+bool proc_ends_silently(uint32_t pid);
+
 /* By a signal, and not by a debugger. */
 bool proc_is_stopped(uint32_t pid);
 

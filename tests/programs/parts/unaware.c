@@ -12,7 +12,7 @@
 
 enum { BYTES = 1 << 20, FIRST_PART = 300001 };
 
-static int ends[2];
+static int ends[2], drain[2];
 static volatile sig_atomic_t caught;
 
 static void require(int truth, const char *what)
@@ -54,6 +54,30 @@ static void *receive_all(void *unused)
     return unused;
 }
 
+/* A splice moves all that the pipe has, which is less than it is asked for. */
+static void *splice_all(void *unused)
+{
+    static char bytes[BYTES];
+    int tube[2];
+
+    require(pipe(tube) == 0 && fcntl(tube[0], F_SETPIPE_SZ, BYTES) >= BYTES, "pipe");
+    for (;;) {
+        require(write(tube[1], bytes, BYTES) == BYTES, "write to a pipe");
+        require(splice(tube[0], NULL, drain[1], NULL, 2UL * BYTES, 0) == BYTES, "splice");
+        usleep(1000);
+    }
+    return unused;
+}
+
+static void *discard_all(void *unused)
+{
+    static char bytes[BYTES];
+
+    while (read(drain[0], bytes, BYTES) > 0)
+        continue;
+    return unused;
+}
+
 static void count_signal(int number)
 {
     (void)number;
@@ -71,6 +95,9 @@ int main(void)
     require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "socketpair");
     pthread_create(&thread, NULL, send_all, NULL);
     pthread_create(&thread, NULL, receive_all, NULL);
+    require(socketpair(AF_UNIX, SOCK_STREAM, 0, drain) == 0, "socketpair");
+    pthread_create(&thread, NULL, splice_all, NULL);
+    pthread_create(&thread, NULL, discard_all, NULL);
     close(creat("ready", 0644));
     while (access("done", F_OK) != 0) {
         caught = 0;

@@ -10,6 +10,8 @@
 
 enum { MOST_LOOKS = 3 };
 
+#define RIVAL_PATIENCE_NS NS_PER_S
+
 struct polled_thread {
     uint32_t tid, pid;
     int schedule_file;        /* -1 once it has ended */
@@ -161,6 +163,21 @@ static bool has_hardly_run(const struct process_tree *tree, const struct polled_
            thread->schedule.cpu_ns - thread->sampled_cpu_ns < tree->context.interval_ns / 2;
 }
 
+/* LeakSanitizer and crash reporters clone a helper that traces the process, and a thread has one
+ * tracer at most. */
+static void note_if_rival(struct poller *poller, uint32_t pid, uint32_t parent_pid)
+{
+    if (proc_ends_silently(pid))
+        poller->rival = (__typeof__(poller->rival)){pid, parent_pid,
+                                                    time_on(CLOCK_MONOTONIC) + RIVAL_PATIENCE_NS};
+}
+
+static bool is_left_to_rival(const struct poller *poller, uint32_t pid)
+{
+    return pid == poller->rival.parent_pid && time_on(CLOCK_MONOTONIC) < poller->rival.until_ns &&
+           proc_start_s(poller->rival.pid) != 0;
+}
+
 /* Gives false if the thread moved meanwhile. */
 static bool look_closely(struct poller *poller, struct process_tree *tree,
                          struct polled_thread *thread, bool was_blocked)
@@ -171,7 +188,8 @@ static bool look_closely(struct poller *poller, struct process_tree *tree,
         end_thread(tree, thread);
     } else if (activity.state != 'R') {
         return thread->is_blocked = !is_wall(tree) || begin_wait(tree, thread, &activity);
-    } else if (was_blocked || !has_hardly_run(tree, thread)) {
+    } else if ((was_blocked || !has_hardly_run(tree, thread)) &&
+               !is_left_to_rival(poller, thread->pid)) {
         const int error = pause_request(thread->tid);
         memcpy(thread->name, activity.name, sizeof activity.name);
         thread->is_pausing = !error;
@@ -258,8 +276,10 @@ static void list_children(struct poller *poller, struct process_tree *tree)
             continue;
         const struct tree_process parent = {.pid = proc_status(*pid, "PPid:", 0)};
         const uint32_t id = table_find(&tree->processes, &parent, pid);
-        if (id != NOT_FOUND && tree->processes.items[id].image && *pid != (unsigned)getpid())
-            discover_process(tree, *pid, time_on(CLOCK_REALTIME));
+        if (id == NOT_FOUND || !tree->processes.items[id].image || *pid == (unsigned)getpid())
+            continue;
+        note_if_rival(poller, *pid, parent.pid);
+        discover_process(tree, *pid, time_on(CLOCK_REALTIME));
     }
     array_free(&poller->known_pids);
     poller->known_pids = pids;

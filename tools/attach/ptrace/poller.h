@@ -13,6 +13,10 @@ struct poller {
     uint32_t last_pid;   /* that the kernel had given out by then */
     uint64_t next_ns;    /* of the next look */
     unsigned short random[3];
+    struct {
+        uint32_t pid, parent_pid;
+        uint64_t until_ns;
+    } rival;    /* a new child that may be about to trace its parent */
     int denial; /* why a thread could not be paused, or 0 */
 };
 

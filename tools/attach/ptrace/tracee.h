@@ -19,7 +19,7 @@ void tracee_undo_interruption(uint32_t tid);
 struct transfer {
     uint64_t done; /* bytes; 0 unless one is under way */
     bool has_entered, is_abandoned;
-    uint64_t call, arguments[4], pc; /* as the program made it */
+    uint64_t call, arguments[6], pc; /* as the program made it */
 };
 
 /* If the stop cut a transfer short, sets the thread up for the rest, and returns true. */

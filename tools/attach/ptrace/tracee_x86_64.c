@@ -73,10 +73,16 @@ static bool is_blocking(uint32_t tid, uint64_t descriptor)
     return !(flags & O_NONBLOCK);
 }
 
+/* They keep their own places, and have the destination and the size as third and fifth argument. */
+static bool is_splice(uint64_t call)
+{
+    return call == SYS_splice || call == SYS_copy_file_range;
+}
+
 /* Whether the call moves all that it is asked to, unless a signal comes or there is an error. */
 static bool moves_all(uint32_t tid, const struct transfer *transfer)
 {
-    const uint64_t descriptor = transfer->arguments[0];
+    const uint64_t descriptor = transfer->arguments[is_splice(transfer->call) ? 2 : 0];
     const uint64_t flags = transfer->arguments[transfer->call == SYS_sendmsg ? 2 : 3];
     struct stat file;
 
@@ -88,7 +94,9 @@ static bool moves_all(uint32_t tid, const struct transfer *transfer)
     case SYS_read: /* of /dev/zero and /dev/urandom */
         return S_ISCHR(file.st_mode) && major(file.st_rdev) == MEM_MAJOR &&
                (minor(file.st_rdev) == 5 || minor(file.st_rdev) == 9);
-    case SYS_sendfile: /* to a pipe, it moves only what fits */
+    case SYS_splice:
+    case SYS_copy_file_range:
+    case SYS_sendfile: /* to a pipe, these move only what fits */
         return S_ISREG(file.st_mode) || (S_ISSOCK(file.st_mode) && is_blocking(tid, descriptor));
     case SYS_recvfrom:
         return flags == MSG_WAITALL && is_blocking(tid, descriptor) &&
@@ -138,6 +146,9 @@ static struct piece rest_of(uint32_t tid, const struct transfer *transfer)
         return (struct piece){given[0] + done, done < given[1] ? given[1] - done : 0};
     case SYS_sendfile: /* which keeps its own place */
         return (struct piece){0, done < given[2] ? given[2] - done : 0};
+    case SYS_splice:
+    case SYS_copy_file_range:
+        return (struct piece){0, done < given[3] ? given[3] - done : 0};
     case SYS_writev:
         return rest_of_vector(tid, given[0], given[1], done);
     case SYS_sendmsg:
@@ -155,6 +166,8 @@ static void put_result(uint32_t tid, machine_state state, struct transfer *trans
     state.rsi = transfer->arguments[1];
     state.rdx = transfer->arguments[2];
     state.r10 = transfer->arguments[3];
+    state.r8 = transfer->arguments[4];
+    state.r9 = transfer->arguments[5];
     state.rip = transfer->pc;
     ptrace(PTRACE_SETREGS, tid, 0, &state);
     *transfer = (struct transfer){0};
@@ -178,6 +191,10 @@ static void put_call(uint32_t tid, machine_state state, struct transfer *transfe
     }
     if (transfer->call == SYS_sendfile) {
         state.r10 = piece.size;
+    } else if (is_splice(transfer->call)) {
+        state.r8 = piece.size;
+        /* Once it has moved something, it does not wait for an empty pipe. */
+        state.r9 |= transfer->call == SYS_splice ? SPLICE_F_NONBLOCK : 0;
     } else {
         *(transfer->call == SYS_getrandom ? &state.rdi : &state.rsi) = piece.address;
         *(transfer->call == SYS_getrandom ? &state.rsi : &state.rdx) = piece.size;
@@ -194,8 +211,10 @@ bool transfer_resume(uint32_t tid, struct transfer *transfer)
 
     if (!get(tid, &r) || r.cs != CODE_SEGMENT_64 || (long)r.rax <= 0)
         return false;
-    const struct transfer cut = {
-        .done = r.rax, .call = r.orig_rax, .arguments = {r.rdi, r.rsi, r.rdx, r.r10}, .pc = r.rip};
+    const struct transfer cut = {.done = r.rax,
+                                 .call = r.orig_rax,
+                                 .arguments = {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9},
+                                 .pc = r.rip};
     const struct piece rest = rest_of(tid, &cut);
     if (rest.size == 0 || !moves_all(tid, &cut))
         return false;

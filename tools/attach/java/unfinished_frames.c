@@ -71,7 +71,7 @@ static size_t caller_by_reading_ahead(const struct registers *registers, bool is
     const struct position at = position_of(registers);
     const struct rule rule = read_ahead(live_code(), at.pc, is_interrupted);
 
-    if (rule.kind != RULE_GUESS || rule.indirect || rule.base >= REGISTER_COUNT)
+    if (rule.kind != RULE_GUESS || rule.indirect || !(registers->known & REGISTER_BIT(rule.base)))
         return 0;
     const uintptr_t base = registers->value[rule.base];
     const uintptr_t sp = base + (uintptr_t)(intptr_t)rule.offset * WORD_BYTES;

@@ -1,5 +1,6 @@
 /* Every program in programs/targets is as unharmed under the recorder as under the library, and so
  * is each that works when it is linked statically. */
+#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -77,6 +78,34 @@ START_TEST(a_static_target_is_unharmed_and_profiled)
                      (int)sources.gl_pathc / 4);
 }
 
+/* It waits for the recording to begin. Brief threads are not seen, so only harm is checked. */
+START_TEST(a_target_is_unharmed_by_pauses)
+{
+    const char *name = name_of(sources.gl_pathv[_i]);
+
+    NEEDS_PAUSES;
+    const struct outcome run =
+        shell("%1$s sh -c 'echo $$ >pid; until [ -e test.prof ]; do sleep 0.01; done; exec \"$0\"' "
+              "$STAGE/targets/%2$s & " UNTIL(
+                  "[ -s pid ]") "%1$s $STAGE/workloads/no_perf $STAGE/sampler record "
+                                "-o test.prof --interval 1ms -p $(cat pid) || { touch test.prof; "
+                                "echo failed >&2; }; wait $!",
+              restricted(AS_USER), name);
+
+    ck_assert_msg(is_ok(run), "%s: status %d\n%s%s", name, run.status, run.out, run.err);
+    ck_assert_str_eq(text_at(report_of(""), "clock"), "ptrace");
+}
+
+/* Those that a pause could upset. A traced thread is sent even the signals that it ignores: see
+ * "Ignored signals" in docs/outside.md. */
+static bool is_about_interruptions(const char *source)
+{
+    const char *name = strrchr(source, '/') + 1;
+
+    return fnmatch("*@(signal|wait|eintr|exec_fa|fork|timer|cancel)*", name, FNM_EXTMATCH) == 0 &&
+           strcmp(name, "ignored_signals.c") != 0;
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("recorded_targets");
@@ -87,5 +116,10 @@ Suite *make_suite(void)
                         (int)sources.gl_pathc);
     tcase_add_loop_test(add_profiling_case(suite, "static"),
                         a_static_target_is_unharmed_and_profiled, 0, (int)sources.gl_pathc);
+    TCase *paused = add_profiling_case(suite, "paused");
+    for (int i = 0; i < (int)sources.gl_pathc; i++) {
+        if (is_about_interruptions(sources.gl_pathv[i]))
+            tcase_add_loop_test(paused, a_target_is_unharmed_by_pauses, i, i + 1);
+    }
     return suite;
 }

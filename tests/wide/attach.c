@@ -183,6 +183,17 @@ START_TEST(a_stopped_jvm_is_dumped_and_a_waiting_one_is_said_to_wait_in_its_own_
     assert_contains(shell("sampler report").err, "in Stuck.takeBoth");
 }
 
+START_TEST(a_jvm_whose_tables_are_not_understood_gets_native_frames_and_a_note)
+{
+    NEEDS_PAUSES;
+    shell_output(
+        "echo 'int JNI_CreateJavaVM, JVM_GetClassDeclaredMethods; long gHotSpotVMStructs = 8; "
+        "int main(void) { for (;;); }' | cc -x c - -rdynamic -o other; ./other " STARTED UNTIL(
+            "grep -q /other /proc/$target/maps") ATTACH "--clock wall --duration 1s");
+    assert_contains(shell("sampler report").err, "not HotSpot 8 to 25");
+    ck_assert_double_gt(total_percent(report_of(""), "main"), 50);
+}
+
 START_TEST(perf_events_alone_leave_a_jvm_running_and_give_no_java_frames)
 {
     SKIP_UNLESS(perf_is_allowed(0), "perf events are denied");
@@ -210,6 +221,7 @@ Suite *make_suite(void)
     tcase_add_test(java, the_jvm_is_left_as_it_was_and_can_be_recorded_again);
     tcase_add_test(java, a_jvm_in_a_container_has_its_frames);
     tcase_add_test(java, a_stopped_jvm_is_dumped_and_a_waiting_one_is_said_to_wait_in_its_own_code);
+    tcase_add_test(java, a_jvm_whose_tables_are_not_understood_gets_native_frames_and_a_note);
     tcase_add_test(java, perf_events_alone_leave_a_jvm_running_and_give_no_java_frames);
     return suite;
 }

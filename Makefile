@@ -44,7 +44,7 @@ WIDE_PACKAGES += clang lld golang-go=go libjemalloc2 sqlite3 python3 lua5.4 perl
                  default-jdk-headless=javac libdebuginfod1
 SOAK_PACKAGES := redis-server redis-tools nginx-light curl git libpython3.11-testsuite postgresql \
                  stress-ng
-BENCH_PACKAGES := redis-server redis-tools google-perftools linux-perf=perf time nginx-light wrk
+BENCH_PACKAGES := redis-server redis-tools google-perftools linux-perf=perf time nginx-light wrk heaptrack
 LINT_PACKAGES := clang-format clang-tidy shellcheck libclang-rt-dev
 
 .PHONY: deps test-deps test-all-deps soak-deps bench-deps lint-deps

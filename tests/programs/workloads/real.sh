@@ -35,12 +35,9 @@ for i = 1, 1200000 do words[i] = tostring(i * 7919 % 100003) end
 table.sort(words)
 print(words[1000])'
     ;;
-trees) # does little but allocate
-    exec "$@" lua5.4 -e '
-local function tree(depth) return depth == 0 and {} or {tree(depth - 1), tree(depth - 1)} end
-local kept = tree(15)
-for _ = 1, 150 do tree(13) end
-print(#kept)'
+trees) # does little but allocate; heaptrack cannot take a line break in this
+    exec "$@" lua5.4 -e 'function tree(n) return n == 0 and {} or {tree(n - 1), tree(n - 1)} end' \
+        -e 'for _ = 1, 100 do tree(13) end'
     ;;
 perl)
     exec "$@" perl -e 'my %h; $h{$_ % 50021} .= sprintf "%x", $_ for 1 .. 4e6; print length $h{7}'

@@ -52,6 +52,12 @@ static const struct rule {
       .file = "/lib(64)?/python[23][.0-9t]*/[^-/]*(/|$)|^<[^>]* "}},
 };
 
+/* A rule's expressions. Each is compiled when it is first needed, and kept. */
+static struct compiled {
+    regex_t traits[3];
+    bool has[3];
+} compiled_signs[LENGTH(rules)], compiled_libraries[LENGTH(rules)];
+
 /* Many functions share a file or a binary, so each of the profile's texts is tried once. */
 static bool matches(const regex_t *regex, text_map *verdicts, const char *text)
 {
@@ -66,27 +72,28 @@ static bool matches(const regex_t *regex, text_map *verdicts, const char *text)
 /* Sets the flag of each function that has one of the traits, and returns whether any has. Where
  * files are a trait, they overrule names: a std::hash for the user's type is the user's. */
 static bool flag_matching(const struct traits *functions, size_t count, struct traits wanted,
-                          bool *flags)
+                          struct compiled *compiled, bool *flags)
 {
     const char *const patterns[] = {wanted.binary, wanted.file, wanted.name};
     bool is_found = false;
 
     for (size_t trait = 0; trait < LENGTH(patterns); trait++) {
-        regex_t regex;
+        regex_t *regex = &compiled->traits[trait];
         text_map verdicts = {0};
-        if (!patterns[trait] || !pattern_compile(&regex, patterns[trait], REG_NOSUB))
+        if (patterns[trait] && !compiled->has[trait])
+            compiled->has[trait] = pattern_compile(regex, patterns[trait], REG_NOSUB);
+        if (!compiled->has[trait])
             continue;
         for (size_t id = 1; id < count && (flags || !is_found); id++) {
             const struct traits *it = &functions[id];
             const char *const texts[] = {it->binary, it->file,
                                          wanted.file && *it->file ? "" : it->name};
-            if (!*texts[trait] || !matches(&regex, &verdicts, texts[trait]))
+            if (!*texts[trait] || !matches(regex, &verdicts, texts[trait]))
                 continue;
             is_found = true;
             if (flags)
                 flags[id] = true;
         }
-        regfree(&regex);
         array_free(&verdicts);
     }
     return is_found;
@@ -152,8 +159,8 @@ bool *library_functions(const struct profile *profile)
     }
     judge_locations(profile, functions, flags);
     for (size_t i = 0; i < LENGTH(rules); i++) {
-        if (flag_matching(functions, count, rules[i].sign, NULL))
-            flag_matching(functions, count, rules[i].library, flags);
+        if (flag_matching(functions, count, rules[i].sign, &compiled_signs[i], NULL))
+            flag_matching(functions, count, rules[i].library, &compiled_libraries[i], flags);
     }
     for (size_t id = 0; id < count; id++)
         flags[id] &= profile->functions.items[id].kind != FUNCTION_MARKER;

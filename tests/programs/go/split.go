@@ -20,21 +20,30 @@ func threadSeconds() float64 {
 	return float64(now.Nano()) / 1e9
 }
 
+// Reading this clock is a system call at which a crowded machine switches threads, so each part
+// makes it equally often.
+//
 //go:noinline
-func spin(rounds int) {
-	for i := 0; i < rounds*300000; i++ {
-		sink = sink*31 + 7
+func spin(rounds int) float64 {
+	start := threadSeconds()
+	now := start
+	for ; rounds > 0; rounds-- {
+		for i := 0; i < 300000; i++ {
+			sink = sink*31 + 7
+		}
+		now = threadSeconds()
 	}
+	return now - start
 }
 
 //go:noinline
-func first() { spin(4) }
+func first() float64 { return spin(16) }
 
 //go:noinline
-func second() { spin(5) }
+func second() float64 { return spin(20) }
 
 //go:noinline
-func third() { spin(1) }
+func third() float64 { return spin(4) }
 
 func main() {
 	seconds := 2.0
@@ -44,10 +53,8 @@ func main() {
 	runtime.LockOSThread()
 	var used [3]float64
 	for used[0]+used[1]+used[2] < seconds {
-		for i, part := range []func(){first, second, third} {
-			start := threadSeconds()
-			part()
-			used[i] += threadSeconds() - start
+		for i, part := range []func() float64{first, second, third} {
+			used[i] += part()
 		}
 	}
 	fmt.Printf("main.first %f\nmain.second %f\nmain.third %f\n", used[0], used[1], used[2])

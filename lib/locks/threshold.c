@@ -7,6 +7,8 @@
 enum {
     NS_PER_PICK = 250 * NS_PER_US, /* what is aimed at */
     PICKS_PER_REVIEW = 64,
+    HEAVY_ONE_IN = 32,
+    HEAVY_COST = 4,
     MAX_STEP = 8,
     MIN_THRESHOLD_NS = 100,
     MAX_THRESHOLD_NS = NS_PER_S,
@@ -49,6 +51,7 @@ uint32_t threshold_pick(uint64_t ns, uint64_t now)
 
     if ((uint64_t)random_number(now) * one_in >> 32 != 0)
         return 0;
-    picks++;
+    /* A lock that changes hands this often has no time to spare. */
+    picks += one_in < HEAVY_ONE_IN ? 1 : HEAVY_COST;
     return one_in;
 }

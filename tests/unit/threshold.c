@@ -4,7 +4,7 @@
 enum { SECONDS = 10, NS_PER_WAIT = 1000 };
 
 /* A million waits a second, of three lengths that each make up a third of the time. Each sum rests
- * on some 10,000 picks, so a tenth is ten standard deviations. */
+ * on some 4,000 picks, so a tenth is six standard deviations. */
 START_TEST(heavy_contention_is_sampled_without_bias)
 {
     static const uint64_t lengths[] = {300, 6000, 120000}, every[] = {1, 20, 400};
@@ -23,7 +23,7 @@ START_TEST(heavy_contention_is_sampled_without_bias)
     }
     for (int i = 0; i < COUNT(lengths); i++)
         ck_assert_double_eq_tol(estimated[i] / actual[i], 1, 0.1);
-    ck_assert_int_le(picks, 5000 * SECONDS);
+    ck_assert_int_le(picks, 2500 * SECONDS);
 }
 
 START_TEST(rare_waits_are_all_recorded)

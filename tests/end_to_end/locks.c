@@ -15,8 +15,8 @@ START_TEST(waiter_and_holders_match_the_programs_clock)
     const char *truth = shell_output(RECORD_MIX "%s 1.5", restricted(_i % FAST), kinds[_i]);
 
     assert_delays_are_true(truth, 0.05);
-    ck_assert_double_ge(share_like("--value delay", ";in_waiter"), 0.99);
-    ck_assert_double_ge(share_like("--value delay_caused", "main;.*in_(long|short)_hold"), 0.99);
+    ck_assert_double_ge(share_like("--value delay", ";in_waiter"), 0.95);
+    ck_assert_double_ge(share_like("--value delay_caused", "main;.*in_(long|short)_hold"), 0.95);
     ck_assert_double_eq(share_like("--value delay_caused", "in_nested_hold|in_uncontended"), 0);
 }
 

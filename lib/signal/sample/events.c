@@ -12,6 +12,7 @@
 #include "signal/sample/tail_call.h"
 #include "signal/sample/thinning.h"
 #include "signal/state/session.h"
+#include "signal/unwind/rules/rule_lookup.h"
 
 static _Atomic uint64_t heap_period;
 static atomic_bool records_locks;
@@ -122,7 +123,11 @@ static __attribute__((noinline)) void capture(struct request *request)
         *arch_register(&context, number) = request->caller.value[number];
     name_thread(current_thread);
     sample_stamp(&sample, current_thread);
+    /* One long wait may be most of a profile, and its holder walks at the same moment. */
+    rule_lookup_be_patient(request->record->kind != EVENT_ALLOCATION &&
+                           request->record->amount > NS_PER_MS);
     sample.record.flags = language_walk(current_thread, &context, &sample.trace);
+    rule_lookup_be_patient(false);
     if (request->record->flags & EVENT_OF_METHOD)
         end_at_method(&sample.trace);
     else if (request->record->kind == EVENT_WAIT || request->record->kind == EVENT_DELAY)

@@ -22,12 +22,20 @@ enum { LARGE_BLOCK_BYTES = 256, SMALL_BLOCK_BYTES = 32 };
 
 static HOT_DATA struct lock lock;
 static SIGNAL_SAFE_TLS volatile unsigned forks;
-static SIGNAL_SAFE_TLS volatile bool holds_lock;
+static SIGNAL_SAFE_TLS volatile bool holds_lock, is_patient;
+
+void rule_lookup_be_patient(bool patient)
+{
+    is_patient = patient;
+}
 
 /* The thread that is forking holds the lock already, and is sampled as it returns. */
 static HOT_ON_MISS bool take_lock(void)
 {
-    holds_lock = forks > 0 || lock_try_for(&lock, LOCK_PATIENCE_NS);
+    static const struct timespec longest_sleep = {.tv_nsec = 50 * NS_PER_MS};
+
+    holds_lock = forks > 0 || lock_try_for(&lock, LOCK_PATIENCE_NS) ||
+                 (is_patient && lock_take_within(&lock, &longest_sleep));
     return holds_lock;
 }
 

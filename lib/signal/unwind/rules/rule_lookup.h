@@ -28,4 +28,8 @@ void rule_lookup_unlock(void);
 /* After a fault has abandoned a walk, which may have been in the middle of finding a rule. */
 void rule_lookup_recover(void);
 
+/* Whether the calling thread sleeps, for a while, if another is in a lookup. Otherwise it soon
+ * gives up, and its stack is truncated. */
+void rule_lookup_be_patient(bool patient);
+
 #endif

@@ -133,7 +133,7 @@ bool libc_find_object(uintptr_t address, enum unloading unloading, struct loaded
 }
 
 /* Before 2.32, /proc has to say: that folder has two links, and one for each thread. */
-bool libc_is_single_threaded(void)
+HOT bool libc_is_single_threaded(void)
 {
     static atomic_bool has_had_threads;
     struct stat folder = {0};

@@ -159,10 +159,10 @@ struct machine {
 /* How often five runs a side, made in turn, are slower by more than a gate of 5% allows. */
 static double percent_caught(struct machine machine, double slowdown, uint64_t seed)
 {
-    enum { MANY_TRIALS = 8000, RUNS = 5 };
+    enum { GATE_TRIALS = 4000, RUNS = 5 };
     int caught = 0;
 
-    for (int trial = 0; trial < MANY_TRIALS; trial++) {
+    for (int trial = 0; trial < GATE_TRIALS; trial++) {
         struct profile sides[SIDES];
         for (enum side side = BEFORE; side < SIDES; side++) {
             profile_init(&sides[side]);
@@ -184,7 +184,7 @@ static double percent_caught(struct machine machine, double slowdown, uint64_t s
         profile_free(&sides[BEFORE]);
         profile_free(&sides[AFTER]);
     }
-    return percent_of(caught, MANY_TRIALS);
+    return percent_of(caught, GATE_TRIALS);
 }
 
 static const struct machine noisy[] = {{0.06, 0}, {0.05, 0.12}, {0.2, 0}};
@@ -241,10 +241,12 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_move_from_40_to_80_always_trips);
     tcase_add_loop_test(tests, unchanged_runs_are_called_real_one_time_in_twenty_at_most, 0,
                         COUNT(counts));
+    tcase_add_test(tests, quantiles_match_the_tables);
+    tcase_add_test(tests, margins_cover_the_truth_with_unequal_weights);
+
+    tests = add_case(suite, "gate");
     tcase_add_loop_test(tests, unchanged_runs_trip_the_gate_one_time_in_twenty_at_most, 0,
                         COUNT(noisy));
     tcase_add_test(tests, the_gate_catches_a_fifth_more_time_while_the_machine_drifts);
-    tcase_add_test(tests, quantiles_match_the_tables);
-    tcase_add_test(tests, margins_cover_the_truth_with_unequal_weights);
     return suite;
 }

@@ -147,19 +147,28 @@ bool jvm_prepare(struct jvm *jvm, const struct address_space *space, bool is_rec
     return true;
 }
 
-/* The kernel has the start of the name, or the process's where the JVM has not told it. Anything
- * else may be an object that the collector was moving. */
-static void read_name(const struct jvm_reader *reader, uintptr_t thread,
+/* The kernel has the start of the name, or the process's where the JVM has not told it. */
+static bool name_fits(const struct jvm_reader *reader, const char *kernels, const char *full)
+{
+    return *full && (strncmp(kernels, full, KERNEL_NAME_LENGTH) == 0 ||
+                     strcmp(kernels, reader->process_name.text) == 0);
+}
+
+/* A name that does not fit is of an object that the collector has moved. ZGC leaves the reference
+ * stale until its next cycle, so the last good name stands in. */
+static void read_name(struct jvm_reader *reader, uint32_t tid, uintptr_t thread,
                       char name[static THREAD_NAME_BYTES])
 {
+    char *last = thread_records_last_name(&reader->threads, tid);
     char full[THREAD_NAME_BYTES] = "";
 
     if (reader->threads.name_field)
         java_string(&reader->heap, thread_record_name(&reader->threads, &reader->heap, thread),
                     full, sizeof full);
-    if (*full && (strncmp(name, full, KERNEL_NAME_LENGTH) == 0 ||
-                  strcmp(name, reader->process_name.text) == 0))
-        memcpy(name, full, sizeof full);
+    if (name_fits(reader, name, full))
+        memcpy(last, full, sizeof full);
+    if (name_fits(reader, name, last))
+        memcpy(name, last, THREAD_NAME_BYTES);
 }
 
 /* The walk of native frames may have gone astray, or have ended before it came to Java's. */
@@ -199,7 +208,7 @@ bool jvm_walk(struct jvm *jvm, struct address_space *space, uint32_t tid,
     if (result == JAVA_WALK_FAILED && trace->has_generated_code)
         result = java_walk_from_code(&reader->walker, &generated, trace->depth == 0, trace);
     if (thread)
-        read_name(reader, thread, name);
+        read_name(reader, tid, thread, name);
     if (result == JAVA_WALK_FAILED && !thread)
         return false;
     stack->depth = trace->depth;

@@ -70,12 +70,18 @@ static uintptr_t search(struct thread_records *threads, uint32_t inner_tid)
     return 0;
 }
 
+static struct outer_thread *outer_record_of(struct thread_records *threads, uint32_t tid)
+{
+    const uint32_t id = table_intern(&threads->tids, &(struct outer_thread){.tid = tid}, tid);
+
+    return &threads->tids.items[id];
+}
+
 static uint32_t inner_tid_of(struct thread_records *threads, uint32_t tid)
 {
     if (threads->tids.count + threads->known.count > 2 * MOST_THREADS) /* most have ended */
         thread_records_free(threads);
-    const uint32_t id = table_intern(&threads->tids, &(struct outer_thread){.tid = tid}, tid);
-    struct outer_thread *thread = &threads->tids.items[id];
+    struct outer_thread *thread = outer_record_of(threads, tid);
 
     if (!thread->inner_tid)
         thread->inner_tid = proc_status(tid, "NSpid:", tid);
@@ -104,6 +110,11 @@ uintptr_t thread_record_name(const struct thread_records *threads, const struct 
     return java_follow(heap,
                        java_root(heap, thread + threads->at.object, threads->has_handle_to_object),
                        threads->name_field);
+}
+
+char *thread_records_last_name(struct thread_records *threads, uint32_t tid)
+{
+    return outer_record_of(threads, tid)->last_name;
 }
 
 void thread_records_free(struct thread_records *threads)

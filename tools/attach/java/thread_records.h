@@ -4,6 +4,7 @@
 
 #include "attach/java/objects.h"
 #include "base/table.h"
+#include "signal/state/thread.h"
 
 struct known_thread {
     uint32_t inner_tid; /* in the JVM's own pid namespace */
@@ -14,6 +15,7 @@ struct known_thread {
 
 struct outer_thread {
     uint32_t tid, inner_tid;
+    char last_name[THREAD_NAME_BYTES];
 };
 
 struct thread_records {
@@ -44,6 +46,9 @@ static inline uintptr_t thread_record_anchor(const struct thread_records *thread
 /* Its java.lang.Thread's name, a String. */
 uintptr_t thread_record_name(const struct thread_records *threads, const struct java_heap *heap,
                              uintptr_t thread);
+
+/* Room for the caller to keep its name in, which is valid until the next call. */
+char *thread_records_last_name(struct thread_records *threads, uint32_t tid);
 
 void thread_records_free(struct thread_records *threads);
 

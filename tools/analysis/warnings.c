@@ -121,7 +121,8 @@ static void warn_of_unsampled_time(struct profile *profile, const struct unsampl
     const struct phrase programs = blames_children ? likely_programs(profile) : (struct phrase){""};
 
     profile_warn(
-        profile, "%s of the %s of CPU time that the kernel counted%s (%.0f%%) is unsampled%s%s%s%s",
+        profile,
+        "%s of the %s of CPU time that the kernel counted%s (%.0f%%) is in no sample%s%s%s%s",
         in_time_units(unsampled->ns).text, in_time_units(unsampled->counted_ns).text,
         profile->totals.is_filtered ? " for the whole run" : "",
         percent_of(unsampled->ns, unsampled->counted_ns), cause_of(unsampled, *programs.text).text,

@@ -53,6 +53,14 @@ START_TEST(a_sleeping_process_can_be_read_while_it_sleeps)
     ck_assert_double_ge(number_at(report, "seconds"), 1);
 }
 
+START_TEST(a_thread_that_renames_itself_between_two_waits_has_its_new_name)
+{
+    shell_output("mkfifo silent; %s bash -c 'read -t 0.03 <>silent; printf renamed >/proc/$$/comm; "
+                 "read -t 1 <>silent; true'",
+                 preloaded(WALL));
+    ck_assert_double_gt(number_at(report_of("--thread renamed"), "waiting_seconds"), 0.5);
+}
+
 static double running_seconds(const json_t *report)
 {
     return number_at(report, "seconds") - number_at(report, "waiting_seconds");
@@ -119,6 +127,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, every_kind_of_wait_is_seen_as_waiting_and_left_alone);
     tcase_add_test(tests, a_thousand_idle_threads_all_have_their_time);
     tcase_add_test(tests, a_sleeping_process_can_be_read_while_it_sleeps);
+    tcase_add_test(tests, a_thread_that_renames_itself_between_two_waits_has_its_new_name);
     add_test_both_ways(tests, time_on_the_run_queue_is_not_running_time);
     add_test_both_ways(tests, time_spent_stopped_is_neither_running_nor_blocked);
     tcase_add_test(tests, a_change_of_user_does_not_trip_over_the_observer);

@@ -50,10 +50,12 @@ static void look_at(struct thread *thread, uint64_t now, int memory_file)
 
     if (now < watch->seen_at) /* it was taken in a moment ago */
         return;
-    if (cpu == watch->cpu_seen && watch->is_blocked && !snapshot_is_outdated(thread))
+    if (cpu == watch->cpu_seen && watch->is_blocked && !snapshot_is_outdated(thread)) {
+        snapshot_catch_up_on_name(thread, now, memory_file);
         wall_note_unchanged(thread, now);
-    else if (cpu >= watch->cpu_seen)
+    } else if (cpu >= watch->cpu_seen) {
         snapshot_take(thread, now, cpu, memory_file);
+    }
 }
 
 /* How long a thread may go without a look: longer, the longer it has slept and the more there are.

@@ -63,15 +63,22 @@ static void refresh_name(struct thread *thread, uint64_t now, int memory_file)
     char name[THREAD_NAME_BYTES] = "";
 
     if (language_name_thread(thread, memory_file, name)) {
+        *name_read_at(thread) = now;
         thread_set_name(thread, name);
         return;
     }
-    if (now < *name_read_at(thread) + 100 * NS_PER_MS ||
-        !proc_read("self/task/", thread->tid, "comm", name, sizeof name))
+    if (now < *name_read_at(thread) + 100 * NS_PER_MS)
         return;
     *name_read_at(thread) = now;
-    if (strncmp(thread->name, name, KERNEL_NAME_BYTES) != 0)
+    if (proc_read("self/task/", thread->tid, "comm", name, sizeof name) &&
+        strncmp(thread->name, name, KERNEL_NAME_BYTES) != 0)
         thread_set_name(thread, name);
+}
+
+void snapshot_catch_up_on_name(struct thread *thread, uint64_t now, int memory_file)
+{
+    if (*name_read_at(thread) < wall_watch(thread)->ran_at)
+        refresh_name(thread, now, memory_file);
 }
 
 bool snapshot_is_outdated(const struct thread *thread)

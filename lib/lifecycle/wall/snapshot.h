@@ -8,6 +8,10 @@
  * holds its inspection lock. `memory_file` is /proc/self/mem, or -1. */
 void snapshot_take(struct thread *thread, uint64_t now, uint64_t cpu, int memory_file);
 
+/* For a thread that has not run since the last. Names are read ten times a second at most, so it
+ * may have renamed itself between that and its wait. */
+void snapshot_catch_up_on_name(struct thread *thread, uint64_t now, int memory_file);
+
 /* Whether another would find more, although the thread has not run since the last. */
 bool snapshot_is_outdated(const struct thread *thread);
 

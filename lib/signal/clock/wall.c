@@ -79,6 +79,7 @@ void wall_note_unchanged(struct thread *thread, uint64_t now)
     watch->has_woken = false;
     watch->waited_ns += now - watch->seen_at;
     watch->seen_at = now;
+    memcpy(wait_of(thread)->thread_name, thread->name, sizeof thread->name);
     if (watch->waited_ns >= LONGEST_UNWRITTEN_NS)
         queue_wait(thread, 0);
 }

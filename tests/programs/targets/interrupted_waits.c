@@ -51,6 +51,7 @@ BURN void burn_in_interrupted_reads(int silent_pipe)
     spin(0.2);
 }
 
+/* Most of this is kernel time, which an ordinary user does not see out of process. */
 BURN void burn_in_waits_with_masks(void)
 {
     sigset_t none, blocked;
@@ -59,7 +60,7 @@ BURN void burn_in_waits_with_masks(void)
     sigaddset(&blocked, SIGUSR1);
     handle_signal(SIGUSR1, note, 0);
     CHECK(sigprocmask(SIG_BLOCK, &blocked, &none) == 0);
-    FOR_CPU (0.3) {
+    FOR_CPU (1) {
         handled = 0;
         CHECK(raise(SIGUSR1) == 0 && sigsuspend(&none) == -1 && errno == EINTR && handled);
         handled = 0;

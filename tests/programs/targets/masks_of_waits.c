@@ -20,10 +20,11 @@ static void note(int number)
         CHECK((wait) == -1 && errno == EINTR && handled == 1);                                     \
     } while (0)
 
-/* A tick that is let in by the mask must not end the wait. */
+/* A tick that is let in by the mask must not end the wait. Most of this is kernel time, which
+ * an ordinary user does not see out of process. */
 BURN void burn_between_waits(void)
 {
-    FOR_CPU (0.3)
+    FOR_CPU (1)
         CHECK(ppoll(NULL, 0, &(struct timespec){0}, &none) == 0);
 }
 

@@ -1,7 +1,6 @@
 #include "analysis/sites.h"
 
-#include <regex.h>
-
+#include "base/pattern.h"
 #include "model/hiding.h"
 
 /* A wrong guess costs little, since a site names its callee too. */
@@ -68,7 +67,7 @@ site_table sites_of(const struct profile *profile, struct tallies tallies, const
     site_table sites = {0};
     id_array frames = {0};
 
-    if (regcomp(&finder.wrappers, WRAPPER_NAMES, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+    if (!pattern_compile(&finder.wrappers, WRAPPER_NAMES, REG_ICASE | REG_NOSUB))
         return sites;
     finder.roles = allocate(profile->functions.count, sizeof *finder.roles);
     FOR_EACH (tally, &tallies) {

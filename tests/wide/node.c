@@ -122,6 +122,14 @@ START_TEST(built_in_functions_have_names_beside_a_large_heap)
     ck_assert_double_ge(share_like("--focus splits", ";splits;Builtins_"), 0.5);
 }
 
+START_TEST(built_in_functions_have_names_in_a_distant_worker)
+{
+    use(_i);
+    shell_output(RECORD SCENE "distantWorker");
+    assert_has_names();
+    ck_assert_double_ge(share_like("--focus burn", ";Builtins_JSEntry;"), 0.95);
+}
+
 START_TEST(a_blocked_thread_has_its_functions)
 {
     use(_i);
@@ -150,6 +158,7 @@ Suite *make_suite(void)
         a_function_that_was_collected_lends_its_name_to_no_other,
         the_interpreter_has_names,
         built_in_functions_have_names_beside_a_large_heap,
+        built_in_functions_have_names_in_a_distant_worker,
         a_blocked_thread_has_its_functions,
     };
     Suite *suite = suite_create("node");

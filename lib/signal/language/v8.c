@@ -46,19 +46,6 @@ static uint32_t constant(struct reader *reader, const struct module *module, con
     return address ? (uint32_t)read_number(reader, reader->bias + address, 4) : 0;
 }
 
-/* The two functions only return a constant. They are exported up to Node.js 22. */
-static struct address_range find_builtins(const struct reader *reader, const struct module *module)
-{
-    const uintptr_t start = module_export(module, "_ZN2v88internal23DefaultEmbeddedBlobCodeEv").low;
-    const uintptr_t size =
-        module_export(module, "_ZN2v88internal27DefaultEmbeddedBlobCodeSizeEv").low;
-
-    if (!start || !size || reader->memory.file >= 0)
-        return (struct address_range){0, 0};
-    const uintptr_t low = ((uintptr_t(*)(void))(reader->bias + start))() - reader->bias;
-    return (struct address_range){low, low + ((uint32_t(*)(void))(reader->bias + size))()};
-}
-
 static bool recognize(struct reader *reader, const struct module *module)
 {
     const size_t count = sizeof constants / sizeof *constants;
@@ -74,22 +61,34 @@ static bool recognize(struct reader *reader, const struct module *module)
         if (*(const uint32_t *)((char *)v8 + constants[i].member) == 0)
             return false;
     }
-    v8->builtins = find_builtins(reader, module);
+    v8->locate_builtins = module_export(module, "_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm").low;
     return true;
 }
 
+/* Empty until the first heap is made. The method only reads globals, so it needs no isolate. */
+static struct address_range builtins_of(const struct reader *reader)
+{
+    typedef void locate(void *isolate, uintptr_t *start, size_t *size);
+    uintptr_t start = 0;
+    size_t size = 0;
+
+    if (reader->v8->locate_builtins)
+        ((locate *)(reader->bias + reader->v8->locate_builtins))(NULL, &start, &size);
+    return (struct address_range){start, start + size};
+}
+
 /* Looks back from generated code for a page that starts as the built-in functions do. */
-static uintptr_t find_copy(struct reader *reader, const struct thread *thread, uintptr_t pc)
+static uintptr_t find_copy(struct reader *reader, const struct thread *thread,
+                           struct address_range builtins, uintptr_t pc)
 {
     enum { COMPARED_BYTES = 64 };
-    const struct address_range builtins = reader->v8->builtins;
     const uint64_t place[] = {(uint64_t)thread->tid, pc / PAGE_BYTES};
     const uint64_t was_searched = intern_hash(0, (struct bytes){place, sizeof place});
 
     if (methods_cache_get(was_searched))
         return 0;
     methods_cache_put(was_searched, true);
-    const uint64_t wanted = read_hash(reader, 0, reader->bias + builtins.low, COMPARED_BYTES);
+    const uint64_t wanted = read_hash(reader, 0, builtins.low, COMPARED_BYTES);
     for (uintptr_t back = pc % PAGE_BYTES; back < builtins.high - builtins.low;
          back += PAGE_BYTES) {
         if (read_hash(reader, 0, pc - back, COMPARED_BYTES) == wanted)
@@ -98,18 +97,18 @@ static uintptr_t find_copy(struct reader *reader, const struct thread *thread, u
     return 0;
 }
 
-/* With a large heap, V8 calls a copy of its built-in functions that lies near its generated code.
- * Only the originals have symbols. */
+/* Where a large heap's generated code lies far from the built-in functions, V8 calls a nearer copy
+ * of them. Only the originals have symbols. */
 static uint64_t original_of(struct reader *reader, const struct thread *thread, uint64_t frame)
 {
-    const struct address_range builtins = reader->v8->builtins;
-
-    if (frame_module(frame) != MODULE_NONE || !builtins.high)
+    if (frame_module(frame) != MODULE_NONE)
         return frame;
-    if (!*builtins_copy(thread))
-        *builtins_copy(thread) = find_copy(reader, thread, frame_address(frame));
+    const struct address_range builtins = builtins_of(reader);
+    if (builtins.low && !*builtins_copy(thread))
+        *builtins_copy(thread) = find_copy(reader, thread, builtins, frame_address(frame));
     const uintptr_t original = frame_address(frame) - *builtins_copy(thread) + builtins.low;
-    return range_holds(builtins, original) ? frame_at(reader->module, original) : frame;
+    return range_holds(builtins, original) ? frame_at(reader->module, original - reader->bias)
+                                           : frame;
 }
 
 /* A function that has no frame yet is still in a register, with its context in another. */

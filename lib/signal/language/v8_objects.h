@@ -11,7 +11,7 @@ struct v8 {
     uint32_t function_shared, shared_scope, shared_script, script_name, script_line_ends;
     uint32_t scope_first_variable; /* in words, after the map */
     uint32_t regexp_frame;         /* or 0 */
-    struct address_range builtins; /* in its ELF file; or empty, where V8 makes no copy of them */
+    uintptr_t locate_builtins;     /* v8::Isolate::GetEmbeddedCodeRange in its ELF file, or 0 */
 };
 
 static inline bool v8_is_object(uintptr_t value)

@@ -73,6 +73,12 @@ const scenes = {
   worker() {
     new Worker(__filename, { argv: ['burn'], execArgv: process.execArgv, env: { ...process.env } });
   },
+  // Fills the addresses near V8's own code, so that the worker's code lies far from it.
+  distantWorker() {
+    const filler = Array.from({ length: 64 }, () => new ArrayBuffer(64 << 20));
+    const resourceLimits = { maxOldGenerationSizeMb: 8192 };
+    new Worker(__filename, { argv: ['burn'], resourceLimits }).on('exit', () => filler);
+  },
   child() {
     fork(__filename, ['burn']);
   },

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "arch/attributes.h"
 #include "arch/hot.h"
 
 #ifdef __x86_64__

@@ -3,6 +3,8 @@
 #ifndef ARCH_HOT_H
 #define ARCH_HOT_H
 
+#include "arch/attributes.h"
+
 #define HOT __attribute__((section("hot_code")))          /* runs for nearly every sample */
 #define HOT_ON_MISS __attribute__((section("miss_code"))) /* runs for each address that is new */
 #define HOT_DATA __attribute__((section("hot_data")))
@@ -22,8 +24,8 @@ static inline __attribute__((always_inline)) void prefetch_range(const void *sta
 
 #define PREFETCH_SECTION(name)                                                                     \
     do {                                                                                           \
-        extern const char __start_##name[] __attribute__((visibility("hidden")));                  \
-        extern const char __stop_##name[] __attribute__((visibility("hidden")));                   \
+        extern const char __start_##name[] NOT_EXPORTED;                                           \
+        extern const char __stop_##name[] NOT_EXPORTED;                                            \
         prefetch_range(__start_##name, __stop_##name);                                             \
     } while (0)
 

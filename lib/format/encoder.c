@@ -1,5 +1,6 @@
 #include "format/encoder.h"
 
+#include "format/hash.h"
 #include "format/layout.h"
 #include "format/sink.h"
 
@@ -10,7 +11,7 @@ enum {
 
 static size_t slot_of(uint64_t key, size_t slots)
 {
-    return (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> 40) % slots;
+    return (size_t)((key * GOLDEN_RATIO) >> 40) % slots;
 }
 
 bool encoder_has_room(const struct encoder *encoder)

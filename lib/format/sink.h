@@ -21,6 +21,11 @@ static inline struct bytes bytes_of_text(const char *text)
     return (struct bytes){text, strlen(text)};
 }
 
+static inline bool bytes_spell(struct bytes bytes, const char *text)
+{
+    return bytes.size == strlen(text) && memcmp(bytes.data, text, bytes.size) == 0;
+}
+
 static inline struct sink sink_over(void *buffer, size_t capacity)
 {
     return (struct sink){.data = buffer, .capacity = capacity};

@@ -71,7 +71,7 @@ static void first_free(void *block)
         next.free(block);
 }
 
-static SLOW_PATH void *malloc_and_pick(size_t size)
+static NOT_INLINED void *malloc_and_pick(size_t size)
 {
     return heap_pick(next.malloc(size), size);
 }
@@ -81,7 +81,7 @@ EXPORTED void *malloc(size_t size)
     return heap_passes_over(size) ? next.malloc(size) : malloc_and_pick(size);
 }
 
-static SLOW_PATH void forget_and_free(void *block)
+static NOT_INLINED void forget_and_free(void *block)
 {
     heap_forget(block);
     next.free(block);
@@ -95,7 +95,7 @@ EXPORTED void free(void *block)
         next.free(block);
 }
 
-static SLOW_PATH void *calloc_and_count(size_t count, size_t size)
+static NOT_INLINED void *calloc_and_count(size_t count, size_t size)
 {
     return IS_FOUND(calloc) ? HEAP_COUNT(next.calloc(count, size), count * size) : NULL;
 }
@@ -106,7 +106,7 @@ EXPORTED void *calloc(size_t count, size_t size)
                                                            : calloc_and_count(count, size);
 }
 
-static SLOW_PATH void *realloc_and_count(void *block, size_t size)
+static NOT_INLINED void *realloc_and_count(void *block, size_t size)
 {
     return IS_FOUND(realloc) ? HEAP_COUNT_RESIZE(block, next.realloc(block, size), size) : NULL;
 }

@@ -16,7 +16,7 @@ struct form {
     bool is_allocators;
 };
 
-extern HIDDEN struct form __start_forms[], __stop_forms[];
+extern NOT_EXPORTED struct form __start_forms[], __stop_forms[];
 
 /* Only a weak reference can have been bound to a form that the program started without. */
 static void *next_of(struct form *form, const char *fallback)

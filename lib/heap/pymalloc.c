@@ -21,7 +21,7 @@ static struct allocator next;
 /* Beyond 512 bytes, with what a debug build adds, pymalloc calls malloc. */
 enum { SURELY_SMALL_BYTES = 448 };
 
-static SLOW_PATH void *malloc_and_count(void *context, size_t size)
+static NOT_INLINED void *malloc_and_count(void *context, size_t size)
 {
     return HEAP_COUNT(next.malloc(context, size), size);
 }
@@ -42,7 +42,7 @@ static void *on_realloc(void *context, void *block, size_t size)
     return HEAP_COUNT_RESIZE(block, next.realloc(context, block, size), size);
 }
 
-static SLOW_PATH void forget_and_free(void *context, void *block)
+static NOT_INLINED void forget_and_free(void *context, void *block)
 {
     heap_forget(block);
     next.free(context, block);

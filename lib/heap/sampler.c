@@ -1,5 +1,7 @@
 #include "heap/sampler.h"
 
+#include "format/hash.h"
+
 SIGNAL_SAFE_TLS uint64_t heap_countdown;
 _Alignas(64) struct block_filter heap_filter;
 
@@ -17,7 +19,7 @@ static uint64_t random_bits(void)
 {
     if (random_state == 0)
         random_state = mix(sampler_events.now()) ^ (uintptr_t)&random_state;
-    return mix(random_state += UINT64_C(0x9e3779b97f4a7c15));
+    return mix(random_state += GOLDEN_RATIO);
 }
 
 enum { FRACTION_BITS = 26 };

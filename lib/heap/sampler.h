@@ -7,13 +7,9 @@
 #include "signal/base/sys.h"
 #include "signal/sample/events.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-#define SLOW_PATH __attribute__((noinline))
-#define HIDDEN __attribute__((visibility("hidden")))
-
 /* The next byte to be picked, counted from 1. It is 0 until a gap has been drawn. */
-extern SIGNAL_SAFE_TLS HIDDEN uint64_t heap_countdown;
-extern HIDDEN struct block_filter heap_filter;
+extern SIGNAL_SAFE_TLS NOT_EXPORTED uint64_t heap_countdown;
+extern NOT_EXPORTED struct block_filter heap_filter;
 
 /* Counts an allocation, unless it may be one to pick. Then it must go to heap_pick. */
 static inline bool heap_passes_over(size_t size)

@@ -9,7 +9,7 @@
 #include "signal/program/ending.h"
 #include "signal/state/session.h"
 
-static __attribute__((noinline)) pid_t fork_beside_observer(void)
+static NOT_INLINED pid_t fork_beside_observer(void)
 {
     const int saved_errno = errno;
 

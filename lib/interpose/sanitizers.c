@@ -21,7 +21,7 @@ struct listing {
 
 static int visit_unless_ours(struct dl_phdr_info *object, size_t size, void *argument)
 {
-    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+    extern const char __ehdr_start[] NOT_EXPORTED;
     const struct listing *listing = argument;
 
     return object->dlpi_addr == (uintptr_t)__ehdr_start || text_names_our_library(object->dlpi_name)
@@ -29,7 +29,7 @@ static int visit_unless_ours(struct dl_phdr_info *object, size_t size, void *arg
                : listing->visit(object, size, listing->argument);
 }
 
-static __attribute__((noinline)) int list_others(object_visitor *visit, void *argument)
+static NOT_INLINED int list_others(object_visitor *visit, void *argument)
 {
     return NEXT(dl_iterate_phdr)(visit_unless_ours, &(struct listing){visit, argument});
 }

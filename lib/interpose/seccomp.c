@@ -76,7 +76,7 @@ long seccomp_make_call(long number, long a, long b, long c, long d, long e, long
     return result;
 }
 
-static __attribute__((noinline)) int confine(int option, long a, long b, long c, long d)
+static NOT_INLINED int confine(int option, long a, long b, long c, long d)
 {
     const int saved_errno = errno;
     const struct confinement confinement = before_prctl(option, a, b);

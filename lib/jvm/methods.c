@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "format/hash.h"
 #include "format/sink.h"
 #include "hotspot/metadata.h"
 #include "jvm/jars.h"
@@ -24,7 +25,7 @@ static void note_landmark(jmethodID id, struct bytes name)
         [BEGINS_CONTINUATION] = "jdk.internal.vm.Continuation.enter"};
 
     for (size_t i = 0; i < LANDMARK_COUNT; i++) {
-        if (name.size == strlen(names[i]) && memcmp(name.data, names[i], name.size) == 0)
+        if (bytes_spell(name, names[i]))
             landmarks[i] = id;
     }
 }
@@ -42,7 +43,7 @@ static uint64_t read_frame(jmethodID id, uintptr_t method, jint bytecode_index)
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash + word) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash + word) * GOLDEN_RATIO;
     return hash ^ hash >> 32;
 }
 

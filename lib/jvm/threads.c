@@ -9,12 +9,12 @@
 #include "hotspot/text.h"
 #include "signal/base/sys.h"
 
-enum { KERNEL_NAME_BYTES = 16, MAX_EARLY_THREADS = 32 };
+enum { MAX_EARLY_THREADS = 32 };
 
 static SIGNAL_SAFE_TLS struct {
     JNIEnv *volatile environment;
     char name[THREAD_NAME_BYTES];
-    char kernel_name[KERNEL_NAME_BYTES]; /* when `name` was read */
+    char kernel_name[KERNEL_NAME_LENGTH + 1]; /* when `name` was read */
 } this_thread;
 
 /* HotSpot keeps a record of each thread, with its JNIEnv inside. Thread.eetop points to it, and so
@@ -126,7 +126,7 @@ bool threads_name(struct reader *reader, const struct thread *thread, char name[
 
     (void)reader;
     if (!pthread_equal(thread->id, pthread_self()) || !full[0] ||
-        (strncmp(name, full, KERNEL_NAME_BYTES - 1) != 0 &&
+        (strncmp(name, full, KERNEL_NAME_LENGTH) != 0 &&
          strcmp(name, this_thread.kernel_name) != 0))
         return false;
     struct sink text = sink_over(name, THREAD_NAME_BYTES - 1);

@@ -106,7 +106,7 @@ static bool uses_musl(struct executable executable)
     return inquiry.uses_musl;
 }
 
-static __attribute__((noinline)) bool first_on_path_uses_musl(const char *name)
+static NOT_INLINED bool first_on_path_uses_musl(const char *name)
 {
     const char *folders = environment_get("PATH");
     char buffer[PATH_MAX];

@@ -14,6 +14,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "arch/attributes.h"
+#include "format/hash.h"
+
 enum { ACCOUNT_BUCKET_BITS = 8, ACCOUNT_WAYS = 4 };
 
 /* A lock that has had a waiter keeps its account until another needs the place. */
@@ -22,12 +25,11 @@ struct account {
     _Atomic uint64_t debt; /* 0 if nobody waits and all is paid */
 };
 
-extern struct account accounts[ACCOUNT_WAYS << ACCOUNT_BUCKET_BITS]
-    __attribute__((visibility("hidden")));
+extern struct account accounts[ACCOUNT_WAYS << ACCOUNT_BUCKET_BITS] NOT_EXPORTED;
 
 static inline uint64_t hash_of_lock(uintptr_t lock)
 {
-    return lock * UINT64_C(0x9e3779b97f4a7c15);
+    return lock * GOLDEN_RATIO;
 }
 
 static inline struct account *bucket_of(uintptr_t lock)

@@ -15,7 +15,6 @@ void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *, int);
 typedef int lock_call(void *lock, uintptr_t second, uintptr_t third);
 
 #define ANY(function) ((lock_call *)(void (*)(void))(function))
-#define SLOW_PATH __attribute__((noinline))
 
 static void abandon(void *wait)
 {
@@ -41,7 +40,7 @@ static enum wait_end end_of(int result, bool is_shared)
     return result == ETIMEDOUT || result == thrd_timedout ? WAIT_GAVE_UP : WAIT_MISTAKEN;
 }
 
-static SLOW_PATH int release_awaited(void *lock, lock_call *call, struct account *account)
+static NOT_INLINED int release_awaited(void *lock, lock_call *call, struct account *account)
 {
     const struct release release = contention_begin_release(account);
     const int result = call(lock, 0, 0);
@@ -59,8 +58,8 @@ static bool is_valid(clockid_t clock, const struct timespec *deadline)
 
 /* Mutexes */
 
-static SLOW_PATH int wait_for_mutex(pthread_mutex_t *mutex, uintptr_t second, uintptr_t third,
-                                    lock_call *call)
+static NOT_INLINED int wait_for_mutex(pthread_mutex_t *mutex, uintptr_t second, uintptr_t third,
+                                      lock_call *call)
 {
     const bool is_shared = mutex_kind(mutex) & MUTEX_SHARED;
     struct lock_wait wait;
@@ -72,8 +71,8 @@ static SLOW_PATH int wait_for_mutex(pthread_mutex_t *mutex, uintptr_t second, ui
 }
 
 /* Trying would change priorities, and leave locked a robust mutex that cannot be recovered. */
-static SLOW_PATH int take_busy_mutex(void *mutex, uintptr_t second, uintptr_t third,
-                                     lock_call *call, lock_call *try)
+static NOT_INLINED int take_busy_mutex(void *mutex, uintptr_t second, uintptr_t third,
+                                       lock_call *call, lock_call *try)
 {
     if (!try ||
         mutex_kind(mutex) & (MUTEX_ROBUST | MUTEX_INHERITS_PRIORITY | MUTEX_PROTECTS_PRIORITY)) {
@@ -170,8 +169,8 @@ EXPORTED int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec
 
 /* Read-write locks */
 
-static SLOW_PATH int wait_for_rwlock(pthread_rwlock_t *lock, uintptr_t second, uintptr_t third,
-                                     lock_call *call)
+static NOT_INLINED int wait_for_rwlock(pthread_rwlock_t *lock, uintptr_t second, uintptr_t third,
+                                       lock_call *call)
 {
     const bool is_shared = lock->__data.__shared;
     struct lock_wait wait;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "format/hash.h"
+
 /* As a key size: the item is a struct bytes, and the key is what it points to. */
 enum { KEY_IS_TEXT = 0 };
 
@@ -19,7 +21,7 @@ static struct bytes key_of(const void *item, size_t key_size)
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ word) * GOLDEN_RATIO;
     return hash ^ hash >> 32;
 }
 

@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 
 #include "arch/arch.h"
+#include "format/hash.h"
 
 #define SVC UINT32_C(0xd4000001)
 
@@ -26,7 +27,7 @@ HOT uint64_t arch_fingerprint(const ucontext_t *context)
     uint64_t sum = 0;
 
     for (unsigned number = 0; number < REGISTER_COUNT; number++)
-        sum = sum * 0x9e3779b97f4a7c15 + *arch_register(context, number);
+        sum = sum * GOLDEN_RATIO + *arch_register(context, number);
     return arch_returns_from_call(context) ? 0 : sum;
 }
 

@@ -1,5 +1,6 @@
 /* What a signal has interrupted, as the saved registers show it. */
 #include "arch/dispatch.h"
+#include "format/hash.h"
 
 HOT uint64_t arch_fingerprint(const ucontext_t *context)
 {
@@ -7,7 +8,7 @@ HOT uint64_t arch_fingerprint(const ucontext_t *context)
     uint64_t sum = 0;
 
     for (int slot = 0; slot <= REG_RIP; slot++)
-        sum = sum * 0x9e3779b97f4a7c15 + (uint64_t)saved[slot];
+        sum = sum * GOLDEN_RATIO + (uint64_t)saved[slot];
     return arch_returns_from_call(context) ? 0 : sum;
 }
 

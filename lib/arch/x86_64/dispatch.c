@@ -7,7 +7,7 @@ enum { CALL_BYTES = 2, RETURN = 0xc3, X32_CALL = 1 << 30 };
 
 static __attribute__((used)) void (*after_call)(void);
 
-extern __attribute__((visibility("hidden"))) const uint8_t carry[], carry_tail[], carried_call[];
+extern NOT_EXPORTED const uint8_t carry[], carry_tail[], carried_call[];
 
 /* `carry` calls the code at R11, which is `syscall; ret`, and in the end jumps to RCX. It leaves
  * the red zone alone, and one word more for a return address that arch_carry_call has popped. */

@@ -6,7 +6,7 @@
 #include "lifecycle/linking/symbol_versions.h"
 #include "signal/base/libc.h"
 
-extern __attribute__((visibility("hidden"))) struct next __start_next[], __stop_next[];
+extern NOT_EXPORTED struct next __start_next[], __stop_next[];
 
 /* Asking the loader instead would, on a miss, call malloc and leave a message for dlerror. */
 static bool libc_has(const char *version)

@@ -4,8 +4,6 @@
 
 #include "signal/base/sys.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-
 /* NEXT(close)(fd) calls it. Signal-safe after next_find_all; works before that too. */
 #define NEXT(name)                                                                                 \
     __extension__({                                                                                \

@@ -6,7 +6,7 @@
 
 enum { VERSION_HIDDEN = 0x8000 };
 
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __ehdr_start[] NOT_EXPORTED;
 
 /* The loader adds the library's address to these only if their section is writable. */
 static void *own_table(ElfW(Sxword) tag)

@@ -59,7 +59,6 @@ static enum activity find_activity(const struct thread *thread, struct registers
 /* A thread that hardly runs takes no sample, and so never reads its own name. */
 static void refresh_name(struct thread *thread, uint64_t now, int memory_file)
 {
-    enum { KERNEL_NAME_BYTES = 15 }; /* a runtime may have given it a longer one */
     char name[THREAD_NAME_BYTES] = "";
 
     if (language_name_thread(thread, memory_file, name)) {
@@ -71,7 +70,7 @@ static void refresh_name(struct thread *thread, uint64_t now, int memory_file)
         return;
     *name_read_at(thread) = now;
     if (proc_read("self/task/", thread->tid, "comm", name, sizeof name) &&
-        strncmp(thread->name, name, KERNEL_NAME_BYTES) != 0)
+        strncmp(thread->name, name, KERNEL_NAME_LENGTH) != 0)
         thread_set_name(thread, name);
 }
 

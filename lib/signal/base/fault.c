@@ -7,8 +7,7 @@
 
 static SIGNAL_SAFE_TLS void **volatile landing;
 
-static HOT __attribute__((noinline)) bool run_until_fault(void (*job)(void *), void *argument,
-                                                          void **jump_buffer)
+static HOT NOT_INLINED bool run_until_fault(void (*job)(void *), void *argument, void **jump_buffer)
 {
     if (__builtin_setjmp(jump_buffer))
         return false;

@@ -12,8 +12,8 @@ enum {
 };
 
 /* The linker defines these. */
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _end[] __attribute__((visibility("hidden")));
+extern const char __ehdr_start[] NOT_EXPORTED;
+extern const char _end[] NOT_EXPORTED;
 
 static struct {
     _Atomic uintptr_t low;

@@ -11,8 +11,7 @@ typedef void fork_reset(void);
  * them in no promised order, so one must not rely on another. */
 #define AFTER_FORK(reset) static fork_reset *const reset##_after_fork IN_TABLE("after_fork") = reset
 
-extern __attribute__((visibility("hidden"))) fork_reset *const __start_after_fork[],
-    *const __stop_after_fork[];
+extern NOT_EXPORTED fork_reset *const __start_after_fork[], *const __stop_after_fork[];
 
 static inline void fork_reset_all(void)
 {

@@ -1,5 +1,6 @@
 #include "signal/base/intern.h"
 
+#include "format/hash.h"
 #include "format/sink.h"
 #include "signal/base/footprint.h"
 
@@ -23,7 +24,7 @@ uint64_t intern_hash(uint64_t hash, struct bytes bytes)
             memcpy(&word, cursor_take(&cursor, sizeof word).data, sizeof word);
         else
             word = cursor_fixed(&cursor, cursor.left);
-        hash = (hash + word + 1) * UINT64_C(0x9e3779b97f4a7c15);
+        hash = (hash + word + 1) * GOLDEN_RATIO;
         hash ^= hash >> 32;
     }
     return hash;

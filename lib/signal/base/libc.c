@@ -98,8 +98,8 @@ static const struct link_map *nearest_library_below(struct memory *memory, uintp
     return nearest;
 }
 
-static __attribute__((noinline)) bool find_in_list(uintptr_t address, enum unloading unloading,
-                                                   struct loaded_object *object)
+static NOT_INLINED bool find_in_list(uintptr_t address, enum unloading unloading,
+                                     struct loaded_object *object)
 {
     static const struct link_map *_Atomic hints[HINTS];
     const struct link_map *_Atomic *const hint = &hints[(address >> HINT_BITS) % HINTS];

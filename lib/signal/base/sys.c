@@ -3,7 +3,7 @@
 HOT_DATA int (*sys_read_clock)(clockid_t clock, struct timespec *now) = clock_gettime;
 HOT_DATA bool (*_Atomic sys_gate)(const struct system_call *call);
 
-static __attribute__((noinline)) long call_if_let_through(struct system_call call)
+static NOT_INLINED long call_if_let_through(struct system_call call)
 {
     const long *const given = call.arguments;
 

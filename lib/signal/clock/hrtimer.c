@@ -1,5 +1,6 @@
 #include "signal/clock/hrtimer.h"
 
+#include "format/hash.h"
 #include "signal/base/fork.h"
 #include "signal/clock/thread_timer.h"
 #include "signal/state/session.h"
@@ -47,7 +48,7 @@ static HOT uint64_t period_ns(void)
 /* Threads have different phases, so that their handlers seldom meet. */
 static HOT uint64_t phase_ns(const struct thread *thread)
 {
-    return ((uint64_t)thread->tid * 0x9e3779b97f4a7c15 >> 16) % period_ns();
+    return ((uint64_t)thread->tid * GOLDEN_RATIO >> 16) % period_ns();
 }
 
 /* Each period has one point, which moves about within it. On an even grid, the few samples of one

@@ -1,5 +1,6 @@
 #include "signal/clock/weights.h"
 
+#include "format/hash.h"
 #include "signal/clock/governor.h"
 #include "signal/clock/pacing.h"
 #include "signal/state/notes.h"
@@ -62,7 +63,7 @@ void weights_reset(struct thread *thread)
     const struct weight seen = read_ticked_clocks(tid);
     const uint64_t exact = sys_time(thread_clock(tid, CPU_CLOCK_EXACT));
     /* A random start gives a thread that ends before a long interval its chance of a sample. */
-    const uint64_t dice = (sys_time(CLOCK_MONOTONIC) + (uint64_t)tid) * 0x9e3779b97f4a7c15 >> 16;
+    const uint64_t dice = (sys_time(CLOCK_MONOTONIC) + (uint64_t)tid) * GOLDEN_RATIO >> 16;
     const int64_t phase = (int64_t)dice % unit_ns();
 
     *weights_of(thread) = (struct weights){

@@ -28,8 +28,8 @@ static HOT_DATA atomic_bool has_runtime;
 static HOT_DATA atomic_uint modules_examined;
 static struct lock examining;
 
-__attribute__((visibility("default"))) const struct method_table *
-sampler_attach_runtime(int version, const struct runtime *runtime)
+EXPORTED const struct method_table *sampler_attach_runtime(int version,
+                                                           const struct runtime *runtime)
 {
     static const struct method_table table = {methods_frame, methods_cache_get, methods_cache_put};
 

@@ -61,9 +61,8 @@ static struct address_range line_table_of(struct reader *reader, const struct co
 }
 
 /* Not inlined, so that its large frame is touched only when the cache misses. */
-static __attribute__((noinline)) uint64_t make_frame(struct reader *reader, const struct code *code,
-                                                     struct address_range lines,
-                                                     uint64_t instruction)
+static NOT_INLINED uint64_t make_frame(struct reader *reader, const struct code *code,
+                                       struct address_range lines, uint64_t instruction)
 {
     char name_room[METHOD_NAME_BYTES], file_room[METHOD_FILE_BYTES];
     struct sink name = sink_over(name_room, sizeof name_room);

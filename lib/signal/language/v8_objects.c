@@ -157,8 +157,8 @@ static struct declaration declaration_in(struct reader *reader, uintptr_t scope)
 }
 
 /* Not inlined, so that its large frame is touched only when the cache misses. */
-static __attribute__((noinline)) uint64_t make_frame(struct reader *reader, uintptr_t script,
-                                                     struct declaration function, int64_t line)
+static NOT_INLINED uint64_t make_frame(struct reader *reader, uintptr_t script,
+                                       struct declaration function, int64_t line)
 {
     char name_room[METHOD_NAME_BYTES], file_room[METHOD_FILE_BYTES];
     struct sink name = TEXT_IN(name_room), url = TEXT_IN(file_room);

@@ -12,8 +12,8 @@
 
 /* The signal is sent again and arrives as this handler returns, so that a core dump shows the
  * program where it was. */
-static __attribute__((noinline)) void die(int number, const siginfo_t *info, ucontext_t *context,
-                                          enum entry entry)
+static NOT_INLINED void die(int number, const siginfo_t *info, ucontext_t *context,
+                            enum entry entry)
 {
     sys_block_signals();
     ending_announce_death(number);
@@ -71,10 +71,8 @@ static uint64_t mask_for_handler(int number, struct program_action action,
     return mask & ~SIGNAL_BIT(SIGPROF);
 }
 
-static __attribute__((noinline)) void enter_from_own_stack(int number, siginfo_t *info,
-                                                           ucontext_t *context,
-                                                           struct program_action action,
-                                                           uint64_t mask)
+static NOT_INLINED void enter_from_own_stack(int number, siginfo_t *info, ucontext_t *context,
+                                             struct program_action action, uint64_t mask)
 {
     const uintptr_t old_end = range_of(context->uc_stack).high;
     const uintptr_t end = rightful_frame_end(current_thread, action, context);

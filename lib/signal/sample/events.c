@@ -52,7 +52,7 @@ static void do_job_as_guest(struct request *request)
 }
 
 /* The registers are this function's, so it must not be left before the job is done. */
-static __attribute__((noinline)) void run(struct request *request)
+static NOT_INLINED void run(struct request *request)
 {
     if (session->state == SESSION_OFF || is_in_job ||
         (current_thread && !thread_has_room_for_job(current_thread)))
@@ -114,7 +114,7 @@ static void end_at_method(struct trace *trace)
 }
 
 /* Not inlined, so that its large frame is gone by the time of the drain. */
-static __attribute__((noinline)) void capture(struct request *request)
+static NOT_INLINED void capture(struct request *request)
 {
     ucontext_t context = {0};
     struct sample sample;

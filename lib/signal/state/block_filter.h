@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "format/hash.h"
+
 enum { BLOCK_BUCKET_BITS = 16, BLOCK_BUCKETS = 1 << BLOCK_BUCKET_BITS };
 
 /* A bit for each bucket that has a block. */
@@ -15,7 +17,7 @@ struct block_filter {
 
 static inline uint64_t block_bucket(uintptr_t address)
 {
-    return address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BLOCK_BUCKET_BITS);
+    return address * GOLDEN_RATIO >> (64 - BLOCK_BUCKET_BITS);
 }
 
 static inline bool block_filter_has(const struct block_filter *filter, uintptr_t address)

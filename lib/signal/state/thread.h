@@ -6,7 +6,8 @@
 #include "signal/base/lock.h"
 #include "signal/base/memory.h"
 
-enum { THREAD_NAME_BYTES = 64 };
+/* The kernel keeps only the start of a name. A runtime may know the rest. */
+enum { THREAD_NAME_BYTES = 64, KERNEL_NAME_LENGTH = 15 };
 
 struct thread {
     struct thread *next; /* among all that were ever made; they are reused, never freed */

@@ -7,13 +7,12 @@
 #include "attach/java/thread_records.h"
 #include "attach/stacks/live_memory.h"
 #include "base/proc.h"
+#include "format/sink.h"
 #include "settings/duration.h"
 #include "signal/unwind/modules/exports.h"
 
 /* A JVM that is starting has yet to make its interpreter, and to load the classes that we read. */
 #define RETRY_NS (10 * NS_PER_MS)
-
-enum { KERNEL_NAME_LENGTH = 15 };
 
 struct jvm_reader {
     struct hotspot vm;
@@ -77,18 +76,13 @@ static bool open_reader(struct jvm_reader *reader, const struct code_region *lib
     return true;
 }
 
-static bool is_called(struct bytes name, const char *text)
-{
-    return name.size == strlen(text) && memcmp(name.data, text, name.size) == 0;
-}
-
 static void learn_class(void *context, uintptr_t class, struct bytes name)
 {
     struct jvm_reader *reader = context;
 
-    if (is_called(name, "java/lang/String"))
+    if (bytes_spell(name, "java/lang/String"))
         java_heap_learn_strings(&reader->heap, class);
-    if (is_called(name, "java/lang/Thread"))
+    if (bytes_spell(name, "java/lang/Thread"))
         reader->threads.name_field = java_field(&reader->heap, class, "name");
     method_names_learn_class(&reader->names, class, name);
 }

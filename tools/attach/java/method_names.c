@@ -35,8 +35,7 @@ void method_names_learn_class(struct method_names *names, uintptr_t class, struc
     };
 
     for (size_t i = 0; i < LENGTH(way); i++) {
-        if (!names->to_url[way[i].step] && name.size == strlen(way[i].class) &&
-            memcmp(name.data, way[i].class, name.size) == 0)
+        if (!names->to_url[way[i].step] && bytes_spell(name, way[i].class))
             names->to_url[way[i].step] = java_field(names->heap, class, way[i].field);
     }
 }

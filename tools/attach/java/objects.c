@@ -123,7 +123,7 @@ uintptr_t java_field(const struct java_heap *heap, uintptr_t class, const char *
                 ? hotspot_word(heap->at.builtin_symbols + field.name_index * sizeof(uintptr_t))
                 : metadata_pool_entry(heap->metadata, pool, field.name_index);
         const struct bytes its_name = metadata_symbol(heap->metadata, symbol, room);
-        if (its_name.size == strlen(name) && memcmp(its_name.data, name, its_name.size) == 0)
+        if (bytes_spell(its_name, name))
             return field.offset;
     }
     return 0;

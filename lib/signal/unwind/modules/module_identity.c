@@ -115,8 +115,7 @@ static void take_checksum(void *argument)
 }
 
 /* Not inlined, since few binaries need its large frame. */
-static __attribute__((noinline)) void identify_by_contents(struct module_file *file,
-                                                           bool is_deleted)
+static NOT_INLINED void identify_by_contents(struct module_file *file, bool is_deleted)
 {
     struct checksum_job job = {file, {.pread = read_at}};
     struct stat status = {0};
@@ -146,8 +145,7 @@ uint32_t module_known_id(const struct module *module, const char *name)
 }
 
 /* Not inlined, so that its large frame is touched only by the thread that meets a module first. */
-__attribute__((noinline)) uint32_t module_new_id(const struct module *module, const char *name,
-                                                 bool is_plugin)
+NOT_INLINED uint32_t module_new_id(const struct module *module, const char *name, bool is_plugin)
 {
     const struct bytes build_id = module_build_id(module);
     struct module_file file = {.bias = module->bias, .build_id_size = build_id.size};

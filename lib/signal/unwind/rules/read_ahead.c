@@ -1,5 +1,6 @@
 #include "signal/unwind/rules/read_ahead.h"
 
+#include "format/hash.h"
 #include "signal/unwind/rules/symbolic.h"
 
 enum {
@@ -82,7 +83,7 @@ static void apply(struct path *path, struct effect effect)
 
 static bool takes_branch(struct search *search, uintptr_t address)
 {
-    const unsigned bit = (unsigned)(address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BRANCH_BITS));
+    const unsigned bit = (unsigned)(address * GOLDEN_RATIO >> (64 - BRANCH_BITS));
     const uint8_t mask = (uint8_t)(1u << bit % 8);
 
     return !((search->is_taken[bit / 8] ^= mask) & mask);

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "format/hash.h"
 #include "signal/unwind/rules/rule.h"
 
 enum { RULE_CACHE_WAYS = 4 };
@@ -19,7 +20,7 @@ struct rule_cache_entry {
 typedef struct rule_cache_entry rule_cache_set[RULE_CACHE_WAYS];
 
 /* The sets' address, plus the logarithm of their number: one word, so that both change at once. */
-extern const char *_Atomic rule_cache_table __attribute__((visibility("hidden")));
+extern const char *_Atomic rule_cache_table NOT_EXPORTED;
 
 /* The table as it was at one moment. It stays readable until this thread's next miss. */
 struct rule_cache_view {
@@ -43,7 +44,7 @@ static inline struct rule_cache_view rule_cache_view(void)
 /* 22 bits. Each frame of a walk waits for this and the next, so they take few steps. */
 static inline size_t rule_cache_hash(uint64_t frame)
 {
-    return frame * UINT64_C(0x9e3779b97f4a7c15) >> 42;
+    return frame * GOLDEN_RATIO >> 42;
 }
 
 static inline struct rule_cache_entry *rule_cache_set_of(struct rule_cache_view view, size_t hash)

@@ -117,9 +117,9 @@ static bool find_cached(uint64_t key, bool interrupted, struct rule *rule)
     return rule_cache_find(cache, key, rule);
 }
 
-static HOT_ON_MISS __attribute__((noinline)) bool find_and_cache(const struct module *module,
-                                                                 uintptr_t pc, bool interrupted,
-                                                                 uint64_t key, struct rule *rule)
+static HOT_ON_MISS NOT_INLINED bool find_and_cache(const struct module *module, uintptr_t pc,
+                                                   bool interrupted, uint64_t key,
+                                                   struct rule *rule)
 {
     struct address_range row = {0, 0};
 

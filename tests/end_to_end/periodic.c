@@ -62,6 +62,18 @@ START_TEST(the_hrtimer_follows_the_interval)
     ck_assert_double_eq_tol(samples_a_second(report_of("")), 4000, 400);
 }
 
+/* The timer is off during a call, whose time the CPU clock gives. */
+START_TEST(long_system_calls_get_their_true_share)
+{
+    NEEDS_HRTIMER();
+    const char *truth =
+        shell_output("%s $STAGE/workloads/kernel_mix 3 16", preloaded(AS_USER | NO_PERF));
+    const json_t *report = report_of("");
+
+    ck_assert_str_eq(text_at(report, "clock"), "hrtimer");
+    ck_assert_double_le(largest_error(truth, report), TOLERANCE);
+}
+
 /* Workers of xz and of many thread pools block every signal. */
 START_TEST(threads_that_block_sigsys_get_the_hrtimer)
 {
@@ -119,6 +131,7 @@ Suite *make_suite(void)
 
     tcase_add_loop_test(tests, each_stage_gets_its_true_share, 0, COUNT(trials));
     tcase_add_test(tests, the_hrtimer_follows_the_interval);
+    tcase_add_test(tests, long_system_calls_get_their_true_share);
     tcase_add_test(tests, threads_that_block_sigsys_get_the_hrtimer);
     tcase_add_test(tests, a_thread_that_sleeps_is_not_woken);
     tcase_add_loop_test(tests, a_thread_left_on_the_tick_has_no_narrow_margin, 0, COUNT(on_tick));

@@ -1,5 +1,7 @@
 #include "signal/clock/hrtimer.h"
 
+#include <sys/param.h>
+
 #include "format/hash.h"
 #include "signal/base/fork.h"
 #include "signal/clock/thread_timer.h"
@@ -197,8 +199,8 @@ HOT bool hrtimer_leave_call(void)
         const uint64_t now = vdso_time(CLOCK_MONOTONIC), before_call = began_at - own.seen_at;
         const uint64_t ran = now - began_at < BRIEF_CALL_NS ? before_call + (now - began_at)
                                                             : look_at_cpu_clock(now);
-        if (ran > before_call && ran - before_call <= now - began_at)
-            own.kernel_ns += ran - before_call;
+        if (ran > before_call)
+            own.kernel_ns += MIN(ran - before_call, now - began_at);
     }
     return own.kernel_ns >= period_ns();
 }

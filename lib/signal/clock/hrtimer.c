@@ -1,6 +1,7 @@
 #include "signal/clock/hrtimer.h"
 
 #include <sys/param.h>
+#include <sys/resource.h>
 
 #include "format/hash.h"
 #include "signal/base/fork.h"
@@ -15,6 +16,9 @@
 
 /* A call that returns sooner has not slept, which saves reading the CPU clock. */
 #define BRIEF_CALL_NS (20 * NS_PER_US)
+
+/* For so long, elapsed time may stand in for the CPU clock, which leaves out stolen time. */
+#define LONGEST_ESTIMATE_NS (8 * NS_PER_MS)
 
 #define HELD_UP_NS (200 * NS_PER_MS)
 
@@ -32,6 +36,7 @@ static SIGNAL_SAFE_TLS struct schedule {
     uint64_t not_before;
     uint64_t due_at; /* 0 unless it is armed */
     uint64_t seen_at, cpu_seen;
+    long switches_seen;
     _Atomic uint64_t call_began_at; /* 0 outside a call */
     _Atomic uint64_t kernel_ns;     /* in calls, and in no sample yet */
 } own;
@@ -126,6 +131,17 @@ static HOT uint64_t look_at_cpu_clock(uint64_t now)
     return own.cpu_seen - before;
 }
 
+/* Since this was last asked. */
+static HOT bool has_kept_processor(void)
+{
+    const long before = own.switches_seen;
+    struct rusage usage = {0};
+    const bool is_known = sys(getrusage, RUSAGE_THREAD, &usage) == 0;
+
+    own.switches_seen = usage.ru_nvcsw + usage.ru_nivcsw;
+    return is_known && own.switches_seen == before;
+}
+
 void hrtimer_turn_on(bool after_tick)
 {
     look_at_cpu_clock(vdso_time(CLOCK_MONOTONIC));
@@ -187,6 +203,8 @@ void hrtimer_enter_call(struct thread *thread)
 
     if (own.due_at != 0 && now >= own.due_at) /* it fired during the trap */
         own.kernel_ns += period_ns();
+    if (now - own.seen_at > period_ns())
+        look_at_cpu_clock(now);
     own.call_began_at = now;
     hrtimer_disarm(thread);
 }
@@ -216,7 +234,8 @@ static HOT bool sent(const siginfo_t *info)
 }
 
 /* A signal is late if the thread was preempted, which is no sample, or was busy in the kernel,
- * which may be many. */
+ * which may be many. The CPU clock tells which, but reading it makes the scheduler end a spent time
+ * slice before the tick would. That would double the context switches on a crowded processor. */
 static HOT uint64_t take_points_passed(void)
 {
     const uint64_t now = vdso_time(CLOCK_MONOTONIC), due_at = own.due_at;
@@ -225,8 +244,11 @@ static HOT uint64_t take_points_passed(void)
         return 0;
     own.due_at = 0;
 
+    const bool is_prompt = now - due_at < PROMPT_NS, was_running = has_kept_processor();
+    if (is_prompt && was_running && now - own.seen_at < LONGEST_ESTIMATE_NS)
+        return 1;
     const uint64_t until_due = due_at - own.seen_at, ran = look_at_cpu_clock(now);
-    return ran >= until_due ? 1 + (ran - until_due) / period_ns() : now - due_at < PROMPT_NS;
+    return ran >= until_due ? 1 + (ran - until_due) / period_ns() : is_prompt || was_running;
 }
 
 static HOT bool came_in_kernel(const ucontext_t *context)

@@ -1,5 +1,7 @@
 /* The arithmetic that every figure rests on: the weights, the governor, the hrtimer's points, the
  * guard's budget and the wall clock's account. A made-up kernel keeps the time. */
+#include <sys/resource.h>
+
 #include "signal/clock/governor.h"
 #include "signal/clock/hrtimer.h"
 #include "signal/clock/pacing.h"
@@ -16,6 +18,7 @@ static struct {
     uint64_t now, cpu;
     uint64_t ticked_user, ticked_kernel;
     uint64_t timer_due_at;
+    long preemptions, cpu_readings;
 } kernel = {.now = 1000 * NS_PER_S};
 
 static struct thread *thread;
@@ -27,6 +30,7 @@ static int read_clock(clockid_t clock, struct timespec *time)
                                   [CPU_CLOCK_TICKED_USER] = kernel.ticked_user,
                                   [CPU_CLOCK_EXACT] = kernel.cpu};
 
+    kernel.cpu_readings += clock == CLOCK_THREAD_CPUTIME_ID;
     *time = timespec_of(clock < 0                          ? of_thread[clock & 3]
                         : clock == CLOCK_THREAD_CPUTIME_ID ? kernel.cpu
                                                            : kernel.now);
@@ -45,7 +49,9 @@ long sys_call(long number, long a, long b, long c, long d, long e, long f)
         *(struct timespec *)b = timespec_of(TICK);
     else if (number == SYS_timer_settime)
         kernel.timer_due_at = ns_of(((const struct itimerspec *)c)->it_value);
-    else if (number != SYS_timer_create && number != SYS_getrusage)
+    else if (number == SYS_getrusage)
+        ((struct rusage *)b)->ru_nivcsw = kernel.preemptions;
+    else if (number != SYS_timer_create)
         return arch_syscall(number, a, b, c, d, e, f);
     return 0;
 }
@@ -187,7 +193,43 @@ START_TEST(a_point_that_finds_the_thread_preempted_is_no_sample)
     start_hrtimer();
     hrtimer_arm(thread);
     kernel.now += 10 * MS;
+    kernel.preemptions++;
     ck_assert(!add(hrtimer_clock.weigh(thread, &in_user_code)));
+}
+
+START_TEST(time_that_a_hypervisor_steals_is_one_sample_at_most)
+{
+    start_hrtimer();
+    hrtimer_arm(thread);
+    kernel.now += 100 * MS;
+    add(hrtimer_clock.weigh(thread, &in_user_code));
+    ck_assert_uint_le(total.user_ns, MS);
+}
+
+START_TEST(a_thread_that_keeps_its_processor_seldom_reads_the_cpu_clock)
+{
+    enum { POINTS = 1000 };
+
+    start_hrtimer();
+    for (int i = 0; i < POINTS; i++) {
+        hrtimer_arm(thread);
+        run_for(kernel.timer_due_at + 5 * US - kernel.now);
+        add(hrtimer_clock.weigh(thread, &in_user_code));
+    }
+    ck_assert_int_lt(kernel.cpu_readings, POINTS / 5);
+}
+
+START_TEST(a_call_counts_though_the_cpu_clock_is_read_a_moment_later)
+{
+    start_hrtimer();
+    for (int i = 0; i < 1000; i++) {
+        hrtimer_enter_call(thread);
+        run_for(300 * US);
+        kernel.cpu += 100;
+        if (hrtimer_leave_call())
+            add(hrtimer_clock.weigh(thread, &in_user_code));
+    }
+    assert_near(total.kernel_ns, 300 * MS, 0.01);
 }
 
 START_TEST(a_call_counts_for_its_cpu_time_and_not_for_its_sleep)
@@ -329,6 +371,9 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, the_governor_holds_costly_samples_to_an_eighth, 0, COUNT(walks));
     tcase_add_loop_test(tests, the_hrtimers_points_cover_a_round_cycle_evenly, 0, COUNT(cycles));
     tcase_add_test(tests, a_point_that_finds_the_thread_preempted_is_no_sample);
+    tcase_add_test(tests, time_that_a_hypervisor_steals_is_one_sample_at_most);
+    tcase_add_test(tests, a_thread_that_keeps_its_processor_seldom_reads_the_cpu_clock);
+    tcase_add_test(tests, a_call_counts_though_the_cpu_clock_is_read_a_moment_later);
     tcase_add_test(tests, a_call_counts_for_its_cpu_time_and_not_for_its_sleep);
     tcase_add_loop_test(tests, wakes_at_a_few_points_between_ticks_are_in_step, 0, COUNT(wakes));
     tcase_add_loop_test(tests, the_budget_guards_a_quiet_thread_and_costs_a_busy_one_little, 0,

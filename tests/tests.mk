@@ -67,15 +67,16 @@ IN_PARALLEL = $(MAKE) --no-print-directory -j$$(nproc) --output-sync --keep-goin
 test-accuracy-%: build/tests/end_to_end/accuracy all $(TEST_PROGRAMS)
 	@CK_RUN_CASE=$* $<
 
-# A crowded machine hides threads from the scheduler's tick, so accuracy is tested after the rest.
+# A crowded machine hides threads from the scheduler's tick, so these have it to themselves.
+ALONE_TESTS := test-accuracy-long test-accuracy-short test-accuracy-threads test-end_to_end-periodic
+
 .PHONY: test test-long test-wide test-all
 test:
 	@$(IN_PARALLEL) $(TESTS)
 
 test-long:
 	@$(IN_PARALLEL) $(LONG_SUITES:%=test-end_to_end-%)
-	@$(IN_PARALLEL) test-accuracy-long test-accuracy-short
-	@$(IN_PARALLEL) test-accuracy-threads test-end_to_end-periodic
+	@$(MAKE) --no-print-directory -j1 --keep-going $(ALONE_TESTS)
 
 test-wide:
 	@$(IN_PARALLEL) $(WIDE_TESTS)

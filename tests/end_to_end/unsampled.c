@@ -105,7 +105,11 @@ START_TEST(the_warning_starts_above_five_percent)
 }
 
 #define STATIC_CHILDREN "for i in 1 2 3 4 5 6; do $STAGE/parts/static_program; done"
-#define WORK "$STAGE/workloads/kernel_mix 0.4"
+
+/* In long steps: on a crowded machine, a thread that keeps reading its CPU clock slips between the
+ * ticks, and that time really is unsampled. */
+#define WORK_FOR(seconds) "$STAGE/workloads/kernel_mix " #seconds " 16"
+#define WORK WORK_FOR(0.4)
 
 static const struct {
     const char *script, *program;
@@ -115,7 +119,7 @@ static const struct {
     {STATIC_CHILDREN "; " WORK "; true", "static_program", AS_USER | NO_PERF},
     {"env -i " WORK "; " WORK "; true", "kernel_mix", 0},
     {"env -u LD_PRELOAD sh -c \"" WORK "; LD_PRELOAD=$LIBRARY " WORK "; true\"; true", "sh", 0},
-    {"perl -e \"%ENV = (); system qw($STAGE/workloads/kernel_mix 0.4)\"", "kernel_mix", 0},
+    {"perl -e \"%ENV = (); system qw(" WORK ")\"", "kernel_mix", 0},
     {"make -s -f <(echo \"all:; $STAGE/parts/static_program\" | sed \"s/;/:;/; p; p; p\"); true",
      "static_program", 0},
 };
@@ -150,15 +154,13 @@ START_TEST(sampled_children_give_no_warning)
 
 START_TEST(time_with_sampling_off_is_not_missed)
 {
-    shell_output("%s SAMPLER_START=300ms sh -c '$STAGE/workloads/kernel_mix 0.8; true'",
-                 preloaded(0));
+    shell_output("%s SAMPLER_START=300ms sh -c '" WORK_FOR(0.8) "; true'", preloaded(0));
     ck_assert_double_lt(unsampled_seconds(""), 0.04);
 }
 
 START_TEST(a_rotated_file_misses_nothing_of_a_child_that_began_earlier)
 {
-    shell_output(
-        "sampler record -o test.prof --rotate 1s -- sh -c '$STAGE/workloads/kernel_mix 1.3; true'");
+    shell_output("sampler record -o test.prof --rotate 1s -- sh -c '" WORK_FOR(1.3) "; true'");
     ck_assert_str_eq(
         shell_output(
             "for p in . *.prof; do sampler report $p 2>&1; done | grep -c 'child pro' || true"),

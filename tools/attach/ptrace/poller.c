@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "attach/discover.h"
+#include "attach/ptrace/sample_weight.h"
 #include "base/proc.h"
 #include "settings/duration.h"
 
@@ -16,7 +17,8 @@ struct polled_thread {
     uint32_t tid, pid;
     int schedule_file;        /* -1 once it has ended */
     struct schedule schedule; /* at the last look */
-    uint64_t sampled_cpu_ns, sampled_ready_ns;
+    struct weigher weigher;
+    uint64_t sampled_ready_ns;
     uint64_t looked_ns, sampled_ns; /* on the monotonic clock */
     bool is_blocked, is_pausing, was_mostly_blocked;
     char name[THREAD_NAME_BYTES];
@@ -92,8 +94,7 @@ static void add_running(struct process_tree *tree, struct polled_thread *thread,
         thread->sampled_ready_ns = due_ns ? now.ready_ns : thread->sampled_ready_ns;
         thread->sampled_ns = now_ns;
     } else if (!is_waking) {
-        add_sample(tree, thread, stack, now.cpu_ns - thread->sampled_cpu_ns, flags);
-        thread->sampled_cpu_ns = now.cpu_ns;
+        add_sample(tree, thread, stack, sample_weight(&thread->weigher, now, now_ns), flags);
     }
 }
 
@@ -160,7 +161,7 @@ static void end_thread(struct process_tree *tree, struct polled_thread *thread)
 static bool has_hardly_run(const struct process_tree *tree, const struct polled_thread *thread)
 {
     return !is_wall(tree) && tree->context.interval_ns >= 10 * NS_PER_MS &&
-           thread->schedule.cpu_ns - thread->sampled_cpu_ns < tree->context.interval_ns / 2;
+           thread->schedule.cpu_ns - thread->weigher.sampled.cpu_ns < tree->context.interval_ns / 2;
 }
 
 /* LeakSanitizer and crash reporters clone a helper that traces the process, and a thread has one
@@ -234,10 +235,9 @@ static void add_threads(struct poller *poller, uint32_t pid, size_t sorted, bool
             continue;
         struct polled_thread thread = {*tid, pid, schedule_open(pid, *tid), .looked_ns = now_ns,
                                        .sampled_ns = now_ns};
-        if (is_old && schedule_read(thread.schedule_file, &thread.schedule)) {
-            thread.sampled_cpu_ns = thread.schedule.cpu_ns;
+        if (is_old && schedule_read(thread.schedule_file, &thread.schedule))
             thread.sampled_ready_ns = thread.schedule.ready_ns;
-        }
+        thread.weigher = (struct weigher){thread.schedule, .sampled_ns = now_ns};
         if (thread.schedule_file >= 0)
             array_push(&poller->threads, thread);
     }

@@ -1,7 +1,7 @@
 # `make bench`: sampler beside its peers. `make bench-NAME` runs one tests/bench/NAME.sh. Nothing
 # here passes or fails; docs/performance.md explains the methods.
 
-BENCHES := capture handler slowdown peers startup footprint accuracy periodic clocks first_report import functions reader gate verdicts outside pausing python page locks heap
+BENCHES := capture handler slowdown peers startup footprint accuracy periodic clocks first_report import functions reader gate verdicts outside pausing python runtimes page locks heap
 BENCH_TOOLS := $(addprefix build/tests/bench/,capture cpu_time synthesize floor.so empty.so)
 
 build/tests/bench/capture: tests/bench/capture.c build/obj/library/parts.a

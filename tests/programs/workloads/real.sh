@@ -42,6 +42,13 @@ trees) # does little but allocate; heaptrack cannot take a line break in this
 perl)
     exec "$@" perl -e 'my %h; $h{$_ % 50021} .= sprintf "%x", $_ for 1 .. 4e6; print length $h{7}'
     ;;
+node_start) # loads code that has a cache
+    exec "$@" node --no-warnings -e 'require("module").builtinModules.forEach((name) => require(name))'
+    ;;
+node_compiles)
+    exec "$@" node -e 'for (let i = 0; i < 6e4; i++) new Function("a", "return a + " + i)(i)'
+    ;;
+javac) exec "$@" javac -d "classes$$" "$(dirname "$0")"/../java/{Scenes,Locks,Chain}.java ;;
 dd) exec "$@" dd if=/dev/urandom of=/dev/null bs=4k count=100000 status=none ;;
 xz) exec "$@" xz -T2 -1 -c input ;;
 zstd) exec "$@" zstd -T2 -12 -c input ;;

@@ -18,7 +18,7 @@ static struct {
     uint64_t now, cpu;
     uint64_t ticked_user, ticked_kernel;
     uint64_t timer_due_at;
-    long preemptions, cpu_readings;
+    long sleeps, preemptions, cpu_readings;
 } kernel = {.now = 1000 * NS_PER_S};
 
 static struct thread *thread;
@@ -50,7 +50,8 @@ long sys_call(long number, long a, long b, long c, long d, long e, long f)
     else if (number == SYS_timer_settime)
         kernel.timer_due_at = ns_of(((const struct itimerspec *)c)->it_value);
     else if (number == SYS_getrusage)
-        ((struct rusage *)b)->ru_nivcsw = kernel.preemptions;
+        *(struct rusage *)b =
+            (struct rusage){.ru_nvcsw = kernel.sleeps, .ru_nivcsw = kernel.preemptions};
     else if (number != SYS_timer_create)
         return arch_syscall(number, a, b, c, d, e, f);
     return 0;
@@ -349,6 +350,80 @@ START_TEST(a_busy_thread_that_gets_half_a_processor_is_runnable_for_the_rest)
     assert_near(runnable_ns, 500 * MS, 0.02);
 }
 
+static void take_cpu_sample(void)
+{
+    static struct sample sample;
+
+    wall_queue_delays(thread, &sample);
+}
+
+/* Only one look in four finds it in its wait, though it sleeps for three quarters of the time. */
+START_TEST(waits_too_brief_to_be_seen_go_to_those_that_are)
+{
+    start_wall_clock();
+    for (int i = 1; i <= 2000; i++) {
+        run_for(MS / 4);
+        kernel.now += 3 * MS / 4;
+        kernel.sleeps += 10;
+        look(i % 4 == 0 ? FIRST_WAIT : NO_STACK);
+        if (i % 4 == 3)
+            take_cpu_sample();
+    }
+    wall_clock.stop(thread);
+    assert_near(waited_ns[FIRST_WAIT], 1500 * MS, 0.01);
+    ck_assert_uint_eq(runnable_ns, 0);
+}
+
+START_TEST(a_preemption_stays_with_the_code_of_a_thread_that_also_sleeps)
+{
+    start_wall_clock();
+    for (int i = 0; i < 500; i++) {
+        wait_in(FIRST_WAIT, 2);
+        kernel.sleeps++;
+        run_for(MS);
+        look(NO_STACK);
+        kernel.now += TICK;
+        kernel.preemptions++;
+        look(NO_STACK);
+        take_cpu_sample();
+    }
+    wall_clock.stop(thread);
+    ck_assert_uint_eq(waited_ns[FIRST_WAIT], 1000 * MS);
+    assert_near(runnable_ns, 500 * TICK, 0.01);
+}
+
+START_TEST(a_cpu_quotas_long_delay_is_not_taken_for_sleeps)
+{
+    start_wall_clock();
+    for (int i = 0; i < 100; i++) {
+        wait_in(FIRST_WAIT, 10);
+        kernel.sleeps++;
+        run_for(MS);
+        look(NO_STACK);
+        kernel.now += 90 * MS;
+        kernel.preemptions++;
+        look(NO_STACK);
+        take_cpu_sample();
+    }
+    wall_clock.stop(thread);
+    assert_near(runnable_ns, 9000 * MS, 0.02);
+}
+
+START_TEST(sleeps_that_no_look_ever_sees_are_not_lost)
+{
+    start_wall_clock();
+    for (int i = 0; i < 1000; i++) {
+        run_for(MS / 2);
+        kernel.now += MS / 2;
+        kernel.sleeps += 50;
+        look(NO_STACK);
+        take_cpu_sample();
+    }
+    wall_clock.stop(thread);
+    assert_near(runnable_ns + waited_ns[NO_STACK], 500 * MS, 0.02);
+    ck_assert_uint_lt(waited_ns[NO_STACK], 50 * MS);
+}
+
 START_TEST(a_stop_is_taken_out_of_the_wait)
 {
     start_wall_clock();
@@ -380,6 +455,10 @@ Suite *make_suite(void)
                         COUNT(callers));
     tcase_add_test(tests, each_wait_gets_its_time_and_the_cpu_gets_none_of_it);
     tcase_add_test(tests, a_busy_thread_that_gets_half_a_processor_is_runnable_for_the_rest);
+    tcase_add_test(tests, waits_too_brief_to_be_seen_go_to_those_that_are);
+    tcase_add_test(tests, a_preemption_stays_with_the_code_of_a_thread_that_also_sleeps);
+    tcase_add_test(tests, a_cpu_quotas_long_delay_is_not_taken_for_sleeps);
+    tcase_add_test(tests, sleeps_that_no_look_ever_sees_are_not_lost);
     tcase_add_test(tests, a_stop_is_taken_out_of_the_wait);
     return suite;
 }

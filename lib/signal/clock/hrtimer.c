@@ -1,10 +1,10 @@
 #include "signal/clock/hrtimer.h"
 
 #include <sys/param.h>
-#include <sys/resource.h>
 
 #include "format/hash.h"
 #include "signal/base/fork.h"
+#include "signal/clock/switches.h"
 #include "signal/clock/thread_timer.h"
 #include "signal/state/session.h"
 
@@ -36,7 +36,7 @@ static SIGNAL_SAFE_TLS struct schedule {
     uint64_t not_before;
     uint64_t due_at; /* 0 unless it is armed */
     uint64_t seen_at, cpu_seen;
-    long switches_seen;
+    struct switches switches_seen;
     _Atomic uint64_t call_began_at; /* 0 outside a call */
     _Atomic uint64_t kernel_ns;     /* in calls, and in no sample yet */
 } own;
@@ -129,17 +129,6 @@ static HOT uint64_t look_at_cpu_clock(uint64_t now)
     own.seen_at = now;
     own.cpu_seen = sys_time(CLOCK_THREAD_CPUTIME_ID);
     return own.cpu_seen - before;
-}
-
-/* Since this was last asked. */
-static HOT bool has_kept_processor(void)
-{
-    const long before = own.switches_seen;
-    struct rusage usage = {0};
-    const bool is_known = sys(getrusage, RUSAGE_THREAD, &usage) == 0;
-
-    own.switches_seen = usage.ru_nvcsw + usage.ru_nivcsw;
-    return is_known && own.switches_seen == before;
 }
 
 void hrtimer_turn_on(bool after_tick)
@@ -244,7 +233,9 @@ static HOT uint64_t take_points_passed(void)
         return 0;
     own.due_at = 0;
 
-    const bool is_prompt = now - due_at < PROMPT_NS, was_running = has_kept_processor();
+    const struct switches switches = switches_since(&own.switches_seen);
+    const bool was_running = switches.sleeps == 0 && switches.preemptions == 0;
+    const bool is_prompt = now - due_at < PROMPT_NS;
     if (is_prompt && was_running && now - own.seen_at < LONGEST_ESTIMATE_NS)
         return 1;
     const uint64_t until_due = due_at - own.seen_at, ran = look_at_cpu_clock(now);

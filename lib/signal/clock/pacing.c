@@ -1,8 +1,7 @@
 #include "signal/clock/pacing.h"
 
-#include <sys/resource.h>
-
 #include "signal/base/vdso.h"
+#include "signal/clock/switches.h"
 #include "signal/state/session.h"
 
 /* Of 32 wakes at random times, 14 or fewer phases come up once in ten million. */
@@ -19,25 +18,9 @@ static SIGNAL_SAFE_TLS struct {
     uint64_t phases; /* a bit for each part of the tick's period that has had a wake */
     int wakes;
     int score;
-    long preemptions, sleeps;
+    struct switches at_wait, at_reading;
     bool wakes_in_step;
 } pacing;
-
-static struct rusage usage_of_thread(void)
-{
-    struct rusage usage = {0};
-
-    sys(getrusage, RUSAGE_THREAD, &usage);
-    return usage;
-}
-
-static bool has_changed(long *seen, long count)
-{
-    const long before = *seen;
-
-    *seen = count;
-    return count != before;
-}
 
 static void note_wake(uint64_t now)
 {
@@ -59,7 +42,7 @@ HOT void pacing_note_wait(uint64_t now)
     const uint64_t gap = now - pacing.last_wait_at;
 
     pacing.last_wait_at = now;
-    if (gap >= LEAST_GAP_NS && !has_changed(&pacing.preemptions, usage_of_thread().ru_nivcsw))
+    if (gap >= LEAST_GAP_NS && switches_since(&pacing.at_wait).preemptions == 0)
         note_wake(now);
 }
 
@@ -67,7 +50,7 @@ HOT void pacing_note_wait(uint64_t now)
  * thread that sleeps is judged by when it wakes. */
 static int score_after_reading(const ucontext_t *context)
 {
-    if (has_changed(&pacing.sleeps, usage_of_thread().ru_nvcsw))
+    if (switches_since(&pacing.at_reading).sleeps != 0)
         return SCORE_OF_READING;
     return pacing.score + (arch_returns_from_call(context) ? -SCORE_OF_READING : SCORE_OF_READING);
 }

@@ -130,22 +130,47 @@ void wall_tell_stack(struct thread *thread, uint64_t fingerprint, const struct t
     watch->is_told = true;
 }
 
+static uint64_t ready_since_seen(const struct watch *watch, const struct snapshot *snapshot)
+{
+    return snapshot->ready_ns - MIN(snapshot->ready_ns, watch->ready_seen);
+}
+
 /* From outside, a thread that has been woken looks blocked until it gets a processor. The kernel
  * then says how long that took, which is taken out of the time since the last look, or the wait. */
 static void set_aside_slow_waking(struct thread *thread, const struct snapshot *snapshot)
 {
     struct watch *const watch = watch_of(thread);
     const uint64_t elapsed = snapshot->time - watch->seen_at, ran = snapshot->cpu - watch->cpu_seen;
-    const uint64_t ready = snapshot->ready_ns - MIN(snapshot->ready_ns, watch->ready_seen);
+    const uint64_t ready = ready_since_seen(watch, snapshot);
     const uint64_t since_look = MIN(ready, elapsed - MIN(elapsed, ran));
     const uint64_t before_look = MIN(ready - since_look, watch->waited_ns);
 
     watch->seen_at += since_look;
     watch->waited_ns -= before_look;
+    watch->ready_seen += since_look + before_look;
     watch->slow_to_wake_ns += since_look + before_look;
     if (watch->slow_to_wake_ns >= session->interval_ns)
         watch->slow_to_wake_ns =
             queue_as(wait_of(thread), SAMPLE_RUNNABLE, watch->slow_to_wake_ns, 0);
+}
+
+/* Looks may find a thread blocked too often, as when the observer shares its processor, or too
+ * seldom: a brief wait ends before its stack is read, and a woken thread has none to show. The
+ * next wait that is seen makes up for either. */
+static uint64_t steered(struct watch *watch, uint64_t wait_ns, const struct snapshot *snapshot)
+{
+    const int64_t queued = watch->queued_ns += (int64_t)atomic_exchange(&watch->missed_ns, 0);
+
+    if (queued < -chance_ns()) {
+        const uint64_t excess = MIN((uint64_t)(-chance_ns() - queued), wait_ns);
+        watch->queued_ns += (int64_t)excess;
+        return wait_ns - excess;
+    }
+    const uint64_t missed = (uint64_t)MAX(queued - chance_ns(), 0);
+    const uint64_t ready = MIN(missed, ready_since_seen(watch, snapshot));
+    watch->queued_ns -= (int64_t)missed;
+    watch->slow_to_wake_ns += ready;
+    return wait_ns + missed - ready;
 }
 
 /* The last interval goes to what the thread is doing now, as in any sampling. If the look came
@@ -170,14 +195,10 @@ void wall_note_change(struct thread *thread, const struct snapshot *snapshot)
 
     uint64_t to_new_wait = snapshot->trace ? rest - MIN(late, ran) : 0;
     watch->queued_ns += (int64_t)(rest - to_new_wait - ran);
-    const int64_t queued = watch->queued_ns;
-    if (queued < -chance_ns()) { /* the observer gets to look mostly when the thread is blocked */
-        const uint64_t excess = MIN((uint64_t)(-chance_ns() - queued), to_new_wait);
-        to_new_wait -= excess;
-        watch->queued_ns += (int64_t)excess;
-    }
-    if (snapshot->trace)
+    if (snapshot->trace) {
+        to_new_wait = steered(watch, to_new_wait, snapshot);
         begin_wait(thread, snapshot);
+    }
     watch->is_blocked = snapshot->trace != NULL;
     watch->waited_ns = to_new_wait;
     watch->seen_at = watch->ran_at = snapshot->time;
@@ -201,6 +222,29 @@ void wall_note_stop(struct thread *thread, uint64_t ns, uint64_t now)
     lock_release(&thread->inspection);
 }
 
+/* What lies beyond chance, once it is worth a sample. */
+static uint64_t take_delay(struct watch *watch)
+{
+    const int64_t excess = watch->queued_ns - chance_ns();
+
+    if (excess < (int64_t)session->interval_ns)
+        return 0;
+    watch->queued_ns -= excess;
+    return (uint64_t)excess;
+}
+
+/* The part of a delay to keep for the next wait, unless waits are so brief that none is seen. A
+ * preemption costs about a tick, and a sleep that no look saw was shorter than an interval. */
+static uint64_t slept_part(struct watch *watch, uint64_t delay_ns)
+{
+    const struct switches switches = switches_since(&watch->switches);
+    const uint64_t preempted = MIN(delay_ns, (uint64_t)switches.preemptions * session->tick_ns);
+
+    if (watch->missed_ns > 4 * (uint64_t)chance_ns())
+        return 0;
+    return MIN(delay_ns - preempted, (uint64_t)switches.sleeps * session->interval_ns);
+}
+
 HOT void wall_queue_delays(struct thread *thread, struct sample *sample)
 {
     struct watch *const watch = watch_of(thread);
@@ -210,20 +254,23 @@ HOT void wall_queue_delays(struct thread *thread, struct sample *sample)
     watch->has_woken = true;
     if (watch->stopped_ns > 0)
         queue_as(sample, SAMPLE_STOPPED, atomic_exchange(&watch->stopped_ns, 0), 0);
-    const int64_t excess = watch->queued_ns - chance_ns();
-    if (excess >= (int64_t)session->interval_ns) {
-        watch->queued_ns -= excess;
-        queue_as(sample, SAMPLE_RUNNABLE, (uint64_t)excess, 0);
-    }
+    const uint64_t delay = take_delay(watch), slept = slept_part(watch, delay);
+    watch->missed_ns += slept;
+    queue_as(sample, SAMPLE_RUNNABLE, delay - slept, 0);
 }
 
-/* When no CPU sample will come to lend them its stack. */
+/* When no sample will come to lend them its stack. */
 static void queue_last_delays(struct thread *thread)
 {
-    sample_stamp(wait_of(thread), thread);
-    wait_of(thread)->record.flags = SAMPLE_TRUNCATED;
-    wait_of(thread)->trace.depth = 0;
-    wall_queue_delays(thread, wait_of(thread));
+    struct watch *const watch = watch_of(thread);
+    struct sample *const sample = wait_of(thread);
+
+    sample_stamp(sample, thread);
+    sample->record.flags = SAMPLE_TRUNCATED;
+    sample->trace.depth = 0;
+    queue_as(sample, SAMPLE_STOPPED, atomic_exchange(&watch->stopped_ns, 0), 0);
+    queue_as(sample, SAMPLE_RUNNABLE, take_delay(watch), 0);
+    queue_as(sample, 0, atomic_exchange(&watch->missed_ns, 0), 0);
 }
 
 /* Queues the time that the thread has waited so far. With `last`, the watch ends. */

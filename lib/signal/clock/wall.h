@@ -2,13 +2,14 @@
  *
  * Running threads are sampled by their CPU clocks, as ever. A blocked thread gets no signal, which
  * would cut its wait short: the observer thread (lifecycle/wall/observer.h) looks at it from
- * outside and reports here; only a JVM's threads are asked (sample/stack_request.h). A busy
- * thread's time off the processor is given the stack of its next CPU sample. Signal-safe, with
- * signals blocked. Outside the wall mode these do nothing. */
+ * outside and reports here; only a JVM's threads are asked (sample/stack_request.h). Time off
+ * the processor that no look sees is given the stack of the next CPU sample, or of the next wait if
+ * the thread slept. Signal-safe, with signals blocked. Outside the wall mode these do nothing. */
 #ifndef CLOCK_WALL_H
 #define CLOCK_WALL_H
 
 #include "signal/clock/clock.h"
+#include "signal/clock/switches.h"
 #include "signal/state/sample.h"
 
 extern const struct clock wall_clock;
@@ -31,7 +32,9 @@ struct watch {
     uint64_t slow_to_wake_ns; /* the part of its waits that was spent there, not yet in a sample */
     _Atomic uint64_t stopped_ns; /* while it was busy */
     _Atomic int64_t queued_ns;   /* time for which it looked busy, less the CPU time that it had */
+    _Atomic uint64_t missed_ns;  /* taken from that, for the next wait that is seen */
     atomic_bool has_woken;       /* it has had a signal since it was last looked at */
+    struct switches switches;    /* for the thread itself: at its last CPU sample */
 };
 
 /* What the observer saw: the thread's clock, and its stack if it is blocked, or else NULL. */

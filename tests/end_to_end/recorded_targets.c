@@ -85,7 +85,8 @@ START_TEST(a_target_is_unharmed_by_pauses)
 
     NEEDS_PAUSES;
     const struct outcome run =
-        shell("%1$s sh -c 'echo $$ >pid; until [ -e test.prof ]; do sleep 0.01; done; exec \"$0\"' "
+        shell("IS_PAUSED=1 %1$s sh -c 'echo $$ >pid; until [ -e test.prof ]; do sleep 0.01; done; "
+              "exec \"$0\"' "
               "$STAGE/targets/%2$s & " UNTIL(
                   "[ -s pid ]") "%1$s $STAGE/workloads/no_perf $STAGE/sampler record "
                                 "-o test.prof --interval 1ms -p $(cat pid) || { touch test.prof; "

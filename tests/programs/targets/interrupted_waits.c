@@ -26,13 +26,16 @@ static void refuse_restart(int number, siginfo_t *info, void *context)
 }
 #else
 /* A read that is started again has been wound back to its `syscall` instruction, which has already
- * left its own end in RCX. */
+ * left its own end in RCX. After a pause by ptrace, the kernel winds it back rightly, and a signal
+ * may come just then: to the program, that one came before the call. */
 static void refuse_restart(int number, siginfo_t *info, void *context)
 {
     const greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
+    static int restarts;
 
     (void)number, (void)info;
-    CHECK(saved[REG_RAX] != SYS_read || saved[REG_RCX] != saved[REG_RIP] + 2);
+    restarts += saved[REG_RAX] == SYS_read && saved[REG_RCX] == saved[REG_RIP] + 2;
+    CHECK(restarts == 0 || (restarts <= 5 && getenv("IS_PAUSED")));
 }
 #endif
 

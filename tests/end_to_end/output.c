@@ -175,6 +175,12 @@ START_TEST(a_file_size_limit_cuts_the_profile_and_not_the_program)
     ck_assert_double_gt(number_at(report_of(""), "lost_samples"), 0);
 }
 
+START_TEST(small_chunks_leave_room_to_say_that_the_limit_was_reached)
+{
+    shell("ulimit -f 2; %s SAMPLER_INTERVAL=50ms $STAGE/workloads/lockstep 3 | cat", preloaded(0));
+    assert_contains(shell("sampler report").err, "RLIMIT_FSIZE");
+}
+
 START_TEST(a_closed_pipe_on_stderr_raises_no_sigpipe)
 {
     ck_assert_int_eq(
@@ -224,6 +230,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_wrong_setting_gets_one_line_for_the_whole_run, 0, COUNT(settings));
     tcase_add_loop_test(tests, a_file_that_cannot_be_written_gets_one_line, 0, COUNT(paths));
     tcase_add_test(tests, a_file_size_limit_cuts_the_profile_and_not_the_program);
+    tcase_add_test(tests, small_chunks_leave_room_to_say_that_the_limit_was_reached);
     tcase_add_test(tests, a_closed_pipe_on_stderr_raises_no_sigpipe);
     tcase_add_test(tests, a_terminal_gets_one_closing_line_with_the_whole_count);
     tcase_add_test(tests, the_tool_does_not_profile_itself);

@@ -40,20 +40,6 @@ int descriptor_write(int number, struct bytes bytes)
     return (size_t)written == bytes.size ? 0 : ENOSPC;
 }
 
-/* At a size limit the kernel would write a part. Some room is kept for the news of the loss. */
-int descriptor_append(int number, struct bytes chunk)
-{
-    const uint64_t reserve = chunk.size > 512 ? 1024 : 0;
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    struct stat status = {0};
-
-    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    if (limit.rlim_cur != RLIM_INFINITY && sys(fstat, number, &status) == 0 &&
-        S_ISREG(status.st_mode) && (uint64_t)status.st_size + chunk.size + reserve > limit.rlim_cur)
-        return EFBIG;
-    return descriptor_write(number, chunk);
-}
-
 long descriptor_duplicate_high(long number, long command)
 {
     struct rlimit limit = {0};

@@ -25,9 +25,6 @@ bool descriptor_is_intact(const struct descriptor *descriptor, struct stat *stat
 /* One write that raises neither SIGPIPE nor SIGXFSZ. Returns 0 or an error number. */
 int descriptor_write(int number, struct bytes bytes);
 
-/* The same for a chunk of the profile, which RLIMIT_FSIZE must refuse whole or not at all. */
-int descriptor_append(int number, struct bytes chunk);
-
 /* A copy just past the program's soft limit if the hard one allows, where it takes no number from
  * the program at all; else at the last number within it. `command` is F_DUPFD or F_DUPFD_CLOEXEC.
  * Returns the copy, or minus the error number. */

@@ -16,6 +16,8 @@
  * sandbox, and a change of user that no wrapper sees. */
 enum { FEW_DESCRIPTORS = 256 };
 
+enum { ROOM_FOR_NEWS = 1024 };
+
 static struct output_plan plan;
 static BULKY char path[PATH_MAX + 32];
 static bool numbers_are_scarce;
@@ -145,6 +147,28 @@ bool output_is_out_of_reach(uint64_t period)
     return held_file()->has_own_table && output_open(period) != 0 && held_file_number() < 0;
 }
 
+static bool may_be_news_of_loss(struct bytes chunk)
+{
+    struct chunk_header header;
+
+    return chunk.size <= ROOM_FOR_NEWS / 2 && chunk_read_header(chunk, &header) == CHUNK_COMPLETE &&
+           header.samples == 0;
+}
+
+/* At a size limit the kernel would write a part. Some room is kept for the news of the loss. */
+static int write_whole(int number, struct bytes chunk)
+{
+    const uint64_t needed = chunk.size + (may_be_news_of_loss(chunk) ? 0 : ROOM_FOR_NEWS);
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    struct stat status = {0};
+
+    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (limit.rlim_cur != RLIM_INFINITY && sys(fstat, number, &status) == 0 &&
+        S_ISREG(status.st_mode) && (uint64_t)status.st_size + needed > limit.rlim_cur)
+        return EFBIG;
+    return descriptor_write(number, chunk);
+}
+
 struct visit {
     struct bytes chunk;
     bool opened;
@@ -157,7 +181,7 @@ static void open_write_and_close(void *argument)
     const long number = rotation_open(&plan, path);
 
     visit->opened = number >= 0;
-    visit->error = visit->opened ? descriptor_append((int)number, visit->chunk) : (int)-number;
+    visit->error = visit->opened ? write_whole((int)number, visit->chunk) : (int)-number;
     if (visit->opened)
         sys(close, number);
 }
@@ -188,7 +212,7 @@ static int append(uint64_t period, struct bytes chunk)
         return keeper_send(held_file()->file.number, period, chunk);
     }
     if (holds(period))
-        return descriptor_append(held_file()->file.number, chunk);
+        return write_whole(held_file()->file.number, chunk);
     const bool may_hold =
         (libc_is_single_threaded() && !numbers_are_scarce) || held_file()->has_own_table;
     if (may_hold)
@@ -198,7 +222,7 @@ static int append(uint64_t period, struct bytes chunk)
     /* If the next file cannot be opened, the one that is held will do for as long as it exists. */
     if (!descriptor_is_intact(&held_file()->file, &status) || (visit.error && status.st_nlink == 0))
         return visit.error ? visit.error : EBADF;
-    return descriptor_append(held_file()->file.number, chunk);
+    return write_whole(held_file()->file.number, chunk);
 }
 
 int output_append(uint64_t period, struct bytes chunk)

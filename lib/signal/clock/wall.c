@@ -159,7 +159,8 @@ static void set_aside_slow_waking(struct thread *thread, const struct snapshot *
  * next wait that is seen makes up for either. */
 static uint64_t steered(struct watch *watch, uint64_t wait_ns, const struct snapshot *snapshot)
 {
-    const int64_t queued = watch->queued_ns += (int64_t)atomic_exchange(&watch->missed_ns, 0);
+    watch->queued_ns += (int64_t)atomic_exchange(&watch->missed_ns, 0);
+    const int64_t queued = watch->queued_ns;
 
     if (queued < -chance_ns()) {
         const uint64_t excess = MIN((uint64_t)(-chance_ns() - queued), wait_ns);

@@ -4,6 +4,9 @@
 # shellcheck source=tests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
+# The filter that denies perf events slows every system call, so both sides of a pair have it.
+under[filtered]="$WORKLOADS/no_perf env"
+
 "$REAL" prepare
 for file in "$ROOT"/lib/signal/{unwind/{walker,rules/derive},record/{writer,drain},base/text,clock/weights}.c; do
     echo "#include \"$file\""

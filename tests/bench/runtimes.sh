@@ -3,7 +3,6 @@
 # shellcheck source=tests/bench/pairs.sh
 . "$(dirname "$0")/pairs.sh"
 
-under[filtered]="$WORKLOADS/no_perf env"
 under[idle]="${under[no_perf]} SAMPLER_START=manual"
 samples_in() { echo 0; }
 

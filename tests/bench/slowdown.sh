@@ -4,8 +4,6 @@
 # shellcheck source=tests/bench/pairs.sh
 . "$(dirname "$0")/pairs.sh"
 
-# The filter that denies perf events slows every system call, so both sides of a pair have it.
-under[filtered]="$WORKLOADS/no_perf env"
 under[sampler_10ms]="${under[sampler]/sampler.prof/sampler_10ms.prof} SAMPLER_INTERVAL=10ms"
 under[no_perf_10ms]="${under[no_perf]/no_perf.prof/no_perf_10ms.prof} SAMPLER_INTERVAL=10ms"
 

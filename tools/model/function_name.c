@@ -43,8 +43,8 @@ static bool has_form(const struct function *function, const char *typed, unsigne
     char text[LONGEST_SHORT_NAME];
     struct sink out = sink_over(text, sizeof text);
 
-    return name_text_shorten(&out, function->name, parts) && out.size == strlen(typed) &&
-           memcmp(text, typed, out.size) == 0;
+    return name_text_shorten(&out, function->name, parts) &&
+           bytes_spell(sink_contents(&out), typed);
 }
 
 bool function_may_have_suffix(const struct function *function)

@@ -66,8 +66,11 @@ static void enter(struct thread *thread, struct address_range stack, bool newbor
     thread_enter(thread, (uintptr_t)pthread_self(), stack);
     const uint64_t kept = program_sigprof_adopt_mask(mask);
     clocks_start(thread);
-    if (newborn)
+    if (newborn) {
+        const struct thread_start *start = &life_of(thread)->start;
+        weights_join_family(thread, start->posix ? (uintptr_t)start->posix : (uintptr_t)start->c11);
         timer_charge_birth(thread);
+    }
     /* It may now take a SIGPROF that has woken another thread, which returns before we handle it.
      */
     if (kept != mask)
@@ -104,7 +107,7 @@ static bool retire(struct thread *thread)
     lock_take(&threads_lock);
     clocks_stop(thread);
     if (session->state == SESSION_RUNNING)
-        weights_carry_over(thread);
+        weights_bequeath(thread);
     thread_free(thread);
     const bool was_last = thread_count() == 0;
     lock_release(&threads_lock);

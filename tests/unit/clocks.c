@@ -110,6 +110,37 @@ START_TEST(ticks_add_up_to_the_exact_clock)
     ck_assert_int_eq(pacing_is_in_step(), between_ticks[_i] < TICK / 2);
 }
 
+/* Gives the weight of a thread that runs for `ns`, and meets one tick or none. */
+static uint64_t live_briefly(uintptr_t routine, uint64_t ns, bool meets_tick)
+{
+    const uint64_t before = total.user_ns;
+
+    weights_reset(thread);
+    weights_join_family(thread, routine);
+    run_for(ns);
+    if (meets_tick)
+        tick(false, TICK_COUNTS_ALL);
+    weights_bequeath(thread);
+    return total.user_ns - before;
+}
+
+/* With threads of 1 ms, one in four would be fair. */
+static const int threads_for_a_tick[] = {1, 4, 8, 40};
+
+START_TEST(brief_threads_add_up_to_the_exact_clock_routine_by_routine)
+{
+    enum { THREADS = 4000, ODD = 0x401000, FAIR = 0x401040 };
+    uint64_t of_odd = 0, of_fair = 0;
+
+    start(MODE_AUTO, MS);
+    for (int i = 1; i <= THREADS; i++) {
+        of_odd += live_briefly(ODD, MS, i % threads_for_a_tick[_i] == 0);
+        of_fair += live_briefly(FAIR, 2 * MS, i % 2 == 0);
+    }
+    assert_near(of_odd, THREADS * MS, 0.02);
+    assert_near(of_fair, THREADS * (2 * MS), 0.001);
+}
+
 START_TEST(beside_a_perf_clock_ticks_count_only_the_kernel)
 {
     start(MODE_AUTO, MS);
@@ -441,6 +472,8 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "clocks");
 
     tcase_add_loop_test(tests, ticks_add_up_to_the_exact_clock, 0, COUNT(between_ticks));
+    tcase_add_loop_test(tests, brief_threads_add_up_to_the_exact_clock_routine_by_routine, 0,
+                        COUNT(threads_for_a_tick));
     tcase_add_test(tests, beside_a_perf_clock_ticks_count_only_the_kernel);
     tcase_add_test(tests, a_long_interval_takes_fewer_and_heavier_ticks);
     tcase_add_loop_test(tests, the_governor_holds_costly_samples_to_an_eighth, 0, COUNT(walks));

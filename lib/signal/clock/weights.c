@@ -1,5 +1,7 @@
 #include "signal/clock/weights.h"
 
+#include <sys/param.h>
+
 #include "format/hash.h"
 #include "signal/clock/governor.h"
 #include "signal/clock/pacing.h"
@@ -10,9 +12,19 @@ enum {
     CORRECTION_STEPS = 64,
     MAX_CORRECTION = 16,
     UNITS_LEFT_TO_STEERING = 4,
+    MAX_UNITS_INHERITED = 16, /* by one sample */
+    MAX_UNITS_BEQUEATHED = 64,
+    FAMILY_BITS = 6,
 };
 
 #define REVIEW_PERIOD_NS (32 * NS_PER_MS)
+
+/* Threads that start in one function. Those that live for a tick or two are never steered
+ * themselves, so they are held to the exact clock together. The times are of those that ended. */
+static struct family {
+    _Atomic int64_t owed_ns;
+    _Atomic uint64_t used_ns, caught_up_ns;
+} families[1 << FAMILY_BITS];
 
 struct weights {
     uint64_t user_seen; /* the tick-counted clocks, as last read */
@@ -27,13 +39,11 @@ struct weights {
     struct weight held;    /* due, but not yet enough for the governor */
     uint64_t next_review;  /* on CLOCK_MONOTONIC */
     int64_t correction;    /* in 64ths */
+    struct family *family; /* NULL unless it has been sampled from birth */
+    bool has_inherited;
 };
 
 THREAD_PART(struct weights, weights_of);
-
-/* What threads that have ended used beyond their weights. Those that live for less than a tick
- * are never steered themselves. */
-static _Atomic int64_t carried_over;
 
 /* The least that a tick's sample weighs. */
 static int64_t unit_ns(void)
@@ -42,12 +52,9 @@ static int64_t unit_ns(void)
                                                              : session->tick_ns);
 }
 
-static int64_t correction_for(int64_t owed_ns)
+static int64_t within(int64_t value, int64_t limit)
 {
-    const int64_t steps = owed_ns / unit_ns();
-
-    return steps > MAX_CORRECTION ? MAX_CORRECTION
-                                  : (steps < -MAX_CORRECTION ? -MAX_CORRECTION : steps);
+    return MAX(-limit, MIN(value, limit));
 }
 
 static struct weight read_ticked_clocks(pid_t tid)
@@ -73,8 +80,13 @@ void weights_reset(struct thread *thread)
         .kernel_pending = phase,
         .origin = exact,
         .accounted = exact,
-        .correction = correction_for(carried_over / 2),
     };
+}
+
+void weights_join_family(struct thread *thread, uintptr_t routine)
+{
+    if (session->begins_at == 0)
+        weights_of(thread)->family = &families[routine * GOLDEN_RATIO >> (64 - FAMILY_BITS)];
 }
 
 bool weights_charge_birth(struct thread *thread)
@@ -101,15 +113,18 @@ static int64_t owed_ns(const struct weights *weights)
     return owed_at(weights, sys_time(CLOCK_THREAD_CPUTIME_ID));
 }
 
-void weights_carry_over(struct thread *thread)
+void weights_bequeath(struct thread *thread)
 {
-    struct weights *const weights = weights_of(thread);
-    const int64_t limit = 4 * MAX_CORRECTION * unit_ns();
-    carried_over += owed_ns(weights);
-    const int64_t total = carried_over;
+    const struct weights *const weights = weights_of(thread);
+    struct family *const family = weights->family;
 
-    if (total > limit || total < -limit)
-        carried_over = total > 0 ? limit : -limit;
+    if (!family)
+        return;
+    const uint64_t exact = sys_time(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t before = family->owed_ns;
+    family->used_ns += exact - weights->origin;
+    family->owed_ns +=
+        within(before + owed_at(weights, exact), MAX_UNITS_BEQUEATHED * unit_ns()) - before;
 }
 
 static uint64_t take_whole_units(int64_t *pending, uint64_t *seen, uint64_t clock)
@@ -123,32 +138,58 @@ static uint64_t take_whole_units(int64_t *pending, uint64_t *seen, uint64_t cloc
 }
 
 /* Ticks can be further out than steering can mend. On a crowded machine, a thread can be switched
- * in just after each tick and out before the next; one that wakes in step with them meets all. */
-static uint64_t held_to_exact_clock(struct weights *weights, uint64_t ns, int64_t owed)
+ * in just after each tick and out before the next; one that wakes in step with them meets all.
+ * Gives what to add to a sample of `ns`. */
+static int64_t beyond_steering(int64_t owed, uint64_t ns)
 {
     const int64_t units = owed / unit_ns();
 
-    if (units < -UNITS_LEFT_TO_STEERING) {
-        const uint64_t surplus = (uint64_t)((-units - UNITS_LEFT_TO_STEERING) * unit_ns());
-        const uint64_t dropped = surplus < ns ? surplus : ns;
-        weights->surplus_ns += dropped;
+    return MAX((units - within(units, UNITS_LEFT_TO_STEERING)) * unit_ns(), -(int64_t)ns);
+}
+
+static void note_if_mostly_missed(uint64_t caught_up_ns, uint64_t used_ns)
+{
+    if (caught_up_ns > 100 * NS_PER_MS && caught_up_ns > used_ns / 4)
+        note_raise(NOTE_TICKS_MISSED);
+}
+
+static uint64_t held_to_exact_clock(struct weights *weights, uint64_t ns, int64_t owed)
+{
+    const int64_t change = beyond_steering(owed, ns);
+
+    if (change < 0) {
+        weights->surplus_ns += (uint64_t)-change;
         if (weights->surplus_ns > 100 * NS_PER_MS && weights->surplus_ns > weights->used_ns / 2)
             pacing_note_surplus();
-        return ns - dropped;
+    } else if (change > 0) {
+        weights->caught_up_ns += (uint64_t)change;
+        note_if_mostly_missed(weights->caught_up_ns, weights->used_ns);
     }
-    if (units <= UNITS_LEFT_TO_STEERING)
-        return ns;
+    return ns + (uint64_t)change;
+}
 
-    const uint64_t missed = (uint64_t)((units - UNITS_LEFT_TO_STEERING) * unit_ns());
-    weights->caught_up_ns += missed;
-    if (weights->caught_up_ns > 100 * NS_PER_MS && weights->caught_up_ns > weights->used_ns / 4)
-        note_raise(NOTE_TICKS_MISSED);
-    return ns + missed;
+/* A thread's first tick also stands for those of its family that no tick met. */
+static uint64_t with_inheritance(struct weights *weights, uint64_t ns)
+{
+    struct family *const family = weights->family;
+
+    if (!family || weights->has_inherited)
+        return ns;
+    const int64_t change =
+        within(beyond_steering(family->owed_ns, ns), MAX_UNITS_INHERITED * unit_ns());
+    weights->has_inherited = true;
+    weights->accounted -= (uint64_t)change;
+    family->owed_ns -= change;
+    family->caught_up_ns += (uint64_t)MAX(change, 0);
+    note_if_mostly_missed(family->caught_up_ns, family->used_ns);
+    return ns + (uint64_t)change;
 }
 
 static struct weight due_at_tick(struct weights *weights, enum tick_duty duty)
 {
     const struct weight now = read_ticked_clocks(0);
+    const bool has_ticked =
+        now.user_ns != weights->user_seen || now.kernel_ns != weights->kernel_seen;
 
     /* Signals that outlast the perf period make it skip beats, and then their ticks are needed. */
     if (duty == TICK_WAS_COUNTED && now.kernel_ns > weights->kernel_seen &&
@@ -168,6 +209,8 @@ static struct weight due_at_tick(struct weights *weights, enum tick_duty duty)
     weights->used_ns = exact - weights->origin;
     if (total != 0)
         *share = held_to_exact_clock(weights, *share, owed_at(weights, exact) - (int64_t)total);
+    if (total != 0 && has_ticked) /* or it is the charge for a birth */
+        *share = with_inheritance(weights, *share);
     return due;
 }
 
@@ -241,7 +284,7 @@ HOT bool weights_review(struct thread *thread, uint64_t now)
     if (now < weights->next_review)
         return false;
     if (weights->next_review != 0)
-        weights->correction = correction_for(owed_ns(weights));
+        weights->correction = within(owed_ns(weights) / unit_ns(), MAX_CORRECTION);
     weights->next_review = now + REVIEW_PERIOD_NS;
     return true;
 }

@@ -29,8 +29,10 @@ void weights_reset(struct thread *thread);
  * added up, and falls to one of them whenever it makes a sample. Returns whether it fell here. */
 bool weights_charge_birth(struct thread *thread);
 
-/* For a thread that is ending: leaves what it is owed, or owes, to the threads that follow. */
-void weights_carry_over(struct thread *thread);
+/* For a thread that has just been reset to run `routine`, and for one that is ending. What it is
+ * then owed, or owes, goes to the next threads with the same routine. */
+void weights_join_family(struct thread *thread, uintptr_t routine);
+void weights_bequeath(struct thread *thread);
 
 /* Beside a perf clock, the tick is left with the kernel's time, less that of the perf signals: a
  * perf period runs on through its own signal. */

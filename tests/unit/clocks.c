@@ -15,7 +15,7 @@
 #define TICK (4 * MS)
 
 static struct {
-    uint64_t now, cpu;
+    uint64_t now, cpu, ready;
     uint64_t ticked_user, ticked_kernel;
     uint64_t timer_due_at;
     long sleeps, preemptions, cpu_readings;
@@ -318,12 +318,14 @@ START_TEST(the_budget_guards_a_quiet_thread_and_costs_a_busy_one_little)
 
 /* Off-CPU time, by the first frame of its stack. */
 enum { NO_STACK, FIRST_WAIT, SECOND_WAIT, WAITS };
-static uint64_t waited_ns[WAITS], runnable_ns, stopped_ns;
+static uint64_t waited_ns[WAITS], runnable_ns, slow_to_wake_ns, stopped_ns;
 
 static void count_wait(const struct sample *sample)
 {
     const uint8_t flags = sample->record.flags;
 
+    if (flags & SAMPLE_RUNNABLE && sample->trace.depth)
+        slow_to_wake_ns += sample->record.weight_ns;
     *(flags & SAMPLE_RUNNABLE  ? &runnable_ns
       : flags & SAMPLE_STOPPED ? &stopped_ns
                                : &waited_ns[sample->trace.depth ? sample->trace.frames[0] : 0]) +=
@@ -342,8 +344,8 @@ static void look(uint64_t wait)
     static struct trace trace = {.depth = 1};
 
     trace.frames[0] = wait;
-    wall_note_change(thread,
-                     &(struct snapshot){kernel.now, kernel.cpu, .trace = wait ? &trace : NULL});
+    wall_note_change(thread, &(struct snapshot){kernel.now, kernel.cpu, kernel.ready,
+                                                .trace = wait ? &trace : NULL});
 }
 
 static void wait_in(uint64_t wait, int ms)
@@ -423,6 +425,26 @@ START_TEST(a_preemption_stays_with_the_code_of_a_thread_that_also_sleeps)
     assert_near(runnable_ns, 500 * TICK, 0.01);
 }
 
+START_TEST(a_preemption_just_before_a_wait_is_not_the_waits)
+{
+    start_wall_clock();
+    for (int i = 0; i < 500; i++) {
+        run_for(MS);
+        look(NO_STACK);
+        take_cpu_sample();
+        kernel.now += 2 * TICK;
+        kernel.ready += 2 * TICK;
+        kernel.preemptions++;
+        look(NO_STACK);
+        wait_in(FIRST_WAIT, 10);
+        kernel.sleeps++;
+    }
+    wall_clock.stop(thread);
+    ck_assert_uint_eq(waited_ns[FIRST_WAIT], 5000 * MS);
+    ck_assert_uint_eq(slow_to_wake_ns, 0);
+    assert_near(runnable_ns, 1000 * TICK, 0.01);
+}
+
 START_TEST(a_cpu_quotas_long_delay_is_not_taken_for_sleeps)
 {
     start_wall_clock();
@@ -490,6 +512,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_busy_thread_that_gets_half_a_processor_is_runnable_for_the_rest);
     tcase_add_test(tests, waits_too_brief_to_be_seen_go_to_those_that_are);
     tcase_add_test(tests, a_preemption_stays_with_the_code_of_a_thread_that_also_sleeps);
+    tcase_add_test(tests, a_preemption_just_before_a_wait_is_not_the_waits);
     tcase_add_test(tests, a_cpu_quotas_long_delay_is_not_taken_for_sleeps);
     tcase_add_test(tests, sleeps_that_no_look_ever_sees_are_not_lost);
     tcase_add_test(tests, a_stop_is_taken_out_of_the_wait);

@@ -156,22 +156,21 @@ static void set_aside_slow_waking(struct thread *thread, const struct snapshot *
 
 /* Looks may find a thread blocked too often, as when the observer shares its processor, or too
  * seldom: a brief wait ends before its stack is read, and a woken thread has none to show. The
- * next wait that is seen makes up for either. */
+ * next wait that is seen makes up for either. Time on a run queue may be a preemption's, though,
+ * and only the thread itself can tell. */
 static uint64_t steered(struct watch *watch, uint64_t wait_ns, const struct snapshot *snapshot)
 {
-    watch->queued_ns += (int64_t)atomic_exchange(&watch->missed_ns, 0);
     const int64_t queued = watch->queued_ns;
+    const uint64_t too_much = MIN((uint64_t)MAX(-chance_ns() - queued, 0), wait_ns);
+    const uint64_t too_little = (uint64_t)MAX(queued - chance_ns(), 0);
+    const uint64_t ready = ready_since_seen(watch, snapshot), doubtful = MIN(too_little, ready);
+    const uint64_t missed = atomic_exchange(&watch->missed_ns, 0);
+    const uint64_t slow_to_wake = MIN(missed, ready - doubtful);
 
-    if (queued < -chance_ns()) {
-        const uint64_t excess = MIN((uint64_t)(-chance_ns() - queued), wait_ns);
-        watch->queued_ns += (int64_t)excess;
-        return wait_ns - excess;
-    }
-    const uint64_t missed = (uint64_t)MAX(queued - chance_ns(), 0);
-    const uint64_t ready = MIN(missed, ready_since_seen(watch, snapshot));
-    watch->queued_ns -= (int64_t)missed;
-    watch->slow_to_wake_ns += ready;
-    return wait_ns + missed - ready;
+    watch->queued_ns += (int64_t)too_much - (int64_t)too_little;
+    watch->doubtful_ns += doubtful;
+    watch->slow_to_wake_ns += slow_to_wake;
+    return wait_ns - too_much + (too_little - doubtful) + (missed - slow_to_wake);
 }
 
 /* The last interval goes to what the thread is doing now, as in any sampling. If the look came
@@ -199,6 +198,7 @@ void wall_note_change(struct thread *thread, const struct snapshot *snapshot)
     if (snapshot->trace) {
         to_new_wait = steered(watch, to_new_wait, snapshot);
         begin_wait(thread, snapshot);
+        watch->waits_seen++;
     }
     watch->is_blocked = snapshot->trace != NULL;
     watch->waited_ns = to_new_wait;
@@ -226,12 +226,13 @@ void wall_note_stop(struct thread *thread, uint64_t ns, uint64_t now)
 /* What lies beyond chance, once it is worth a sample. */
 static uint64_t take_delay(struct watch *watch)
 {
+    const uint64_t doubtful = atomic_exchange(&watch->doubtful_ns, 0);
     const int64_t excess = watch->queued_ns - chance_ns();
 
     if (excess < (int64_t)session->interval_ns)
-        return 0;
+        return doubtful;
     watch->queued_ns -= excess;
-    return (uint64_t)excess;
+    return doubtful + (uint64_t)excess;
 }
 
 /* The part of a delay to keep for the next wait, unless waits are so brief that none is seen. A
@@ -240,10 +241,11 @@ static uint64_t slept_part(struct watch *watch, uint64_t delay_ns)
 {
     const struct switches switches = switches_since(&watch->switches);
     const uint64_t preempted = MIN(delay_ns, (uint64_t)switches.preemptions * session->tick_ns);
+    const long unseen = switches.sleeps - atomic_exchange(&watch->waits_seen, 0);
 
-    if (watch->missed_ns > 4 * (uint64_t)chance_ns())
+    if (unseen <= 0 || watch->missed_ns > 4 * (uint64_t)chance_ns())
         return 0;
-    return MIN(delay_ns - preempted, (uint64_t)switches.sleeps * session->interval_ns);
+    return MIN(delay_ns - preempted, (uint64_t)unseen * session->interval_ns);
 }
 
 HOT void wall_queue_delays(struct thread *thread, struct sample *sample)

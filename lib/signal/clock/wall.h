@@ -30,11 +30,13 @@ struct watch {
     uint64_t waited_ns;       /* in that stack, and not yet in a sample */
     uint64_t ready_seen;      /* the kernel's count of its time on run queues, as that wait began */
     uint64_t slow_to_wake_ns; /* the part of its waits that was spent there, not yet in a sample */
-    _Atomic uint64_t stopped_ns; /* while it was busy */
-    _Atomic int64_t queued_ns;   /* time for which it looked busy, less the CPU time that it had */
-    _Atomic uint64_t missed_ns;  /* taken from that, for the next wait that is seen */
-    atomic_bool has_woken;       /* it has had a signal since it was last looked at */
-    struct switches switches;    /* for the thread itself: at its last CPU sample */
+    _Atomic uint64_t stopped_ns;  /* while it was busy */
+    _Atomic int64_t queued_ns;    /* time for which it looked busy, less the CPU time that it had */
+    _Atomic uint64_t missed_ns;   /* taken from that, for the next wait that is seen */
+    _Atomic uint64_t doubtful_ns; /* likewise, for the next CPU sample */
+    atomic_long waits_seen;       /* since its last CPU sample */
+    atomic_bool has_woken;        /* it has had a signal since it was last looked at */
+    struct switches switches;     /* for the thread itself: at its last CPU sample */
 };
 
 /* What the observer saw: the thread's clock, and its stack if it is blocked, or else NULL. */

@@ -14,7 +14,8 @@
 #define NO_UNWIND_DATA "-fno-asynchronous-unwind-tables -fno-unwind-tables"
 #define LINES_OF "%s report --by line %s | grep split.c: | tr -s ' '"
 #define STACKS_OF "%s export --format folded %s"
-#define SPLIT "./split --slice 100 --seconds 1"
+/* The demo picks methods at random: only in many slices is each sure of its share. */
+#define SPLIT "./split --slice 10 --seconds 1"
 
 /* It names its loader and libc in full, so the profile has paths that the reader can open. */
 static void record_on_aarch64(const char *compiler_options, const char *emulator_options)

@@ -10,7 +10,7 @@
 
 static void assert_split_is_true(const char *flags)
 {
-    const char *truth = shell_output(RECORD JAVA "%s Split 3 200", flags);
+    const char *truth = shell_output(RECORD JAVA "%s Split 3 100", flags);
     const json_t *report = report_of("");
 
     ck_assert_double_le(largest_error(truth, report), 2);

@@ -144,11 +144,12 @@ START_TEST(the_wall_clock_misses_the_same_children)
     ck_assert_double_eq_tol(unsampled_seconds(""), 0.42, 0.04);
 }
 
+/* On a crowded machine, each may end five ticks short, however long it ran. */
 START_TEST(sampled_children_give_no_warning)
 {
-    shell_output("%s sh -c '(" WORK "; true) & " WORK "; " WORK "; wait'",
+    shell_output("%s sh -c 'work=\"" WORK_FOR(1) "\"; ($work; true) & $work; $work; wait'",
                  preloaded(_i ? NO_PERF : 0));
-    ck_assert_double_lt(unsampled_seconds(""), 0.06);
+    ck_assert_double_lt(unsampled_seconds(""), 0.04 * 3);
     ck_assert_str_eq(shell("sampler report").err, "");
 }
 

@@ -188,13 +188,15 @@ public class Scenes {
     }
 
     static void virtualTasks() throws Exception {
-        final ExecutorService pool = (ExecutorService)
-                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-        for (int i = 0; i < 200000; i++) {
-            pool.execute(Thread::yield);
+        for (int round = 0; round < 4; round++) {
+            final ExecutorService pool = (ExecutorService)
+                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+            for (int i = 0; i < 200000; i++) {
+                pool.execute(Thread::yield);
+            }
+            pool.shutdown();
+            pool.awaitTermination(1, TimeUnit.MINUTES);
         }
-        pool.shutdown();
-        pool.awaitTermination(1, TimeUnit.MINUTES);
     }
 
     static void burnAndPrintLine() {

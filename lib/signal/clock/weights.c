@@ -1,8 +1,10 @@
 #include "signal/clock/weights.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "format/hash.h"
+#include "signal/base/fork.h"
 #include "signal/clock/governor.h"
 #include "signal/clock/pacing.h"
 #include "signal/state/notes.h"
@@ -288,3 +290,10 @@ HOT bool weights_review(struct thread *thread, uint64_t now)
     weights->next_review = now + REVIEW_PERIOD_NS;
     return true;
 }
+
+static void forget_families(void)
+{
+    memset(families, 0, sizeof families);
+}
+
+AFTER_FORK(forget_families);

@@ -77,7 +77,7 @@ START_TEST(a_program_that_runs_in_a_small_stack_still_does)
 /* With 200 samples or more, the tolerance for the split is over four standard deviations. */
 START_TEST(costly_samples_are_spaced_out_and_stay_true)
 {
-    const struct outcome run = shell("%s $STAGE/workloads/costly_stack 3", preloaded(FAST));
+    const struct outcome run = shell("%s $STAGE/workloads/costly_stack 6", preloaded(FAST));
     const json_t *report = report_of("");
     double deep = 0, shallow = 0, handler = 0;
 

@@ -95,13 +95,14 @@ START_TEST(a_thread_that_sleeps_is_not_woken)
     ck_assert_int_le(strtol(switches, NULL, 10), 10);
 }
 
+/* A spinning loop is found out by the few samples that catch it reading the time. */
 static const struct on_tick {
     const char *command;
     const char *reason;
 } on_tick[] = {
     {"SAMPLER_CLOCK=itimer " LOOP "2 5000 sleep", "itimer clock"},
-    {"SAMPLER_CLOCK=itimer " LOOP "3 1000 spin", "itimer clock"},
-    {LOOP "3 1000 spin 1 4", "many system calls"},
+    {"SAMPLER_CLOCK=itimer " LOOP "8 1000 spin", "itimer clock"},
+    {LOOP "8 1000 spin 1 4", "many system calls"},
     {"bash -c 'trap \"\" SYS; exec " LOOP "2 5000 condition'", "SIGSYS"},
 };
 

@@ -15,6 +15,6 @@ bool fault_would_be_caught(void);
 
 /* For the handlers of the program's signals, before anything else. It does not return from a
  * guarded job's fault. Gives true if the signal was let in only by the guard, and must wait. */
-bool fault_intercept(int number, const siginfo_t *info, ucontext_t *context);
+bool fault_intercept(int number, const siginfo_t *info);
 
 #endif

@@ -19,12 +19,12 @@ void on_toggle(int number, siginfo_t *info, void *context)
 
 void on_program_signal_blocked(int number, siginfo_t *info, void *context)
 {
-    if (!guard_intercept(number, info, context) && !fault_intercept(number, info, context))
+    if (!guard_intercept(number, info, context) && !fault_intercept(number, info))
         program_deliver(number, info, context, ENTRY(context, ENTERED_BLOCKED));
 }
 
 void on_program_signal(int number, siginfo_t *info, void *context)
 {
-    if (!guard_intercept(number, info, context) && !fault_intercept(number, info, context))
+    if (!guard_intercept(number, info, context) && !fault_intercept(number, info))
         program_deliver(number, info, context, ENTRY(context, ENTERED_IN_PLACE));
 }

@@ -53,12 +53,13 @@ BURN void burn_after_faults(void)
 int main(void)
 {
     double (*const cosine)(double) = dlsym(dlopen("libm.so.6", RTLD_NOW), "cos");
+    double (*const tangent)(double) = dlsym(dlopen("libm.so.6", RTLD_NOW), "tan");
     sigset_t faults, pending;
 
     page = getpagesize();
     hide_frames();
 
-    CHECK(cosine && dl_iterate_phdr(protect_unwind_data, &(int){PROT_NONE}) == 1);
+    CHECK(cosine && tangent && dl_iterate_phdr(protect_unwind_data, &(int){PROT_NONE}) == 1);
     FOR_CPU (0.1) {
         for (int i = 0; i < 10000; i++)
             cosine(i);
@@ -68,6 +69,10 @@ int main(void)
     sigaddset(&faults, SIGSEGV);
     CHECK(sigprocmask(SIG_BLOCK, &faults, NULL) == 0 && kill(getpid(), SIGSEGV) == 0);
     burn_after_faults();
+    FOR_CPU (0.1) { /* in code whose rules are not cached yet */
+        for (int i = 0; i < 10000; i++)
+            tangent(i);
+    }
     CHECK(sigpending(&pending) == 0 && sigismember(&pending, SIGSEGV));
     return ok();
 }
